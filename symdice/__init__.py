@@ -1,0 +1,37 @@
+"""The exact mathematics of dice: a die is its generating function.
+
+>>> from symdice import P, d
+>>> P(8 @ d(6) >= 30)
+Fraction(638543, 1679616)
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from symdice.budget import limits
+from symdice.die import Die, P, d, joint, ways
+from symdice.errors import SymdiceError, TooLarge
+
+if TYPE_CHECKING:
+    from symdice import oracle
+    from symdice.notation import parse
+
+# These load on first use, which keeps `import symdice` quick and free of sympy.
+_HOMES = {
+    "oracle": "oracle",
+    "parse": "notation",
+}
+
+__all__ = ["Die", "P", "SymdiceError", "TooLarge", "d", "joint", "limits", "oracle", "parse", "ways"]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'symdice' has no attribute {name!r}")
+    module = import_module(f"symdice.{_HOMES[name]}")
+    globals()[name] = module if _HOMES[name] == name else getattr(module, name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,98 @@
+"""Limits on time and memory.
+
+FLINT aborts the process when memory runs out and cannot be interrupted, so every large step states its cost first.
+Costs are formulas in the size of the input, never clock readings: a request is accepted or refused alike everywhere.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Generic, NamedTuple, TypeVar
+
+from symdice.errors import SymdiceError, TooLarge
+
+T = TypeVar("T")
+
+
+class Limits(NamedTuple):
+    seconds: float = 60.0
+    gigabytes: float = 2.0
+
+
+_DEFAULT = Limits()
+_limits = ContextVar("limits", default=_DEFAULT)
+current_limits = _limits.get
+
+
+@contextmanager
+def limits(*, seconds: float | None = None, gigabytes: float | None = None) -> Iterator[None]:
+    """Inside the `with` block, allow one step this estimated time (default 60) and memory (default 2).
+
+    >>> from symdice import d
+    >>> with limits(gigabytes=0.001):
+    ...     (1000 @ d(6)).counts()
+    Traceback (most recent call last):
+    symdice.errors.TooLarge: ...
+    """
+    given = {name: value for name, value in (("seconds", seconds), ("gigabytes", gigabytes)) if value is not None}
+    for name, value in given.items():
+        if not value > 0:
+            raise SymdiceError(f"the limit on {name} must be positive, not {value!r}")
+    token = _limits.set(_limits.get()._replace(**given))
+    try:
+        yield
+    finally:
+        _limits.reset(token)
+
+
+def rough(count: float) -> float:
+    """A count of any size as a float for use in a cost."""
+    return float(count) if count < 1e150 else 1e150
+
+
+def affordable(seconds: float, memory: float = 0) -> bool:
+    limit = _limits.get()
+    return seconds <= limit.seconds and memory <= limit.gigabytes * 1e9
+
+
+def require(what: str, seconds: float, memory: float = 0, advice: str = "") -> None:
+    """Raise `TooLarge` unless `what` fits the limits. Memory is in bytes."""
+    if affordable(seconds, memory):
+        return
+    limit = _limits.get()
+    if memory > limit.gigabytes * 1e9:
+        need, name = f"{rough(memory) / 1e9:.3g} GB (the limit is {limit.gigabytes:g})", "gigabytes"
+    else:
+        need, name = f"{rough(seconds):.3g} seconds (the limit is {limit.seconds:g})", "seconds"
+    advice = advice and f"{advice}. "
+    raise TooLarge(f"{what} needs about {need}. {advice}To raise the limit: `with symdice.limits({name}=...):`")
+
+
+class Plan(Generic[T]):
+    """One way to get a result, with its estimated cost."""
+
+    __slots__ = ("memory", "run", "seconds")
+
+    def __init__(self, seconds: float, memory: float, run: Callable[[], T]) -> None:
+        self.seconds = seconds
+        self.memory = memory
+        self.run = run
+
+    @property
+    def fits(self) -> bool:
+        return affordable(self.seconds, self.memory)
+
+    def then(self, finish: "Callable[[T], U]") -> "Plan[U]":
+        return Plan(self.seconds, self.memory, lambda: finish(self.run()))
+
+    def execute(self, what: str, advice: str = "") -> T:
+        require(what, self.seconds, self.memory, advice)
+        return self.run()
+
+
+U = TypeVar("U")
+
+
+def cheapest(plans: Iterable[Plan[T]]) -> Plan[T]:
+    """The quickest plan within the limits or, if there is none, the quickest of all."""
+    return min(plans, key=lambda plan: (not plan.fits, plan.seconds))

@@ -1,0 +1,6 @@
+"""The distribution that users hold: `Die`, and the laws that stand behind it."""
+
+from symdice.die.core import Die, P, d, joint
+from symdice.die.ways import ways
+
+__all__ = ["Die", "P", "d", "joint", "ways"]

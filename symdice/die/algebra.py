@@ -1,0 +1,205 @@
+"""Arithmetic and comparison of independent laws.
+
+Adding and scaling numbers only records a term of a `Sum`. Any other operation goes through every pair of outcomes.
+"""
+
+import math
+import operator
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any
+
+from symdice.budget import require, rough
+from symdice.die.law import Law, Relation, raised
+from symdice.die.sums import Sum, Summands
+from symdice.die.table import Table, certain, require_entries
+from symdice.errors import SymdiceError
+from symdice.series.product import proportional, residues
+from symdice.series.scalars import brief, exact, is_rational, plain
+
+_SHIFTED_AT_ONCE = 64  # outcomes; a table this small is cheaper to rewrite than to wrap
+
+
+def _summands(law: Law) -> tuple[Summands, Any, int]:
+    if isinstance(law, Sum):
+        return law.terms, law.offset, law.depth
+    if isinstance(law, Table) and len(law.weights) == 1 and law.total == 1:
+        return {}, next(iter(law.weights)) + 0, 0
+    return {(law, 1): 1}, 0, law.depth + 1
+
+
+def _sum(terms: Summands, offset: Any, depth: int) -> Law:
+    return Sum(terms, plain(offset), depth) if terms else certain(plain(offset))
+
+
+def plus(a: Any, b: Any) -> Any:
+    """Tuples are vectors: they add by component."""
+    if isinstance(a, tuple) and isinstance(b, tuple):
+        if len(a) != len(b):
+            raise SymdiceError(f"tuples add by component, so {brief(a)} and {brief(b)} must be equally long")
+        return tuple(plus(exact(x), exact(y)) for x, y in zip(a, b))
+    if isinstance(a, tuple) or isinstance(b, tuple):  # so that the built-in sum, which starts from 0, works
+        return a if b == 0 else b if a == 0 else a + b
+    return plain(a + b)
+
+
+def times(a: Any, b: Any) -> Any:
+    if isinstance(b, tuple):
+        a, b = b, a
+    if isinstance(a, tuple) and is_rational(b):
+        return tuple(times(exact(x), b) for x in a)
+    if not (is_rational(a) and is_rational(b)) and (isinstance(a, str) or isinstance(b, str)):
+        raise TypeError
+    return plain(a * b)
+
+
+def divided(a: Any, b: Any) -> Any:
+    return times(a, 1 / Fraction(b) if is_rational(b) else 1 / b)
+
+
+def to_power(a: Any, b: Any) -> Any:
+    if not (is_rational(a) and isinstance(b, int)):
+        raise TypeError
+    return raised(a, b)
+
+
+def combine(left: Law, right: Law, operation: Callable[[Any, Any], Any], sign: str) -> Table:
+    """The operation on every pair of outcomes."""
+    a, b = left.table(), right.table()
+    pairs = len(a.weights) * len(b.weights)
+    bits = a.total.bit_length() + b.total.bit_length()
+    require(f"{sign} on every pair of outcomes", pairs * (6e-7 + (bits / 3e5) ** 2 / 100))
+    if operation not in (operator.mod, operator.floordiv) and not (operation is plus and pairs < 3e7):
+        require_entries(f"{sign} on every pair of outcomes", pairs / 2, bits=bits)
+    weights: dict[Any, Any] = {}
+    try:
+        for x, u in a.weights.items():
+            for y, v in b.weights.items():
+                outcome = plain(operation(x, y))
+                weights[outcome] = weights.get(outcome, 0) + u * v
+            if len(weights) > 100_000:
+                require_entries(f"{sign} on every pair of outcomes", len(weights), bits=bits)
+    except ZeroDivisionError:
+        raise SymdiceError(f"{brief(x)} {sign} {brief(y)} can happen, and divides by zero") from None
+    except TypeError:
+        raise TypeError(f"{brief(x)} {sign} {brief(y)} can happen, and has no exact value") from None
+    return Table(weights)
+
+
+def add(left: Law, right: Law) -> Law:
+    if not (left.numeric and right.numeric):
+        return combine(left, right, plus, "+")
+    (terms, offset, depth), (more, further, deeper) = _summands(left), _summands(right)
+    if not more:
+        return affine(left, 1, further)
+    if not terms:
+        return affine(right, 1, offset)
+    terms = dict(terms)
+    for key, count in more.items():
+        terms[key] = terms.get(key, 0) + count
+    return Sum(terms, plain(offset + further), max(depth, deeper))
+
+
+def affine(law: Law, scale: Any, shift: Any = 0) -> Law:
+    """scale · outcome + shift, for a numeric law."""
+    if scale == 0:
+        return Table({shift: law.count("==", 0)[1]})
+    if isinstance(law, Table) and len(law.weights) <= _SHIFTED_AT_ONCE:
+        return Table({plain(outcome * scale + shift): weight for outcome, weight in law.weights.items()})
+    terms, offset, depth = _summands(law)
+    if scale != 1:
+        terms = {(part, plain(each * scale)): count for (part, each), count in terms.items()}
+    return _sum(terms, offset * scale + shift, depth)
+
+
+def constant_of(law: Law) -> Any:
+    """The number that a law stands for, if it is just a number; otherwise None."""
+    if isinstance(law, Table) and len(law.weights) == 1 and law.total == 1 and law.numeric:
+        return next(iter(law.weights))
+    return None
+
+
+def multiply(left: Law, right: Law) -> Law:
+    for law, other in ((left, right), (right, left)):
+        if law.numeric and (scale := constant_of(other)) is not None:
+            return affine(law, scale)
+    return combine(left, right, times, "*")
+
+
+def negate(law: Law) -> Law:
+    return multiply(law, certain(-1))
+
+
+def divide(left: Law, right: Law) -> Law:
+    if divisor := constant_of(right):
+        return multiply(left, certain(divided(1, divisor)))
+    return combine(left, right, divided, "/")
+
+
+def remainder(left: Law, right: Law) -> Law:
+    modulus = constant_of(right)
+    if isinstance(left, Sum) and isinstance(modulus, int):
+        low, step, product = left.product()
+        if 0 < modulus * 8 < product.term_count() and isinstance(low, int) and isinstance(step, int):
+            weights: dict[int, int] = {}
+            for k, weight in enumerate(residues(product, modulus)):
+                if weight:
+                    outcome = (low + step * k) % modulus
+                    weights[outcome] = weights.get(outcome, 0) + weight
+            return Table(weights)
+    if not (left.numeric and right.numeric):
+        raise TypeError("% needs outcomes that are numbers")
+    return combine(left, right, operator.mod, "%")
+
+
+def repeat(count: int, law: Law) -> Law:
+    """`count` rolls added up."""
+    if law.numeric:
+        terms, offset, depth = _summands(law)
+        return _sum({key: each * count for key, each in terms.items()} if count else {}, offset * count, depth)
+    table = law.table()
+    if count == 0:
+        sample = next(iter(table.weights))
+        return certain(times(sample, 0) if isinstance(sample, tuple) else "" if isinstance(sample, str) else 0)
+    require("this many rolls of a die whose outcomes are not numbers", rough(count) ** 2 * 3e-7)
+    total = table
+    for _ in range(count - 1):
+        total = combine(total, table, plus, "+")
+    return total
+
+
+def compare(left: Law, relation: Relation, right: Law) -> tuple[Any, Any]:
+    """The weight of the pairs of outcomes in this relation, and the weight of all."""
+    if isinstance(right, Table) and (len(right.weights) == 1 or isinstance(left, Table) or not right.numeric):
+        if left.numeric and not right.numeric:
+            left = left.table()
+        counts = [(left.count(relation, outcome), weight) for outcome, weight in right.weights.items()]
+        return sum(count * weight for (count, _), weight in counts), counts[0][0][1] * right.total
+    if not left.numeric:
+        return compare(left, relation, right.table())
+    return add(left, negate(right)).count(relation, 0)
+
+
+def same_distribution(left: Law, right: Law) -> bool:
+    if left is right:
+        return True
+    if left.numeric != right.numeric:
+        return False
+    if left.numeric and not (isinstance(left, Table) and isinstance(right, Table)):
+        if left.cumulants(2) != right.cumulants(2):
+            return False
+        if left.recipe() == right.recipe():
+            return True
+        (low, step, product), (other_low, other_step, other) = (Sum(*_summands(law)).product() for law in (left, right))
+        return (low, step) == (other_low, other_step) and proportional(product, other)
+    return _lowest_terms(left.table()) == _lowest_terms(right.table())
+
+
+def _lowest_terms(table: Table) -> dict[Any, int]:
+    common = math.gcd(*table.weights.values())
+    return {outcome: weight // common for outcome, weight in table.weights.items()}
+
+
+def fingerprint(law: Law) -> int:
+    """A hash on which equal distributions agree, however they are held."""
+    return hash(tuple(law.cumulants(4)) if law.numeric else frozenset(_lowest_terms(law.table()).items()))

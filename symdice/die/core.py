@@ -1,0 +1,343 @@
+"""`Die`: an immutable distribution, and the ways to make one from others. Each appearance of a die is a fresh roll."""
+
+import enum
+import itertools
+import math
+import numbers
+import operator
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NoReturn
+
+from symdice.die import algebra
+from symdice.die.law import Law, Relation
+from symdice.die.mixtures import mix, repeat_randomly
+from symdice.die.questions import Questions
+from symdice.die.table import Table, certain, event, require_entries
+from symdice.die.uniform import Uniform
+from symdice.errors import SymdiceError
+from symdice.series.scalars import Exact, brief, exact, is_rational, is_sympy, ratio, whole
+
+_LISTED_RANGE = 1000  # a longer range stays a shifted fair die
+
+
+def wrap(law: Law) -> "Die":
+    die = object.__new__(Die)
+    die._law = law
+    return die
+
+
+def part_of(value: Any) -> Any:
+    """A die's law, or a plain outcome made exact."""
+    return value._law if isinstance(value, Die) else exact(value)
+
+
+def law_of(value: Any) -> Law:
+    """A die's law; a plain value means that value for certain."""
+    if isinstance(value, Die):
+        return value._law
+    try:
+        return certain(exact(value))
+    except TypeError:
+        raise TypeError(f"expected a die or an outcome, not {brief(value)}") from None
+
+
+def _weight(outcome: Any, weight: Any) -> Any:
+    number = exact(weight)
+    if not is_rational(number):
+        raise TypeError(f"the weight of {brief(outcome)} must be a number, not {brief(weight)}")
+    if number < 0:
+        raise SymdiceError(f"the weight of {brief(outcome)} must not be negative, but is {brief(weight)}")
+    return number + 0
+
+
+def _law_from(outcomes: Any) -> Law:
+    if isinstance(outcomes, Die):
+        return outcomes._law
+    if isinstance(outcomes, range) and outcomes[_LISTED_RANGE:]:
+        faces = (outcomes[-1] - outcomes[0]) // outcomes.step + 1
+        return algebra.affine(Uniform(faces), outcomes.step, outcomes[0] - outcomes.step)
+    if hasattr(outcomes, "items"):
+        parts = [(part_of(outcome), _weight(outcome, weight)) for outcome, weight in outcomes.items()]
+        if parts and not (parts := [part for part in parts if part[1] != 0]):
+            raise SymdiceError("at least one weight must be positive")
+    elif isinstance(outcomes, Iterable) and not isinstance(outcomes, (str, bytes)):
+        parts = [(part_of(outcome), 1) for outcome in outcomes]
+    else:
+        raise TypeError(
+            f"Die takes a list of faces or a dict of weights, not {brief(outcomes)}; "
+            'a fair die is d(6), and text is read by parse("3d6")'
+        )
+    if not parts:
+        raise SymdiceError("a die needs at least one outcome")
+    return mix(parts)
+
+
+def _operator(operation: Callable[[Law, Law], Law], *, reflected: bool = False) -> Callable[["Die", Any], "Die"]:
+    def method(self: "Die", other: Any) -> "Die":
+        return wrap(operation(law_of(other), self._law) if reflected else operation(self._law, law_of(other)))
+
+    return method
+
+
+def _subtract(left: Law, right: Law) -> Law:
+    return algebra.add(left, algebra.negate(right))
+
+
+def _floor_divide(left: Law, right: Law) -> Law:
+    return algebra.combine(left, right, operator.floordiv, "//")
+
+
+def _power(left: Law, right: Law) -> Law:
+    return algebra.combine(left, right, algebra.to_power, "**")
+
+
+class Die(Questions):
+    """A die from its faces, or from a mapping of outcomes to weights. A face that is a die is rolled in its turn.
+
+    >>> Die([1, 2, 2, 3, 3, 4]) + Die([1, 3, 4, 5, 6, 8]) == 2 @ d(6)
+    True
+    >>> Die({"hit": 0.3, "miss": 0.7}).pmf("hit")
+    Fraction(3, 10)
+    """
+
+    __slots__ = ()
+    __array_ufunc__ = None  # numpy then leaves `int64(3) @ die` to us
+
+    def __init__(self, outcomes: "Iterable[Any] | Mapping[Any, Any] | Die") -> None:
+        self._law = _law_from(outcomes)
+
+    @staticmethod
+    def from_gf(function: Any, x: Any = None) -> "Die":
+        """The die with this generating function of counts or probabilities. Powers stay unexpanded.
+
+        >>> from sympy.abc import x
+        >>> Die.from_gf((x + x**2) ** 2, x) == 2 @ d(2)
+        True
+        """
+        from symdice.die.reading import law_from_function
+
+        return wrap(law_from_function(function, x))
+
+    def __repr__(self) -> str:
+        return self._law.describe()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return wrap, (self._law,)
+
+    def __hash__(self) -> int:
+        return algebra.fingerprint(self._law)
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, Die):
+            return algebra.same_distribution(self._law, other._law)
+        if isinstance(other, (numbers.Number, str, tuple, enum.Enum)) or is_sympy(other):
+            shown = brief(other)
+            raise TypeError(f"== and != compare whole dice; for the event, write x.eq({shown}) or x.ne({shown})")
+        return NotImplemented
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError(
+            "a die is neither true nor false. Write P(event) for its chance, x.between(4, 8) for 3 < x < 9, "
+            "x.map(lambda roll: ...) to decide on the roll, and joint(x, y).map(max) for max(x, y)"
+        )
+
+    def __and__(self, other: Any) -> NoReturn:
+        raise TypeError(
+            "& and | would roll each side afresh. For one roll write x.between(4, 8) or "
+            "x.map(lambda roll: roll < 3 or roll > 9); for separate rolls, joint(a, b).map(all) or .map(any)"
+        )
+
+    __rand__ = __or__ = __ror__ = __and__
+
+    __add__, __radd__ = _operator(algebra.add), _operator(algebra.add, reflected=True)
+    __sub__, __rsub__ = _operator(_subtract), _operator(_subtract, reflected=True)
+    __mul__, __rmul__ = _operator(algebra.multiply), _operator(algebra.multiply, reflected=True)
+    __truediv__, __rtruediv__ = _operator(algebra.divide), _operator(algebra.divide, reflected=True)
+    __floordiv__, __rfloordiv__ = _operator(_floor_divide), _operator(_floor_divide, reflected=True)
+    __mod__, __rmod__ = _operator(algebra.remainder), _operator(algebra.remainder, reflected=True)
+    __pow__, __rpow__ = _operator(_power), _operator(_power, reflected=True)
+
+    def __neg__(self) -> "Die":
+        return wrap(algebra.negate(self._law))
+
+    def __pos__(self) -> "Die":
+        return self
+
+    def __abs__(self) -> "Die":
+        low, high = self.support()
+        return self if self._law.numeric and low >= 0 else -self if self._law.numeric and high <= 0 else self.map(abs)
+
+    def __invert__(self) -> "Die":
+        """The opposite event."""
+        weight, total = _event_weight(self)
+        return wrap(event(total - weight, total))
+
+    def __rmatmul__(self, count: Any) -> "Die":
+        if type(count) is not int or count < 0:
+            if is_rational(exact(count)) and count < 0:
+                raise SymdiceError(
+                    f"a number of dice cannot be negative: write -({brief(-count)} @ x) to subtract them"
+                )
+            count = whole(count, "the number of dice")
+        return wrap(algebra.repeat(count, self._law))
+
+    def __matmul__(self, other: "Die") -> "Die":
+        if not isinstance(other, Die):
+            raise TypeError(f"the die goes after @, and the number of rolls before it: {brief(other)} @ x")
+        return wrap(repeat_randomly(self._law, other._law))
+
+    def _weigh(self, relation: Relation, other: Any) -> tuple[Any, Any]:
+        if isinstance(other, float) and math.isinf(other):
+            return int(other > 0 and relation != "=="), 1
+        return algebra.compare(self._law, relation, law_of(other))
+
+    def __lt__(self, other: Any) -> "Die":
+        return wrap(event(*self._weigh("<", other)))
+
+    def __le__(self, other: Any) -> "Die":
+        return wrap(event(*self._weigh("<=", other)))
+
+    def __gt__(self, other: Any) -> "Die":
+        return ~self.__le__(other)
+
+    def __ge__(self, other: Any) -> "Die":
+        return ~self.__lt__(other)
+
+    def eq(self, other: Any) -> "Die":
+        """The event that the roll equals a value, or another die's roll.
+
+        >>> P((2 @ d(6)).eq(7))
+        Fraction(1, 6)
+        """
+        return wrap(event(*self._weigh("==", other)))
+
+    def ne(self, other: Any) -> "Die":
+        """The event that the roll differs.
+
+        >>> P(d(6).ne(d(6)))
+        Fraction(5, 6)
+        """
+        return ~self.eq(other)
+
+    def between(self, low: Any, high: Any) -> "Die":
+        """The event that one roll is from `low` to `high`, both included.
+
+        >>> P((2 @ d(6)).between(4, 8))
+        Fraction(23, 36)
+        """
+        if isinstance(low, Die) or isinstance(high, Die):
+            return joint(low, self, high).starmap(lambda first, roll, last: first <= roll <= last)
+        (up_to, total), (below, other_total) = self._weigh("<=", high), self._weigh("<", low)
+        if total != other_total:
+            up_to, below, total = up_to * other_total, below * total, total * other_total
+        return wrap(event(max(up_to - below, 0), total))
+
+    def map(self, function: "Callable[[Any], Any] | Mapping[Any, Any]") -> "Die":
+        """Replace each outcome by a value or a die. A mapping leaves the outcomes that it lacks as they are.
+
+        >>> d(20).map(lambda roll: d(8) + 4 if roll >= 11 else 0).mean()
+        Fraction(17, 4)
+        >>> d(3).map({1: 2})
+        Die({2: 2, 3: 1})
+        """
+        weights = self._law.table().weights
+        if isinstance(function, Mapping):
+            return self.map(lambda outcome: function.get(outcome, outcome))
+        if not callable(function):
+            raise TypeError(f"map takes a function or a dict, not {brief(function)}")
+        return wrap(mix(zip(map(part_of, map(function, weights)), weights.values())))
+
+    def starmap(self, function: Callable[..., Any]) -> "Die":
+        """`map` for a die of tuples, with each component as an argument.
+
+        >>> joint(d(6), d(6)).starmap(lambda first, second: first == second).mean()
+        Fraction(1, 6)
+        """
+        return self.map(lambda outcome: function(*outcome))
+
+    def given(self, condition: Callable[[Any], Any] | Iterable[Any]) -> "Die":
+        """The die, knowing that its outcome passes a test or is among some values.
+
+        >>> d(6).given(lambda roll: roll % 2 == 0)
+        Die({2: 1, 4: 1, 6: 1})
+        """
+        passes = as_test(condition, "given")
+        weights = {outcome: weight for outcome, weight in self._law.table().weights.items() if passes(outcome)}
+        if not weights:
+            raise SymdiceError(f"the condition is impossible: no outcome of {self!r} meets it")
+        return wrap(mix(weights.items()))
+
+    def clip(self, low: Any = None, high: Any = None) -> "Die":
+        """Raise outcomes below `low` to it, and lower those above `high`.
+
+        >>> (d(4) - 2).clip(low=0)
+        Die({0: 2, 1: 1, 2: 1})
+        """
+        low, high = (
+            None if end in (None, beyond) else exact(end) for end, beyond in ((low, -math.inf), (high, math.inf))
+        )
+        if low is not None and high is not None and low > high:
+            raise SymdiceError(f"low must not exceed high, but {brief(low)} > {brief(high)}")
+        first, last = self.support()
+        if (low is None or low <= first) and (high is None or last <= high):
+            return self
+        return self.map(lambda x: low if low is not None and x < low else high if high is not None and x > high else x)
+
+
+def as_test(condition: Any, name: str) -> Callable[[Any], Any]:
+    """A test of outcomes, from a function, a collection of outcomes or a single one."""
+    if isinstance(condition, Die):
+        raise TypeError(f"{name} tests the roll itself, and an event is another roll: write {name}(lambda roll: ...)")
+    if callable(condition) and not is_sympy(condition):
+        test: Callable[[Any], Any] = condition
+        return test
+    if isinstance(condition, range):
+        return condition.__contains__
+    if isinstance(condition, str) or not isinstance(condition, Iterable):
+        condition = [condition]
+    return frozenset(map(exact, condition)).__contains__
+
+
+def d(faces: Any) -> Die:
+    """The fair die with faces 1 … `faces`.
+
+    >>> 2 @ d(6) + 3
+    2 @ d(6) + 3
+    """
+    if type(faces) is not int or faces < 1:
+        if isinstance(faces, (list, tuple, dict, set, range)):
+            raise TypeError(f"d takes a number of faces; for a die with these faces write Die({brief(faces)})")
+        faces = whole(faces, "the number of faces", 1)
+    return wrap(Uniform(faces))
+
+
+def _event_weight(die: Any) -> tuple[Any, Any]:
+    if not isinstance(die, Die):
+        raise TypeError(
+            f"P takes an event such as x >= 7 or x.eq(7), not {brief(die)}; x == y compares two whole distributions"
+        )
+    law = die._law
+    if not law.numeric or law.bounds()[0] < 0 or law.bounds()[1] > 1 or not law.whole():
+        raise TypeError(f"{die!r} is not an event, whose outcomes are False and True: write P(x >= 7) or x.pmf(7)")
+    return law.count("==", 1)
+
+
+def P(event: Die) -> Exact:
+    """The chance of an event, which is any die of False and True.
+
+    >>> P(9 @ d(4) > 6 @ d(6))
+    Fraction(48679795, 84934656)
+    """
+    return ratio(*_event_weight(event))
+
+
+def joint(*dice: Any) -> Die:
+    """The die of tuples, one component for each of these independent dice.
+
+    >>> joint(d(6), d(6)).map(max).mean()
+    Fraction(161, 36)
+    """
+    tables = [law_of(die).table().weights for die in dice]
+    require_entries("this joint die", math.prod(map(len, tables)), "A Pool answers questions about many dice")
+    weights = map(math.prod, itertools.product(*(table.values() for table in tables)))
+    return wrap(Table(dict(zip(itertools.product(*tables), weights))))

@@ -1,0 +1,109 @@
+"""What stands behind a `Die`: a law is one way to hold a distribution.
+
+Every question has a default answer by way of the explicit table; a law overrides those that it can answer without one.
+Cumulants are the common currency for moments, because they add when dice add.
+"""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from fractions import Fraction
+from random import Random
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+
+from symdice.budget import require, rough
+from symdice.series.product import Factor
+from symdice.series.scalars import Exact, Rational, is_rational, plain
+
+if TYPE_CHECKING:
+    from symdice.die.table import Table
+
+Relation: TypeAlias = Literal["==", "<=", "<"]
+Lattice: TypeAlias = tuple[Rational, Rational, list[Factor]]  # x^low · ∏ factor(x^step)
+
+
+class Law(ABC):
+    numeric = True  # the outcomes are numbers
+    depth = 0  # how many laws are nested in this one
+
+    @abstractmethod
+    def table(self) -> "Table":
+        """Every outcome with its weight."""
+
+    @abstractmethod
+    def describe(self) -> str:
+        """A short Python expression for the die."""
+
+    def recipe(self) -> Any:
+        """A hashable account of how the law was built: equal recipes are equal distributions."""
+        return self
+
+    def count(self, relation: Relation, x: Any) -> tuple[Any, Any]:
+        """The weight of the outcomes in this relation to x, and the total weight."""
+        return self.table().count(relation, x)
+
+    def digits(self, relation: Relation | Literal[">"], x: Any, digits: int) -> Any:
+        from symdice.series.saddle import quotient_digits
+
+        weight, total = self.count("<=" if relation == ">" else relation, x)
+        return quotient_digits(total - weight if relation == ">" else weight, total, digits)
+
+    def cumulants(self, order: int) -> list[Exact]:
+        """The first `order` cumulants: the mean, the variance, …"""
+        return self.table().cumulants(order)
+
+    def bounds(self) -> tuple[Any, Any]:
+        return self.table().bounds()
+
+    def whole(self) -> bool:
+        """Whether every outcome is an integer."""
+        return all(outcome.denominator == 1 for outcome in self.table().weights)
+
+    def quantile(self, q: Rational) -> Any:
+        return self.table().quantile(q)
+
+    def modes(self) -> tuple[Any, ...]:
+        return self.table().modes()
+
+    def lattice(self) -> Lattice:
+        return self.table().lattice()
+
+    def generating_function(self, x: Exact, *, counts: bool, closed: bool) -> Exact:
+        return self.table().generating_function(x, counts=counts, closed=closed)
+
+    def roll(self, rng: Random) -> Any:
+        return self.table().roll(rng)
+
+    def roll_total(self, count: int, rng: Random) -> Any:
+        return sum(self.roll(rng) for _ in range(count))
+
+    def roll_seconds(self, count: float = 1) -> float:
+        """The estimated time of `roll_total`."""
+        return rough(count) * 1e-6
+
+
+def moments_from_cumulants(cumulants: Sequence[Exact]) -> list[Exact]:
+    """The raw moments of orders 0, 1, 2, …"""
+    moments: list[Exact] = [1]
+    for n in range(len(cumulants)):
+        moments.append(sum(math.comb(n, j) * cumulants[j] * moments[n - j] for j in range(n + 1)))
+    return moments
+
+
+def cumulants_from_moments(moments: Sequence[Exact]) -> list[Exact]:
+    """The inverse of `moments_from_cumulants`."""
+    cumulants: list[Exact] = []
+    for n in range(len(moments) - 1):
+        cumulants.append(moments[n + 1] - sum(math.comb(n, j) * cumulants[j] * moments[n - j] for j in range(n)))
+    return cumulants
+
+
+def raised(x: Exact, exponent: Exact) -> Exact:
+    """x to a power, never as a float."""
+    if is_rational(x) and isinstance(exponent, int):
+        bits = rough(abs(exponent)) * math.log2(max(abs(x.numerator), x.denominator))
+        require("this power", (bits / 3e6) ** 2, bits)
+        return plain(Fraction(x) ** exponent)
+    from symdice.symbolic import expression
+
+    return expression(x) ** expression(exponent)

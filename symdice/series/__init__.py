@@ -1,0 +1,1 @@
+"""Exact polynomials, rational functions and linear algebra. Nothing here knows of dice; only here is FLINT imported."""

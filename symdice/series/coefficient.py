@@ -1,0 +1,112 @@
+"""One coefficient of a product of powers, or the sum of the first ones, without storing the others.
+
+Summing the first coefficients is dividing by 1 − x, so each method does both. The estimated costs choose among
+inclusion–exclusion, the recurrence, a cut or sparse product, and the binomial theorem across a wide gap.
+"""
+
+from collections import deque
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+from flint import fmpz
+
+from symdice.budget import Plan, cheapest, rough
+from symdice.series.expansion import dense_plan, sparse_plan
+from symdice.series.hypergeometric import binomial, binomial_head_plan, inclusion_exclusion_plan
+from symdice.series.product import Product, Run, Terms, one_minus
+from symdice.series.recurrence import stream, stream_cost
+from symdice.series.scalars import multiplication_seconds
+
+_GOOD_ENOUGH_SECONDS = 1e-4  # looking for a better plan would take longer
+_MOST_SPLITS = 12
+
+
+def coefficient_plan(product: Product, k: int, cumulative: bool = False, splits: int = 0) -> Plan[Any]:
+    """The coefficient of xᵏ, or with `cumulative` the sum of those up to it. No coefficient may be negative."""
+    if k < 0 or (not cumulative and (k > product.degree or k % (product.step or 1))):
+        return Plan(0, 0, lambda: 0)
+    totalling = Plan(multiplication_seconds(product.bits) * 3, product.bits, product.total)
+    if not product.powers or (cumulative and k >= product.degree):
+        return totalling
+    k, product = k // product.step, product.deflated()
+    if 2 * k > product.degree:
+        mirrored = coefficient_plan(product.mirrored(), product.degree - k - cumulative, cumulative, splits)
+        if not cumulative:
+            return mirrored
+        seconds, memory = mirrored.seconds + totalling.seconds, mirrored.memory + totalling.memory
+        return Plan(seconds, memory, lambda: product.total() - mirrored.run())
+    plans = []
+    for plan in methods(product, k, cumulative, splits):
+        plans.append(plan)
+        if plan.seconds < _GOOD_ENOUGH_SECONDS:
+            break
+    return cheapest(plans)
+
+
+def methods(product: Product, k: int, cumulative: bool, splits: int = 0) -> Iterator[Plan[Any]]:
+    """Every method that applies to a product with step 1 and 0 ≤ k ≤ its degree."""
+    if any(isinstance(factor, Run) and factor.step == 1 for factor in product.powers):
+        yield _by_inclusion_exclusion(product, k, cumulative)
+    yield dense_plan(product, k + 1).then(lambda polynomial: polynomial(1) if cumulative else polynomial[k])
+    yield Plan(*stream_cost(product, k + 1, 6e-12), lambda: _by_recurrence(product, k, cumulative))
+    yield sparse_plan(product).then(lambda pairs: sum(c for e, c in pairs if e == k or (cumulative and e < k)))
+    if splits < _MOST_SPLITS:
+        yield from _across_gap(product, k, cumulative, splits + 1)
+
+
+def _by_recurrence(product: Product, k: int, cumulative: bool) -> Any:
+    coefficients = stream(product, k + 1, fmpz)
+    return sum(coefficients) if cumulative else deque(coefficients, maxlen=1)[0]
+
+
+def _by_inclusion_exclusion(product: Product, k: int, cumulative: bool) -> Plan[Any]:
+    """The product is R(x) · (1 − xᵐ)ⁿ / (1 − x)ᴺ, for its most frequent run: one sum for each term of R."""
+    runs = {factor: n for factor, n in product.powers.items() if isinstance(factor, Run) and factor.step == 1}
+    main = max(runs, key=runs.__getitem__)
+    order = sum(runs.values()) + cumulative
+    one = inclusion_exclusion_plan(main.size, runs[main], order, k)
+    if len(product.powers) == 1 and not product.constants:
+        return one
+    rest = Product(
+        (one_minus(factor.size) if factor in runs else factor, n)
+        for factor, n in product.items()
+        if factor != main and not (factor in runs and factor.size > k)
+    )
+    terms = sparse_plan(rest)
+
+    def run() -> Any:
+        return sum(c * inclusion_exclusion_plan(main.size, runs[main], order, k - e).run() for e, c in terms.run())
+
+    return Plan(terms.seconds + rest.term_count() * (one.seconds + 5e-6), terms.memory + one.memory, run)
+
+
+def _across_gap(product: Product, k: int, cumulative: bool, splits: int) -> Iterator[Plan[Any]]:
+    """With one factor A + xᵍ·B, the product is Σ C(n, j) · xᵍʲ · Aⁿ⁻ʲ · Bʲ · rest, and few of these straddle k."""
+    general = [factor for factor in product.powers if isinstance(factor, Terms) or factor.size == 2]
+    if not general:
+        return
+    factor = max(general, key=lambda f: f.degree * product.powers[f])
+    n, pairs = product.powers[factor], factor.pairs
+    gap = max(pairwise(exponent for exponent, _ in pairs), key=lambda ends: ends[1] - ends[0])[1]
+    low = Terms(pair for pair in pairs if pair[0] < gap)
+    high = Terms((exponent - gap, c) for exponent, c in pairs if exponent >= gap)
+    rest = Product(item for item in product.items() if item[0] != factor)
+    # Summand j reaches from gap·j to gap·j + rest.degree + (n − j)·low.degree + j·high.degree.
+    first = max(0, -((rest.degree + n * low.degree - k) // (factor.degree - low.degree)))
+    last = min(n, k // gap)
+
+    def summand(j: int) -> Plan[Any]:
+        inner = Product([*rest.items(), (low, n - j), (high, j)])
+        return coefficient_plan(inner, k - gap * j, cumulative, splits).then(lambda c: c and c * binomial(n, j))
+
+    head = binomial_head_plan(low.norm, high.norm, n, first - 1 if cumulative else -1)
+    typical = summand((first + last) // 2) if first <= last else Plan(0, 0, lambda: 0)
+    each = 2 * typical.seconds + 1e-4 + multiplication_seconds(product.bits_up_to(k)) * 5
+
+    def run() -> Any:
+        below = head.run()
+        return (below and below * rest.total()) + sum(summand(j).execute("this count") for j in range(first, last + 1))
+
+    memory = head.memory + typical.memory + product.bits_up_to(k)
+    yield Plan(head.seconds + rough(max(last - first + 1, 0)) * each, memory, run)

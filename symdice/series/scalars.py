@@ -1,0 +1,180 @@
+"""Exact numbers on their way in from the user and out again."""
+
+import math
+import numbers
+import operator
+from decimal import Context, Decimal
+from fractions import Fraction
+from typing import Any, NamedTuple, TypeAlias
+
+from flint import fmpq, fmpz
+
+from symdice.budget import require, rough
+from symdice.errors import SymdiceError
+
+Rational: TypeAlias = int | Fraction
+Exact: TypeAlias = Any  # an int or a Fraction; a sympy expression where there are symbols or roots
+
+_PRINTABLE_BITS = 14_280  # just under Python's 4300 digits
+_QUICK_GCD_BITS = 1500  # below this Python's gcd beats the round trip through FLINT
+_FOURTEEN_DIGITS = Context(prec=14)
+
+
+class LongInt(int):
+    """An int that prints although it is past Python's limit on digits."""
+
+    __slots__ = ()
+
+    def __repr__(self) -> str:
+        return str(fmpz(self))
+
+    def __format__(self, spec: str) -> str:
+        return (
+            format(Decimal(repr(self)), spec.removesuffix("d"))
+            if spec[-1:] not in tuple("boxX")
+            else format(+self, spec)
+        )
+
+
+class LongFraction(Fraction):
+    """A Fraction that prints although it is past Python's limit on digits."""
+
+    __slots__ = ()
+
+    def __repr__(self) -> str:
+        return f"Fraction({fmpz(self.numerator)}, {fmpz(self.denominator)})"
+
+    def __str__(self) -> str:
+        return str(fmpz(self.numerator)) + ("" if self.denominator == 1 else f"/{fmpz(self.denominator)}")
+
+    def __format__(self, spec: str) -> str:
+        return super().__format__(spec) if spec else str(self)
+
+
+class _Reduced(NamedTuple):
+    """Fraction copies a `numbers.Rational` without taking a gcd."""
+
+    numerator: int
+    denominator: int
+
+
+numbers.Rational.register(_Reduced)
+
+
+def integer(value: Any) -> int:
+    """A Python or FLINT integer as an answer."""
+    plain = int(value)
+    return LongInt(plain) if plain.bit_length() > _PRINTABLE_BITS else plain
+
+
+def fraction(value: Any) -> Fraction:
+    """Any rational in lowest terms as an answer."""
+    reduced: Any = _Reduced(integer(value.numerator), integer(value.denominator))
+    return (LongFraction if LongInt in map(type, reduced) else Fraction)(reduced)
+
+
+def ratio(top: Any, bottom: Any) -> Fraction:
+    """The quotient of two integers as an answer."""
+    if max(top.bit_length(), bottom.bit_length()) < _QUICK_GCD_BITS:
+        return Fraction(int(top), int(bottom))
+    return fraction(fmpq(top, bottom))
+
+
+def plain(value: Any) -> Any:
+    """A whole Fraction as an int; anything else as it is."""
+    return value.numerator if type(value) is Fraction and value.denominator == 1 else value
+
+
+def power(base: int, exponent: int) -> Any:
+    bits = rough(exponent) * math.log2(max(abs(base), 1))
+    if bits < _PRINTABLE_BITS:
+        return base**exponent
+    require("this number", multiplication_seconds(bits), bits)
+    return fmpz(base) ** exponent
+
+
+def multiplication_seconds(bits: float) -> float:
+    return 1e-7 + bits * (3e-9 if bits > 1e5 else 1e-9)
+
+
+def is_sympy(value: object) -> bool:
+    return hasattr(value, "free_symbols")
+
+
+def exact(value: Any) -> Any:
+    """Any kind of rational number as a bool, an int or a Fraction; other values as they are.
+
+    >>> exact(1 - 0.7), exact(Fraction(4, 2)), exact("heads")
+    (Fraction(3, 10), 2, 'heads')
+    """
+    kind = type(value)
+    if kind is int or kind is tuple or kind is bool or kind is str:
+        return value
+    if isinstance(value, numbers.Rational):
+        if isinstance(value, int) and kind is not LongInt:
+            return value  # a member of an IntEnum keeps its name
+        return int(value.numerator) if value.denominator == 1 else fraction(value)
+    if isinstance(value, Decimal) and value.is_finite():
+        return plain(Fraction(value))
+    if isinstance(value, (numbers.Real, Decimal)) or getattr(value, "is_Float", False):
+        return _meant_decimal(value)
+    if kind.__module__ == "numpy" and kind.__name__.startswith("bool"):
+        return bool(value)
+    return value
+
+
+def _meant_decimal(value: Any) -> Rational:
+    if not math.isfinite(value):
+        raise SymdiceError(f"{value} is not a finite number")
+    if abs(value) < 2**53 and float(value).is_integer():
+        return int(value)
+    meant = Decimal(str(value)).normalize(_FOURTEEN_DIGITS)
+    if len(meant.as_tuple().digits) > 12:
+        guess = Fraction(float(value)).limit_denominator(10**6)
+        example = guess if math.isclose(guess, value, rel_tol=1e-14) else Fraction(1, 3)
+        raise SymdiceError(f"the float {value} is not a short decimal: write it exactly, such as {example!r}")
+    result: Rational = plain(Fraction(meant))
+    return result
+
+
+def is_rational(value: object) -> bool:
+    return isinstance(value, (int, Fraction))
+
+
+def rational(value: Any, name: str) -> Rational:
+    number = exact(value)
+    if not isinstance(number, (int, Fraction)):
+        raise TypeError(f"{name} must be a number, not {brief(value)}")
+    return number
+
+
+def whole(value: Any, name: str, least: int | None = 0) -> int:
+    """The argument called `name` as an int of at least `least`."""
+    number = value if type(value) is int else rational(value, name)
+    if number.denominator != 1:
+        raise SymdiceError(f"{name} must be a whole number, not {brief(value)}")
+    if least is not None and number < least:
+        raise SymdiceError(f"{name} must be at least {least}, not {brief(number)}")
+    return operator.index(number.numerator)
+
+
+def brief(value: Any, width: int = 40) -> str:
+    """A value for a message or a repr, visibly shortened if it is long."""
+    if isinstance(value, Fraction):
+        return f"Fraction({brief(value.numerator, width)}, {brief(value.denominator, width)})"
+    if isinstance(value, int) and value.bit_length() > 3.4 * width:
+        size = math.log10(abs(value))
+        return f"<about {'-' * (value < 0)}{10 ** (size % 1):.4f}e{int(size)}>"
+    text = repr(value)
+    return text if len(text) <= 2 * width else f"{text[:width]}...{text[-10:]}"
+
+
+def common_step(values: Any) -> Rational:
+    """The largest number of which all the rationals are whole multiples; 0 if all are 0."""
+    top = math.gcd(*(value.numerator for value in values))
+    bottom = math.lcm(*(value.denominator for value in values))
+    return top if bottom == 1 else Fraction(top, bottom)
+
+
+def bernoulli(k: int) -> Fraction:
+    return fraction(fmpq.bernoulli(k))

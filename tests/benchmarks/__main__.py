@@ -1,0 +1,48 @@
+"""`python -m tests.benchmarks` runs every case and writes docs/benchmark.md; with a word, only prints the matches."""
+
+import os
+import platform
+import sys
+from importlib import import_module
+from importlib.metadata import version
+from pathlib import Path
+
+from symdice.display import table
+from tests.benchmarks.harness import row
+
+SUBJECTS = ["sums"]
+HEADERS = ["Work", "Beside", "symdice", "Peer", "Ratio", "Goal", "Result", "Peak MB"]
+PEERS = ["python-flint", "sympy", "icepool", "dyce"]
+PREAMBLE = """# Benchmark
+
+Written by `python -m tests.benchmarks`, after `pip install -e ".[benchmark]"`, on Linux. A word after the command
+prints only the cases that match it.
+
+Each side of each case runs in a process of its own and builds its dice afresh on every call, so caches are cold. The
+time is the best of the runs that fit in half a second to three seconds, with imports done. The run stops if two answers
+differ. The ratio is the peer's time over symdice's: above 1, symdice is faster. Peak MB is the growth of the
+process, for symdice and then the peer.
+
+Measured on {machine} with {cores} cores: Python {python}, {peers}.
+"""
+
+
+def main(word=""):
+    peers = ", ".join(f"{name} {version(name)}" for name in PEERS)
+    page = PREAMBLE.format(
+        machine=platform.machine(), cores=os.cpu_count(), python=platform.python_version(), peers=peers
+    )
+    for subject in SUBJECTS:
+        module = import_module(f"tests.benchmarks.{subject}")
+        rows = []
+        for case in module.CASES:
+            if word == subject or word in case.work:
+                rows.append([cell or "" for cell in row(case)])
+                print(*rows[-1], sep=" | ", flush=True)
+        title, _, notes = module.__doc__.partition("\n")
+        page += f"\n## {title.rstrip('.')}\n\n{table(HEADERS, rows, 'markdown', 'llrrrrlr')}\n{notes}"
+    if not word:
+        (Path(__file__).parents[2] / "docs" / "benchmark.md").write_text(page, encoding="utf-8")
+
+
+main(*sys.argv[1:])

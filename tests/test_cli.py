@@ -1,0 +1,33 @@
+from decimal import Decimal
+
+import pytest
+
+from symdice import ways
+from symdice.cli import main
+
+
+@pytest.fixture
+def run(capsys):
+    def command(*arguments, status=0):
+        assert main(arguments) == status
+        printed = capsys.readouterr()
+        return printed.err if status == 2 else printed.out
+
+    return command
+
+
+def test_a_table(run):
+    assert ["8", "21", "7/72", "9.722%", "83.80%"] in [line.split()[:5] for line in run("3d6").splitlines()]
+
+
+def test_an_event(run):
+    assert "638543/1679616" in run("8d6 >= 30") and "0.380172" in run("8d6 >= 30")
+
+
+def test_a_long_count(run):
+    assert int(Decimal(run("ways", "6000", "6", "21000"))) == ways(6000, 6, 21000)
+
+
+def test_bad_input(run):
+    assert "at least 1" in run("3d0", status=2)
+    assert "--mod" in run("ways", "1000000000", "6", "3000000000", status=2)
