@@ -15,14 +15,31 @@ from symdice.errors import SymdiceError, TooLarge
 if TYPE_CHECKING:
     from symdice import oracle
     from symdice.notation import parse
+    from symdice.verification import audit, derive, guess, verify
 
 # These load on first use, which keeps `import symdice` quick and free of sympy.
 _HOMES = {
     "oracle": "oracle",
     "parse": "notation",
+    **dict.fromkeys(["audit", "derive", "guess", "verify"], "verification"),
 }
 
-__all__ = ["Die", "P", "SymdiceError", "TooLarge", "d", "joint", "limits", "oracle", "parse", "ways"]
+__all__ = [
+    "Die",
+    "P",
+    "SymdiceError",
+    "TooLarge",
+    "audit",
+    "d",
+    "derive",
+    "guess",
+    "joint",
+    "limits",
+    "oracle",
+    "parse",
+    "verify",
+    "ways",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -29,6 +29,11 @@ def decimal(value: int | Fraction, digits: int = 6) -> str:
     return "-" * (value < 0) + format(number, "f" if -6 <= number.adjusted() < digits else "e")
 
 
+def escape_latex(text: str) -> str:
+    special = {"\\": r"\textbackslash{}", "^": r"\^{}", "~": r"\~{}"}
+    return re.sub(r"[\\^~&%$#_{}]", lambda match: special.get(match[0], "\\" + match[0]), text)
+
+
 def table(headers: Sequence[str], rows: Iterable[Sequence[Any]], style: Style = "text", align: str = "") -> str:
     """Rows under their headers; `align` has an l or an r for each column, and defaults to the left.
 
@@ -46,3 +51,16 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[Any]], style: Style = 
     cells = [list(map(cell, row)) for row in rows]
     sides = [{"l": "left", "r": "right"}[side] for side in align.ljust(len(headers), "l")] if cells else None
     return str(tabulate(cells, list(map(cell, headers)), _FORMATS[style], disable_numparse=True, colalign=sides))
+
+
+class Report:
+    """Something that reads as text in a terminal and as a table in a notebook."""
+
+    def table(self, style: Style = "text") -> str:
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return self.table()
+
+    def _repr_html_(self) -> str:
+        return self.table("html")

@@ -2,7 +2,11 @@
 
 from fractions import Fraction
 
-from symdice import P, d, ways
+import sympy
+
+from symdice import P, d, verify, ways
+
+n, s, t = sympy.symbols("n s t", integer=True, positive=True)
 
 
 def test_nine_d4_against_six_d6():
@@ -28,3 +32,19 @@ def test_one_roll_used_twice():
 
 def test_seven():
     assert P((2 @ d(6)).eq(7)) == Fraction(1, 6)
+
+
+def test_the_formula_for_a_sum():
+    i = sympy.Symbol("i")
+    terms = (-1) ** i * sympy.binomial(n, i) * sympy.binomial(t - s * i - 1, n - 1)
+    chance = (n @ d(s)).pmf(t)
+    assert verify(sympy.Sum(terms, (i, 0, sympy.floor((t - n) / s))) / s**n, chance).status == "proved"
+    assert verify("0.00738580420888", chance.subs({n: 1000, s: 6, t: 3500}).doit())
+
+
+def test_a_multiple_of_seven():
+    assert verify((1 + 6 * sympy.Rational(-1, 6) ** n) / 7, P((n @ d(6) % 7).eq(0))).status == "proved"
+
+
+def test_more_than_two_even():
+    assert verify(1 - (n**2 + n + 2) / 2 ** (n + 1), P(n @ (d(6) % 2).eq(0) > 2)).status == "proved"

@@ -12,10 +12,10 @@ from typing import Any
 from symdice.budget import require, rough
 from symdice.die.law import Law, Relation, raised
 from symdice.die.sums import Sum, Summands
-from symdice.die.table import Table, certain, require_entries
+from symdice.die.table import Table, add_all, certain, require_entries, table_of
 from symdice.errors import SymdiceError
 from symdice.series.product import proportional, residues
-from symdice.series.scalars import brief, exact, is_rational, plain
+from symdice.series.scalars import brief, exact, is_rational, is_sympy, plain, whole
 
 _SHIFTED_AT_ONCE = 64  # outcomes; a table this small is cheaper to rewrite than to wrap
 
@@ -29,7 +29,26 @@ def _summands(law: Law) -> tuple[Summands, Any, int]:
 
 
 def _sum(terms: Summands, offset: Any, depth: int) -> Law:
-    return Sum(terms, plain(offset), depth) if terms else certain(plain(offset))
+    if not terms:
+        return certain(exact(offset))
+    if any(
+        law.symbolic or type(count) is not int or is_sympy(scale) for (law, scale), count in terms.items()
+    ) or is_sympy(offset):
+        from symdice.die.formulas import SymbolicSum
+
+        return SymbolicSum(terms, exact(offset), depth)
+    return Sum(terms, plain(offset), depth)
+
+
+def number_of_dice(count: Any) -> Any:
+    number = exact(count)
+    if is_sympy(number):
+        from symdice.symbolic import count_symbol
+
+        return count_symbol(number, "the number of dice", 0)
+    if is_rational(number) and number < 0:
+        raise SymdiceError(f"the number of dice cannot be negative: write -({brief(-number)} @ x) to subtract them")
+    return whole(count, "the number of dice")
 
 
 def plus(a: Any, b: Any) -> Any:
@@ -58,16 +77,22 @@ def divided(a: Any, b: Any) -> Any:
 
 
 def to_power(a: Any, b: Any) -> Any:
-    if not (is_rational(a) and isinstance(b, int)):
+    if not (is_rational(a) or is_sympy(a)) or not (is_rational(b) or is_sympy(b)):
         raise TypeError
     return raised(a, b)
+
+
+def _unbool(outcome: Any) -> Any:
+    """sympy does no arithmetic with False and True."""
+    return int(outcome) if isinstance(outcome, bool) else outcome
 
 
 def combine(left: Law, right: Law, operation: Callable[[Any, Any], Any], sign: str) -> Table:
     """The operation on every pair of outcomes."""
     a, b = left.table(), right.table()
     pairs = len(a.weights) * len(b.weights)
-    bits = a.total.bit_length() + b.total.bit_length()
+    symbolic = a.symbolic or b.symbolic
+    bits = 1e5 if symbolic else a.total.bit_length() + b.total.bit_length()
     require(f"{sign} on every pair of outcomes", pairs * (6e-7 + (bits / 3e5) ** 2 / 100))
     if operation not in (operator.mod, operator.floordiv) and not (operation is plus and pairs < 3e7):
         require_entries(f"{sign} on every pair of outcomes", pairs / 2, bits=bits)
@@ -75,7 +100,7 @@ def combine(left: Law, right: Law, operation: Callable[[Any, Any], Any], sign: s
     try:
         for x, u in a.weights.items():
             for y, v in b.weights.items():
-                outcome = plain(operation(x, y))
+                outcome = exact(operation(_unbool(x), _unbool(y)) if symbolic else operation(x, y))
                 weights[outcome] = weights.get(outcome, 0) + u * v
             if len(weights) > 100_000:
                 require_entries(f"{sign} on every pair of outcomes", len(weights), bits=bits)
@@ -83,7 +108,7 @@ def combine(left: Law, right: Law, operation: Callable[[Any, Any], Any], sign: s
         raise SymdiceError(f"{brief(x)} {sign} {brief(y)} can happen, and divides by zero") from None
     except TypeError:
         raise TypeError(f"{brief(x)} {sign} {brief(y)} can happen, and has no exact value") from None
-    return Table(weights)
+    return table_of(weights)
 
 
 def add(left: Law, right: Law) -> Law:
@@ -97,14 +122,15 @@ def add(left: Law, right: Law) -> Law:
     terms = dict(terms)
     for key, count in more.items():
         terms[key] = terms.get(key, 0) + count
-    return Sum(terms, plain(offset + further), max(depth, deeper))
+    build = _sum if left.symbolic or right.symbolic else Sum
+    return build(terms, plain(offset + further), max(depth, deeper))
 
 
 def affine(law: Law, scale: Any, shift: Any = 0) -> Law:
     """scale · outcome + shift, for a numeric law."""
     if scale == 0:
-        return Table({shift: law.count("==", 0)[1]})
-    if isinstance(law, Table) and len(law.weights) <= _SHIFTED_AT_ONCE:
+        return certain(shift) if law.symbolic else table_of({shift: int(law.count("==", 0)[1])})
+    if type(law) is Table and len(law.weights) <= _SHIFTED_AT_ONCE and is_rational(scale) and is_rational(shift):
         return Table({plain(outcome * scale + shift): weight for outcome, weight in law.weights.items()})
     terms, offset, depth = _summands(law)
     if scale != 1:
@@ -138,7 +164,14 @@ def divide(left: Law, right: Law) -> Law:
 
 def remainder(left: Law, right: Law) -> Law:
     modulus = constant_of(right)
-    if isinstance(left, Sum) and isinstance(modulus, int):
+    if left.symbolic and not isinstance(left, Table) and isinstance(modulus, int) and modulus > 0:
+        from symdice.die.formulas import Remainder
+
+        try:
+            left = left.table()
+        except SymdiceError:
+            return Remainder(left, modulus)
+    if type(left) is Sum and isinstance(modulus, int):
         low, step, product = left.product()
         if 0 < modulus * 8 < product.term_count() and isinstance(low, int) and isinstance(step, int):
             weights: dict[int, int] = {}
@@ -152,11 +185,13 @@ def remainder(left: Law, right: Law) -> Law:
     return combine(left, right, operator.mod, "%")
 
 
-def repeat(count: int, law: Law) -> Law:
+def repeat(count: Any, law: Law) -> Law:
     """`count` rolls added up."""
     if law.numeric:
         terms, offset, depth = _summands(law)
-        return _sum({key: each * count for key, each in terms.items()} if count else {}, offset * count, depth)
+        return _sum({key: each * count for key, each in terms.items()} if count != 0 else {}, offset * count, depth)
+    if is_sympy(count):
+        raise SymdiceError("a symbolic number of dice needs outcomes that are numbers")
     table = law.table()
     if count == 0:
         sample = next(iter(table.weights))
@@ -168,16 +203,28 @@ def repeat(count: int, law: Law) -> Law:
     return total
 
 
+def weigh(law: Law, relation: Relation, x: Any) -> tuple[Any, Any]:
+    """The weight of the outcomes in this relation to any value x, and the total weight."""
+    if law.numeric and is_sympy(x):
+        return law.formula(relation, x), 1
+    if law.numeric and not is_rational(x):
+        if relation != "==":
+            raise TypeError(f"the outcomes of {law.describe()} are numbers, unlike {brief(x)}")
+        return 0, 1
+    return law.count(relation, x)
+
+
 def compare(left: Law, relation: Relation, right: Law) -> tuple[Any, Any]:
     """The weight of the pairs of outcomes in this relation, and the weight of all."""
-    if isinstance(right, Table) and (len(right.weights) == 1 or isinstance(left, Table) or not right.numeric):
-        if left.numeric and not right.numeric:
-            left = left.table()
-        counts = [(left.count(relation, outcome), weight) for outcome, weight in right.weights.items()]
-        return sum(count * weight for (count, _), weight in counts), counts[0][0][1] * right.total
-    if not left.numeric:
-        return compare(left, relation, right.table())
-    return add(left, negate(right)).count(relation, 0)
+    if isinstance(right, Table) and len(right.weights) == 1 and right.total == 1:
+        return weigh(left, relation, next(iter(right.weights)))
+    if left.numeric and right.numeric and not (type(left) is type(right) is Table):
+        return add(left, negate(right)).count(relation, 0)
+    a, b = left.table(), right.table()
+    counts = [(weigh(a, relation, outcome), weight) for outcome, weight in b.weights.items()]
+    return add_all(
+        count * weight * (a.total if total == 1 else 1) for (count, total), weight in counts
+    ), a.total * b.total
 
 
 def same_distribution(left: Law, right: Law) -> bool:
@@ -185,6 +232,10 @@ def same_distribution(left: Law, right: Law) -> bool:
         return True
     if left.numeric != right.numeric:
         return False
+    if left.symbolic or right.symbolic:
+        from symdice.die.formulas import alike
+
+        return alike(left, right)
     if left.numeric and not (isinstance(left, Table) and isinstance(right, Table)):
         if left.cumulants(2) != right.cumulants(2):
             return False
@@ -202,4 +253,6 @@ def _lowest_terms(table: Table) -> dict[Any, int]:
 
 def fingerprint(law: Law) -> int:
     """A hash on which equal distributions agree, however they are held."""
+    if law.symbolic:
+        return 0
     return hash(tuple(law.cumulants(4)) if law.numeric else frozenset(_lowest_terms(law.table()).items()))

@@ -9,13 +9,13 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NoReturn
 
 from symdice.die import algebra
-from symdice.die.law import Law, Relation
-from symdice.die.mixtures import mix, repeat_randomly
+from symdice.die.law import Law, Relation, quotient
+from symdice.die.mixtures import checked_weights, mix, repeat_randomly
 from symdice.die.questions import Questions
-from symdice.die.table import Table, certain, event, require_entries
-from symdice.die.uniform import Uniform
+from symdice.die.table import certain, event, require_entries, table_of
+from symdice.die.uniform import Uniform, uniform
 from symdice.errors import SymdiceError
-from symdice.series.scalars import Exact, brief, exact, is_rational, is_sympy, ratio, whole
+from symdice.series.scalars import Exact, brief, exact, is_rational, is_sympy
 
 _LISTED_RANGE = 1000  # a longer range stays a shifted fair die
 
@@ -41,15 +41,6 @@ def law_of(value: Any) -> Law:
         raise TypeError(f"expected a die or an outcome, not {brief(value)}") from None
 
 
-def _weight(outcome: Any, weight: Any) -> Any:
-    number = exact(weight)
-    if not is_rational(number):
-        raise TypeError(f"the weight of {brief(outcome)} must be a number, not {brief(weight)}")
-    if number < 0:
-        raise SymdiceError(f"the weight of {brief(outcome)} must not be negative, but is {brief(weight)}")
-    return number + 0
-
-
 def _law_from(outcomes: Any) -> Law:
     if isinstance(outcomes, Die):
         return outcomes._law
@@ -57,9 +48,7 @@ def _law_from(outcomes: Any) -> Law:
         faces = (outcomes[-1] - outcomes[0]) // outcomes.step + 1
         return algebra.affine(Uniform(faces), outcomes.step, outcomes[0] - outcomes.step)
     if hasattr(outcomes, "items"):
-        parts = [(part_of(outcome), _weight(outcome, weight)) for outcome, weight in outcomes.items()]
-        if parts and not (parts := [part for part in parts if part[1] != 0]):
-            raise SymdiceError("at least one weight must be positive")
+        parts = checked_weights((part_of(outcome), weight) for outcome, weight in outcomes.items())
     elif isinstance(outcomes, Iterable) and not isinstance(outcomes, (str, bytes)):
         parts = [(part_of(outcome), 1) for outcome in outcomes]
     else:
@@ -118,6 +107,18 @@ class Die(Questions):
 
         return wrap(law_from_function(function, x))
 
+    def subs(self, *arguments: Any, **values: Any) -> "Die":
+        """The die with values for its symbols: `subs(n, 3)`, `subs({n: 3})` or `subs(n=3)`.
+
+        >>> from sympy.abc import m, n
+        >>> (n @ d(m)).subs({n: 3, m: 6})
+        3 @ d(6)
+        """
+        from symdice.die.substitution import substituted, substitution
+
+        given = dict([arguments]) if len(arguments) == 2 else dict(*arguments)
+        return wrap(substituted(self._law, substitution({**given, **values})))
+
     def __repr__(self) -> str:
         return self._law.describe()
 
@@ -164,8 +165,8 @@ class Die(Questions):
         return self
 
     def __abs__(self) -> "Die":
-        low, high = self.support()
-        return self if self._law.numeric and low >= 0 else -self if self._law.numeric and high <= 0 else self.map(abs)
+        low, high = self.support() if self._law.numeric and not self._law.symbolic else (-1, 1)
+        return self if low >= 0 else -self if high <= 0 else self.map(abs)
 
     def __invert__(self) -> "Die":
         """The opposite event."""
@@ -174,11 +175,7 @@ class Die(Questions):
 
     def __rmatmul__(self, count: Any) -> "Die":
         if type(count) is not int or count < 0:
-            if is_rational(exact(count)) and count < 0:
-                raise SymdiceError(
-                    f"a number of dice cannot be negative: write -({brief(-count)} @ x) to subtract them"
-                )
-            count = whole(count, "the number of dice")
+            count = algebra.number_of_dice(count)
         return wrap(algebra.repeat(count, self._law))
 
     def __matmul__(self, other: "Die") -> "Die":
@@ -230,7 +227,12 @@ class Die(Questions):
         (up_to, total), (below, other_total) = self._weigh("<=", high), self._weigh("<", low)
         if total != other_total:
             up_to, below, total = up_to * other_total, below * total, total * other_total
-        return wrap(event(max(up_to - below, 0), total))
+        if not is_sympy(up_to - below):
+            return wrap(event(max(up_to - below, 0), total))
+        from sympy import Max
+
+        ordered = is_rational(exact(low)) and is_rational(exact(high)) and low <= high
+        return wrap(event(up_to - below if ordered else Max(up_to - below, 0, evaluate=False), total))
 
     def map(self, function: "Callable[[Any], Any] | Mapping[Any, Any]") -> "Die":
         """Replace each outcome by a value or a die. A mapping leaves the outcomes that it lacks as they are.
@@ -276,11 +278,14 @@ class Die(Questions):
         low, high = (
             None if end in (None, beyond) else exact(end) for end, beyond in ((low, -math.inf), (high, math.inf))
         )
+        if any(is_sympy(end) and end.free_symbols for end in (low, high)):
+            raise SymdiceError("clip needs numbers as its ends; for symbols, use .map with sympy's Min and Max")
         if low is not None and high is not None and low > high:
             raise SymdiceError(f"low must not exceed high, but {brief(low)} > {brief(high)}")
-        first, last = self.support()
-        if (low is None or low <= first) and (high is None or last <= high):
-            return self
+        if not self._law.symbolic:
+            first, last = self.support()
+            if (low is None or low <= first) and (high is None or last <= high):
+                return self
         return self.map(lambda x: low if low is not None and x < low else high if high is not None and x > high else x)
 
 
@@ -304,11 +309,9 @@ def d(faces: Any) -> Die:
     >>> 2 @ d(6) + 3
     2 @ d(6) + 3
     """
-    if type(faces) is not int or faces < 1:
-        if isinstance(faces, (list, tuple, dict, set, range)):
-            raise TypeError(f"d takes a number of faces; for a die with these faces write Die({brief(faces)})")
-        faces = whole(faces, "the number of faces", 1)
-    return wrap(Uniform(faces))
+    if isinstance(faces, (list, tuple, dict, set, range)):
+        raise TypeError(f"d takes a number of faces; for a die with these faces write Die({brief(faces)})")
+    return wrap(uniform(faces))
 
 
 def _event_weight(die: Any) -> tuple[Any, Any]:
@@ -317,7 +320,7 @@ def _event_weight(die: Any) -> tuple[Any, Any]:
             f"P takes an event such as x >= 7 or x.eq(7), not {brief(die)}; x == y compares two whole distributions"
         )
     law = die._law
-    if not law.numeric or law.bounds()[0] < 0 or law.bounds()[1] > 1 or not law.whole():
+    if not law.numeric or not {0, 1}.issuperset(law.bounds()) or not law.whole():
         raise TypeError(f"{die!r} is not an event, whose outcomes are False and True: write P(x >= 7) or x.pmf(7)")
     return law.count("==", 1)
 
@@ -328,7 +331,7 @@ def P(event: Die) -> Exact:
     >>> P(9 @ d(4) > 6 @ d(6))
     Fraction(48679795, 84934656)
     """
-    return ratio(*_event_weight(event))
+    return quotient(*_event_weight(event))
 
 
 def joint(*dice: Any) -> Die:
@@ -340,4 +343,4 @@ def joint(*dice: Any) -> Die:
     tables = [law_of(die).table().weights for die in dice]
     require_entries("this joint die", math.prod(map(len, tables)), "A Pool answers questions about many dice")
     weights = map(math.prod, itertools.product(*(table.values() for table in tables)))
-    return wrap(Table(dict(zip(itertools.product(*tables), weights))))
+    return wrap(table_of(dict(zip(itertools.product(*tables), weights))))

@@ -6,14 +6,14 @@ Cumulants are the common currency for moments, because they add when dice add.
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from random import Random
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from symdice.budget import require, rough
 from symdice.series.product import Factor
-from symdice.series.scalars import Exact, Rational, is_rational, plain
+from symdice.series.scalars import Exact, Rational, is_rational, is_sympy, plain, ratio
 
 if TYPE_CHECKING:
     from symdice.die.table import Table
@@ -24,6 +24,7 @@ Lattice: TypeAlias = tuple[Rational, Rational, list[Factor]]  # x^low · ∏ fac
 
 class Law(ABC):
     numeric = True  # the outcomes are numbers
+    symbolic = False  # some part is a sympy expression
     depth = 0  # how many laws are nested in this one
 
     @abstractmethod
@@ -41,6 +42,16 @@ class Law(ABC):
     def count(self, relation: Relation, x: Any) -> tuple[Any, Any]:
         """The weight of the outcomes in this relation to x, and the total weight."""
         return self.table().count(relation, x)
+
+    def formula(self, relation: Relation, x: Any, *, piecewise: bool = False) -> Exact:
+        """The chance of this relation to x, as a sympy expression."""
+        from symdice.die.formulas import table_formula
+
+        return table_formula(self.table(), relation, x)
+
+    def rebuilt(self, put: Callable[[Any], Any]) -> "Law":
+        """The same construction, with `put` applied to each expression and law that went into it."""
+        return self
 
     def digits(self, relation: Relation | Literal[">"], x: Any, digits: int) -> Any:
         from symdice.series.saddle import quotient_digits
@@ -107,3 +118,14 @@ def raised(x: Exact, exponent: Exact) -> Exact:
     from symdice.symbolic import expression
 
     return expression(x) ** expression(exponent)
+
+
+def quotient(weight: Any, total: Any) -> Exact:
+    """A weight over a total, as an answer."""
+    if is_sympy(weight) or is_sympy(total):
+        from symdice.symbolic import expression, tidy
+
+        return tidy(expression(weight) / expression(total))
+    if isinstance(weight, Fraction) or isinstance(total, Fraction):
+        return ratio(weight.numerator * total.denominator, weight.denominator * total.numerator)
+    return ratio(weight, total)

@@ -5,20 +5,20 @@ the cumulant function K_N(K_X(t)), so their moments need no table.
 """
 
 import math
-from collections.abc import Iterable
-from fractions import Fraction
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from random import Random
 from typing import Any
 
 from symdice.budget import Plan, require, rough
-from symdice.die.algebra import repeat
-from symdice.die.law import Law, Relation, cumulants_from_moments, moments_from_cumulants
+from symdice.die.algebra import number_of_dice, repeat
+from symdice.die.law import Law, Relation, cumulants_from_moments, moments_from_cumulants, quotient
 from symdice.die.sums import bracketed
-from symdice.die.table import Table, add_all
+from symdice.die.table import Table, add_all, table_of
 from symdice.errors import SymdiceError, TooLarge
 from symdice.series.expansion import Expansion, composition_plan
-from symdice.series.scalars import Exact, brief, common_step, plain, ratio
+from symdice.series.scalars import Exact, brief, common_step, exact, is_rational, is_sympy, plain
 
 MOST_NESTED = 60
 
@@ -37,17 +37,30 @@ def mix(parts: Iterable[tuple[Any, Any]]) -> Law:
                 raise TypeError(f"an outcome must be hashable, unlike {brief(part)}: use a tuple") from None
     if weights:
         if not laws:
-            return _scaled(weights)
-        laws[_scaled(weights)] = sum(weights.values())
+            return table_of(weights)
+        laws[table_of(weights)] = sum(weights.values())
     mixture = Mixture(list(laws.items()))
     return mixture.table() if all(isinstance(law, Table) for law in laws) or not mixture.numeric else mixture
 
 
-def _scaled(weights: dict[Any, Any]) -> Table:
-    if all(type(weight) is int for weight in weights.values()):
-        return Table(weights)
-    scale = math.lcm(*(weight.denominator for weight in weights.values()))
-    return Table({outcome: w.numerator * (scale // w.denominator) for outcome, w in weights.items()})
+def checked_weights(parts: Iterable[tuple[Any, Any]]) -> list[tuple[Any, Any]]:
+    """A user's (part, weight) pairs with the weights made exact, and without those of weight 0."""
+    kept, seen = [], False
+    for part, given in parts:
+        weight, seen = exact(given), True
+        if is_sympy(weight):
+            from symdice.symbolic import expression
+
+            weight = expression(weight)
+        elif not is_rational(weight):
+            raise TypeError(f"a weight must be a number, not {brief(given)}")
+        if weight.is_negative or weight.is_real is False if is_sympy(weight) else weight < 0:
+            raise SymdiceError(f"a weight must be real and not negative, unlike {brief(given)}")
+        if weight != 0:
+            kept.append((part, weight + 0))
+    if seen and not kept:
+        raise SymdiceError("at least one weight must be positive")
+    return kept
 
 
 def _nested(laws: Iterable[Law]) -> int:
@@ -57,20 +70,32 @@ def _nested(laws: Iterable[Law]) -> int:
     return depth
 
 
+def _extreme(choose: Any, values: Sequence[Any]) -> Any:
+    if any(map(is_sympy, values)):
+        from sympy import Max, Min
+
+        return (Min if choose is min else Max)(*values)
+    return plain(choose(values))
+
+
 class Mixture(Law):
     def __init__(self, parts: list[tuple[Law, Any]]) -> None:
         self.parts = parts
         self.numeric = all(law.numeric for law, _ in parts)
+        self.symbolic = any(law.symbolic or is_sympy(weight) for law, weight in parts)
         self.depth = _nested(law for law, _ in parts)
 
     @cached_property
     def _chances(self) -> list[tuple[Law, Exact]]:
         total = sum(weight for _, weight in self.parts)
-        return [(law, Fraction(weight, total)) for law, weight in self.parts]
+        return [(law, quotient(weight, total)) for law, weight in self.parts]
 
     @cached_property
     def _table(self) -> Table:
         tables = [(law.table(), weight) for law, weight in self.parts]
+        if self.symbolic:
+            shares = ((table, quotient(weight, table.total)) for table, weight in tables)
+            return mix((x, w * share) for table, share in shares for x, w in table.weights.items()).table()
         common = math.lcm(*(table.total * weight.denominator for table, weight in tables))
         weights: dict[Any, int] = {}
         for table, weight in tables:
@@ -90,11 +115,15 @@ class Mixture(Law):
         return "or", tuple((law.recipe(), weight) for law, weight in self.parts)
 
     def count(self, relation: Relation, x: Any) -> tuple[Any, Any]:
-        try:
-            return super().count(relation, x)
-        except TooLarge:
-            chance = sum(chance * ratio(*law.count(relation, x)) for law, chance in self._chances)
-            return chance.numerator, chance.denominator
+        if not self.symbolic:
+            with suppress(TooLarge):
+                return super().count(relation, x)
+        chance = add_all(chance * quotient(*law.count(relation, x)) for law, chance in self._chances)
+        return (chance, 1) if self.symbolic else chance.as_integer_ratio()
+
+    def formula(self, relation: Relation, x: Any, *, piecewise: bool = False) -> Exact:
+        require("this formula", len(self.parts) * 0.02)
+        return add_all(chance * law.formula(relation, x, piecewise=piecewise) for law, chance in self._chances)
 
     def cumulants(self, order: int) -> list[Exact]:
         rows = [[chance * m for m in moments_from_cumulants(law.cumulants(order))] for law, chance in self._chances]
@@ -102,7 +131,7 @@ class Mixture(Law):
 
     def bounds(self) -> tuple[Any, Any]:
         lows, highs = zip(*(law.bounds() for law, _ in self.parts))
-        return min(lows), max(highs)
+        return _extreme(min, lows), _extreme(max, highs)
 
     def whole(self) -> bool:
         return all(law.whole() for law, _ in self.parts)
@@ -116,7 +145,7 @@ class Mixture(Law):
 
     @cached_property
     def _chooser(self) -> Table:
-        return _scaled({place: weight for place, (_, weight) in enumerate(self.parts)})
+        return table_of({place: weight for place, (_, weight) in enumerate(self.parts)})
 
     def roll(self, rng: Random) -> Any:
         return self.parts[self._chooser.roll(rng)][0].roll(rng)
@@ -127,7 +156,7 @@ class Mixture(Law):
 
 def repeat_randomly(count: Law, law: Law) -> Law:
     """As many rolls of `law` as `count` shows, added up."""
-    if not count.numeric or not count.whole() or count.bounds()[0] < 0:
+    if not count.numeric or not count.whole() or (is_rational(low := count.bounds()[0]) and low < 0):
         raise SymdiceError(f"a number of dice must be whole and at least 0, unlike some outcomes of {count.describe()}")
     if not law.numeric:
         return mix((repeat(n, law), weight) for n, weight in count.table().weights.items())
@@ -137,12 +166,13 @@ def repeat_randomly(count: Law, law: Law) -> Law:
 class Compound(Law):
     def __init__(self, count: Law, law: Law) -> None:
         self.number, self.law = count, law
+        self.symbolic = count.symbolic or law.symbolic
         self.depth = _nested([count, law])
 
     def _as_mixture(self) -> Law:
         numbers = self.number.table().weights
         require("this random number of dice", len(numbers) * 1e-4)
-        return mix((repeat(n, self.law), weight) for n, weight in numbers.items())
+        return mix((repeat(number_of_dice(n), self.law), weight) for n, weight in numbers.items())
 
     def _composition(self) -> tuple[Any, Any, Plan[Expansion]]:
         """The lowest outcome that could be, the step, and the plan for the weights."""
@@ -155,6 +185,8 @@ class Compound(Law):
 
     @cached_property
     def _table(self) -> Table:
+        if self.symbolic:
+            return self._as_mixture().table()
         low, step, plan = self._composition()
         numbers, table = self.number.table(), self.law.table()
         if len(numbers.weights) == 1 or table.bounds()[1] - low > 50 * step * len(table.weights) * (
@@ -178,9 +210,12 @@ class Compound(Law):
         return "@", self.number.recipe(), self.law.recipe()
 
     def count(self, relation: Relation, x: Any) -> tuple[Any, Any]:
-        if len(self.number.table().weights) < 50 and not self._composition()[2].fits:
+        if self.symbolic or (len(self.number.table().weights) < 50 and not self._composition()[2].fits):
             return self._as_mixture().count(relation, x)
         return super().count(relation, x)
+
+    def formula(self, relation: Relation, x: Any, *, piecewise: bool = False) -> Exact:
+        return self._as_mixture().formula(relation, x, piecewise=piecewise)
 
     def cumulants(self, order: int) -> list[Exact]:
         inner, outer = self.law.cumulants(order), self.number.cumulants(order)
@@ -193,8 +228,10 @@ class Compound(Law):
         return totals
 
     def bounds(self) -> tuple[Any, Any]:
-        corners = [n and end and n * end for n in self.number.bounds() for end in self.law.bounds()]
-        return plain(min(corners)), plain(max(corners))
+        corners = [
+            0 if n == 0 or end == 0 else (n + 0) * (end + 0) for n in self.number.bounds() for end in self.law.bounds()
+        ]
+        return _extreme(min, corners), _extreme(max, corners)
 
     def whole(self) -> bool:
         return self.law.whole() or super().whole()

@@ -7,42 +7,50 @@ from random import Random
 from typing import Any, Literal
 
 from symdice.budget import require, rough
-from symdice.die.law import Law, moments_from_cumulants
+from symdice.die.algebra import weigh
+from symdice.die.law import Law, moments_from_cumulants, quotient
 from symdice.die.table import require_entries
 from symdice.die.uniform import Uniform
 from symdice.errors import SymdiceError
-from symdice.series.scalars import Exact, brief, exact, fraction, is_rational, ratio, rational, whole
-
-
-def answer(value: Exact) -> Exact:
-    """A computed number as a Fraction."""
-    return fraction(value)
+from symdice.series.scalars import Exact, brief, exact, fraction, is_rational, is_sympy, ratio, rational, whole
 
 
 class Questions:
     __slots__ = ("_law",)
     _law: Law
 
-    def _chance(self, relation: Literal["==", "<=", ">"], x: Any, digits: int | None) -> Exact:
+    def _answer(self, value: Exact) -> Exact:
+        if is_rational(value) and not self._law.symbolic:
+            return fraction(value)
+        from symdice.symbolic import tidy
+
+        return tidy(value)
+
+    def _chance(self, relation: Literal["==", "<=", ">"], x: Any, digits: int | None, piecewise: bool) -> Exact:
         law = self._law
         if isinstance(x, Questions):
             raise TypeError("pmf, cdf and sf take an outcome; to compare two dice, write P(a.eq(b)) or P(a > b)")
-        if digits is not None:
-            digits = whole(digits, "digits", 1)
         if law.numeric and isinstance(x, float) and math.isinf(x):
             law, x = Uniform(1), 2 if x > 0 else 0
         x = exact(x)
-        if law.numeric and not is_rational(x):
-            if relation != "==":
-                raise TypeError(f"the outcomes of this die are numbers, unlike {brief(x)}")
-            law, x = Uniform(1), 0
+        counted: Literal["==", "<="] = "<=" if relation == ">" else relation
         if digits is not None:
-            return law.digits(relation, x, digits)
-        weight, total = law.count("<=" if relation == ">" else relation, x)
-        return ratio(total - weight if relation == ">" else weight, total)
+            if is_sympy(x):
+                raise SymdiceError(f"digits= needs a rational outcome, not {brief(x)}")
+            if is_rational(x) or not law.numeric:
+                return law.digits(relation, x, whole(digits, "digits", 1))
+        if piecewise and law.numeric:
+            from symdice.symbolic.expressions import complement
 
-    def pmf(self, outcome: Any, *, digits: int | None = None) -> Exact:
+            chance = law.formula(counted, x, piecewise=True)
+            return complement(chance) if relation == ">" else chance
+        weight, total = weigh(law, counted, x)
+        return quotient(total - weight if relation == ">" else weight, total)
+
+    def pmf(self, outcome: Any, *, digits: int | None = None, piecewise: bool = False) -> Exact:
         """The chance of exactly this outcome; with `digits`, that many correct digits as an mpmath number.
+
+        A symbolic outcome gives a formula, and with `piecewise` explicit polynomials. `cdf` and `sf` do likewise.
 
         >>> from symdice import d
         >>> (3 @ d(6)).pmf(8)
@@ -50,25 +58,25 @@ class Questions:
         >>> print((10**12 @ d(6)).pmf(35 * 10**11, digits=12))
         2.33596680...e-7
         """
-        return self._chance("==", outcome, digits)
+        return self._chance("==", outcome, digits, piecewise)
 
-    def cdf(self, outcome: Any, *, digits: int | None = None) -> Exact:
+    def cdf(self, outcome: Any, *, digits: int | None = None, piecewise: bool = False) -> Exact:
         """The chance of at most this outcome.
 
         >>> from symdice import d
         >>> (2 @ d(6)).cdf(4)
         Fraction(1, 6)
         """
-        return self._chance("<=", outcome, digits)
+        return self._chance("<=", outcome, digits, piecewise)
 
-    def sf(self, outcome: Any, *, digits: int | None = None) -> Exact:
+    def sf(self, outcome: Any, *, digits: int | None = None, piecewise: bool = False) -> Exact:
         """The chance of more than this outcome.
 
         >>> from symdice import d
         >>> (2 @ d(6)).sf(10)
         Fraction(1, 12)
         """
-        return self._chance(">", outcome, digits)
+        return self._chance(">", outcome, digits, piecewise)
 
     def ppf(self, chance: Any) -> Any:
         """The least outcome whose `cdf` reaches this chance.
@@ -144,7 +152,8 @@ class Questions:
         return square_root(variance)
 
     def _cumulants(self, order: int) -> list[Exact]:
-        require("a moment of this order", rough(order) ** 2 * 1e-5 * (1 + rough(order) / 200))
+        symbolic_seconds = 1.7 ** min(order, 500) * 1e-4 if self._law.symbolic else 0
+        require("a moment of this order", rough(order) ** 2 * 1e-5 * (1 + rough(order) / 200) + symbolic_seconds)
         return self._law.cumulants(order)
 
     def cumulant(self, order: int) -> Exact:
@@ -154,7 +163,7 @@ class Questions:
         >>> d(6).cumulant(4)
         Fraction(-259, 24)
         """
-        return answer(self._cumulants(whole(order, "the order", 1))[-1])
+        return self._answer(self._cumulants(whole(order, "the order", 1))[-1])
 
     def moment(self, order: int, *, central: bool = False) -> Exact:
         """The mean of the outcome to this power or, if `central`, of its distance from the mean.
@@ -166,7 +175,7 @@ class Questions:
         cumulants = self._cumulants(whole(order, "the order"))
         if central and cumulants:
             cumulants = [0, *cumulants[1:]]
-        return answer(moments_from_cumulants(cumulants)[-1])
+        return self._answer(moments_from_cumulants(cumulants)[-1])
 
     def entropy(self, base: Any = None) -> Exact:
         """The entropy in nats, or in bits with `base=2`.
@@ -190,7 +199,7 @@ class Questions:
         >>> (2 @ d(3)).counts()
         {2: 1, 3: 2, 4: 3, 5: 2, 6: 1}
         """
-        return self._law.table().listed().copy()
+        return self._law.table().counts()
 
     def probabilities(self) -> dict[Any, Exact]:
         """Each outcome with its chance, ascending.
@@ -200,9 +209,9 @@ class Questions:
         {1: Fraction(2, 3), 2: Fraction(1, 3)}
         """
         table = self._law.table()
-        bits = table.total.bit_length()
+        bits = 1e5 if table.symbolic else table.total.bit_length()
         require("these probabilities", len(table.weights) * (1e-6 + bits * 3e-8), len(table.weights) * bits / 3.5)
-        return {outcome: ratio(weight, table.total) for outcome, weight in table.listed().items()}
+        return {outcome: quotient(weight, table.total) for outcome, weight in table.listed().items()}
 
     def faces(self) -> tuple[Any, ...]:
         """Each outcome as many times as its count.
@@ -211,7 +220,9 @@ class Questions:
         >>> Die([4, 0, 4]).faces()
         (0, 4, 4)
         """
-        counts = self.counts()
+        counts = {outcome: exact(count) for outcome, count in self.counts().items()}
+        if not all(isinstance(count, int) for count in counts.values()):
+            raise SymdiceError("a die with symbolic weights has no list of faces; put in numbers first, with .subs")
         require_entries("this list of faces", rough(sum(counts.values())) / 10, "counts() has the same in less room")
         return tuple(outcome for outcome, count in counts.items() for _ in range(count))
 

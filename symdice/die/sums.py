@@ -89,7 +89,7 @@ class Sum(Law):
     def describe(self) -> str:
         text = ""
         for ((law, scale), count), _ in zip(self.terms.items(), range(6)):
-            term = law.describe() if count == 1 else f"{brief(count)} @ {bracketed(law)}"
+            term = law.describe() if count == 1 else f"{_operand(count)} @ {bracketed(law)}"
             size = scale
             if isinstance(scale, (int, Fraction)) and scale < 0:
                 size, text = -scale, text + " - "
@@ -97,7 +97,7 @@ class Sum(Law):
                 text += " + "
             if size != 1 or text == " - ":
                 term = term if count == 1 and law.depth == 0 else f"({term})"
-            text += term if size == 1 else f"{brief(size)} * {term}"
+            text += term if size == 1 else f"{_operand(size)} * {term}"
         if len(self.terms) > 6:
             text += f" + <{len(self.terms) - 6} more>"
         if self.offset != 0:
@@ -139,6 +139,11 @@ class Sum(Law):
         cumulative = relation != "=="
         return probability_digits(product, k, cumulative, digits, coefficient_plan(product, k, cumulative))
 
+    def formula(self, relation: Relation, x: Any, *, piecewise: bool = False) -> Exact:
+        from symdice.die.formulas import sum_formula
+
+        return sum_formula(self, relation, x, piecewise=piecewise)
+
     def cumulants(self, order: int) -> list[Exact]:
         totals = [self.offset, *[0] * order][:order]
         for (law, scale), count in self.terms.items():
@@ -149,7 +154,7 @@ class Sum(Law):
     def bounds(self) -> tuple[Any, Any]:
         low = high = self.offset
         for (law, scale), count in self.terms.items():
-            first, last = sorted(scale * end for end in law.bounds())
+            first, last = [scale * (end + 0) for end in law.bounds()][:: 1 if scale > 0 else -1]
             low, high = low + count * first, high + count * last
         return plain(low), plain(high)
 
@@ -209,6 +214,10 @@ class Sum(Law):
 
     def roll_seconds(self, count: float = 1) -> float:
         return sum(law.roll_seconds(count * rough(each)) for (law, _), each in self.terms.items())
+
+
+def _operand(value: Any) -> str:
+    return f"({brief(value)})" if getattr(value, "is_Add", False) else brief(value)
 
 
 def bracketed(law: Law) -> str:

@@ -4,6 +4,7 @@ import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from contextlib import suppress
+from fractions import Fraction
 from functools import cached_property
 from itertools import accumulate
 from operator import mul
@@ -11,10 +12,10 @@ from random import Random
 from typing import Any
 
 from symdice.budget import require, rough
-from symdice.die.law import Lattice, Law, Relation, cumulants_from_moments, raised
+from symdice.die.law import Lattice, Law, Relation, cumulants_from_moments, quotient, raised
 from symdice.series.expansion import ENTRY_BYTES, ENTRY_SECONDS
 from symdice.series.product import factor_of
-from symdice.series.scalars import Exact, Rational, brief, common_step, is_rational, ratio
+from symdice.series.scalars import Exact, Rational, brief, common_step, exact, is_rational, is_sympy, ratio
 
 _SHOWN = 12  # outcomes in a repr
 _ROLLED_SINGLY = 300  # for each outcome; more dice than this are shared out among the outcomes instead
@@ -45,7 +46,7 @@ class Table(Law):
         """The weights by ascending outcome; a `TypeError` if the outcomes have no order."""
         try:
             outcomes = sorted(self.weights)
-            if self.numeric or all(a < b for a, b in zip(outcomes, outcomes[1:])):  # noqa: RUF007
+            if (self.numeric and not self.symbolic) or all(a < b for a, b in zip(outcomes, outcomes[1:])):  # noqa: RUF007
                 return {outcome: self.weights[outcome] for outcome in outcomes}
         except TypeError:
             pass
@@ -62,11 +63,14 @@ class Table(Law):
         weights = self.listed()
         return list(weights), [0, *accumulate(weights.values())]
 
+    def counts(self) -> dict[Any, Any]:
+        return self.listed().copy()
+
     def table(self) -> "Table":
         return self
 
     def describe(self) -> str:
-        shown = self.ordered if self.numeric else self.weights
+        shown = self.listed() if self.numeric else self.weights
         entries = [f"{brief(outcome, 20)}: {brief(w, 20)}" for (outcome, w), _ in zip(shown.items(), range(_SHOWN))]
         if len(shown) > _SHOWN:
             return f"<Die of {len(shown)} outcomes: {{{', '.join(entries[:3])}, ...}}>"
@@ -122,8 +126,8 @@ class Table(Law):
 
     def generating_function(self, x: Exact, *, counts: bool, closed: bool) -> Exact:
         self.need_numbers("a generating function")
-        weights = self.weights.items()
-        return add_all((w if counts else ratio(w, self.total)) * raised(x, outcome + 0) for outcome, w in weights)
+        weights = self.counts() if counts else {outcome: quotient(w, self.total) for outcome, w in self.weights.items()}
+        return add_all(w * raised(x, outcome + 0) for outcome, w in weights.items())
 
     def roll(self, rng: Random) -> Any:
         outcomes, running = self._running
@@ -162,11 +166,35 @@ def add_all(terms: Iterable[Exact]) -> Exact:
     return Add(*terms)
 
 
+def scaled(weights: dict[Any, Any]) -> Table:
+    """Rational weights over their least common denominator."""
+    scale = math.lcm(*(weight.denominator for weight in weights.values()))
+    return Table({outcome: w.numerator * (scale // w.denominator) for outcome, w in weights.items()})
+
+
+def table_of(weights: dict[Any, Any]) -> Table:
+    """A table from positive weights of any kind."""
+    weight_types = set(map(type, weights.values()))
+    if any(hasattr(kind, "free_symbols") for kind in weight_types.union(map(type, weights))):
+        from symdice.die.formulas import symbolic_table
+
+        return symbolic_table(weights)
+    return Table(weights) if weight_types == {int} else scaled(weights)
+
+
 def certain(outcome: Any) -> Table:
-    return Table({outcome: 1})
+    return table_of({outcome: 1}) if is_sympy(outcome) else Table({outcome: 1})
 
 
 def event(weight: Any, total: Any) -> Table:
     """The die of False and True."""
+    if is_sympy(weight) or is_sympy(total):
+        from symdice.die.formulas import SymbolicTable
+
+        weight, total = exact(quotient(weight, total)), 1
+        if is_sympy(weight):
+            return SymbolicTable({False: 1 - weight, True: weight})
+    if isinstance(weight, Fraction) or isinstance(total, Fraction):
+        weight, total = quotient(weight, total).as_integer_ratio()
     weights = {False: int(total - weight), True: int(weight)}
     return Table({outcome: w for outcome, w in weights.items() if w}, ascending_numbers=True)

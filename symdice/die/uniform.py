@@ -13,7 +13,7 @@ from symdice.budget import rough
 from symdice.die.law import Lattice, Law, Relation, raised
 from symdice.die.table import Table, require_entries
 from symdice.series.product import Run
-from symdice.series.scalars import Exact, Rational, bernoulli, brief
+from symdice.series.scalars import Exact, Rational, bernoulli, brief, exact, is_sympy, whole
 
 _WRITTEN_OUT = 1000  # faces; beyond, the generating function is always the closed form
 
@@ -26,7 +26,7 @@ def last_position(relation: Relation, position: Rational) -> int | None:
 
 
 class Uniform(Law):
-    def __init__(self, faces: int) -> None:
+    def __init__(self, faces: Any) -> None:
         self.faces = faces
 
     def __eq__(self, other: object) -> bool:
@@ -51,6 +51,11 @@ class Uniform(Law):
         if relation == "==":
             return int(last is not None and 1 <= last <= self.faces), self.faces
         return min(max(last or 0, 0), self.faces), self.faces
+
+    def formula(self, relation: Relation, x: Any, *, piecewise: bool = False) -> Exact:
+        from symdice.die.formulas import sum_formula
+
+        return sum_formula(self, relation, x, piecewise=piecewise)
 
     def cumulants(self, order: int) -> list[Exact]:
         later = (bernoulli(k) / k * (self.faces**k - 1) for k in range(2, order + 1))
@@ -85,3 +90,14 @@ class Uniform(Law):
 
     def roll_seconds(self, count: float = 1) -> float:
         return self.table().roll_seconds(count) if self.faces <= _WRITTEN_OUT else rough(count) * 1e-6
+
+
+def uniform(faces: Any) -> Uniform:
+    if type(faces) is int and faces >= 1:
+        return Uniform(faces)
+    if is_sympy(exact(faces)):
+        from symdice.die.formulas import SymbolicUniform
+        from symdice.symbolic import count_symbol
+
+        return SymbolicUniform(count_symbol(faces, "the number of faces", 1))
+    return Uniform(whole(faces, "the number of faces", 1))

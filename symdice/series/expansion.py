@@ -18,7 +18,7 @@ Expansion: TypeAlias = tuple[Sequence[int], Sequence[int]]  # ascending exponent
 
 ENTRY_BYTES = 200  # an outcome, its weight and their place in a dict, apart from the weight's digits
 ENTRY_SECONDS = 3e-7
-_CONVERSION_SECONDS_PER_BIT = 3.5e-10
+_CONVERSION_SECONDS_PER_BIT = 2.4e-10
 _FFT_SECONDS_PER_BIT = 1.6e-9
 
 

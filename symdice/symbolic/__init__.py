@@ -1,5 +1,8 @@
-"""The counterpart of `series` in sympy. It is imported only when a question has symbols or an irrational answer."""
+"""The counterpart of `series` in sympy. It is imported only when a question has symbols or an irrational answer.
 
-from symdice.symbolic.expressions import entropy, expression, monomials, sole_variable, square_root, variable
+Nothing here calls `simplify`, whose time has no bound, or hands text to sympy, which would evaluate it.
+"""
 
-__all__ = ["entropy", "expression", "monomials", "sole_variable", "square_root", "variable"]
+from symdice.symbolic.expressions import count_symbol, entropy, expression, square_root, tidy, variable
+
+__all__ = ["count_symbol", "entropy", "expression", "square_root", "tidy", "variable"]

@@ -10,9 +10,9 @@ from pathlib import Path
 from symdice.display import table
 from tests.benchmarks.harness import row
 
-SUBJECTS = ["sums"]
+SUBJECTS = ["sums", "symbols"]
 HEADERS = ["Work", "Beside", "symdice", "Peer", "Ratio", "Goal", "Result", "Peak MB"]
-PEERS = ["python-flint", "sympy", "icepool", "dyce"]
+PEERS = ["python-flint", "sympy", "icepool", "dyce", "lea"]
 PREAMBLE = """# Benchmark
 
 Written by `python -m tests.benchmarks`, after `pip install -e ".[benchmark]"`, on Linux. A word after the command

@@ -1,0 +1,95 @@
+"""Deciding whether a constant is zero.
+
+Digits can show that it is not. For an expression in rationals, roots and cosines of rational angles they can also show
+that it is: write it as U/L with algebraic integers whose conjugates are at most u and l. If it lies in a field of
+degree D and is not zero, the norm of U is at least 1, so its size is at least 1/(u^(D−1)·l).
+"""
+
+import math
+from fractions import Fraction
+from typing import Any
+
+import sympy
+
+from symdice.series.scalars import Exact, exact, plain
+from symdice.symbolic.expressions import expression, vanishes
+
+TRIED_DIGITS = 60
+_MOST_DIGITS = 20_000
+
+
+def _heights(node: Any, degrees: dict[Any, int]) -> tuple[float, float]:
+    """log₁₀ of u and l; `degrees` collects the irrational parts. A `LookupError` if the number is not of this kind."""
+    if node.is_Rational:
+        return math.log10(max(abs(node.p), 1)), math.log10(node.q)
+    if node.is_Add or node.is_Mul:
+        tops, bottoms = zip(*(_heights(argument, degrees) for argument in node.args))
+        if node.is_Mul:
+            return sum(tops), sum(bottoms)
+        return max(u - b for u, b in zip(tops, bottoms)) + sum(bottoms) + math.log10(len(tops)), sum(bottoms)
+    if node.is_Pow and node.exp.is_Rational:
+        top, bottom = _heights(node.base, degrees)
+        p, q = int(node.exp.p), int(node.exp.q)
+        if q > 1:
+            degrees[node.base, q] = q
+            top = (top + (q - 1) * bottom) / q
+        return (top * p, bottom * p) if p > 0 else (bottom * -p, top * -p)
+    if isinstance(node, (sympy.cos, sympy.sin)) and (turn := node.args[0] / sympy.pi).is_Rational:
+        degrees["unity"] = math.lcm(degrees.get("unity", 4), 2 * int(turn.q))
+        return math.log10(2), math.log10(2)
+    if node is sympy.I:
+        degrees[node] = 2
+        return 0, 0
+    if isinstance(node, sympy.CRootOf):
+        coefficients = [abs(int(c)) for c in node.poly.all_coeffs()]
+        degrees[node] = len(coefficients) - 1
+        return math.log10(coefficients[0] + max(coefficients)), math.log10(coefficients[0])
+    raise LookupError
+
+
+def _digits(value: Any, digits: int) -> Any:
+    """The value to within 10^(−digits)."""
+    size = max(0, int(sympy.log(abs(value.evalf(5)) + 1, 10).evalf(5)))
+    return (value + 7).evalf(digits + size + 10, maxn=4 * (digits + size) + 2000) - 7
+
+
+def is_zero(value: Exact) -> bool | None:
+    """True or False for certain, or None for a number that is 0 to `TRIED_DIGITS` digits and no more is known."""
+    value = expression(value)
+    if value.is_Rational or (not value.is_finite and value.has(sympy.oo, -sympy.oo)):
+        return bool(value == 0)
+    try:
+        if value.evalf(10, maxn=2 * TRIED_DIGITS, strict=True) != 0 and abs(_digits(value, 40)) > 1e-35:
+            return False
+    except sympy.PrecisionExhausted:
+        pass
+    if vanishes(sympy.expand_log(value, force=False, factor=True)):
+        return True
+    try:
+        degrees: dict[Any, int] = {}
+        top, bottom = _heights(value, degrees)
+        degree = math.prod(int(sympy.totient(d)) if key == "unity" else d for key, d in degrees.items())
+        needed = int(top * (degree - 1) + bottom) + 5
+    except LookupError:
+        needed = _MOST_DIGITS + 1
+    digits = needed if needed <= _MOST_DIGITS else 10 * TRIED_DIGITS
+    if abs(_digits(value, digits + 5)) > sympy.Rational(1, 10**digits):
+        return False
+    return True if needed <= _MOST_DIGITS else None
+
+
+def simplest(value: Exact) -> Exact:
+    """A constant as an int or a Fraction if it can be shown to be one; anything else as it is."""
+    value = expression(value)
+    if value.free_symbols or value.is_Rational:
+        return exact(value)
+    try:
+        size = int(_heights(value, {})[1]) + 1
+    except LookupError:
+        return value
+    if size < _MOST_DIGITS / 4:
+        near = sympy.Rational(sympy.re(_digits(value, 2 * size + 10)))
+        guess = Fraction(int(near.p), int(near.q)).limit_denominator(10**size)
+        if is_zero(value - expression(guess)):
+            return plain(guess)
+    return value

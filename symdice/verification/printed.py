@@ -1,0 +1,56 @@
+"""A number as it stands in print, held to its own digits."""
+
+import re
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from symdice.errors import SymdiceError
+from symdice.series.scalars import brief
+
+_WHOLE = r"(?:[1-9][0-9]{0,2}(?:,[0-9]{3})+(?![0-9])|[0-9]+)"
+_FRACTION = re.compile(rf"(?P<top>[-+]?{_WHOLE})(?:/|in)(?P<bottom>{_WHOLE})")
+_DECIMAL = re.compile(
+    rf"(?P<sign>[-+]?)(?=[.,]?[0-9])(?P<whole>{_WHOLE})?(?:[.,](?P<decimals>[0-9]*))?"
+    r"(?:(?:e|[x×*·]10(?:\^|\*\*)?)(?P<exponent>[-+]?[0-9]{1,6}))?(?P<percent>%|percent)?(?P<dots>\.\.\.)?"
+)
+_PLAIN = str.maketrans("−–⁻⁰¹²³⁴⁵⁶⁷⁸⁹⁄", "---0123456789/") | {ord("…"): "..."}
+
+
+class Printed(NamedTuple):
+    value: Fraction
+    unit: Fraction  # of the last digit; 0 for a fraction, which is exact
+
+
+def _whole(digits: str) -> int:
+    return int(Decimal(digits.replace(",", "")))  # int() alone stops at 4300 digits
+
+
+def read_printed(text: str) -> Printed:
+    """A decimal, a percentage or a fraction.
+
+    >>> read_printed("49.29 %")
+    Printed(value=Fraction(4929, 10000), unit=Fraction(1, 10000))
+    """
+    compact = re.sub(r"\s", "", text.lower().translate(_PLAIN))
+    if (match := _FRACTION.fullmatch(compact)) and _whole(match["bottom"]) and not re.search(r"\d\s+\d+\s*/", text):
+        return Printed(Fraction(_whole(match["top"]), _whole(match["bottom"])), Fraction(0))
+    if match := _DECIMAL.fullmatch(compact):
+        decimals = match["decimals"] or ""
+        unit = Fraction(10) ** (int(match["exponent"] or 0) - len(decimals) - 2 * bool(match["percent"]))
+        return Printed(_whole(match["sign"] + (match["whole"] or "0") + decimals) * unit, unit)
+    raise SymdiceError(
+        f"cannot read {brief(text)} as a printed number such as 0.4929, 49.29%, 1.62e-4 or 244/495; "
+        "give a formula as a sympy expression"
+    )
+
+
+def agreement(printed: Printed, truth: Any) -> str | None:
+    """How the print follows from a rational or real sympy value: "rounded", "cut", or None if it does not."""
+    if not printed.unit:
+        return None
+    if abs(truth - printed.value) <= printed.unit / 2:
+        return "rounded"
+    if truth * printed.value >= 0 and 0 <= abs(truth) - abs(printed.value) < printed.unit:
+        return "cut"
+    return None

@@ -1,0 +1,162 @@
+import math
+from fractions import Fraction
+
+import pytest
+import sympy
+from hypothesis import given
+from hypothesis import strategies as st
+from sympy import Abs, Max, Piecewise, Rational, Sum, binomial, floor, sqrt
+
+from symdice import Die, P, SymdiceError, audit, d, guess, verify, ways
+from symdice.symbolic.constants import simplest
+from symdice.symbolic.evaluation import evaluate
+
+n, m = sympy.symbols("n m", integer=True, positive=True)
+s, k = sympy.symbols("s k", integer=True)
+p, x = sympy.Symbol("p", positive=True), sympy.Symbol("x", real=True)
+coin = Die({0: 1 - p, 1: p})
+SIXTY = sympy.prod(n - j for j in range(1, 61))
+
+
+def textbook(n, m, last):
+    return Sum((-1) ** k * binomial(n, k) * last, (k, 0, floor((s - n) / m))) / m**n
+
+
+@pytest.mark.parametrize(
+    ("claim", "truth"),
+    [
+        ("244/495", Fraction(488, 990)),
+        (sqrt(105) / 6, d(6).std()),
+        (2 @ d(2), Die([2, 3, 3, 4])),
+        (n * (m + 1) / 2, (n @ d(m)).mean()),
+        (sympy.Symbol("n") * (m**2 - 1) / 12, (n @ d(m)).var()),
+        (d(6).gf(x), d(6).gf(x, closed=True)),
+        (1 - (1 - p) ** n, P(n @ coin >= 1)),
+        (binomial(n, k) * p**k * (1 - p) ** (n - k), (n @ coin).pmf(k)),
+        (textbook(n, m, binomial(s - m * k - 1, n - 1)), (n @ d(m)).pmf(s)),
+        (textbook(n, m, binomial(s - m * k, n)), (n @ d(m)).cdf(s)),
+        (ways(5, 6, s), ways(5, 6, s, piecewise=True)),
+        (ways(4, 6, s), ways(4, 6, 28 - s)),
+        (Max(6 - Abs(s - 7), 0) / 36, (2 @ d(6)).pmf(s)),
+        ((3 @ d(4)).cdf(s) - (3 @ d(4)).cdf(s - 1), (3 @ d(4)).pmf(s)),
+        ((Die([1, 2, 2, 3, 3, 4]) + Die([1, 3, 4, 5, 6, 8])).pmf(s), (2 @ d(6)).pmf(s)),
+        (Sum(k * 2**k, (k, 1, n)), (n - 1) * 2 ** (n + 1) + 2),
+        (Sum((1 - p) ** (k - 1) * p, (k, 1, n)), 1 - (1 - p) ** n),
+        (Sum(n - k, (k, 1, n)), binomial(n, 2)),
+        (sympy.fibonacci(n) ** 2 + sympy.fibonacci(n + 1) ** 2, sympy.fibonacci(2 * n + 1)),
+        (floor(n / 2) + floor((n + 1) / 2), n),
+        (Rational(1, 5) + Piecewise((4, sympy.Eq(n % 5, 0)), (-1, True)) / (5 * 6**n), (n @ d(6) % 5).pmf(0)),
+    ],
+)
+def test_proved(claim, truth):
+    assert verify(claim, truth).status == "proved"
+
+
+@pytest.mark.parametrize(
+    ("claim", "truth", "counterexample"),
+    [
+        (7 * n / 2 + SIXTY, (n @ d(6)).mean(), {"n": 61}),
+        (2**n + binomial(n - 1, 60), 2**n, {"n": 61}),
+        (Sum(binomial(n, k), (k, 0, 60)), 2**n, {"n": 61}),
+        (n + binomial(n, 300), n, {"n": 300}),
+        (n + floor(n / 500), n, {"n": 500}),
+        (n + floor(n / 10**6), n, {"n": 10**6}),
+        (Piecewise((n, n <= 10**12), (0, True)), n, {"n": 10**12 + 1}),
+        (n + sympy.KroneckerDelta(n**2, 10**6), n, {"n": 1000}),
+        (Abs(s + 5000), s + 5000, {"s": -5001}),
+        (sympy.Min(n, 777) * m, n * m, {"m": 1, "n": 778}),
+        (n * m + SIXTY, n * m, {"m": 3, "n": 61}),
+        (Abs(x), x, {"x": Fraction(-1, 2)}),
+        (sympy.Min(p, 1000), p, {"p": 1001}),
+        (lambda n: n + (n > 60), n, {"n": 61}),
+        (Sum((-1) ** k * binomial(3, k) * binomial(s - 6 * k - 1, 2), (k, 0, 3)), ways(3, 6, s), None),
+    ],
+)
+def test_false_claims_that_hold_at_first(claim, truth, counterexample):
+    verdict = verify(claim, truth)
+    assert verdict.status == "refuted" and not verdict and verdict.claim != verdict.truth
+    if counterexample and len(counterexample) == 1:
+        assert verdict.counterexample == counterexample
+    elif counterexample:
+        assert verdict.counterexample["n"] == counterexample["n"]
+
+
+atoms = st.sampled_from(
+    [n, 2**n, (-1) ** n, Abs(n - 130), floor(n / 3), binomial(n, 3), Max(n, 150), binomial(140, n), n % 4, sympy.S(3)]
+)
+
+
+@given(st.lists(st.tuples(atoms, atoms), min_size=1, max_size=2), st.integers(101, 400), atoms)
+def test_a_late_difference_is_never_proved(products, start, factor):
+    formula = sum(a * b for a, b in products)
+    changed = formula + Max(n - start, 0) * factor
+    differs = next((j for j in range(1, 420) if evaluate(changed - formula, {n: j}) != 0), None)
+    verdict = verify(changed, formula)
+    assert verdict.status == ("refuted" if differs else "proved")
+    assert verdict.counterexample == (differs and {"n": differs})
+
+
+def test_assumptions_and_ranges():
+    assert verify(Abs(s), s).status == "refuted"
+    assert verify(Abs(s), s, s=range(0, 9)).status == "proved"
+    assert verify(sympy.cos(2 * sympy.pi * x), 1).status == "refuted"
+    assert verify((6 - Abs(s - 7)) / 36, (2 @ d(6)).pmf(s), s=range(2, 13)).status == "checked"
+    assert verify(n + SIXTY, n, n=range(1, 61)).status == "checked"
+    verdict = verify(ways(n, m, s), lambda n, m, s: ways(n, m, s), n=range(1, 4), m=[2, 6], s=lambda n, m: range(n * m))
+    assert verdict.status == "checked" and "48 cases" in verdict.reason
+    assert verify(lambda s: (6 - abs(s - 7)) / 36, lambda s: (2 @ d(6)).pmf(s), s=range(2, 13)).status == "checked"
+    assert "undefined at m = 1" in verify((m**2 - 1) / (m - 1), m + 1).reason
+    assert verify(Sum(binomial(n, k), (k, 0, n)), 2**n).status == "checked"
+
+
+@pytest.mark.parametrize(
+    ("printed", "truth", "word"),
+    [
+        ("0.4929", Fraction(244, 495), "rounded"),
+        (" 49.29 % ", Fraction(244, 495), "rounded"),
+        ("0,4929", Fraction(244, 495), "rounded"),
+        (0.4929, Fraction(244, 495), "rounded"),
+        ("1.62e-4", Fraction(16243, 10**8), "rounded"),
+        ("1.62 × 10⁻⁴", Fraction(16243, 10**8), "rounded"),
+        ("16,667", Fraction(50000, 3), "rounded"),
+        ("−.0141", Fraction(-7, 495), "rounded"),
+        ("117.8", 250 * sqrt(2) / 3, "cut"),
+        ("3.14159", math.pi, "rounded"),
+        ("0.4930", Fraction(244, 495), "refuted"),
+        ("0.492900", Fraction(244, 495), "refuted"),
+        ("0.0141", Fraction(-7, 495), "refuted"),
+        ("1/2", Fraction(244, 495), "refuted"),
+        ("1 in 36", Fraction(1, 36), "proved"),
+    ],
+)
+def test_printed_numbers(printed, truth, word):
+    assert word in repr(verify(printed, truth))
+
+
+@pytest.mark.parametrize("text", ["", "7*n/2", "__import__('os')", "1/0", "3 1/2", "1.2.3"])
+def test_unreadable_text(text):
+    with pytest.raises(SymdiceError, match="cannot read"):
+        verify(text, 1)
+
+
+def test_audit():
+    report = audit({"<b>|mean": (7 * n / 2, (n @ d(6)).mean()), "wrong": (n, n**2, {"n": range(5)})})
+    assert not report and report["wrong"].counterexample == {"n": 2}
+    assert "&lt;b&gt;" in report._repr_html_() and r"\<b\>\|mean" in report.markdown()
+
+
+@given(st.lists(st.integers(-3, 3), min_size=1, max_size=4), st.data())
+def test_guess_continues_a_recurrence(recurrence, data):
+    terms = [data.draw(st.integers(-5, 5)) for _ in range(len(recurrence) + 1)]
+    while len(terms) < 20:
+        terms.append(sum(c * terms[-j] for j, c in enumerate(recurrence, 1)))
+    formula = guess(terms[:14], n).formula
+    assert [simplest(evaluate(formula, {n: j})) for j in (1, 2, 3, 15, 20)] == [terms[j - 1] for j in (1, 2, 3, 15, 20)]
+
+
+def test_guess_demands_evidence():
+    assert guess({j: j**3 for j in range(2, 9)}, n).formula == n**3
+    assert verify(guess([1, 1, 2, 3, 5, 8, 13], n).formula, sympy.fibonacci(n)).status == "proved"
+    for terms in ([1, 2, 4], [2, 3, 5, 7, 11, 13, 17, 19, 23, 29], []):
+        with pytest.raises(SymdiceError, match="to spare"):
+            guess(terms, n)
