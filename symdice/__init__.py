@@ -13,7 +13,9 @@ from symdice.die import Die, P, d, joint, ways
 from symdice.errors import SymdiceError, TooLarge
 
 if TYPE_CHECKING:
-    from symdice import oracle
+    from symdice import nontransitive, oracle
+    from symdice.factoring import factor, factorizations, loadings, sicherman
+    from symdice.nontransitive import Tournament
     from symdice.notation import parse
     from symdice.verification import audit, derive, guess, verify
 
@@ -21,6 +23,9 @@ if TYPE_CHECKING:
 _HOMES = {
     "oracle": "oracle",
     "parse": "notation",
+    "nontransitive": "nontransitive",
+    "Tournament": "nontransitive",
+    **dict.fromkeys(["factor", "factorizations", "loadings", "sicherman"], "factoring"),
     **dict.fromkeys(["audit", "derive", "guess", "verify"], "verification"),
 }
 
@@ -29,14 +34,20 @@ __all__ = [
     "P",
     "SymdiceError",
     "TooLarge",
+    "Tournament",
     "audit",
     "d",
     "derive",
+    "factor",
+    "factorizations",
     "guess",
     "joint",
     "limits",
+    "loadings",
+    "nontransitive",
     "oracle",
     "parse",
+    "sicherman",
     "verify",
     "ways",
 ]

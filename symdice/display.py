@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 from fractions import Fraction
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, TypeVar
 
+T = TypeVar("T")
 Style: TypeAlias = Literal["text", "markdown", "html", "latex"]
 
 _FORMATS = {"text": "simple", "markdown": "pipe", "html": "html", "latex": "latex"}
@@ -27,6 +28,20 @@ def decimal(value: int | Fraction, digits: int = 6) -> str:
     if not rest and Fraction(number) == abs(value):
         number = context.normalize(number)
     return "-" * (value < 0) + format(number, "f" if -6 <= number.adjusted() < digits else "e")
+
+
+def number(value: Any, width: int = 24) -> str:
+    """A rational exactly if that fits the width, and otherwise as a decimal after ≈."""
+    if isinstance(value, (int, Fraction)) and (value.numerator * value.denominator).bit_length() > width * 3.3:
+        return f"≈{decimal(value, 10)}"
+    return str(value)
+
+
+def progress(items: Iterable[T], unit: str, total: int | None = None) -> Iterable[T]:
+    """The items, with a bar on the terminal once they have taken a second."""
+    from tqdm import tqdm
+
+    return tqdm(items, unit=f" {unit}", total=total, delay=1, leave=False, disable=None)
 
 
 def escape_latex(text: str) -> str:

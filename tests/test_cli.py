@@ -31,3 +31,8 @@ def test_a_long_count(run):
 def test_bad_input(run):
     assert "at least 1" in run("3d0", status=2)
     assert "--mod" in run("ways", "1000000000", "6", "3000000000", status=2)
+
+
+def test_factoring(run):
+    assert run("sicherman", "6").startswith("1 2 2 3 3 4 / 1 3 4 5 6 8\n1 2 3 4 5 6 / 1 2 3 4 5 6\n2 sets")
+    assert "2d6 = x² Φ₂² Φ₃² Φ₆²" in run("factor", "2d6")

@@ -9,6 +9,8 @@ EXAMPLES = """examples:
   symdice 3d6                 the table of three six-sided dice
   symdice "8d6 >= 30"         one exact probability
   symdice ways 3 6 8          the ways for 3 dice with 6 faces to total 8
+  symdice factor 2d6          the factors of the generating function
+  symdice sicherman 6         other pairs of dice with the totals of 2d6
 """
 
 
@@ -23,6 +25,32 @@ def _ways(parser: ArgumentParser) -> None:
     parser.set_defaults(run=run)
 
 
+def _factor(parser: ArgumentParser) -> None:
+    parser.add_argument("expressions", metavar="EXPR", nargs="+")
+
+    def run(options: Namespace) -> None:
+        shares = symdice.factor(map(symdice.parse, options.expressions))
+        shares.titles = options.expressions
+        print(*(f"{text} = {share}" for text, share in zip(options.expressions, shares)), "", shares, sep="\n")
+
+    parser.set_defaults(run=run)
+
+
+def _sicherman(parser: ArgumentParser) -> None:
+    parser.add_argument("faces", type=int)
+    parser.add_argument("--dice", type=int, default=2, help="how many dice (default 2)")
+
+    def run(options: Namespace) -> None:
+        found = symdice.sicherman(options.faces, options.dice, progress=True)
+        for dice in found:
+            print(" / ".join(" ".join(map(str, die.faces())) for die in dice))
+        print(f"{len(found)} set{'s' * (len(found) > 1)}, the standard one included")
+
+    parser.set_defaults(run=run)
+
+
 COMMANDS: dict[str, tuple[str, Callable[[ArgumentParser], None]]] = {
     "ways": ("count the rolls with a given total", _ways),
+    "factor": ("the irreducible factors of a roll's generating function", _factor),
+    "sicherman": ("other labels with the totals of standard dice", _sicherman),
 }

@@ -28,6 +28,10 @@ def _summands(law: Law) -> tuple[Summands, Any, int]:
     return {(law, 1): 1}, 0, law.depth + 1
 
 
+def as_sum(law: Law) -> Sum:
+    return law if isinstance(law, Sum) else Sum(*_summands(law))
+
+
 def _sum(terms: Summands, offset: Any, depth: int) -> Law:
     if not terms:
         return certain(exact(offset))
@@ -241,7 +245,7 @@ def same_distribution(left: Law, right: Law) -> bool:
             return False
         if left.recipe() == right.recipe():
             return True
-        (low, step, product), (other_low, other_step, other) = (Sum(*_summands(law)).product() for law in (left, right))
+        (low, step, product), (other_low, other_step, other) = (as_sum(law).product() for law in (left, right))
         return (low, step) == (other_low, other_step) and proportional(product, other)
     return _lowest_terms(left.table()) == _lowest_terms(right.table())
 

@@ -24,6 +24,7 @@ Lattice: TypeAlias = tuple[Rational, Rational, list[Factor]]  # x^low · ∏ fac
 
 class Law(ABC):
     numeric = True  # the outcomes are numbers
+    finite = True  # there are finitely many outcomes
     symbolic = False  # some part is a sympy expression
     depth = 0  # how many laws are nested in this one
 

@@ -1,0 +1,137 @@
+"""A die's generating function as constant · x^lowest · ∏ irreducible factors."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from symdice import display
+from symdice.die import Die
+from symdice.die.algebra import as_sum
+from symdice.die.core import law_of
+from symdice.errors import SymdiceError
+from symdice.series.factors import Irreducible, irreducibles
+from symdice.series.product import Product
+from symdice.series.scalars import brief, whole
+
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+_SUPERSCRIPTS = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
+_WRITTEN_DEGREE = 60
+
+
+def polynomial_of(target: Any) -> tuple[int, int, Product]:
+    """low, step and G, for a die with the generating function x^low · G(x^step)."""
+    if not isinstance(target, Die):
+        raise TypeError(f"expected a die, such as 2 @ d(6), not {brief(target)}")
+    law = law_of(target)
+    if not law.finite:
+        raise SymdiceError(f"{target!r} is unbounded, so it has no polynomial to factor")
+    if law.symbolic or not law.numeric or not law.whole():
+        raise SymdiceError(f"factoring needs whole outcomes and rational weights, unlike those of {target!r}")
+    low, step, product = as_sum(law).product()
+    return int(low), int(step), product
+
+
+def face_counts(faces: Any) -> list[int]:
+    if isinstance(faces, str) or not isinstance(faces, Iterable):
+        raise TypeError(f"faces lists the number of faces of each die, such as (6, 6), not {brief(faces)}")
+    if not (counts := [whole(count, "a number of faces", 1) for count in faces]):
+        raise SymdiceError("faces must list at least one die")
+    return counts
+
+
+def _raised(text: str, exponent: int) -> str:
+    return text if exponent == 1 else text + str(exponent).translate(_SUPERSCRIPTS)
+
+
+def _written(source: Irreducible) -> str:
+    if source.degree > _WRITTEN_DEGREE:
+        return f"degree {source.degree}"
+    terms = [
+        f"{'−' if c < 0 else '+'} {abs(c) if abs(c) != 1 or not k else ''}{_raised('x', k) if k else ''}"
+        for k, c in enumerate(source.coefficients())
+        if c
+    ]
+    return " ".join(terms).removeprefix("+ ")
+
+
+class Factor(NamedTuple):
+    """An irreducible polynomial and how often it occurs."""
+
+    source: Irreducible
+    multiplicity: int
+
+    @property
+    def cyclotomic(self) -> int | None:
+        """n, if this is Φₙ."""
+        return self.source.cyclotomic or None
+
+    @property
+    def name(self) -> str:
+        return f"Φ{self.cyclotomic}".translate(_SUBSCRIPTS) if self.cyclotomic else f"({_written(self.source)})"
+
+    def polynomial(self, x: Any = None) -> Any:
+        from symdice.die.table import add_all
+        from symdice.symbolic import variable
+
+        return add_all(c * variable(x) ** k for k, c in enumerate(self.source.coefficients()))
+
+    def __repr__(self) -> str:
+        return _raised(self.name, self.multiplicity)
+
+
+class Factorization(display.Report):
+    """The generating function of a die's counts: `constant` · x^`lowest` · the `factors`."""
+
+    def __init__(self, die: Die) -> None:
+        self.lowest, step, product = polynomial_of(die)
+        self.constant = int(product.constant())
+        spread = Product((factor.rescaled(step), n) for factor, n in product.powers.items())
+        self.factors = [Factor(source, n) for source, n in irreducibles(spread).items()]
+
+    def expression(self, x: Any = None) -> Any:
+        """The product as a sympy expression."""
+        from sympy import Mul
+
+        from symdice.symbolic import variable
+
+        powers = (factor.polynomial(x) ** factor.multiplicity for factor in self.factors)
+        return Mul(self.constant, variable(x) ** self.lowest, *powers)
+
+    def __repr__(self) -> str:
+        front = [brief(self.constant)] * (self.constant != 1) + [_raised("x", self.lowest)] * bool(self.lowest)
+        return " ".join([*front, *map(repr, self.factors)]) or "1"
+
+    def table(self, style: display.Style = "text") -> str:
+        return Sharing([self], ["times"]).table(style)
+
+
+class Sharing(display.Report, list[Factorization]):
+    """The factorisations of several dice, which print side by side."""
+
+    def __init__(self, factorizations: Iterable[Factorization], titles: list[str]) -> None:
+        super().__init__(factorizations)
+        self.titles = titles
+
+    def table(self, style: display.Style = "text") -> str:
+        shares = [dict(each.factors) for each in self]
+        rows: list[list[Any]] = [["x", "x", 1, *(each.lowest for each in self)]]
+        for source in sorted({source for share in shares for source in share}, key=lambda s: (not s.cyclotomic, s)):
+            name = Factor(source, 1).name if source.cyclotomic else ""
+            rows.append([name, _written(source), brief(source.at_one), *(share.get(source, 0) for share in shares)])
+        if any(each.constant != 1 for each in self):
+            rows.append(["", "constant", "", *(brief(each.constant) for each in self)])
+        return display.table(["factor", "polynomial", "at 1", *self.titles], rows, style, "llr" + "r" * len(self))
+
+
+def factor(die: Die | Iterable[Die]) -> Any:
+    """The irreducible factors of a die's generating function; of several dice, a table of who has which.
+
+    >>> from symdice import d
+    >>> factor(2 @ d(6))
+    x² Φ₂² Φ₃² Φ₆²
+    >>> factor(Die([1, 2, 2, 3, 3, 4])).expression()
+    x*(x + 1)*(x**2 + x + 1)
+    """
+    if isinstance(die, str) or not isinstance(die, Iterable):
+        return Factorization(die)
+    shares = [Factorization(each) for each in die]
+    return Sharing(shares, [f"die {k}" for k in range(1, len(shares) + 1)])

@@ -1,0 +1,91 @@
+"""Fair dice, relabelled, with a given total.
+
+Each die's polynomial is a constant, a power of x and a share of the target's irreducible factors. Its coefficients
+count faces, so none is negative and they add up to the number of faces; that fixes the constant.
+"""
+
+import math
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from typing import Any
+
+from symdice import display
+from symdice.budget import require, rough
+from symdice.die import Die, d
+from symdice.die.core import wrap
+from symdice.die.table import Table
+from symdice.factoring.factors import face_counts, polynomial_of
+from symdice.series.factors import divisors, irreducibles
+from symdice.series.scalars import whole
+from symdice.series.splitting import Splitter
+
+
+def shifts(total: int, rooms: Sequence[int], kinds: Sequence[Hashable]) -> Iterator[tuple[int, ...]]:
+    """The ways to share `total` within the rooms; among neighbours of the same kind, only in ascending order."""
+    if len(rooms) == 1 or total == 0:
+        yield from [(total, *[0] * (len(rooms) - 1))] * (0 <= total <= rooms[0])
+        return
+    for last in range(max(0, total - sum(rooms[:-1])), min(total, rooms[-1]) + 1):
+        earlier = [min(room, last) if kind == kinds[-1] else room for room, kind in zip(rooms[:-1], kinds)]
+        yield from ((*before, last) for before in shifts(total - last, earlier, kinds[:-1]))
+
+
+def in_given_order(counts: Sequence[int], dice: Sequence[Die]) -> tuple[Die, ...]:
+    """Dice that come by ascending number of faces, put in the order of `counts`."""
+    places = sorted(range(len(counts)), key=counts.__getitem__)
+    return tuple(die for _, die in sorted(zip(places, dice), key=lambda pair: pair[0]))
+
+
+def factorizations(target: Die, faces: Iterable[int], lowest: int = 1) -> Iterator[tuple[Die, ...]]:
+    """Every set of fair dice with these numbers of faces, and whole labels from `lowest` up, whose total is `target`.
+
+    Each unordered set comes once, as soon as it is found.
+
+    >>> sorted([die.faces() for die in pair] for pair in factorizations(2 @ d(6), faces=(4, 9)))
+    [[(1, 2, 2, 3), (1, 3, 3, 5, 5, 5, 7, 7, 9)], [(1, 2, 4, 5), (1, 2, 3, 3, 4, 5, 5, 6, 7)], [(1, 4, 4, 7), (1, 2, 2, 3, 3, 3, 4, 4, 5)]]
+    """  # noqa: E501
+    low, step, product = polynomial_of(target)
+    counts, lowest = face_counts(faces), whole(lowest, "lowest", None)
+    spare, sizes = low - lowest * len(counts), sorted(counts)
+    if (
+        spare < 0
+        or sum(rough(n) * math.log2(f.norm) for f, n in product.powers.items()) > sum(map(math.log2, sizes)) + 1
+    ):
+        return iter(())
+    require("this many dice", len(sizes) ** 3 * 2e-6)
+    splitter = Splitter(irreducibles(product), sizes)
+
+    def found() -> Iterator[tuple[Die, ...]]:
+        for parts in splitter.splits():
+            for raised in shifts(spare, [spare] * len(parts), [(size, part.key) for size, part in zip(sizes, parts)]):
+                dice = []
+                for size, (_, coefficients), shift in zip(sizes, parts, raised):
+                    scale, first = size // sum(coefficients), lowest + shift
+                    dice.append((size, {first + step * k: c * scale for k, c in enumerate(coefficients) if c}))
+                dice.sort(key=lambda die: (die[0], _order(die[1])))
+                yield in_given_order(counts, [wrap(Table(weights, ascending_numbers=True)) for _, weights in dice])
+
+    return found()
+
+
+def _order(weights: dict[int, int]) -> list[tuple[int, int]]:
+    """Sorts dice as their lists of faces would."""
+    return [(label, -count) for label, count in weights.items()]
+
+
+def sicherman(faces: Any, dice: Any = 2, *, progress: bool = False) -> list[tuple[Die, ...]]:
+    """Every set of dice with positive labels whose total is that of the standard set, which is among them. Sorted.
+
+    >>> [[die.faces() for die in pair] for pair in sicherman(6)]
+    [[(1, 2, 2, 3, 3, 4), (1, 3, 4, 5, 6, 8)], [(1, 2, 3, 4, 5, 6), (1, 2, 3, 4, 5, 6)]]
+    """
+    faces, dice = whole(faces, "the number of faces", 1), whole(dice, "the number of dice", 1)
+    # The number of sets is not known beforehand. This guess at it turns away the hopeless, and counting does the rest.
+    kinds = int(2 ** min(0.7 * len(divisors(faces)) - 0.8, 400)) + 1
+    guess = rough(math.comb(kinds + dice - 2, dice - 1)) / 2 if min(kinds, dice) < 500 else math.inf
+    each, advice = rough(faces) * rough(dice), "factorizations yields the sets one by one"
+    require("this list", max(guess, 1) * each * 1e-6, advice=advice)
+    sets, found = factorizations(dice @ d(faces), [faces] * dice), []
+    for solution in display.progress(sets, "sets") if progress else sets:
+        found.append(solution)
+        require("this list", len(found) * (each * 1e-6 + dice * 1e-4), len(found) * each * 50, advice)
+    return sorted(found, key=lambda solution: [_order(die.counts()) for die in solution])

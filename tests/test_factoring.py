@@ -1,0 +1,213 @@
+import itertools
+import math
+from collections import Counter
+from fractions import Fraction
+
+import flint
+import numpy
+import pytest
+import sympy
+from hypothesis import given
+from hypothesis import strategies as st
+
+from symdice import Die, SymdiceError, TooLarge, Tournament, d, factor, factorizations, loadings, oracle, sicherman
+from symdice.nontransitive import fair_for_order, find_cycles, finishing_orders, named_dice
+from tests.strategies import chances, small
+
+labelled = st.lists(st.integers(0, 4), min_size=1, max_size=4)
+
+
+def by_labels(counts, faces, lowest):
+    """Every set, by trying all labels: no polynomial is factored."""
+    low, high, expected = min(counts), max(counts), chances(counts)
+    labels = range(lowest, high - lowest * (len(faces) - 1) + 1)
+    options = [list(itertools.combinations_with_replacement(labels, size)) for size in faces]
+    *front, last = options
+    by_ends = {}
+    for die in last:
+        by_ends.setdefault((die[0], die[-1]), []).append(die)
+    return {
+        tuple(sorted([*dice, die]))
+        for dice in itertools.product(*front)
+        for die in by_ends.get((low - sum(x[0] for x in dice), high - sum(x[-1] for x in dice)), [])
+        if chances(oracle.sum_counts([*dice, die])) == expected
+    }
+
+
+def listed(sets):
+    return sorted(tuple(sorted(die.faces() for die in dice)) for dice in sets)
+
+
+@given(st.lists(labelled, min_size=2, max_size=2), st.permutations([2, 3, 4, 4]), st.integers(-1, 1), st.booleans())
+def test_nothing_is_missed_or_repeated(dice, other_faces, lowest, same_faces):
+    faces = [len(die) for die in dice] if same_faces else other_faces[:2]
+    found = list(factorizations(sum(map(Die, dice)), faces, lowest))
+    assert listed(found) == sorted(by_labels(oracle.sum_counts(dice), faces, lowest))
+    assert all([len(die.faces()) for die in pair] == faces for pair in found)
+
+
+@pytest.mark.parametrize(
+    ("dice", "faces", "lowest"),
+    [
+        ([range(1, 5)] * 2, (4, 4), 1),
+        ([range(8)], (2, 2, 2), 0),
+        ([range(2, 14)], (2, 3, 2), 0),
+        ([[0, 1], [0, 1], [0, 3]], (2, 2, 2), -1),
+        ([[0, 0, 2], [0, 0, 2], [0, 4]], (3, 3, 2), 0),
+        ([range(6)], (6,), 0),
+    ],
+)
+def test_several_dice(dice, faces, lowest):
+    expected = by_labels(oracle.sum_counts(dice), faces, lowest)
+    assert expected and listed(factorizations(sum(map(Die, dice)), faces, lowest)) == sorted(expected)
+
+
+@pytest.mark.parametrize(("faces", "count"), [(1, 1), (6, 2), (8, 4), (12, 8), (20, 8), (60, 125), (120, 956)])
+def test_sicherman_pairs(faces, count):
+    pairs = [tuple(die.faces() for die in pair) for pair in sicherman(faces)]
+    assert len(set(pairs)) == count and pairs == sorted(pairs)
+    assert all(a + b == 2 @ d(faces) for a, b in sicherman(faces)[::7])
+
+
+def test_more_sicherman_dice_against_every_share():
+    x = sympy.Symbol("x")
+    parts = [f.polynomial(x) for f in factor(d(12)).factors]
+    dice = {}
+    for share in itertools.product(range(4), repeat=len(parts)):
+        if math.prod(part.subs(x, 1) ** n for part, n in zip(parts, share)) == 12:
+            dice[share] = min(sympy.Poly(math.prod(part**n for part, n in zip(parts, share)), x).all_coeffs()) >= 0
+    valid = [share for share, fine in dice.items() if fine]
+    triples = [t for t in itertools.combinations_with_replacement(valid, 3) if set(map(sum, zip(*t))) == {3}]
+    assert len(sicherman(12, 3)) == len(triples)
+    assert all(sum(triple) == 3 @ d(12) for triple in sicherman(12, 3))
+
+
+def test_uniform_totals():
+    assert ((0, 0, 0, 6, 6, 6), (1, 2, 3, 4, 5, 6)) in listed(factorizations(d(12), (6, 6), lowest=0))
+    assert list(factorizations(2 @ d(6), (5, 7))) == list(factorizations(10**9 @ d(6), (6, 6))) == []
+    assert sum(next(factorizations(2 @ d(360), (360, 360)))) == 2 @ d(360)
+
+
+@given(small, small, st.integers(1, 3))
+def test_factors_multiply_back(a, b, n):
+    die, x = n @ Die(a) + 2 * Die(b), sympy.Symbol("x")
+    found = factor(die)
+    assert sympy.expand(found.expression(x)) == sympy.expand(die.gf(x))
+    assert all(sympy.Poly(part.polynomial(x), x).is_irreducible for part in found.factors)
+
+
+def test_factor_reads_well():
+    assert repr(factor(Die([0, 0, 1, 1, 1, 1]) + 10**9 @ d(2))) == "2 x¹⁰⁰⁰⁰⁰⁰⁰⁰⁰ Φ₂¹⁰⁰⁰⁰⁰⁰⁰⁰⁰ (1 + 2x)"
+    assert len(factor(d(10**12)).factors) == 13 * 13 - 1
+
+
+@pytest.mark.parametrize(("faces", "count"), [*((m, 0) for m in range(2, 10)), (10, 1), (11, 0), (14, 3)])
+def test_loaded_pairs_with_fair_totals(faces, count):
+    precision = flint.ctx.prec
+    pairs = loadings(2 @ d(faces), (faces, faces))
+    assert len(pairs) == count + 1 and (d(faces), d(faces)) in pairs and flint.ctx.prec == precision
+    assert all(a + b == 2 @ d(faces) for a, b in pairs)
+
+
+def numerically(counts, faces):
+    """How many sets there are, from floating-point roots; for a target with simple roots and the full range."""
+    roots = numpy.roots([counts.get(k, 0) for k in range(sum(faces), 1, -1)])
+    found = 0
+    for chosen in itertools.combinations(range(len(roots)), faces[0] - 1):
+        both = numpy.concatenate([numpy.poly(roots[list(chosen)]), numpy.poly(numpy.delete(roots, chosen))])
+        found += abs(both.imag).max() < 1e-9 and both.real.min() > -1e-9
+    return found
+
+
+@pytest.mark.parametrize(
+    ("weights", "faces"),
+    [([1, 4, 2], (2, 2)), ([1, 7, 9, 2], (2, 3)), ([2, 3, 5, 4, 3, 1], (3, 4)), ([1] * 15, (5, 11))],
+)
+def test_loadings_of_any_target(weights, faces):
+    counts = dict(enumerate(weights, 2))
+    found = loadings(Die(counts), faces)
+    assert len(found) * (2 if faces[0] == faces[1] else 1) == numerically(counts, faces) > 0
+    for a, b in found:
+        totals = oracle.sum_counts([{x: complex(p).real for x, p in die.probabilities().items()} for die in (a, b)])
+        assert totals == pytest.approx({x: float(p) for x, p in chances(counts).items()})
+
+
+def test_weights_that_are_exactly_zero():
+    assert listed(loadings(d(4) + 1, (2, 3))) == [((1, 2), (1, 3))]
+    assert listed(loadings(Die([3]), (2, 2))) == [((1,), (2,))]
+    assert "total 2 to 12" in loadings(d(13), (6, 6)).reason
+
+
+@pytest.mark.parametrize(
+    "mistake",
+    [lambda: factor(d(6) / 2), lambda: factorizations(Die(["a"]), (2,)), lambda: sicherman(0), lambda: Tournament("x")],
+)
+def test_bad_input(mistake):
+    with pytest.raises(SymdiceError):
+        mistake()
+
+
+@pytest.mark.parametrize(
+    "work", [lambda: sicherman(5040), lambda: sicherman(6, 10**9), lambda: loadings(2 @ d(200), (200, 200))]
+)
+def test_refusals(work):
+    with pytest.raises(TooLarge):
+        work()
+
+
+@given(st.lists(labelled, min_size=2, max_size=4), st.integers(1, 2))
+def test_tournaments(dice, rolls):
+    counted, replayed = Tournament(dice, rolls), Tournament(dice, rolls, ties="replay")
+    for (a, first), (b, second) in itertools.permutations(zip("ABCD", dice), 2):
+        signs = oracle.enumerate_rolls(
+            [first] * rolls + [second] * rolls, lambda r: numpy.sign(sum(r[:rolls]) - sum(r[rolls:]))
+        )
+        win, tie, loss = (chances(signs).get(sign, 0) for sign in (1, 0, -1))
+        assert counted.odds(a, b) == (win, tie, loss) and replayed.beats(a, b) == (win > loss)
+
+    def order(roll):
+        return (
+            tuple(name for _, name in sorted(zip(roll, "ABCD"), reverse=True)) if len(set(roll)) == len(roll) else None
+        )
+
+    assert finishing_orders(dice).counts() == oracle.enumerate_rolls(dice, order)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "Efron",
+        "efron 2",
+        "EFRON_3",
+        "Quimby",
+        "Savage",
+        "Schwenk",
+        "magic square",
+        "magic columns",
+        "van Deventer",
+        "Grime",
+    ],
+)
+def test_known_sets_are_cycles(name):
+    assert tuple(named_dice(name)) in Tournament(name, ties="replay").cycles()
+
+
+def test_three_players():
+    assert Tournament("van Deventer").value_of_choosing_second(opponents=2) == Fraction(5, 9)
+    assert Tournament("Grime").best_reply(Die([4, 4, 4, 4, 4, 9])).name == "olive"
+    assert fair_for_order([[1, 4], [2, 3]], "first") and not fair_for_order([d(6), d(6)], "place")
+
+
+@pytest.mark.parametrize("ties", ["count", "replay"])
+def test_the_search_for_cycles(ties):
+    dice = list(itertools.combinations_with_replacement(range(1, 6), 3))
+
+    def beats(a, b):
+        signs = Counter(numpy.sign(x - y) for x in a for y in b)
+        return signs[1] > (signs[-1] if ties == "replay" else 4.5)
+
+    wins = {pair for pair in itertools.permutations(dice, 2) if beats(*pair)}
+    expected = {(a, b, c) for a, b in wins for c in dice if a < min(b, c) and (b, c) in wins and (c, a) in wins}
+    assert sorted(tuple(die.faces() for die in cycle) for cycle in find_cycles(3, range(1, 6), ties=ties)) == sorted(
+        expected
+    )
