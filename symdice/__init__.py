@@ -17,12 +17,14 @@ if TYPE_CHECKING:
     from symdice.factoring import factor, factorizations, loadings, sicherman
     from symdice.nontransitive import Tournament
     from symdice.notation import parse
+    from symdice.pools import Deck, Pool
     from symdice.verification import audit, derive, guess, verify
 
 # These load on first use, which keeps `import symdice` quick and free of sympy.
 _HOMES = {
     "oracle": "oracle",
     "parse": "notation",
+    **dict.fromkeys(["Deck", "Pool"], "pools"),
     "nontransitive": "nontransitive",
     "Tournament": "nontransitive",
     **dict.fromkeys(["factor", "factorizations", "loadings", "sicherman"], "factoring"),
@@ -30,8 +32,10 @@ _HOMES = {
 }
 
 __all__ = [
+    "Deck",
     "Die",
     "P",
+    "Pool",
     "SymdiceError",
     "TooLarge",
     "Tournament",

@@ -96,3 +96,14 @@ U = TypeVar("U")
 def cheapest(plans: Iterable[Plan[T]]) -> Plan[T]:
     """The quickest plan within the limits or, if there is none, the quickest of all."""
     return min(plans, key=lambda plan: (not plan.fits, plan.seconds))
+
+
+class Meter:
+    """For work whose size shows only as it goes: each stage is charged before it starts."""
+
+    def __init__(self, what: str, advice: str = "") -> None:
+        self.what, self.advice, self.seconds = what, advice, 0.0
+
+    def charge(self, seconds: float, memory: float = 0) -> None:
+        self.seconds += seconds
+        require(self.what, self.seconds, memory, self.advice)

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import sympy
 
-from symdice import P, d, factorizations, loadings, nontransitive, verify, ways
+from symdice import P, Pool, d, factorizations, loadings, nontransitive, verify, ways
 
 n, s, t = sympy.symbols("n s t", integer=True, positive=True)
 
@@ -67,3 +67,26 @@ def test_go_first_dice():
     ]
     assert list(nontransitive.finishing_orders(dice).probabilities().values()) == [Fraction(1, 24)] * 24
     assert nontransitive.fair_for_order(dice)
+
+
+def test_drop_the_lowest():
+    assert Pool(d(6), 4).drop(lowest=1).mean() == Fraction(15869, 1296)
+
+
+def test_pools_that_cancel():
+    survivors = Pool(d(6), 11).cancel(Pool(d(6), 11))
+    assert survivors.highest().pmf(5) == Fraction(2922554066061019, 10968475320188928)
+
+
+def test_a_straight_of_four():
+    assert Pool(d(6), 5).longest_straight().pmf(4) == Fraction(10, 81)
+
+
+def test_advantage_for_any_die():
+    assert Pool(d(n), 2).highest().mean() == (n + 1) * (4 * n - 1) / (6 * n)
+
+
+def test_the_300th_smallest():
+    mean = Pool(d(100), 1000).keep(299).mean()
+    assert mean.denominator == 125 * 10**1996 and mean.numerator % 10**20 == 6663258849754812081
+    assert verify("30.47002997", mean)

@@ -7,6 +7,8 @@ import math
 import operator
 from collections.abc import Callable
 from fractions import Fraction
+from functools import reduce
+from itertools import accumulate
 from typing import Any
 
 from symdice.budget import require, rough
@@ -200,11 +202,25 @@ def repeat(count: Any, law: Law) -> Law:
     if count == 0:
         sample = next(iter(table.weights))
         return certain(times(sample, 0) if isinstance(sample, tuple) else "" if isinstance(sample, str) else 0)
+    if not table.symbolic and all(type(x) is tuple and x and set(map(type, x)) <= {int, bool} for x in table.weights):
+        return _repeat_vectors(count, table)
     require("this many rolls of a die whose outcomes are not numbers", rough(count) ** 2 * 3e-7)
     total = table
     for _ in range(count - 1):
         total = combine(total, table, plus, "+")
     return total
+
+
+def _repeat_vectors(count: int, table: Table) -> Table:
+    """Vectors of integers are the digits of one integer, in bases so large that no sum carries."""
+    reduce(plus, table.weights)  # raises unless they are equally long
+    lows = [min(column) for column in zip(*table.weights)]
+    bases = [count * (max(column) - low) + 1 for column, low in zip(zip(*table.weights), lows)]
+    units = [1, *accumulate(bases[:-1], operator.mul)]
+    packed = {sum((x - low) * unit for x, low, unit in zip(face, lows, units)): w for face, w in table.weights.items()}
+    digits = list(zip(units, bases, (count * low for low in lows)))
+    totals = repeat(count, Table(packed)).table().weights
+    return Table({tuple([total // unit % base + low for unit, base, low in digits]): w for total, w in totals.items()})
 
 
 def weigh(law: Law, relation: Relation, x: Any) -> tuple[Any, Any]:

@@ -15,7 +15,7 @@ from symdice.die.questions import Questions
 from symdice.die.table import certain, event, require_entries, table_of
 from symdice.die.uniform import Uniform, uniform
 from symdice.errors import SymdiceError
-from symdice.series.scalars import Exact, brief, exact, is_rational, is_sympy
+from symdice.series.scalars import Exact, brief, exact, is_rational, is_sympy, whole
 
 _LISTED_RANGE = 1000  # a longer range stays a shifted fair die
 
@@ -256,6 +256,17 @@ class Die(Questions):
         Fraction(1, 6)
         """
         return self.map(lambda outcome: function(*outcome))
+
+    def marginal(self, index: int) -> "Die":
+        """One component of a die of tuples. Tuples add by component, so a face can carry several symbols.
+
+        >>> (3 @ Die([(1, 0), (0, 1), (1, 1)])).marginal(0).mean()
+        Fraction(2, 1)
+        """
+        try:
+            return self.map(operator.itemgetter(whole(index, "the index", None)))
+        except IndexError:
+            raise SymdiceError(f"some outcomes of {self!r} have no component {index}") from None
 
     def given(self, condition: Callable[[Any], Any] | Iterable[Any]) -> "Die":
         """The die, knowing that its outcome passes a test or is among some values.

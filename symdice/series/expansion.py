@@ -6,7 +6,7 @@ conversion from FLINT; FLINT's dense product; and its sparse product, for polyno
 
 import math
 from collections.abc import Callable, Sequence
-from itertools import compress
+from itertools import accumulate, compress, count
 from typing import Any, TypeAlias, TypeVar
 
 from symdice.budget import Plan, cheapest, rough
@@ -148,3 +148,49 @@ def composition_plan(weights: Pairs, top: Pairs, bottom: tuple[int, int]) -> Pla
         return _as_expansion(pairs_of(homogeneous(weights, base, dense([bottom])) * base**first))
 
     return Plan(size * 4 * _FFT_SECONDS_PER_BIT + length * 1e-6, size * 1.3 + length * ENTRY_BYTES, run)
+
+
+def shifted_compositions(rows: Sequence[tuple[int, Sequence[int], Pairs]], gappy: bool) -> Expansion:
+    """Σ x^shift · outer(inner(x)) over the rows (shift, the coefficients of outer, the terms of inner)."""
+    total = sparse([]) if gappy else dense([(0, 0)])
+    for shift, outer, inner in rows:
+        if gappy:
+            total += homogeneous(list(enumerate(outer)), sparse(inner), sparse([(0, 1)])) * sparse([(shift, 1)])
+        else:
+            total += dense(list(enumerate(outer)))(dense([(0, 0), *inner])).left_shift(shift)
+    return _as_expansion(pairs_of(total))
+
+
+def run_compositions(rows: Sequence[tuple[int, Sequence[int], int]]) -> Expansion:
+    """The same where each inner polynomial is x + … + xʳ, given by r.
+
+    Its a-th power is xᵃ·(1 − xʳ)ᵃ/(1 − x)ᵃ. The numerators are sparse, and all rows share the running sums that divide.
+    """
+    order = len(rows[0][1])
+    length = max(shift + (order - 1) * r for shift, _, r in rows) + 1
+    series = [0] * (length + order)
+    for a in range(order - 1, -1, -1):
+        signed = [(-1) ** j * math.comb(a, j) for j in range(a + 1)]
+        for shift, outer, r in rows:
+            if r or not a:
+                c = outer[a]
+                for place, b in zip(count(shift + a, r), signed):
+                    series[place] += b * c
+        if a:
+            series = list(accumulate(series))
+    return list(compress(range(length), series)), list(filter(None, series[:length]))
+
+
+class Accumulator:
+    """Sums of polynomials times monomials, dense or sparse, for a dynamic programme over exponents."""
+
+    def __init__(self, gappy: bool) -> None:
+        self.one = sparse([(0, 1)]) if gappy else dense([(0, 1)])
+        self.zero = self.one * 0
+        self.gappy = gappy
+
+    def times(self, polynomial: Any, weight: int, exponent: int) -> Any:
+        return polynomial * sparse([(exponent, weight)]) if self.gappy else (polynomial * weight).left_shift(exponent)
+
+    def expansion(self, polynomial: Any) -> Expansion:
+        return _as_expansion(pairs_of(polynomial))

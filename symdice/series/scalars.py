@@ -178,3 +178,8 @@ def common_step(values: Any) -> Rational:
 
 def bernoulli(k: int) -> Fraction:
     return fraction(fmpq.bernoulli(k))
+
+
+def stirling(n: int, k: int) -> int:
+    """The partitions of n things into k groups."""
+    return int(fmpz.stirling_s2(n, k))

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import resource
+import sys
 import time
 from collections.abc import Callable
 from typing import NamedTuple
@@ -71,3 +72,18 @@ def row(case):
     )
     megabytes += f" / {other_memory / 1e6:.0f}"
     return case.work, case.peer, _duration(seconds), _duration(other_seconds), shown, goal, met, megabytes
+
+
+def clear_caches(package):
+    """A function that empties the caches which a package keeps in its functions and its ready-made objects."""
+    modules = [module for name, module in sys.modules.items() if name.split(".")[0] == package]
+    owners = [*modules, *(value for module in modules for value in vars(module).values())]
+    members = [getattr(m, "__func__", m) for owner in owners for m in getattr(owner, "__dict__", {}).values()]
+    clearers = {id(m): m.cache_clear for m in members if hasattr(m, "cache_clear") and not isinstance(m, type)}
+    clearers |= {id(owner): owner._cache.clear for owner in owners if isinstance(getattr(owner, "_cache", None), dict)}
+
+    def forget():
+        for clear in clearers.values():
+            clear()
+
+    return forget
