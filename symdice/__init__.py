@@ -14,6 +14,7 @@ from symdice.errors import SymdiceError, TooLarge
 
 if TYPE_CHECKING:
     from symdice import nontransitive, oracle
+    from symdice.chains import NEVER, Chain, collect, race, wait
     from symdice.factoring import factor, factorizations, loadings, sicherman
     from symdice.nontransitive import Tournament
     from symdice.notation import parse
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "oracle": "oracle",
     "parse": "notation",
+    **dict.fromkeys(["NEVER", "Chain", "collect", "race", "wait"], "chains"),
     **dict.fromkeys(["Deck", "Pool"], "pools"),
     "nontransitive": "nontransitive",
     "Tournament": "nontransitive",
@@ -32,6 +34,8 @@ _HOMES = {
 }
 
 __all__ = [
+    "NEVER",
+    "Chain",
     "Deck",
     "Die",
     "P",
@@ -40,6 +44,7 @@ __all__ = [
     "TooLarge",
     "Tournament",
     "audit",
+    "collect",
     "d",
     "derive",
     "factor",
@@ -51,8 +56,10 @@ __all__ = [
     "nontransitive",
     "oracle",
     "parse",
+    "race",
     "sicherman",
     "verify",
+    "wait",
     "ways",
 ]
 

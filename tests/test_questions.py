@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import sympy
 
-from symdice import P, Pool, d, factorizations, loadings, nontransitive, verify, ways
+from symdice import Chain, Die, P, Pool, collect, d, factorizations, loadings, nontransitive, race, verify, wait, ways
 
 n, s, t = sympy.symbols("n s t", integer=True, positive=True)
 
@@ -90,3 +90,91 @@ def test_the_300th_smallest():
     mean = Pool(d(100), 1000).keep(299).mean()
     assert mean.denominator == 125 * 10**1996 and mean.numerator % 10**20 == 6663258849754812081
     assert verify("30.47002997", mean)
+
+
+def test_savage_worlds():
+    assert Pool([d(4).explode(), d(6).explode()]).highest().mean() == Fraction(182809, 34545)
+
+
+def test_ten_again():
+    assert P(10 @ d(10).explode(score=lambda face: face >= 8) >= 5) == Fraction(4678419786333, 20000000000000)
+
+
+def test_at_most_three_added_dice():
+    assert Pool(d(6), 3).explode(most=3).sum().mean() == Fraction(32557, 2592)
+
+
+def test_any_exploding_die():
+    assert verify(n * (n + 1) / (2 * (n - 1)), d(n).explode().mean()).status == "proved"
+
+
+def test_until_a_roll_is_lower():
+    def rolls(n):
+        chain = Chain(1, lambda last: None if last == 0 else d(n).map(lambda roll: roll if roll >= last else 0))
+        return chain.duration().mean()
+
+    assert verify((n / (n - 1)) ** n, rolls, n=[*range(2, 20), 100]).status == "checked"
+
+
+def test_two_loaded_sixes():
+    p = sympy.Symbol("p")
+    assert wait(Die({6: p, "other": 1 - p}), [6, 6]).mean() == (p + 1) / p**2
+
+
+def test_a_rising_pattern():
+    def step(stage):
+        return None if stage == 6 else d(6).map(lambda roll: roll if roll in (1, stage, stage + 1) else 0)
+
+    assert Chain(0, step).duration().mean() == 22500
+
+
+def test_every_total_of_two_dice():
+    assert collect(2 @ d(6)).mean() == Fraction(769767316159, 12574325400)
+
+
+def test_a_six_given_only_even_rolls():
+    assert race(d(6), {"six": 6, "odd": {1, 3, 5}}).duration(ending="six").mean() == Fraction(3, 2)
+
+
+POINTS = (4, 5, 6, 8, 9, 10)
+
+
+def test_a_craps_hand_of_154_throws():
+    def step(point):
+        if point == "out":
+            return None
+        if point == 0:
+            return (2 @ d(6)).map(lambda roll: roll if roll in POINTS else 0)
+        return (2 @ d(6)).map(lambda roll: {7: "out", point: 0}.get(roll, point))
+
+    chance = P(Chain(0, step).duration() >= 154)
+    assert (chance.numerator % 10**30, chance.denominator % 10**30) == (
+        867362766081862136322218432889,
+        158656756211399861949582802944,
+    )
+    assert verify("1.78882426152e-10", chance)
+
+
+def test_the_fire_bet():
+    def step(made):
+        if made == "lost" or len(made) == 6:
+            return None
+        point = (2 @ d(6)).given(POINTS)
+        return point.map(lambda point: (2 @ d(6)).given([point, 7]).map({point: made | {point}, 7: "lost"}))
+
+    assert Chain(frozenset(), step).final().pmf(frozenset(POINTS)) == Fraction(
+        3700403899126040038831518494284887738125, 22780863797678919004236184338193605974839452
+    )
+
+
+def test_risk():
+    def step(armies):
+        attackers, defenders = armies
+        if min(armies) == 0:
+            return None
+        battle = Pool(d(6), min(3, attackers)).versus(Pool(d(6), min(2, defenders)))
+        return battle.starmap(lambda wins, ties, losses: (attackers - ties - losses, defenders - wins))
+
+    assert Chain((10, 10), step).final().marginal(1).pmf(0) == Fraction(
+        7340395068308443285781798760441527888695, 12932500439436224970290233607304580694016
+    )

@@ -43,6 +43,10 @@ def _sum(terms: Summands, offset: Any, depth: int) -> Law:
         from symdice.die.formulas import SymbolicSum
 
         return SymbolicSum(terms, exact(offset), depth)
+    if not all(law.finite for law, _ in terms):
+        from symdice.die.unbounded import UnboundedSum
+
+        return UnboundedSum(terms, plain(offset), depth)
     return Sum(terms, plain(offset), depth)
 
 
@@ -128,14 +132,14 @@ def add(left: Law, right: Law) -> Law:
     terms = dict(terms)
     for key, count in more.items():
         terms[key] = terms.get(key, 0) + count
-    build = _sum if left.symbolic or right.symbolic else Sum
+    build = _sum if left.symbolic or right.symbolic or not (left.finite and right.finite) else Sum
     return build(terms, plain(offset + further), max(depth, deeper))
 
 
 def affine(law: Law, scale: Any, shift: Any = 0) -> Law:
     """scale · outcome + shift, for a numeric law."""
     if scale == 0:
-        return certain(shift) if law.symbolic else table_of({shift: int(law.count("==", 0)[1])})
+        return certain(shift) if law.symbolic or not law.finite else table_of({shift: int(law.count("==", 0)[1])})
     if type(law) is Table and len(law.weights) <= _SHIFTED_AT_ONCE and is_rational(scale) and is_rational(shift):
         return Table({plain(outcome * scale + shift): weight for outcome, weight in law.weights.items()})
     terms, offset, depth = _summands(law)
@@ -155,6 +159,10 @@ def multiply(left: Law, right: Law) -> Law:
     for law, other in ((left, right), (right, left)):
         if law.numeric and (scale := constant_of(other)) is not None:
             return affine(law, scale)
+        if not law.finite and other.finite and other.numeric:
+            from symdice.die.mixtures import mix
+
+            return mix((affine(law, scale + 0), weight) for scale, weight in other.table().weights.items())
     return combine(left, right, times, "*")
 
 
@@ -168,8 +176,20 @@ def divide(left: Law, right: Law) -> Law:
     return combine(left, right, divided, "/")
 
 
+def floor_divide(left: Law, right: Law) -> Law:
+    if not left.finite and (divisor := constant_of(right)) and is_rational(divisor):
+        from symdice.die.unbounded import floor_quotient
+
+        return floor_quotient(left, divisor)
+    return combine(left, right, operator.floordiv, "//")
+
+
 def remainder(left: Law, right: Law) -> Law:
     modulus = constant_of(right)
+    if not left.finite and modulus and is_rational(modulus):
+        from symdice.die.unbounded import remainders
+
+        return remainders(left, modulus)
     if left.symbolic and not isinstance(left, Table) and isinstance(modulus, int) and modulus > 0:
         from symdice.die.formulas import Remainder
 
@@ -225,6 +245,10 @@ def _repeat_vectors(count: int, table: Table) -> Table:
 
 def weigh(law: Law, relation: Relation, x: Any) -> tuple[Any, Any]:
     """The weight of the outcomes in this relation to any value x, and the total weight."""
+    if law.symbolic and not law.finite:
+        from symdice.die.unbounded_formulas import symbolic_chance
+
+        return symbolic_chance(law, relation, x), 1
     if law.numeric and is_sympy(x):
         return law.formula(relation, x), 1
     if law.numeric and not is_rational(x):
@@ -239,7 +263,7 @@ def compare(left: Law, relation: Relation, right: Law) -> tuple[Any, Any]:
     if isinstance(right, Table) and len(right.weights) == 1 and right.total == 1:
         return weigh(left, relation, next(iter(right.weights)))
     if left.numeric and right.numeric and not (type(left) is type(right) is Table):
-        return add(left, negate(right)).count(relation, 0)
+        return weigh(add(left, negate(right)), relation, 0)
     a, b = left.table(), right.table()
     counts = [(weigh(a, relation, outcome), weight) for outcome, weight in b.weights.items()]
     return add_all(
@@ -257,10 +281,14 @@ def same_distribution(left: Law, right: Law) -> bool:
 
         return alike(left, right)
     if left.numeric and not (isinstance(left, Table) and isinstance(right, Table)):
-        if left.cumulants(2) != right.cumulants(2):
+        if left.finite != right.finite or left.cumulants(1 + left.finite) != right.cumulants(1 + left.finite):
             return False
         if left.recipe() == right.recipe():
             return True
+        if not (left.finite and right.finite):
+            from symdice.die.unbounded import same_function
+
+            return same_function(left, right)
         (low, step, product), (other_low, other_step, other) = (as_sum(law).product() for law in (left, right))
         return (low, step) == (other_low, other_step) and proportional(product, other)
     return _lowest_terms(left.table()) == _lowest_terms(right.table())
@@ -275,4 +303,6 @@ def fingerprint(law: Law) -> int:
     """A hash on which equal distributions agree, however they are held."""
     if law.symbolic:
         return 0
-    return hash(tuple(law.cumulants(4)) if law.numeric else frozenset(_lowest_terms(law.table()).items()))
+    return hash(
+        tuple(law.cumulants(4 if law.finite else 1)) if law.numeric else frozenset(_lowest_terms(law.table()).items())
+    )

@@ -72,10 +72,6 @@ def _subtract(left: Law, right: Law) -> Law:
     return algebra.add(left, algebra.negate(right))
 
 
-def _floor_divide(left: Law, right: Law) -> Law:
-    return algebra.combine(left, right, operator.floordiv, "//")
-
-
 def _power(left: Law, right: Law) -> Law:
     return algebra.combine(left, right, algebra.to_power, "**")
 
@@ -154,7 +150,7 @@ class Die(Questions):
     __sub__, __rsub__ = _operator(_subtract), _operator(_subtract, reflected=True)
     __mul__, __rmul__ = _operator(algebra.multiply), _operator(algebra.multiply, reflected=True)
     __truediv__, __rtruediv__ = _operator(algebra.divide), _operator(algebra.divide, reflected=True)
-    __floordiv__, __rfloordiv__ = _operator(_floor_divide), _operator(_floor_divide, reflected=True)
+    __floordiv__, __rfloordiv__ = _operator(algebra.floor_divide), _operator(algebra.floor_divide, reflected=True)
     __mod__, __rmod__ = _operator(algebra.remainder), _operator(algebra.remainder, reflected=True)
     __pow__, __rpow__ = _operator(_power), _operator(_power, reflected=True)
 
@@ -166,6 +162,10 @@ class Die(Questions):
 
     def __abs__(self) -> "Die":
         low, high = self.support() if self._law.numeric and not self._law.symbolic else (-1, 1)
+        if low < 0 < high and not self._law.finite:
+            from symdice.die.unbounded import absolute
+
+            return wrap(absolute(self._law))
         return self if low >= 0 else -self if high <= 0 else self.map(abs)
 
     def __invert__(self) -> "Die":
@@ -274,11 +274,49 @@ class Die(Questions):
         >>> d(6).given(lambda roll: roll % 2 == 0)
         Die({2: 1, 4: 1, 6: 1})
         """
-        passes = as_test(condition, "given")
-        weights = {outcome: weight for outcome, weight in self._law.table().weights.items() if passes(outcome)}
+        if self._law.finite or callable(condition) or not isinstance(condition, Iterable):
+            passes = as_test(condition, "given")
+            weights = {outcome: weight for outcome, weight in self._law.table().weights.items() if passes(outcome)}
+        else:
+            require_entries(
+                "this condition", operator.length_hint(condition), bits=operator.length_hint(condition) * 50
+            )
+            weights = {exact(outcome): chance for outcome in condition if (chance := self.pmf(outcome)) != 0}
         if not weights:
             raise SymdiceError(f"the condition is impossible: no outcome of {self!r} meets it")
         return wrap(mix(weights.items()))
+
+    def explode(
+        self,
+        on: Any = None,
+        times: int | None = None,
+        *,
+        score: Callable[[Any], Any] | None = None,
+        penetrate: bool = False,
+    ) -> "Die":
+        """On these faces (by default the highest) roll again and add: without limit, or at most `times` times.
+
+        `score` gives what each face adds, such as 1 for a success. With `penetrate`, every further roll adds 1 less.
+
+        >>> d(6).explode().mean(), d(6).explode().sf(8)
+        (Fraction(21, 5), Fraction(1, 9))
+        >>> d(10).explode(score=lambda face: face >= 8).mean()
+        Fraction(1, 3)
+        """
+        from symdice.die.rerolling import explode
+
+        test, times = None if on is None else as_test(on, "explode"), None if times is None else whole(times, "times")
+        return wrap(explode(self._law, test, times, score and (lambda face: part_of(score(face))), int(penetrate)))
+
+    def reroll(self, on: Any, times: int | None = None) -> "Die":
+        """Roll again on these faces: until another shows, or at most `times` times.
+
+        >>> d(6).reroll([1], times=1).mean(), d(6).reroll(1).mean()
+        (Fraction(47, 12), Fraction(4, 1))
+        """
+        from symdice.die.rerolling import reroll
+
+        return wrap(reroll(self._law, as_test(on, "reroll"), None if times is None else whole(times, "times")))
 
     def clip(self, low: Any = None, high: Any = None) -> "Die":
         """Raise outcomes below `low` to it, and lower those above `high`.
@@ -297,6 +335,10 @@ class Die(Questions):
             first, last = self.support()
             if (low is None or low <= first) and (high is None or last <= high):
                 return self
+        if not self._law.finite:
+            from symdice.die.unbounded import clipped
+
+            return wrap(clipped(self._law, low, high))
         return self.map(lambda x: low if low is not None and x < low else high if high is not None and x > high else x)
 
 

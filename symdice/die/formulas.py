@@ -1,14 +1,15 @@
 """Laws with symbols in their weights, faces or number of dice, and formulas for a symbolic outcome of any sum."""
 
+import math
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
-from random import Random
 from typing import Any, NoReturn
 
 import sympy
 
 from symdice.budget import require
+from symdice.die.algebra import as_sum
 from symdice.die.law import Law, Relation, cumulants_from_moments
 from symdice.die.sums import Sum
 from symdice.die.table import Table, add_all, scaled
@@ -42,12 +43,6 @@ class Symbolic(Law):
 
     def modes(self) -> tuple[Any, ...]:
         self.needs_numbers("the likeliest outcome")
-
-    def roll(self, rng: Random) -> Any:
-        self.needs_numbers("a sample")
-
-    def roll_seconds(self, count: float = 1) -> float:
-        self.needs_numbers("a sample")
 
 
 def symbolic_table(weights: dict[Any, Any]) -> Table:
@@ -137,6 +132,10 @@ class SymbolicUniform(Symbolic, Uniform):
 
 
 class SymbolicSum(Symbolic, Sum):
+    @property
+    def finite(self) -> bool:  # type: ignore[override]
+        return all(law.finite for law, _ in self.terms)
+
     def _concrete(self) -> bool:
         """Whether only the weights are symbolic."""
         return is_rational(self.offset) and all(
@@ -183,16 +182,13 @@ class SymbolicSum(Symbolic, Sum):
     def bounds(self) -> tuple[Any, Any]:
         if not all(is_rational(scale) for _, scale in self.terms):
             self.needs_numbers("the range")
-        return super().bounds()
+        low, high = super().bounds()
+        return -math.inf if low == -sympy.oo else low, math.inf if high == sympy.oo else high
 
     def whole(self) -> bool:
         return all(law.whole() and expression(scale).is_integer for law, scale in self.terms) and (
             not is_rational(self.offset) or self.offset.denominator == 1
         )
-
-
-def _as_sum(law: Law) -> Sum:
-    return law if isinstance(law, Sum) else Sum({(law, 1): 1}, 0, 1)
 
 
 def _has_symbolic_outcomes(law: Sum) -> bool:
@@ -269,7 +265,7 @@ def table_formula(table: Table, relation: Relation, x: Any) -> Exact:
 
 def sum_formula(law: Law, relation: Relation, x: Any, *, piecewise: bool = False, counts: bool = False) -> Exact:
     """The chance, or the number of ways, that a sum stands in this relation to x."""
-    law = _as_sum(law)
+    law = as_sum(law)
     if _has_symbolic_outcomes(law):
         return table_formula(law.table(), relation, x)
     low, step, powers, there, back = _assumed(law, x)
@@ -318,9 +314,9 @@ class Remainder(SymbolicTable):
 
     def __init__(self, source: Law, modulus: int) -> None:
         self.source, self.modulus = source, modulus
-        if _has_symbolic_outcomes(_as_sum(source)) or not source.whole():
+        if _has_symbolic_outcomes(as_sum(source)) or not source.whole():
             raise SymdiceError("a formula for a remainder needs a sum of dice with whole faces")
-        low, step, powers, _, back = _assumed(_as_sum(source))
+        low, step, powers, _, back = _assumed(as_sum(source))
         shares = remainders(powers, low, int(step), modulus)
         super().__init__({r: back(share) for r, share in enumerate(shares) if share != 0})
 

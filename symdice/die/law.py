@@ -9,11 +9,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from random import Random
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, NoReturn, TypeAlias
 
 from symdice.budget import require, rough
+from symdice.errors import SymdiceError
 from symdice.series.product import Factor
-from symdice.series.scalars import Exact, Rational, is_rational, is_sympy, plain, ratio
+from symdice.series.scalars import Exact, Rational, fraction, is_rational, is_sympy, plain, ratio
 
 if TYPE_CHECKING:
     from symdice.die.table import Table
@@ -35,6 +36,21 @@ class Law(ABC):
     @abstractmethod
     def describe(self) -> str:
         """A short Python expression for the die."""
+
+    def refuse_table(self) -> NoReturn:
+        raise SymdiceError(
+            f"this needs every outcome, and {self.describe()} has no last one. It has pmf, cdf, sf, ppf, moments, sums "
+            "and comparisons; for anything else cut it explicitly, with .clip(high=...) or .explode(times=...)"
+        )
+
+    def window(self, low: Any, high: Any) -> dict[Any, Exact]:
+        """The chances of the outcomes between two ends, of which either may be None."""
+        table = self.table()
+        weights = table.listed() if low is None and high is None else table.ordered
+        bits = 1e5 if table.symbolic else table.total.bit_length()
+        chosen = [x for x in weights if (low is None or low <= x) and (high is None or x <= high)]
+        require("these probabilities", len(chosen) * (1e-6 + bits * 3e-8), len(chosen) * bits / 3.5)
+        return {outcome: quotient(weights[outcome], table.total) for outcome in chosen}
 
     def recipe(self) -> Any:
         """A hashable account of how the law was built: equal recipes are equal distributions."""
@@ -58,7 +74,8 @@ class Law(ABC):
         from symdice.series.saddle import quotient_digits
 
         weight, total = self.count("<=" if relation == ">" else relation, x)
-        return quotient_digits(total - weight if relation == ">" else weight, total, digits)
+        weight = total - weight if relation == ">" else weight
+        return quotient_digits(weight.numerator, weight.denominator * total, digits)
 
     def cumulants(self, order: int) -> list[Exact]:
         """The first `order` cumulants: the mean, the variance, …"""
@@ -127,6 +144,8 @@ def quotient(weight: Any, total: Any) -> Exact:
         from symdice.symbolic import expression, tidy
 
         return tidy(expression(weight) / expression(total))
+    if total == 1:
+        return weight if type(weight) is Fraction and weight.denominator.bit_length() < 10_000 else fraction(weight)
     if isinstance(weight, Fraction) or isinstance(total, Fraction):
         return ratio(weight.numerator * total.denominator, weight.denominator * total.numerator)
     return ratio(weight, total)

@@ -12,10 +12,10 @@ from random import Random
 from typing import Any
 
 from symdice.budget import Plan, require, rough
-from symdice.die.algebra import number_of_dice, repeat
+from symdice.die.algebra import affine, number_of_dice, repeat
 from symdice.die.law import Law, Relation, cumulants_from_moments, moments_from_cumulants, quotient
 from symdice.die.sums import bracketed
-from symdice.die.table import Table, add_all, table_of
+from symdice.die.table import Table, add_all, certain, table_of
 from symdice.errors import SymdiceError, TooLarge
 from symdice.series.expansion import Expansion, composition_plan
 from symdice.series.scalars import Exact, brief, common_step, exact, is_rational, is_sympy, plain
@@ -40,6 +40,10 @@ def mix(parts: Iterable[tuple[Any, Any]]) -> Law:
             return table_of(weights)
         laws[table_of(weights)] = sum(weights.values())
     mixture = Mixture(list(laws.items()))
+    if not mixture.finite and mixture.numeric and not mixture.symbolic:
+        from symdice.die.unbounded import UnboundedMixture
+
+        return UnboundedMixture(mixture.parts) if len(laws) > 1 else next(iter(laws))
     return mixture.table() if all(isinstance(law, Table) for law in laws) or not mixture.numeric else mixture
 
 
@@ -82,6 +86,7 @@ class Mixture(Law):
     def __init__(self, parts: list[tuple[Law, Any]]) -> None:
         self.parts = parts
         self.numeric = all(law.numeric for law, _ in parts)
+        self.finite = all(law.finite for law, _ in parts)
         self.symbolic = any(law.symbolic or is_sympy(weight) for law, weight in parts)
         self.depth = _nested(law for law, _ in parts)
 
@@ -156,16 +161,26 @@ class Mixture(Law):
 
 def repeat_randomly(count: Law, law: Law) -> Law:
     """As many rolls of `law` as `count` shows, added up."""
-    if not count.numeric or not count.whole() or (is_rational(low := count.bounds()[0]) and low < 0):
+    if not count.numeric or not count.whole() or (not is_sympy(low := count.bounds()[0]) and low < 0):
         raise SymdiceError(f"a number of dice must be whole and at least 0, unlike some outcomes of {count.describe()}")
     if not law.numeric:
         return mix((repeat(n, law), weight) for n, weight in count.table().weights.items())
+    if not (count.finite and law.finite):
+        from symdice.die.unbounded import UnboundedCompound
+
+        if count.bounds() == (0, 0) or law.bounds() == (0, 0):
+            return certain(0)
+        if isinstance(law, Table) and len(law.weights) == 1:
+            return affine(count, law.bounds()[0] + 0)
+        if not (count.symbolic or law.symbolic):
+            return UnboundedCompound(count, law)
     return Compound(count, law)
 
 
 class Compound(Law):
     def __init__(self, count: Law, law: Law) -> None:
         self.number, self.law = count, law
+        self.finite = count.finite and law.finite
         self.symbolic = count.symbolic or law.symbolic
         self.depth = _nested([count, law])
 

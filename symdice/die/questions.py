@@ -35,8 +35,8 @@ class Questions:
         x = exact(x)
         counted: Literal["==", "<="] = "<=" if relation == ">" else relation
         if digits is not None:
-            if is_sympy(x):
-                raise SymdiceError(f"digits= needs a rational outcome, not {brief(x)}")
+            if is_sympy(x) or (law.symbolic and not law.finite):
+                raise SymdiceError("digits= needs numbers in place of symbols")
             if is_rational(x) or not law.numeric:
                 return law.digits(relation, x, whole(digits, "digits", 1))
         if piecewise and law.numeric:
@@ -201,17 +201,14 @@ class Questions:
         """
         return self._law.table().counts()
 
-    def probabilities(self) -> dict[Any, Exact]:
-        """Each outcome with its chance, ascending.
+    def probabilities(self, low: Any = None, high: Any = None) -> dict[Any, Exact]:
+        """Each outcome with its chance, ascending; only those from `low` to `high`, which an unbounded die needs.
 
-        >>> from symdice import Die
-        >>> Die([1, 1, 2]).probabilities()
-        {1: Fraction(2, 3), 2: Fraction(1, 3)}
+        >>> from symdice import Die, d
+        >>> Die([1, 1, 2]).probabilities(), d(2).explode().probabilities(high=4)
+        ({1: Fraction(2, 3), 2: Fraction(1, 3)}, {1: Fraction(1, 2), 3: Fraction(1, 4)})
         """
-        table = self._law.table()
-        bits = 1e5 if table.symbolic else table.total.bit_length()
-        require("these probabilities", len(table.weights) * (1e-6 + bits * 3e-8), len(table.weights) * bits / 3.5)
-        return {outcome: quotient(weight, table.total) for outcome, weight in table.listed().items()}
+        return self._law.window(exact(low), exact(high))
 
     def faces(self) -> tuple[Any, ...]:
         """Each outcome as many times as its count.
@@ -265,5 +262,7 @@ class Questions:
         """
         rng = seed if isinstance(seed, Random) else Random(exact(seed))
         rolls = 1 if size is None else whole(size, "the size")
+        if self._law.symbolic:
+            raise SymdiceError("a sample needs rational weights; put in numbers first, with .subs")
         require("this sample", rough(rolls) * self._law.roll_seconds(), rough(rolls) * 40)
         return self._law.roll(rng) if size is None else [self._law.roll(rng) for _ in range(rolls)]

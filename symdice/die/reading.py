@@ -7,7 +7,9 @@ import sympy
 
 from symdice.die.algebra import add, repeat
 from symdice.die.law import Law
-from symdice.die.mixtures import mix
+from symdice.die.mixtures import mix, repeat_randomly
+from symdice.die.table import certain
+from symdice.die.unbounded import failures
 from symdice.errors import SymdiceError
 from symdice.series.scalars import brief, exact, is_rational
 from symdice.symbolic.expressions import expression, monomials, sole_variable
@@ -19,6 +21,21 @@ def _polynomial(function: Any, x: Any) -> Law | None:
     if not terms or not all(is_rational(e) and not expression(c).is_negative for e, c in terms.items()):
         return None
     return mix(terms.items())
+
+
+def _rational(function: Any, x: Any) -> Law | None:
+    """A quotient by powers of 1 − R(x), each a geometric number of steps R, so that no coefficient is negative."""
+    top, bottom = sympy.fraction(sympy.together(function))
+    laws = [_polynomial(top, x) or _polynomial(-top, x)]
+    for base, n in (factor.as_base_exp() for factor in sympy.Mul.make_args(bottom) if factor.has(x)):
+        terms = monomials(base, x) or {}
+        main = max(terms, key=lambda e: abs(terms[e]), default=0) if all(map(is_rational, terms.values())) else 0
+        steps = {e - main: exact(-expression(c) / terms.get(main, 1)) for e, c in terms.items() if e != main}
+        if main not in terms or not n.is_Integer or any(expression(c).is_negative for c in steps.values()):
+            return None
+        repeats = repeat_randomly(failures(exact(sum(steps.values()))), mix(steps.items())) if steps else certain(0)
+        laws.append(repeat(int(n), add(repeats, certain(-main))))
+    return reduce(add, filter(None, laws)) if laws[0] else None
 
 
 def _may_count(n: Any) -> bool:
@@ -39,4 +56,9 @@ def law_from_function(function: Any, x: Any) -> Law:
         return reduce(add, (repeat(n, law) for law, n in laws if law))
     if law := _polynomial(sympy.cancel(function), x):
         return law
-    raise SymdiceError(f"{brief(function)} is not a sum of powers of {x} with positive coefficients")
+    if law := _rational(function, x):
+        return law
+    raise SymdiceError(
+        f"{brief(function)} is not a sum of powers of {x} with positive coefficients, "
+        "nor one such sum over 1 minus another"
+    )

@@ -3,6 +3,7 @@
 A die here is a list of faces, or a dict from outcomes to weights.
 """
 
+from symdice.oracle.chains import run_chain
 from symdice.oracle.sums import enumerate_rolls, sum_counts, table, ways, window_table
 
-__all__ = ["enumerate_rolls", "sum_counts", "table", "ways", "window_table"]
+__all__ = ["enumerate_rolls", "run_chain", "sum_counts", "table", "ways", "window_table"]

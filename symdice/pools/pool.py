@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache, reduce
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from symdice.budget import require, rough
 from symdice.die import Die
@@ -17,6 +17,9 @@ from symdice.pools.folding import fold_presence, presence_is_cheaper
 from symdice.pools.rolls import Roll, places
 from symdice.pools.sources import Cards, Dice, Source
 from symdice.series.scalars import brief, exact, is_rational, is_sympy, whole
+
+if TYPE_CHECKING:
+    from symdice.pools.exploding import Exploding
 
 
 class Pool(Roll):
@@ -77,6 +80,24 @@ class Pool(Roll):
             raise TypeError("a card can be replaced by a value, but not by a die")
         return Pool()._fill([(law_of(wrap(law).map(function)), count) for law, count in self._groups], hands)
 
+    def explode(
+        self, on: Any = None, *, most: int | None = None, once: bool = False, penetrate: bool = False
+    ) -> "Exploding":
+        """Each die that shows one of these faces (by default its highest) adds a die to the pool.
+
+        There is no limit, unless `most` dice may be added in all, or added dice do not explode (`once`).
+        With `penetrate`, added dice count 1 less.
+
+        >>> from symdice import d
+        >>> Pool(d(6), 4).explode().highest(3).mean()
+        Fraction(299383, 23328)
+        """
+        from symdice.pools.exploding import exploded
+
+        if self._hands or self._symbolic:
+            raise SymdiceError("only dice without symbols can add dice to a pool")
+        return exploded(self._groups, on, None if most is None else whole(most, "most"), once, penetrate)
+
     def _parts(self) -> list[list[Source]]:
         if is_sympy(self._size):
             raise SymdiceError(f"this question has no closed form for {self!r}; put in a number of dice")
@@ -127,7 +148,17 @@ class Pool(Roll):
 
             return wrap(kept(self._groups, self._hands, positions))
         spans = [span for span in places(positions, self._size) if span]
-        return self.sum() if spans == [range(self._size)] and self._size > 1 else self._sum_at(spans)
+        if spans != [range(self._size)] and not all(law.finite for law, _ in self._groups):
+            from symdice.pools import unbounded
+
+            if self._hands or self._symbolic:
+                raise SymdiceError("unbounded dice cannot be kept together with cards or symbols; cut them with .clip")
+            return wrap(unbounded.kept(self._groups, spans) if spans else certain(0))
+        return (
+            self.sum()
+            if spans == [range(self._size)] and (self._size > 1 or not all(law.finite for law, _ in self._groups))
+            else self._sum_at(spans)
+        )
 
     def _sum_at(self, spans: list[range]) -> Die:
         sources, size = self._parts()[0], self._size

@@ -56,8 +56,12 @@ def closed_form(terms: Sequence[Rational], recurrence: Sequence[Rational], k: An
         for r in range(stride):
             strand = closed_form(longer[r::stride], recurrence[stride - 1 :: stride], sympy.floor(k / stride))
             strands.setdefault(strand, []).append(r)
+        shift, variable = k.as_coeff_Add() if k.as_coeff_Add()[0].is_Integer else (0, k)
         *rarer, (usual, _) = sorted(strands.items(), key=lambda item: len(item[1]))
-        pieces = [(strand, sympy.Or(*(sympy.Eq(sympy.Mod(k, stride), r) for r in rs))) for strand, rs in rarer]
+        pieces = [
+            (strand, sympy.Or(*(sympy.Eq(sympy.Mod(variable, stride), (r - shift) % stride) for r in rs)))
+            for strand, rs in rarer
+        ]
         return Piecewise(*pieces, (usual, True))
     place = sympy.Dummy("k", integer=True)
     general = Add(*(_mode(mode, place) for mode in modes(recurrence, terms[first : first + order], first)))

@@ -1,15 +1,16 @@
 """A case times symdice and a peer on the same work, compares their answers, and reports the ratio."""
 
+import functools
+import gc
 import multiprocessing
 import resource
-import sys
 import time
 from collections.abc import Callable
 from typing import NamedTuple
 
 
 class Case(NamedTuple):
-    """Both functions build their dice afresh on every call, so that no cache is warm.
+    """Both functions build their dice afresh on every call, and the libraries' own caches are emptied in between.
 
     `goal` is a speed ratio or, without a peer, seconds. `same` turns both answers into comparable values, untimed.
     """
@@ -26,13 +27,28 @@ def _resident():
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
 
 
+def _caches():
+    """The caches that icepool and sympy keep between calls, on functions and on ready-made objects."""
+    found = []
+    for item in gc.get_objects():
+        if isinstance(item, functools._lru_cache_wrapper):
+            found += [item] * (getattr(item, "__module__", "") or "").startswith(("icepool", "sympy", "dyce"))
+        elif str(type(item).__module__).startswith("icepool") and not isinstance(item, type):
+            found += [value for name, value in getattr(item, "__dict__", {}).items() if name.endswith("_cache")]
+    return found
+
+
 def _time(function, same, pipe):
     before, best, spent, runs = _resident(), float("inf"), 0, 0
+    caches = []
     while spent < 0.5 or (runs < 3 and spent < 3):
         answer = None
+        for cache in caches:
+            cache.clear() if hasattr(cache, "clear") else cache.cache_clear()
         start = time.perf_counter()
         answer = function()
         seconds = time.perf_counter() - start
+        caches = caches or _caches()
         best, spent, runs = min(best, seconds), spent + seconds, runs + 1
     pipe.send((best, _resident() - before, same(answer)))
 
@@ -72,18 +88,3 @@ def row(case):
     )
     megabytes += f" / {other_memory / 1e6:.0f}"
     return case.work, case.peer, _duration(seconds), _duration(other_seconds), shown, goal, met, megabytes
-
-
-def clear_caches(package):
-    """A function that empties the caches which a package keeps in its functions and its ready-made objects."""
-    modules = [module for name, module in sys.modules.items() if name.split(".")[0] == package]
-    owners = [*modules, *(value for module in modules for value in vars(module).values())]
-    members = [getattr(m, "__func__", m) for owner in owners for m in getattr(owner, "__dict__", {}).values()]
-    clearers = {id(m): m.cache_clear for m in members if hasattr(m, "cache_clear") and not isinstance(m, type)}
-    clearers |= {id(owner): owner._cache.clear for owner in owners if isinstance(getattr(owner, "_cache", None), dict)}
-
-    def forget():
-        for clear in clearers.values():
-            clear()
-
-    return forget

@@ -1,12 +1,12 @@
 """Pools.
 
-Each row is a whole distribution. icepool's caches are cleared before each run.
+Each row is a whole distribution.
 """
 
 import icepool
 
 from symdice import Deck, Pool, d
-from tests.benchmarks.harness import Case, clear_caches
+from tests.benchmarks.harness import Case
 
 RANKS = dict.fromkeys(range(13), 4)
 
@@ -25,13 +25,7 @@ class OddSets(icepool.MultisetEvaluator):
 
 
 def beside(work, ours, theirs, goal):
-    forget = clear_caches("icepool")
-
-    def cold():
-        forget()
-        return theirs()
-
-    return Case(work, lambda: ours().counts(), "icepool", cold, goal, dict)
+    return Case(work, lambda: ours().counts(), "icepool", theirs, goal, dict)
 
 
 CASES = [

@@ -1,7 +1,6 @@
 """Symbolic weights.
 
-The work is the mean, the variance and the chance of 20 for five d6 that show a six with chance p. sympy's cache is
-cleared before each run. sympy.stats is timed on three dice, since five take it minutes.
+The work is the mean, the variance and the chance of 20 for five d6 that show a six with chance p.
 """
 
 import lea
@@ -16,7 +15,6 @@ Die({1: p, 2: 1}).mean()  # loads the symbolic modules before the clock starts
 
 
 def weights():
-    sympy.core.cache.clear_cache()
     return {**dict.fromkeys(range(1, 6), (1 - p) / 5), 6: p}
 
 
@@ -41,5 +39,5 @@ def expanded(answers):
 
 CASES = [
     Case("5d6 with a weight p", lambda: ours(5), "Lea", lambda: with_lea(5), 10, expanded),
-    Case("3d6 with a weight p", lambda: ours(3), "sympy.stats", lambda: with_stats(3), 10, expanded),
+    Case("5d6 with a weight p", lambda: ours(5), "sympy.stats", lambda: with_stats(5), 10, expanded),
 ]

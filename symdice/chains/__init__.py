@@ -1,0 +1,7 @@
+"""Processes that go on until something happens."""
+
+from symdice.chains.chain import NEVER, Chain
+from symdice.chains.collecting import collect
+from symdice.chains.patterns import race, wait
+
+__all__ = ["NEVER", "Chain", "collect", "race", "wait"]

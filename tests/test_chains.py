@@ -1,0 +1,177 @@
+import itertools
+import pickle
+from fractions import Fraction
+
+import pytest
+import sympy
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from symdice import NEVER, Chain, Die, P, SymdiceError, TooLarge, collect, d, limits, oracle, race, verify, wait
+from symdice.series import linear
+from tests.strategies import weighted
+
+m, p, x = sympy.symbols("m p x")
+graphs = st.lists(st.none() | weighted(st.integers(0, 5), 4) | weighted(st.integers(0, 5), 6), min_size=6, max_size=6)
+
+
+def chain_of(graph, start=0):
+    return Chain(start, lambda state: graph[state] and Die(graph[state]))
+
+
+@given(st.lists(weighted(st.integers(0, 11), 7), min_size=12, max_size=12), st.sampled_from([0, 700]))
+def test_settling_against_a_matrix(rows, most_dense):
+    edges = [{j: linear.quick_ratio(w, 30) for j, w in row.items()} for row in rows]
+    matrix = [[(i == j) - Fraction(row.get(j, 0), 30) for j in range(12)] for i, row in enumerate(rows)]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(linear, "_MOST_DENSE", most_dense)
+        found = linear.settle(edges, [linear.quick_ratio(i, 1) for i in range(12)])
+    assert [Fraction(int(v.p), int(v.q)) for v in found] == linear.solve(matrix, range(12))
+
+
+@given(graphs, st.sampled_from([0, 1, 7, 230]))
+def test_after(graph, steps):
+    assert chain_of(graph).after(steps).probabilities() == oracle.run_chain(0, graph.__getitem__, steps)
+
+
+@given(graphs)
+def test_endings_and_durations(graph):
+    chain = chain_of(graph)
+    final, late = chain.final(), chain.after(5000)
+    assert sum(final.probabilities().values()) == 1 and final.pmf(NEVER) == chain.never_ends()
+    assert chain.stationary().map(lambda state: Die(graph[state] or [state])) == chain.stationary()
+    for ending in (state for state in range(6) if graph[state] is None):
+        assert abs(final.pmf(ending) - late.pmf(ending)) < 1e-9 and chain.stationary().pmf(ending) == final.pmf(ending)
+        if final.pmf(ending):
+            duration, total = chain.duration(ending), chain.total(lambda state, following: 1, ending)
+            for steps in (0, 1, 2, 5, 17):
+                assert duration.cdf(steps) * final.pmf(ending) == oracle.run_chain(0, graph.__getitem__, steps).get(
+                    ending, 0
+                )
+            assert duration == total == pickle.loads(pickle.dumps(duration))
+            assert duration.support() == total.support()
+            assert [duration.moment(k) for k in (1, 2, 3)] == [(duration // 1).moment(k) for k in (1, 2, 3)]
+    if chain.never_ends():
+        with pytest.raises(SymdiceError, match=str(chain.never_ends())):
+            chain.duration()
+
+
+@given(st.lists(weighted(st.integers(0, 3), 3), min_size=3, max_size=3), st.sampled_from([1, -2, Fraction(1, 2)]))
+def test_rewards(rows, scale):
+    graph = [*({**row, 3: 1} for row in rows), None]
+    total = chain_of(graph).total(lambda state, following: scale * (following + d(2)))
+
+    def step(state):
+        here, so_far = state
+        return graph[here] and {(j, so_far + j + extra): w for j, w in graph[here].items() for extra in (1, 2)}
+
+    expected = oracle.run_chain((0, 0), step, 12)
+    assert [total.pmf(scale * t) for t in range(12)] == [expected.get((3, t), 0) for t in range(12)]
+    assert total.var() == (total // scale).var() * scale**2
+
+
+def test_rewards_that_go_both_ways():
+    total = Chain(1, lambda face: None if face == 0 else d(3) - 2).total(lambda face, following: following)
+    assert total == Die([-1, 0, 1]).explode([-1, 1])
+    with pytest.raises(SymdiceError, match="irrational"):
+        total.pmf(0)
+
+
+def test_a_long_chain():
+    ruin = Chain(d(2), lambda stake: None if stake in (0, 900) else stake + Die([-1, 1]))
+    assert (ruin.final().pmf(900), ruin.duration().mean()) == (Fraction(1, 600), Fraction(899 + 2 * 898, 2))
+    assert ruin.duration().cdf(9) == ruin.after(9).pmf(0)
+
+
+def first_times(weights, pattern, times, overlap):
+    def step(state):
+        last, seen = state
+        if seen == times:
+            return None
+        grown = {face: (*last, face)[-len(pattern) :] for face in weights}
+        hit = {
+            face: len(new) == len(pattern) and all(a in b for a, b in zip(new, pattern)) for face, new in grown.items()
+        }
+        return oracle.enumerate_rolls(
+            [weights], lambda r: (grown[r[0]] if overlap or not hit[r[0]] else (), seen + hit[r[0]])
+        )
+
+    return lambda steps: sum(c for (_, seen), c in oracle.run_chain(((), 0), step, steps).items() if seen == times)
+
+
+@given(st.lists(st.sampled_from([{1}, {1}, {2}, {1, 3}]), min_size=1, max_size=4), st.integers(1, 3), st.booleans())
+def test_wait(pattern, times, overlap):
+    weights = {1: 2, 2: 1, 3: 1}
+    die, expected = wait(Die(weights), pattern, times, overlap=overlap), first_times(weights, pattern, times, overlap)
+    assert [die.cdf(steps) for steps in (3, 6, 13)] == [expected(steps) for steps in (3, 6, 13)]
+
+
+def test_races():
+    coin = Die(["H", "T"])
+    assert race(coin, ["HHT", "THH"]).final() == Die({0: 1, 1: 3})
+    assert race(coin, ["HT", "T"]).final() == Die([1, (0, 1)])
+    assert wait(coin, "HTH").mean() == 10
+
+
+@settings(max_examples=30)
+@given(weighted(st.integers(1, 6), 4), st.data())
+def test_collect_against_the_chain(weights, data):
+    wanted = data.draw(st.frozensets(st.sampled_from(sorted(weights))))
+    chain = Chain(
+        wanted, lambda missing: Die(weights).map(lambda face: missing - {face}) if missing else None
+    ).duration()
+    die = collect(Die(weights), wanted)
+    assert [die.moment(k) for k in range(4)] == [chain.moment(k) for k in range(4)]
+    assert [(die.pmf(k), die.cdf(k)) for k in range(9)] == [(chain.pmf(k), chain.cdf(k)) for k in range(9)]
+    assert die == chain and die.modes() == chain.modes() and die.median() == chain.median()
+    assert verify(die.pmf(m), lambda m: chain.pmf(m), m=range(-1, 9))
+
+
+def test_symbols():
+    assert collect(d(m)).mean() == m * sympy.harmonic(m)
+    assert verify(collect(d(m)).moment(3), lambda m: collect(d(m)).moment(3), m=range(1, 7))
+    assert wait(d(m), [1, 1]).mean() == m * (m + 1)
+
+    def questions(p):
+        coin = Die({1: p, -1: 1 - p})
+        ruin = Chain(1, lambda stake: None if stake in (0, 3) else stake + coin)
+        short = Chain(0, lambda total: None if total else Die({1: p, 5: 1 - p}))
+        return [
+            ruin.final().pmf(3),
+            ruin.duration(3).var(),
+            ruin.duration().pmf(4),
+            ruin.duration().pgf(Fraction(1, 2)),
+            ruin.after(3).pmf(0),
+            ruin.total(lambda stake, following: stake).mean(),
+            short.total(lambda state, following: following).pmf(5),
+            Chain(1, lambda state: coin if state == 1 else 1).stationary().pmf(1),
+            collect(coin).var(),
+            P(wait(coin, [1, -1], times=2) <= 5),
+        ]
+
+    for formula, value in zip(questions(p), questions(Fraction(2, 7))):
+        assert formula.subs(p, Fraction(2, 7)) == value
+    ruin = Chain(1, lambda stake: None if stake in (0, 3) else stake + Die({1: p, -1: 1 - p}))
+    assert ruin.duration(3).subs(p, 0.5).mean() == Fraction(8, 3)
+
+
+@pytest.mark.parametrize(
+    "mistake",
+    [
+        lambda: wait(d(6), [7]),
+        lambda: wait(d(6), []),
+        lambda: collect(d(6), [7]),
+        lambda: Chain(0, lambda s: None).duration(1),
+    ],
+)
+def test_mistakes(mistake):
+    with pytest.raises(SymdiceError):
+        mistake()
+
+
+def test_too_many_states():
+    counter = itertools.count()
+    with limits(seconds=1), pytest.raises(TooLarge, match="states"):
+        Chain(0, lambda place: next(counter) + d(2)).final()
+    with pytest.raises(TooLarge):
+        Chain(0, lambda place: place + d(2)).after(10**9)
