@@ -13,7 +13,7 @@ from symdice.die import Die, P, d, joint, ways
 from symdice.errors import SymdiceError, TooLarge
 
 if TYPE_CHECKING:
-    from symdice import nontransitive, oracle
+    from symdice import counting, nontransitive, oracle
     from symdice.chains import NEVER, Chain, collect, race, wait
     from symdice.factoring import factor, factorizations, loadings, sicherman
     from symdice.nontransitive import Tournament
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "oracle": "oracle",
     "parse": "notation",
+    "counting": "counting",
     **dict.fromkeys(["NEVER", "Chain", "collect", "race", "wait"], "chains"),
     **dict.fromkeys(["Deck", "Pool"], "pools"),
     "nontransitive": "nontransitive",
@@ -45,6 +46,7 @@ __all__ = [
     "Tournament",
     "audit",
     "collect",
+    "counting",
     "d",
     "derive",
     "factor",

@@ -36,3 +36,22 @@ def test_bad_input(run):
 def test_factoring(run):
     assert run("sicherman", "6").startswith("1 2 2 3 3 4 / 1 3 4 5 6 8\n1 2 3 4 5 6 / 1 2 3 4 5 6\n2 sets")
     assert "2d6 = x² Φ₂² Φ₃² Φ₆²" in run("factor", "2d6")
+
+
+@pytest.mark.parametrize(
+    ("words", "printed"),
+    [
+        ("compositions 10 --sizes 1,2", "89"),
+        ("partitions 1e2", "190569292"),
+        ("decodings 226", "3"),
+        ("grid-paths .../.#./...", "2"),
+        ("grid-paths 3x3 --through 1,1", "4"),
+        ("walks a-b,b>b 10 --start a", "89"),
+        ("knight-dialer 3131 --mod 10^9+7", "136006598"),
+        ("tilings 2 3 --pieces domino L-tromino", "5"),
+        ("colorings 3 1", "12"),
+        ("playlists 2 n", "Piecewise((0, n < 1), (2**n - 2, True))"),
+    ],
+)
+def test_counting(run, words, printed):
+    assert run("count", *words.split()) == printed + "\n"

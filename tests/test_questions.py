@@ -4,7 +4,22 @@ from fractions import Fraction
 
 import sympy
 
-from symdice import Chain, Die, P, Pool, collect, d, factorizations, loadings, nontransitive, race, verify, wait, ways
+from symdice import (
+    Chain,
+    Die,
+    P,
+    Pool,
+    collect,
+    counting,
+    d,
+    factorizations,
+    loadings,
+    nontransitive,
+    race,
+    verify,
+    wait,
+    ways,
+)
 
 n, s, t = sympy.symbols("n s t", integer=True, positive=True)
 
@@ -178,3 +193,11 @@ def test_risk():
     assert Chain((10, 10), step).final().marginal(1).pmf(0) == Fraction(
         7340395068308443285781798760441527888695, 12932500439436224970290233607304580694016
     )
+
+
+def test_the_knight_dialer():
+    assert counting.knight_dialer(3131, mod=10**9 + 7) == 136006598
+
+
+def test_a_grid_in_three_colours():
+    assert counting.colorings(5000, 3, colors=3, mod=10**9 + 7) == 30228214

@@ -7,13 +7,11 @@ from collections.abc import Sequence
 
 from symdice.budget import limits
 from symdice.cli import commands, rolls
+from symdice.cli.arguments import add_limits
 from symdice.errors import SymdiceError
 
 
 def _parser(arguments: list[str]) -> argparse.ArgumentParser:
-    shared = argparse.ArgumentParser(add_help=False)
-    shared.add_argument("--max-seconds", type=float, metavar="S", help="allow work estimated at this long (default 60)")
-    shared.add_argument("--max-gigabytes", type=float, metavar="G", help="allow this much memory (default 2)")
     parser = argparse.ArgumentParser(
         prog="symdice",
         usage="symdice EXPR [EXPR ...] [options]\n       symdice COMMAND ...",
@@ -23,9 +21,10 @@ def _parser(arguments: list[str]) -> argparse.ArgumentParser:
     )
     subparsers = parser.add_subparsers(title="commands", metavar="", prog="symdice", required=True)
     for name, (summary, define) in {"roll": (rolls.SUMMARY, rolls.define), **commands.COMMANDS}.items():
-        command = subparsers.add_parser(name, help=summary, description=summary, parents=[shared])
+        command = subparsers.add_parser(name, help=summary, description=summary)
         if name == arguments[0]:
             define(command)
+            add_limits(command)
     return parser
 
 
@@ -41,7 +40,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         arguments.insert(0, "roll")
     options = _parser(arguments).parse_args(arguments)
     try:
-        with limits(seconds=options.max_seconds, gigabytes=options.max_gigabytes):
+        with limits(seconds=vars(options).get("max_seconds"), gigabytes=vars(options).get("max_gigabytes")):
             status: int = options.run(options) or 0
         sys.stdout.flush()
     except (SymdiceError, TypeError) as error:

@@ -4,6 +4,8 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 
 import symdice
+from symdice.cli import count
+from symdice.cli.arguments import integer
 
 EXAMPLES = """examples:
   symdice 3d6                 the table of three six-sided dice
@@ -11,13 +13,14 @@ EXAMPLES = """examples:
   symdice ways 3 6 8          the ways for 3 dice with 6 faces to total 8
   symdice factor 2d6          the factors of the generating function
   symdice sicherman 6         other pairs of dice with the totals of 2d6
+  symdice count tilings 8 8   domino tilings of a chessboard
 """
 
 
 def _ways(parser: ArgumentParser) -> None:
     for name in ("dice", "faces", "total"):
-        parser.add_argument(name, type=int)
-    parser.add_argument("--mod", type=int, help="give the remainder modulo this number")
+        parser.add_argument(name, type=integer)
+    parser.add_argument("--mod", type=integer, help="give the remainder modulo this number")
 
     def run(options: Namespace) -> None:
         print(symdice.ways(options.dice, options.faces, options.total, options.mod))
@@ -37,8 +40,8 @@ def _factor(parser: ArgumentParser) -> None:
 
 
 def _sicherman(parser: ArgumentParser) -> None:
-    parser.add_argument("faces", type=int)
-    parser.add_argument("--dice", type=int, default=2, help="how many dice (default 2)")
+    parser.add_argument("faces", type=integer)
+    parser.add_argument("--dice", type=integer, default=2, help="how many dice (default 2)")
 
     def run(options: Namespace) -> None:
         found = symdice.sicherman(options.faces, options.dice, progress=True)
@@ -53,4 +56,5 @@ COMMANDS: dict[str, tuple[str, Callable[[ArgumentParser], None]]] = {
     "ways": ("count the rolls with a given total", _ways),
     "factor": ("the irreducible factors of a roll's generating function", _factor),
     "sicherman": ("other labels with the totals of standard dice", _sicherman),
+    "count": ("compositions, partitions, paths, walks, tilings and more", count.define),
 }

@@ -9,7 +9,7 @@ from symdice.die.law import Law, Relation
 from symdice.die.unbounded import Function
 from symdice.die.uniform import last_position
 from symdice.errors import SymdiceError
-from symdice.series.rational import Series
+from symdice.series.power_series import Series
 from symdice.series.scalars import Exact, is_rational
 from symdice.symbolic.expressions import assuming, expression
 from symdice.symbolic.sequences import closed_form

@@ -4,6 +4,31 @@ A die here is a list of faces, or a dict from outcomes to weights.
 """
 
 from symdice.oracle.chains import run_chain
+from symdice.oracle.counting import (
+    colorings,
+    compositions,
+    decodings,
+    grid_paths,
+    partitions,
+    playlists,
+    tilings,
+    walks,
+)
 from symdice.oracle.sums import enumerate_rolls, sum_counts, table, ways, window_table
 
-__all__ = ["enumerate_rolls", "run_chain", "sum_counts", "table", "ways", "window_table"]
+__all__ = [
+    "colorings",
+    "compositions",
+    "decodings",
+    "enumerate_rolls",
+    "grid_paths",
+    "partitions",
+    "playlists",
+    "run_chain",
+    "sum_counts",
+    "table",
+    "tilings",
+    "walks",
+    "ways",
+    "window_table",
+]

@@ -13,12 +13,12 @@ PlainDie: TypeAlias = Iterable[Any] | Mapping[Any, Any]
 MOST_STEPS = 10**8
 
 
-def check(steps: float, **sizes: int) -> None:
+def check(work: float, **sizes: int) -> None:
     """Refuse negative sizes, and work that would take minutes."""
     for name, size in sizes.items():
         if size < 0:
             raise SymdiceError(f"{name} must not be negative, but is {size}")
-    if steps > MOST_STEPS:
+    if work > MOST_STEPS:
         raise TooLarge(f"the oracle is slow on purpose and stops at {MOST_STEPS:,} steps; symdice itself goes further")
 
 

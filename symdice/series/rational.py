@@ -6,119 +6,26 @@ the coefficients irrational in general, though values and derivatives at 1 stay 
 """
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import cached_property
 from itertools import accumulate
 from typing import Any
 
-from flint import fmpq, fmpq_poly, fmpz_poly
+from flint import fmpq, fmpq_poly
 
 from symdice.budget import require, rough
 from symdice.series.expansion import homogeneous
 from symdice.series.linear import to_flint
-from symdice.series.scalars import Rational, fraction, multiplication_seconds
+from symdice.series.power_series import ONE, Series, bits_of, inflate, reverse
+from symdice.series.scalars import Rational, fraction
 from symdice.series.sequences import shortest_recurrence
-
-_ONE = fmpq_poly([1])
-
-
-def _map(polynomial: Any, change: Callable[[Any], Any]) -> Any:
-    """Rearrange the coefficients without reducing each of them."""
-    return fmpq_poly(change(polynomial.numer()), polynomial.denom())
-
-
-def _reverse(polynomial: Any) -> Any:
-    return _map(polynomial, lambda whole: fmpz_poly(whole.coeffs()[::-1]))
-
-
-def _inflate(polynomial: Any, stride: int) -> Any:
-    require("this generating function", 0, rough(polynomial.degree()) * rough(stride) * 60)
-    return polynomial if stride == 1 else _map(polynomial, lambda whole: whole.inflate(stride))
-
-
-def _bits(polynomial: Any) -> float:
-    return float(polynomial.numer().height_bits() + polynomial.denom().bit_length())
-
-
-def far_coefficient(top: Any, bottom: Any, k: int, every_other: Callable[[Any, int], Any]) -> tuple[Any, Any]:
-    """[xᵏ] top/bottom as two constants: multiplying by bottom(−x) makes the denominator even, which halves k."""
-    while k:
-        top, bottom = top.truncate(min(k + 1, top.length())), bottom.truncate(min(k + 1, bottom.length()))
-        (a, b), (c, d) = ([every_other(side, parity) for parity in (0, 1)] for side in (top, bottom))
-        top = b * c - a * d if k % 2 else a * c - (b * d).left_shift(1)
-        bottom, k = c * c - (d * d).left_shift(1), k // 2
-    return top[0], bottom[0]
-
-
-class Series:
-    """top/bottom as a power series, with bottom(0) = 1. Its first coefficients are kept."""
-
-    def __init__(self, top: Any, bottom: Any) -> None:
-        self.top, self.bottom = top, bottom
-        self.known: list[Any] = []
-
-    @cached_property
-    def growth(self) -> float:
-        """Roughly the bits that each further coefficient adds."""
-        first = enumerate(self.bottom.truncate(2000).coeffs())
-        return (
-            2 * max((math.log2(max(int(c.q), abs(int(c.p)) // 50)) / j for j, c in first if j and c), default=0) + 1e-3
-        )
-
-    def _cost(self, length: int) -> tuple[float, float]:
-        bits = rough(length) * self.growth + _bits(self.top) + 64
-        return rough(length) * (1e-6 + bits * 1.5e-8), rough(length) * bits
-
-    def polynomial(self, length: int) -> Any:
-        """The first coefficients, by Newton's iteration."""
-        require("this many exact terms", *self._cost(length))
-        if self.bottom.degree() == 0 or length <= 0:
-            return self.top.truncate(max(length, 0))
-        bottom, stride = self.bottom.deflation()
-        inverse, size, wanted = _ONE, 1, -(-length // stride)
-        while size < wanted:
-            size = min(2 * size, wanted)
-            inverse = inverse.mul_low(2 - inverse.mul_low(bottom, size), size)
-        return self.top.mul_low(_inflate(inverse, stride), length)
-
-    def first(self, length: int) -> list[Any]:
-        if length > len(self.known):
-            self.known = self.polynomial(length).coeffs()
-            self.known += [fmpq(0)] * (length - len(self.known))
-        return self.known
-
-    def __getitem__(self, k: int) -> Any:
-        if k < len(self.known):
-            return self.known[k] if k >= 0 else fmpq(0)
-        if k < 2 * len(self.known) + 200 and self._cost(2 * k)[0] < 0.3:
-            return self.first(2 * k + 2)[k]
-        bits = rough(min(self.bottom.degree(), k) + 1) * (rough(k) * self.growth / 2 + _bits(self.top))
-        require("this exact term", multiplication_seconds(bits) * 60, bits * 3)
-        top, bottom = far_coefficient(
-            self.top, self.bottom, k, lambda p, r: _map(p, lambda w: fmpz_poly(w.coeffs()[r::2]))
-        )
-        return top / bottom
-
-    @cached_property
-    def sums(self) -> "Series":
-        return Series(self.top, self.bottom * fmpq_poly([1, -1]))
-
-    def remainders(self) -> tuple[Fraction, "Series"]:
-        """The sum of all coefficients, and the series of the sums beyond each."""
-        total = self.top(1) / self.bottom(1)
-        return fraction(total), Series((self.bottom * total - self.top) // fmpq_poly([1, -1]), self.bottom)
-
-    def recurrence(self) -> tuple[list[Fraction], list[Fraction]]:
-        """Enough first terms, and the recurrence that gives all later ones."""
-        length = max(self.top.length(), self.bottom.degree())
-        return list(map(fraction, self.first(length)[:length])), [fraction(-c) for c in self.bottom.coeffs()[1:]]
 
 
 class Quotient:
     """x^shift · top / (up · down · both), in lowest terms, with every constant term but top's equal to 1."""
 
-    def __init__(self, shift: int, top: Any, up: Any = _ONE, down: Any = _ONE, both: Any = _ONE) -> None:
+    def __init__(self, shift: int, top: Any, up: Any = ONE, down: Any = ONE, both: Any = ONE) -> None:
         zeros = 0
         while top and not top[zeros]:
             zeros += 1
@@ -147,7 +54,7 @@ class Quotient:
         return Quotient(low, fmpq_poly([terms.get(e, 0) for e in range(low, high + 1)], total))
 
     @staticmethod
-    def fitted(terms: Sequence[Rational], shift: int = 0) -> "Quotient":
+    def fitted(terms: Sequence[Any], shift: int = 0) -> "Quotient":
         """The rising series with the shortest recurrence that starts with these terms."""
         recurrence = shortest_recurrence(terms)
         return Quotient.continuing(terms[: len(recurrence)], [1, *(-c for c in recurrence)], shift)
@@ -166,7 +73,7 @@ class Quotient:
         return list(map(fraction, self.top.coeffs())), list(map(fraction, self.bottom.coeffs()))
 
     def _size(self, power: int = 1) -> None:
-        size = sum(rough(p.degree() * power + 1) * (rough(power) * _bits(p) + 64) for p in (self.top, *self.bottoms))
+        size = sum(rough(p.degree() * power + 1) * (rough(power) * bits_of(p) + 64) for p in (self.top, *self.bottoms))
         require("this generating function", size * 1e-8, size)
 
     def __bool__(self) -> bool:
@@ -209,7 +116,7 @@ class Quotient:
     def mirrored(self) -> "Quotient":
         """With 1/x for x."""
         shift = sum(p.degree() for p in self.bottoms) - self.top.degree() - self.shift
-        return Quotient(shift, *map(_reverse, (self.top, self.down, self.up, self.both)))
+        return Quotient(shift, *map(reverse, (self.top, self.down, self.up, self.both)))
 
     def inflated(self, stride: int) -> "Quotient":
         """With x^stride for x."""
@@ -218,7 +125,7 @@ class Quotient:
         return (
             self
             if stride == 1
-            else Quotient(self.shift * stride, *(_inflate(p, stride) for p in (self.top, *self.bottoms)))
+            else Quotient(self.shift * stride, *(inflate(p, stride) for p in (self.top, *self.bottoms)))
         )
 
     def bounds(self) -> tuple[Any, Any]:
@@ -232,7 +139,7 @@ class Quotient:
     def _reciprocal(self, steps: "Quotient") -> "Quotient":
         """1/self, where self is a denominator evaluated at the series `steps`, whose exponents decide the direction."""
         low, high = steps.bounds()
-        bottoms = [_ONE, _ONE, _ONE]
+        bottoms = [ONE, ONE, ONE]
         bottoms[0 if low >= 0 else 1 if high <= 0 else 2] = self.top
         return Quotient(-self.shift, self.bottom, *bottoms)
 
@@ -269,8 +176,8 @@ class Quotient:
 
     def residues(self, modulus: int) -> list[Fraction]:
         """The coefficients summed by exponent modulo `modulus`."""
-        require("these remainders", rough(modulus) ** 2 * (_bits(self.bottom) + 64) * 3e-9)
-        circle = _ONE.left_shift(modulus) - 1
+        require("these remainders", rough(modulus) ** 2 * (bits_of(self.bottom) + 64) * 3e-9)
+        circle = ONE.left_shift(modulus) - 1
         wrapped = self.top.left_shift(self.shift % modulus) * (self.bottom % circle).xgcd(circle)[1] % circle
         return [fraction(wrapped[r]) for r in range(modulus)]
 
@@ -278,14 +185,14 @@ class Quotient:
     def halves(self) -> tuple[Series, Series]:
         """The coefficients from x^shift upwards, and those from x^(shift − 1) downwards. `both` must be 1."""
         if self.down.is_one():
-            return Series(self.top, self.up), Series(fmpq_poly([]), _ONE)
+            return Series(self.top, self.up), Series(fmpq_poly([]), ONE)
         size = rough(self.up.degree() + self.down.degree())
-        require("separating the two tails", size**2 * (_bits(self.up) + _bits(self.down)) * size * 2e-11)
+        require("separating the two tails", size**2 * (bits_of(self.up) + bits_of(self.down)) * size * 2e-11)
         falling = self.top * self.up.xgcd(self.down)[1] % self.down
         lead = self.down.leading_coefficient()
-        backwards = _reverse(falling).left_shift(self.down.degree() - 1 - falling.degree()) / lead
+        backwards = reverse(falling).left_shift(self.down.degree() - 1 - falling.degree()) / lead
         return Series((self.top - falling * self.up) // self.down, self.up), Series(
-            backwards, _reverse(self.down) / lead
+            backwards, reverse(self.down) / lead
         )
 
     def coefficient(self, exponent: int) -> Fraction:
@@ -327,7 +234,7 @@ class Quotient:
             )  # −(e // size) = (size − 1 − e) // size
             return upper.grouped(size) + lower.grouped(size).mirrored()
         first, length = self.shift // size, 2 * (self.up.degree() + self.top.degree() // size + 3)
-        sums = [0, *accumulate(self.coefficients(first * size, (first + length) * size - 1))][::size]
+        sums: list[Any] = [0, *accumulate(self.coefficients(first * size, (first + length) * size - 1))][::size]
         return Quotient.fitted([b - a for a, b in zip(sums, sums[1:])], first)  # noqa: RUF007
 
     def tails(self) -> "Quotient":
@@ -336,7 +243,7 @@ class Quotient:
 
     def period(self) -> tuple[int, Any] | None:
         """L and ρ, if the denominator divides 1 − ρ·x^L, so that late coefficients repeat but for a factor ρ."""
-        remainder = _ONE
+        remainder = ONE
         for length in range(1, 2 * self.up.degree() + 3 if self.up.degree() > 0 else 0):
             remainder = remainder.left_shift(1) % self.up
             if remainder.degree() == 0:

@@ -93,6 +93,11 @@ def power(base: int, exponent: int) -> Any:
     return fmpz(base) ** exponent
 
 
+def quick_integer(value: int) -> Any:
+    """An integer that multiplies quickly when long. `integer` turns it into an answer."""
+    return fmpz(value)
+
+
 def multiplication_seconds(bits: float) -> float:
     return 1e-7 + bits * (3e-9 if bits > 1e5 else 1e-9)
 

@@ -34,7 +34,11 @@ def _caches():
         if isinstance(item, functools._lru_cache_wrapper):
             found += [item] * (getattr(item, "__module__", "") or "").startswith(("icepool", "sympy", "dyce"))
         elif str(type(item).__module__).startswith("icepool") and not isinstance(item, type):
-            found += [value for name, value in getattr(item, "__dict__", {}).items() if name.endswith("_cache")]
+            found += [
+                value
+                for name, value in getattr(item, "__dict__", {}).items()
+                if name.endswith("_cache") and isinstance(value, dict)
+            ]
     return found
 
 

@@ -1,0 +1,23 @@
+"""How many ways: each count from its generating function.
+
+Every function takes `mod=`, any modulus. Where the generating function is rational, a symbol for the size gives the
+closed form, and leaving the size out gives the `Family`, with its generating function and recurrence.
+"""
+
+from symdice.counting.families import Family
+from symdice.counting.grids import colorings, grid_paths, tilings
+from symdice.counting.sums import compositions, partitions
+from symdice.counting.words import decodings, knight_dialer, playlists, walks
+
+__all__ = [
+    "Family",
+    "colorings",
+    "compositions",
+    "decodings",
+    "grid_paths",
+    "knight_dialer",
+    "partitions",
+    "playlists",
+    "tilings",
+    "walks",
+]
