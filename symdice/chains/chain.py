@@ -55,7 +55,8 @@ class Chain:
     def _row(self, following: Any) -> dict[int, Any]:
         table = law_of(following).table()
         self._symbolic |= table.symbolic
-        return self._numbering.row(table, chance_of)
+        total = table.total
+        return {j: chance_of(w, total) for j, w in zip(self._numbering.number(table.weights), table.weights.values())}
 
     def _explore(self, last: float) -> list[dict[int, Any]]:
         """The rows of the states up to this number."""

@@ -6,7 +6,6 @@ from typing import Any
 
 from symdice.budget import Meter
 from symdice.die.law import quotient
-from symdice.die.table import Table
 from symdice.errors import SymdiceError
 from symdice.series.linear import quick_ratio
 from symdice.series.scalars import Exact, fraction
@@ -21,14 +20,12 @@ class Numbering:
         self.meter, self.seconds_each, self.memory = Meter(what, advice), seconds_each, 0
         self._charged = self._links = 0
 
-    def row(self, table: Table, chance: Callable[[Any, Any], Any]) -> dict[int, Any]:
-        """number → chance, for the outcomes of a table."""
-        numbers, states, total, row = self.numbers, self.states, table.total, {}
-        for state, weight in table.weights.items():
-            number = numbers.setdefault(state, len(states))
+    def number(self, reached: Iterable[Any]) -> list[int]:
+        numbers, states, row = self.numbers, self.states, []
+        for state in reached:
+            row.append(number := numbers.setdefault(state, len(states)))
             if number == len(states):
                 states.append(state)
-            row[number] = chance(weight, total)
         self._links += len(row)
         if self._links > 2000 or len(states) - self._charged > 50:
             new = len(states) - self._charged

@@ -79,10 +79,12 @@ def transposed(edges: Edges) -> list[dict[int, Any]]:
     return columns
 
 
-def settle(edges: Edges, constants: Sequence[Any], repeat: Callable[[Any], Any] | None = None) -> list[Any]:
+def settle(
+    edges: Edges, constants: Sequence[Any], repeat: Callable[[Any], Any] | None = None, meter: Meter | None = None
+) -> list[Any]:
     """x with x[i] = constants[i] + Σ edges[i][j]·x[j]. `repeat` gives 1/(1 − w), for weights that are not rationals."""
     values: list[Any] = [None] * len(edges)
-    meter = Meter("solving this system exactly")
+    meter = meter or Meter("solving this system exactly")
     for count, component in enumerate(components(edges)):
         inner: dict[int, dict[int, Any]] = {}
         known: dict[int, Any] = {}
