@@ -13,11 +13,12 @@ from symdice.die import Die, P, d, joint, ways
 from symdice.errors import SymdiceError, TooLarge
 
 if TYPE_CHECKING:
-    from symdice import counting, nontransitive, oracle
+    from symdice import bias, counting, games, nontransitive, oracle
     from symdice.chains import NEVER, Chain, collect, race, wait
     from symdice.factoring import factor, factorizations, loadings, sicherman
     from symdice.nontransitive import Tournament
     from symdice.notation import parse
+    from symdice.play import best_play
     from symdice.pools import Deck, Pool
     from symdice.verification import audit, derive, guess, verify
 
@@ -25,6 +26,9 @@ if TYPE_CHECKING:
 _HOMES = {
     "oracle": "oracle",
     "parse": "notation",
+    "best_play": "play",
+    "bias": "bias",
+    "games": "games",
     "counting": "counting",
     **dict.fromkeys(["NEVER", "Chain", "collect", "race", "wait"], "chains"),
     **dict.fromkeys(["Deck", "Pool"], "pools"),
@@ -45,12 +49,15 @@ __all__ = [
     "TooLarge",
     "Tournament",
     "audit",
+    "best_play",
+    "bias",
     "collect",
     "counting",
     "d",
     "derive",
     "factor",
     "factorizations",
+    "games",
     "guess",
     "joint",
     "limits",

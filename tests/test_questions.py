@@ -9,6 +9,7 @@ from symdice import (
     Die,
     P,
     Pool,
+    best_play,
     collect,
     counting,
     d,
@@ -201,3 +202,25 @@ def test_the_knight_dialer():
 
 def test_a_grid_in_three_colours():
     assert counting.colorings(5000, 3, colors=3, mod=10**9 + 7) == 30228214
+
+
+def test_five_alike_in_three_rolls():
+    def moves(state):
+        alike, rolls = state  # the size of the set that is held
+
+        def rolling(held):
+            rest = Pool(d(6), 5 - held) + Pool(Die([1]), held)
+            return rest.largest_set().map(lambda size: (size, rolls - 1))
+
+        return {held: rolling(held) for held in range(alike + 1)} if rolls else {}
+
+    assert best_play((0, 3), moves, payoff=lambda state: state[0] == 5).value == Fraction(347897, 7558272)
+
+
+def test_one_turn_of_pig():
+    def moves(state):
+        total, rolling = state
+        roll = d(6).map(lambda face: (0, False) if face == 1 else (total + face, total + face < 100))
+        return {"hold": (total, False), "roll": roll} if rolling else {}
+
+    assert best_play((0, True), moves, payoff=lambda state: state[0]).value == Fraction(492303203, 60466176)

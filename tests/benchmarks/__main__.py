@@ -10,7 +10,7 @@ from pathlib import Path
 from symdice.display import table
 from tests.benchmarks.harness import row
 
-SUBJECTS = ["sums", "symbols", "factoring", "pools", "unbounded", "counting"]
+SUBJECTS = ["sums", "symbols", "factoring", "pools", "unbounded", "counting", "play", "pig", "yahtzee"]
 HEADERS = ["Work", "Beside", "symdice", "Peer", "Ratio", "Goal", "Result", "Peak MB"]
 PEERS = ["python-flint", "sympy", "icepool", "dyce", "lea"]
 PREAMBLE = """# Benchmark

@@ -1,0 +1,255 @@
+"""Craps, with any dice. One total comes before another with its share of their joint chance."""
+
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from typing import Any
+
+from symdice.chains import Chain
+from symdice.die import Die, d, joint
+from symdice.die.law import quotient
+from symdice.errors import SymdiceError
+from symdice.games.bets import Bet
+from symdice.pools import Pool
+from symdice.series.scalars import Exact, brief, exact, whole
+
+_FIELD = {2: 2, 3: 1, 4: 1, 9: 1, 10: 1, 11: 1, 12: 2}
+_PLACE = {
+    4: Fraction(9, 5),
+    5: Fraction(7, 5),
+    6: Fraction(7, 6),
+    8: Fraction(7, 6),
+    9: Fraction(7, 5),
+    10: Fraction(9, 5),
+}
+_HARD = {4: 7, 6: 9, 8: 9, 10: 7}
+
+
+def _totals(totals: Any) -> frozenset[Any]:
+    return frozenset(totals if isinstance(totals, Iterable) else [totals])
+
+
+class Craps:
+    """`throw` is a die of totals, or of tuples of faces. An opening total that neither wins, loses nor is thrown again
+    (`void`) is the point, which must come again before `seven`. The don't pass bet ties on an opening `barred`.
+
+    >>> Craps().pass_line().chance, Craps().hand().mean()
+    (Fraction(244, 495), Fraction(1671, 196))
+    """
+
+    def __init__(
+        self,
+        throw: Die | None = None,
+        *,
+        seven: int = 7,
+        wins: Iterable[int] = (7, 11),
+        loses: Iterable[int] = (2, 3, 12),
+        void: Iterable[int] = (),
+        barred: Iterable[int] = (12,),
+    ) -> None:
+        self.throw = joint(d(6), d(6)) if throw is None else Die(throw)
+        self.total = self.throw.map(lambda faces: sum(faces) if isinstance(faces, tuple) else faces)
+        self.seven = seven
+        self.wins, self.loses, self.void, self.barred = map(_totals, (wins, loses, void, barred))
+        if twice := (self.wins & self.loses) | (self.void & (self.wins | self.loses)):
+            raise SymdiceError(f"an opening {min(twice)} can only be in one of wins, loses and void")
+        self.points = [t for t in self.total.probabilities() if t not in self.wins | self.loses | self.void]
+        if seven in self.points:
+            raise SymdiceError(f"{seven} ends a point, so as an opening throw it must be in wins, loses or void")
+        self._opening = self.total.given(lambda total: total not in self.void)
+
+    @staticmethod
+    def controlled(chance_of_seven: Any, **rules: Any) -> "Craps":
+        """A shooter who throws 7 with this chance, and the other totals in their usual proportions.
+
+        >>> Craps.controlled(Fraction(1, 7)).place(6).gain
+        Fraction(1, 12)
+        """
+        fair, chance = joint(d(6), d(6)), exact(chance_of_seven)
+        sevens, others = fair.given(lambda faces: sum(faces) == 7), fair.given(lambda faces: sum(faces) != 7)
+        return Craps(Die({sevens: chance, others: 1 - chance}), **rules)
+
+    @staticmethod
+    def of_four(positions: tuple[int, int] = (1, 2), **rules: Any) -> "Craps":
+        """Two of four dice count: the middle ones, or with (0, 3) the outer ones.
+
+        >>> Craps.of_four().pass_line().chance
+        Fraction(12488020, 24143373)
+        """
+        return Craps(Pool(d(6), 4).map(lambda roll: tuple(roll[place] for place in positions)), **rules)
+
+    @staticmethod
+    def sparc(**rules: Any) -> "Craps":
+        """Two eight-sided dice, with 9 in the role of 7.
+
+        >>> Craps.sparc().pass_line().chance
+        Fraction(16011, 29120)
+        """
+        return Craps(
+            joint(d(8), d(8)), **{"seven": 9, "wins": (4, 9, 14, 15, 16), "loses": (2, 3), "barred": (), **rules}
+        )
+
+    def before_seven(self, totals: Any) -> Die:
+        """The event that this total, or one of these, comes before a seven."""
+        wanted = _totals(totals)
+        if self.seven in wanted:
+            raise SymdiceError(f"{self.seven} cannot come before itself")
+        return self.total.given(wanted | {self.seven}).ne(self.seven)
+
+    def all_before_seven(self, totals: Iterable[int], sevens: int = 1) -> Die:
+        """The event that every one of these totals comes before the first seven, or a later one.
+
+        >>> Bet.on(Craps().all_before_seven([5, 9]), pays=3).edge
+        Fraction(3, 35)
+        """
+
+        def step(state: tuple[frozenset[int], int]) -> Die | None:
+            missing, lives = state
+            if not (missing and lives):
+                return None
+            return self.total.map(lambda total: (missing - {total}, lives - (total == self.seven)))
+
+        return (
+            Chain((_totals(totals), whole(sevens, "sevens", 1)), step).final().starmap(lambda missing, _: not missing)
+        )
+
+    def _line(self, odds: Any, pays: Mapping[int, Any] | None, side: int) -> Bet:
+        multiple = {point: exact(odds.get(point, 0) if isinstance(odds, Mapping) else odds) for point in self.points}
+        price = {
+            p: exact(pays[p]) if pays else quotient(self.total.pmf(self.seven), self.total.pmf(p)) for p in self.points
+        }
+
+        def net(opening: int) -> Any:
+            if opening not in self.points:
+                return side if opening in self.wins else 0 if side < 0 and opening in self.barred else -side
+            made, missed = 1 + multiple[opening] * price[opening], -1 - multiple[opening]
+            return side * self.before_seven(opening).map({True: made, False: missed})
+
+        staked = self._opening.map(lambda t: 1 + multiple[t] * (1 if side > 0 else price[t]) if t in self.points else 1)
+        return Bet(self._opening.map(net), staked.mean())
+
+    def pass_line(self, odds: Any = 0, pays: Mapping[int, Any] | None = None) -> Bet:
+        """The pass or come bet, taking `odds` more units on the point: a number, or one for each point.
+
+        Odds are paid fairly for these dice, unless `pays` gives the price for each point.
+
+        >>> Craps().pass_line(odds=2).edge
+        Fraction(1, 165)
+        """
+        return self._line(odds, pays, 1)
+
+    def dont_pass(self, odds: Any = 0, pays: Mapping[int, Any] | None = None) -> Bet:
+        """The opposite bet, laying odds against the point so as to win `odds` more units. A tie counts as staked.
+
+        >>> Craps().dont_pass().edge, Craps().dont_pass(odds=1).edge
+        (Fraction(3, 220), Fraction(3, 440))
+        """
+        return self._line(odds, pays, -1)
+
+    def proposition(self, totals: Any, pays: Any) -> Bet:
+        """On the next throw being this total, or one of these.
+
+        >>> Craps().proposition([2, 3, 12], pays=7).edge
+        Fraction(1, 9)
+        """
+        return self.field(dict.fromkeys(_totals(totals), pays))
+
+    def field(self, pays: Mapping[int, Any] | None = None) -> Bet:
+        """On the next throw, by a table of prizes; other totals lose.
+
+        >>> Craps().field().edge
+        Fraction(1, 18)
+        """
+        return Bet(self.total.map(lambda total: (_FIELD if pays is None else pays).get(total, -1)))
+
+    def place(self, total: int, pays: Any = None) -> Bet:
+        """On a total before a seven, by default at the usual price. Big 6 and big 8 pay 1.
+
+        >>> Craps().place(6).edge, Craps().place(6, pays=1).edge
+        (Fraction(1, 66), Fraction(1, 11))
+        """
+        return Bet.on(self.before_seven(total), _price(pays, _PLACE, total))
+
+    def hard_way(self, total: int, pays: Any = None) -> Bet:
+        """On a total as a double, before it comes any other way or a seven does.
+
+        >>> Craps().hard_way(6).edge
+        Fraction(1, 11)
+        """
+        if not all(isinstance(faces, tuple) for faces in self.throw.probabilities()):
+            raise SymdiceError("a hard way needs the single faces: make the throw a die of tuples, as joint(a, b) does")
+        deciding = self.throw.given(lambda faces: sum(faces) in (total, self.seven))
+        return Bet.on(
+            deciding.map(lambda faces: sum(faces) == total and len(set(faces)) == 1), _price(pays, _HARD, total)
+        )
+
+    def game(self) -> Chain:
+        """The chain of one pass bet, which ends in "natural", "craps", "point made" or "seven out".
+
+        >>> Craps().game().duration().mean()
+        Fraction(557, 165)
+        """
+
+        def opening(total: int) -> Any:
+            return (
+                "natural"
+                if total in self.wins
+                else "craps"
+                if total in self.loses
+                else "opening"
+                if total in self.void
+                else total
+            )
+
+        def step(state: Any) -> Die | None:
+            if state in self.points:
+                return self.total.map(lambda total: {state: "point made", self.seven: "seven out"}.get(total, state))
+            return self.total.map(opening) if state == "opening" else None
+
+        return Chain("opening", step)
+
+    def hand(self) -> Die:
+        """The number of throws in a shooter's hand, which ends with a seven while a point is set.
+
+        >>> Craps().hand().median()
+        6
+        """
+
+        def step(point: Any) -> Die | None:
+            if point == "opening":
+                return self.total.map(lambda total: total if total in self.points else "opening")
+            return (
+                None
+                if point == "out"
+                else self.total.map(lambda total: {point: "opening", self.seven: "out"}.get(total, point))
+            )
+
+        return Chain("opening", step).duration()
+
+    def points_made(self) -> Die:
+        """The number of different points made in one hand."""
+        point_set = self.total.given(self.points)
+
+        def step(state: tuple[frozenset[int], bool]) -> Die | None:
+            made, out = state
+            if out or len(made) == len(self.points):
+                return None
+            return point_set.map(
+                lambda point: self.before_seven(point).map({True: (made | {point}, False), False: (made, True)})
+            )
+
+        return Chain((frozenset(), False), step).final().starmap(lambda made, _: len(made))
+
+    def fire_bet(self, pays: Mapping[int, Any] | None = None) -> Bet:
+        """On the number of different points made, by default 24, 249 and 999 to 1 for four, five and six.
+
+        >>> round(float(Craps().fire_bet().edge), 4)
+        0.2076
+        """
+        prizes = {4: 24, 5: 249, 6: 999} if pays is None else pays
+        return Bet(self.points_made().map(lambda count: prizes.get(count, -1)))
+
+
+def _price(pays: Any, usual: Mapping[int, Exact], total: int) -> Exact:
+    if pays is None and total not in usual:
+        raise SymdiceError(f"there is no usual price for {brief(total)}; give pays=")
+    return usual[total] if pays is None else pays
