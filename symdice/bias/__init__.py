@@ -1,0 +1,21 @@
+"""Whether a real die is what it claims to be, how many throws it takes to tell, and the least biased loading."""
+
+from symdice.bias.entropy import max_entropy
+from symdice.bias.multinomial import exact_test
+from symdice.bias.pearson import ChiSquare, chi_square
+from symdice.bias.planning import throws_needed, throws_to_detect
+from symdice.bias.reading import Record, read
+from symdice.bias.tails import chi_square_tail, critical_value
+
+__all__ = [
+    "ChiSquare",
+    "Record",
+    "chi_square",
+    "chi_square_tail",
+    "critical_value",
+    "exact_test",
+    "max_entropy",
+    "read",
+    "throws_needed",
+    "throws_to_detect",
+]

@@ -1,0 +1,135 @@
+"""Pearson's test of observed counts against a die.
+
+For k faces the statistic has mean k − 1, and tends to a chi-square variable with k − 1 degrees of freedom. The limit is
+trusted only if every face is expected five times. Otherwise the tail is counted exactly or, if that would be slow,
+bounded by Cantelli's inequality with the exact variance 2(k − 1) + (Σ 1/p − k² − 2k + 2)/n.
+"""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, Literal
+
+from symdice import display
+from symdice.bias.multinomial import exact_tail
+from symdice.bias.sample import Observed, Sample, sample_of
+from symdice.bias.tails import chi_square_tail, critical_value, proportion, real
+from symdice.budget import current_limits, limits
+from symdice.errors import SymdiceError, TooLarge
+from symdice.series.saddle import with_digits
+from symdice.series.scalars import brief, fraction, ratio, whole
+
+_LEAST_EXPECTED = 5
+_UNASKED_SECONDS = 3
+_METHODS = {"asymptotic": "chi-square approximation", "exact": "exact", "bound": "Cantelli's bound"}
+
+
+@dataclass(frozen=True, repr=False)
+class ChiSquare(display.Report):
+    """The result of `chi_square`. `method` says what `p_value` is: "asymptotic", "exact" or an upper "bound"."""
+
+    observed: dict[Any, int]
+    expected: dict[Any, Fraction]
+    statistic: Fraction
+    p_value: Any
+    method: str
+    level: Fraction
+    critical_value: Any
+
+    @property
+    def throws(self) -> int:
+        return sum(self.observed.values())
+
+    @property
+    def freedom(self) -> int:
+        return len(self.observed) - 1
+
+    @property
+    def rejected(self) -> bool:
+        """Whether the p-value is at most the level."""
+        level = real(self.level, self.p_value.context) if self.method == "asymptotic" else self.level
+        return bool(self.p_value <= level)
+
+    def table(self, style: display.Style = "text") -> str:
+        rows = [
+            (face, seen, _hundredths(due), _hundredths(seen - due, "+"), _hundredths((seen - due) ** 2 / due))
+            for (face, seen), due in zip(self.observed.items(), self.expected.values())
+        ]
+        faces = display.table(["face", "observed", "expected", "excess", "chi-square"], rows, style, "lrrrr")
+        return f"{faces}\n\n{display.table(['test', 'result'], self._summary(), style)}"
+
+    def _summary(self) -> list[tuple[str, Any]]:
+        level = f"{display.decimal(100 * self.level)}%"
+        rows = [("throws", self.throws), ("chi-square", _hundredths(self.statistic))]
+        if self.method == "asymptotic":
+            chance = str(with_digits(self.p_value, min(4, self.p_value.context.dps)))
+            critical = with_digits(self.critical_value, min(6, self.p_value.context.dps))
+            rows += [("degrees of freedom", self.freedom), (f"critical value at {level}", critical)]
+        else:
+            chance = "at most " * (self.method == "bound") + display.decimal(self.p_value, 4)
+        rows.append(("p-value", f"{chance} ({_METHODS[self.method]})"))
+        if self.method != "exact" and min(self.expected.values()) < _LEAST_EXPECTED:
+            rows.append(("caution", f"a face is expected under {_LEAST_EXPECTED} times: too few for the approximation"))
+        if self.rejected:
+            return [*rows, ("verdict", f"evidence of bias at the {level} level")]
+        if self.method == "bound":
+            return [*rows, ("verdict", "undecided: throw more, pool rare faces or ask for the exact method")]
+        return [*rows, ("verdict", f"no evidence of bias at the {level} level")]
+
+
+def _hundredths(value: Fraction, plus: str = "") -> str:
+    if 0 < abs(value) < Fraction(1, 200) or abs(value) > 10**15:
+        return plus * (value > 0) + display.decimal(value, 2)
+    units, rest = divmod(round(abs(value) * 100), 100)
+    return f"{'-' if value < 0 else plus * (value > 0)}{units}.{rest:02}"
+
+
+def _cantelli(sample: Sample) -> Fraction:
+    faces, total = len(sample.faces), sum(sample.weights)
+    inverses = sum(Fraction(total, weight) for weight in sample.weights)
+    variance = 2 * (faces - 1) + Fraction(inverses - faces**2 - 2 * faces + 2, sum(sample.counts))
+    excess = sample.statistic() - (faces - 1)
+    return fraction(variance / (variance + excess**2)) if excess > 0 else Fraction(1)
+
+
+def _small_sample(sample: Sample) -> tuple[Fraction, str]:
+    try:
+        with limits(seconds=min(_UNASKED_SECONDS, current_limits().seconds)):
+            return exact_tail(sample), "exact"
+    except TooLarge:
+        return _cantelli(sample), "bound"
+
+
+def chi_square(
+    observed: Observed,
+    die: Any = None,
+    *,
+    level: Any = Fraction(1, 20),
+    method: Literal["auto", "exact", "asymptotic"] = "auto",
+    digits: int = 15,
+) -> ChiSquare:
+    """Test counts against a die or a number of faces; by default, against a fair die.
+
+    `observed` maps faces to counts, or lists a count for each face in ascending order. The default die for a mapping
+    has the faces from 1 to the highest seen, or the mapping's own labels. `digits` is for the critical value and the
+    asymptotic p-value.
+
+    >>> wolf = chi_square([16632, 17700, 15183, 14393, 17707, 18385])
+    >>> wolf.statistic, wolf.freedom, wolf.rejected
+    (Fraction(9356077, 12500), 5, True)
+    >>> chi_square({6: 3}, die=6).p_value       # too few throws for the approximation
+    Fraction(1, 36)
+    """
+    if method not in ("auto", "exact", "asymptotic"):
+        raise SymdiceError(f'method must be "auto", "exact" or "asymptotic", not {brief(method)}')
+    level, digits = proportion(level, "level"), whole(digits, "digits", 1)
+    sample = sample_of(observed, die)
+    throws, total, freedom = sum(sample.counts), sum(sample.weights), len(sample.faces) - 1
+    expected = {face: ratio(throws * weight, total) for face, weight in zip(sample.faces, sample.weights)}
+    statistic, critical = sample.statistic(), critical_value(level, freedom, digits)
+    if method == "exact":
+        p_value, used = exact_tail(sample), "exact"
+    elif method == "asymptotic" or min(expected.values()) >= _LEAST_EXPECTED:
+        p_value, used = chi_square_tail(statistic, freedom, digits), "asymptotic"
+    else:
+        p_value, used = _small_sample(sample)
+    return ChiSquare(dict(zip(sample.faces, sample.counts)), expected, statistic, p_value, used, level, critical)

@@ -1,0 +1,75 @@
+"""How many throws an experiment on one face needs.
+
+In n throws the frequency of a face with chance p has the standard deviation √(p(1 − p)/n). It strays more than z of
+those with chance about 2Φ(−z) by the normal approximation, and at most 1/z² by Chebyshev's inequality.
+"""
+
+import math
+from fractions import Fraction
+from typing import Any, Literal, TypeAlias
+
+from symdice.bias.tails import context, critical_value, length, proportion, real
+from symdice.errors import SymdiceError
+from symdice.series.scalars import brief, integer
+
+Method: TypeAlias = Literal["normal", "chebyshev"]
+
+
+def _is_normal(method: Method) -> bool:
+    if method not in ("normal", "chebyshev"):
+        raise SymdiceError(f'method must be "normal" or "chebyshev", not {brief(method)}')
+    return method == "normal"
+
+
+def _normal_throws(*margins: tuple[Fraction, Fraction]) -> int:
+    """⌈(Σ z·√scale)²⌉ for pairs of a two-sided risk, which fixes z, and a scale."""
+    digits = 20 + max(length(scale) for _, scale in margins)
+    mp = context(digits)
+    root = sum(mp.sqrt(real(scale, mp) * critical_value(risk, 1, digits)) for risk, scale in margins if risk < 1)
+    return integer(mp.ceil(root**2))
+
+
+def throws_needed(
+    error: Any, chance: Any = Fraction(1, 6), *, confidence: Any = Fraction(19, 20), method: Method = "normal"
+) -> int:
+    """The fewest throws for the frequency of a face to lie within `error` of its chance, with this confidence.
+
+    The normal figure is an approximation, and Chebyshev's a guarantee. For an unknown chance, 1/2 is the worst case.
+
+    >>> throws_needed(0.01), throws_needed(0.01, method="chebyshev")
+    (5336, 27778)
+    """
+    chance, risk = proportion(chance, "chance"), 1 - proportion(confidence, "confidence")
+    scale = chance * (1 - chance) / proportion(error, "error") ** 2
+    return _normal_throws((risk, scale)) if _is_normal(method) else integer(math.ceil(scale / risk))
+
+
+def throws_to_detect(
+    actual: Any,
+    claimed: Any = Fraction(1, 6),
+    *,
+    level: Any = Fraction(1, 20),
+    power: Any = Fraction(4, 5),
+    method: Method = "normal",
+) -> int:
+    """The throws for a two-sided test at this level to expose, with chance `power`, a face's `actual` chance.
+
+    The face is chosen before throwing. The gap between the two chances must hold the margins of both.
+
+    >>> throws_to_detect(0.2), throws_to_detect(0.2, method="chebyshev")
+    (1025, 5904)
+    """
+    actual, claimed = proportion(actual, "actual"), proportion(claimed, "claimed")
+    level, miss = proportion(level, "level"), 1 - proportion(power, "power")
+    if actual == claimed:
+        raise SymdiceError("the actual chance is the claimed one: there is no bias to detect")
+    if 2 * miss > 1:
+        raise SymdiceError(f"power must be at least 1/2, not {brief(power)}")
+    if_true, if_biased = (chance * (1 - chance) / (actual - claimed) ** 2 for chance in (claimed, actual))
+    if _is_normal(method):
+        return _normal_throws((level, if_true), (2 * miss, if_biased))  # a miss lies on one side only
+    a, b = if_true / level, if_biased / miss
+    throws = math.ceil(a + b) + math.isqrt(math.floor(4 * a * b)) - 1  # just under (√a + √b)²
+    while throws < a + b or (throws - a - b) ** 2 < 4 * a * b:
+        throws += 1
+    return integer(throws)
