@@ -30,7 +30,9 @@ def dice_pools(die):
 
 @st.composite
 def hands(draw):
-    cards = draw(st.lists(st.integers(-1, 5), min_size=1, max_size=9) | st.just([1, 2, 3, 4] * 2))
+    cards = draw(
+        st.lists(st.integers(-1, 5), min_size=1, max_size=9) | st.sampled_from([[1, 2, 3, 4] * 2, [4, 1, 0, 2]])
+    )
     size = draw(st.integers(0, len(cards)))
     return Deck(cards).deal(size), Counter(itertools.combinations(sorted(cards), size))
 

@@ -20,7 +20,7 @@ class Numbering:
         self.meter, self.seconds_each, self.memory = Meter(what, advice), seconds_each, 0
         self._charged = self._links = 0
 
-    def number(self, reached: Iterable[Any]) -> list[int]:
+    def number(self, reached: Iterable[Any]) -> tuple[int, ...]:
         numbers, states, row = self.numbers, self.states, []
         for state in reached:
             row.append(number := numbers.setdefault(state, len(states)))
@@ -30,9 +30,9 @@ class Numbering:
         if self._links > 2000 or len(states) - self._charged > 50:
             new = len(states) - self._charged
             self.memory += new * (600 + 4 * sys.getsizeof(states[-1])) + self._links * 250
-            self.meter.charge((new + self._links / 8) * self.seconds_each, self.memory)
+            self.meter.charge((new + self._links / 20) * self.seconds_each, self.memory)
             self._charged, self._links = len(states), 0
-        return row
+        return tuple(row)
 
 
 def chance_of(weight: Any, total: Any) -> Any:

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 
 import symdice
-from symdice.cli import count
+from symdice.cli import bias, count
 from symdice.cli.arguments import integer
 
 EXAMPLES = """examples:
@@ -57,4 +57,5 @@ COMMANDS: dict[str, tuple[str, Callable[[ArgumentParser], None]]] = {
     "factor": ("the irreducible factors of a roll's generating function", _factor),
     "sicherman": ("other labels with the totals of standard dice", _sicherman),
     "count": ("compositions, partitions, paths, walks, tilings and more", count.define),
+    "bias": ("test throws or counts from a file against a die", bias.define),
 }

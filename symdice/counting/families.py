@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
-from symdice.budget import Meter, rough
+from symdice.budget import Meter, require, rough
 from symdice.die.table import add_all
 from symdice.errors import SymdiceError
 from symdice.series.power_series import Series
@@ -76,8 +76,8 @@ class Family:
         return expression(top) / bottom
 
 
-def advance(counts: Mapping[Any, int], step: Step, modulus: int | None, meter: Meter) -> dict[Any, int]:
-    """The counts of the states one step on."""
+def advance(counts: Mapping[Any, int], step: Step, modulus: int | None, meter: Meter, ahead: int) -> dict[Any, int]:
+    """The counts of the states one step on, with `ahead` more steps sure to follow."""
     following: dict[Any, int] = {}
     work = 0
     for state, count in counts.items():
@@ -85,7 +85,9 @@ def advance(counts: Mapping[Any, int], step: Step, modulus: int | None, meter: M
             following[reached] = following.get(reached, 0) + count * weight
             work += 1
     bits = max(following.values(), default=0).bit_length()
-    meter.charge(1e-6 + work * (1e-6 + bits * 1e-10), len(following) * (800 + bits / 2))
+    seconds = 1e-6 + work * (1e-6 + bits * 1e-10)
+    meter.charge(seconds, len(following) * (800 + bits / 2))
+    require(meter.what, seconds * ahead)
     return following if modulus is None else {state: count % modulus for state, count in following.items()}
 
 
@@ -95,16 +97,17 @@ def count_walks(
     """The walks of `size` rounds, each of which goes through the stages: by taking them, or by the transfer matrix."""
     stages, meter = list(stages), Meter("this count")
 
-    def one_round(counts: Mapping[Any, int], modulus: int | None) -> Mapping[Any, int]:
+    def one_round(counts: Mapping[Any, int], modulus: int | None, rounds_ahead: int) -> Mapping[Any, int]:
         for stage in stages:
-            counts = advance(counts, stage, modulus, meter)
+            counts = advance(counts, stage, modulus, meter, rounds_ahead * len(stages))
         return counts
 
     def series(last: int | None) -> Series:
         states = list(starts)
-        numbers, edges = {state: number for number, state in enumerate(states)}, []
+        numbers = {state: number for number, state in enumerate(states)}
+        edges: list[dict[int, int]] = []
         for state in states:  # which grows on the way
-            row = one_round({state: 1}, None)
+            row = one_round({state: 1}, None, (len(states) - len(edges)) // 4)
             for reached in row.keys() - numbers.keys():
                 numbers[reached] = len(states)
                 states.append(reached)
@@ -118,7 +121,7 @@ def count_walks(
         for done in range(rounds):
             if rough(rounds - done) > 8 + len(seen) * max(1, len(seen) / 100) and (done > 8 or rounds > 10**6):
                 break
-            counts = one_round(counts, modulus_of(mod))
+            counts = one_round(counts, modulus_of(mod), min(rounds - done - 1, 20))
             seen.update(counts)
         else:
             return reduced(sum(count for state, count in counts.items() if accepts(state)), mod)

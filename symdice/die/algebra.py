@@ -15,6 +15,7 @@ from symdice.budget import require, rough
 from symdice.die.law import Law, Relation, raised
 from symdice.die.sums import Sum, Summands
 from symdice.die.table import Table, add_all, certain, require_entries, table_of
+from symdice.die.uniform import Uniform
 from symdice.errors import SymdiceError
 from symdice.series.product import proportional, residues
 from symdice.series.scalars import brief, exact, is_rational, is_sympy, plain, whole
@@ -197,8 +198,8 @@ def remainder(left: Law, right: Law) -> Law:
             left = left.table()
         except SymdiceError:
             return Remainder(left, modulus)
-    if type(left) is Sum and isinstance(modulus, int):
-        low, step, product = left.product()
+    if type(left) in (Sum, Uniform) and isinstance(modulus, int):
+        low, step, product = as_sum(left).product()
         if 0 < modulus * 8 < product.term_count() and isinstance(low, int) and isinstance(step, int):
             weights: dict[int, int] = {}
             for k, weight in enumerate(residues(product, modulus)):
@@ -226,7 +227,9 @@ def repeat(count: Any, law: Law) -> Law:
         return _repeat_vectors(count, table)
     require("this many rolls of a die whose outcomes are not numbers", rough(count) ** 2 * 3e-7)
     total = table
-    for _ in range(count - 1):
+    for done in range(1, count):
+        if done == 3 and len(total.weights) == len(table.weights) ** 3:  # such as strings, whose sums never merge
+            require_entries("this many rolls", len(table.weights) ** min(count, 1000))
         total = combine(total, table, plus, "+")
     return total
 

@@ -10,13 +10,14 @@ from typing import Any, NoReturn
 
 from symdice.die import algebra
 from symdice.die.law import Law, Relation, quotient
-from symdice.die.mixtures import checked_weights, mix, repeat_randomly
+from symdice.die.mixtures import checked_weights, merged, mix, repeat_randomly
 from symdice.die.questions import Questions
-from symdice.die.table import certain, event, require_entries, table_of
+from symdice.die.table import Table, certain, event, require_entries, table_of
 from symdice.die.uniform import Uniform, uniform
 from symdice.errors import SymdiceError
 from symdice.series.scalars import Exact, brief, exact, is_rational, is_sympy, whole
 
+_PLAIN = frozenset({int, bool, str, tuple, frozenset, type(None)})
 _LISTED_RANGE = 1000  # a longer range stays a shifted fair die
 
 
@@ -242,12 +243,15 @@ class Die(Questions):
         >>> d(3).map({1: 2})
         Die({2: 2, 3: 1})
         """
-        weights = self._law.table().weights
-        if isinstance(function, Mapping):
-            return self.map(lambda outcome: function.get(outcome, outcome))
+        table = self._law.table()
         if not callable(function):
-            raise TypeError(f"map takes a function or a dict, not {brief(function)}")
-        return wrap(mix(zip(map(part_of, map(function, weights)), weights.values())))
+            if not isinstance(function, Mapping):
+                raise TypeError(f"map takes a function or a dict, not {brief(function)}")
+            return self.map(lambda outcome: function.get(outcome, outcome))
+        results, weights = list(map(function, table.weights)), table.weights.values()
+        if not table.symbolic and _PLAIN.issuperset(map(type, results)):  # the step of most chains and games
+            return wrap(Table(merged(results, weights)))
+        return wrap(mix(zip(map(part_of, results), weights)))
 
     def starmap(self, function: Callable[..., Any]) -> "Die":
         """`map` for a die of tuples, with each component as an argument.

@@ -19,7 +19,7 @@ from symdice.series.product import Run
 from symdice.series.scalars import Exact, Rational, common_step, exact, is_rational, is_sympy, plain
 from symdice.symbolic import coefficients
 from symdice.symbolic.coefficients import RunPower, TermsPower, expand_powers
-from symdice.symbolic.constants import is_zero, simplest
+from symdice.symbolic.constants import is_zero, significant, simplest
 from symdice.symbolic.expressions import assuming, expression, tidy, vanishes
 from symdice.symbolic.remainders import remainders
 
@@ -104,10 +104,10 @@ class SymbolicTable(Symbolic, Table):
         from symdice.series.saddle import with_digits
 
         weight, total = self.count("<=" if relation == ">" else relation, x)
-        chance = expression(simplest((total - weight if relation == ">" else weight) / expression(total)))
+        chance = (total - weight if relation == ">" else weight) / expression(total)
         if chance.free_symbols:
             self.needs_numbers("a decimal value")
-        return with_digits(sympy.Float(chance.evalf(digits + 8), digits + 8), digits)
+        return with_digits(sympy.Float(significant(chance, digits + 8), digits + 8), digits)
 
     def counts(self) -> dict[Any, Any]:
         if self.constant and not all(map(is_rational, self.weights.values())):

@@ -5,7 +5,7 @@ the cumulant function K_N(K_X(t)), so their moments need no table.
 """
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from random import Random
@@ -23,18 +23,28 @@ from symdice.series.scalars import Exact, brief, common_step, exact, is_rational
 MOST_NESTED = 60
 
 
+def merged(outcomes: Sequence[Any], weights: Collection[Any]) -> dict[Any, Any]:
+    """The weights of equal outcomes added up."""
+    try:
+        totals = dict(zip(outcomes, weights))
+    except TypeError:
+        raise TypeError(f"outcomes must be hashable, unlike some of {brief(outcomes)}: use tuples") from None
+    if len(totals) < len(outcomes):
+        totals = dict.fromkeys(totals, 0)
+        for outcome, weight in zip(outcomes, weights):
+            totals[outcome] += weight
+    return totals
+
+
+def _columns(pairs: Iterable[tuple[Any, Any]]) -> Iterable[tuple[Any, ...]]:
+    return list(zip(*pairs)) or [(), ()]
+
+
 def mix(parts: Iterable[tuple[Any, Any]]) -> Law:
     """The law that gives each part, a law or a plain outcome, its positive rational weight."""
-    weights: dict[Any, Any] = {}
-    laws: dict[Law, Any] = {}
-    for part, weight in parts:
-        if isinstance(part, Law):
-            laws[part] = laws.get(part, 0) + weight
-        else:
-            try:
-                weights[part] = weights[part] + weight if part in weights else weight
-            except TypeError:
-                raise TypeError(f"an outcome must be hashable, unlike {brief(part)}: use a tuple") from None
+    parts = list(parts)
+    weights = merged(*_columns(pair for pair in parts if not isinstance(pair[0], Law)))
+    laws = merged(*_columns(pair for pair in parts if isinstance(pair[0], Law)))
     if weights:
         if not laws:
             return table_of(weights)

@@ -23,7 +23,10 @@ class Questions:
         if is_rational(value) and not self._law.symbolic:
             return fraction(value)
         from symdice.symbolic import tidy
+        from symdice.symbolic.constants import simplest
 
+        if getattr(self._law, "constant", False) and is_rational(number := simplest(value)):
+            return fraction(number)  # irrational weights may well have a rational mean
         return tidy(value)
 
     def _chance(self, relation: Literal["==", "<=", ">"], x: Any, digits: int | None, piecewise: bool) -> Exact:

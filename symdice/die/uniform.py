@@ -5,7 +5,6 @@ Its cumulants after the mean are Bₖ·(mᵏ − 1)/k, with Bₖ the Bernoulli n
 
 import math
 from fractions import Fraction
-from functools import cached_property
 from random import Random
 from typing import Any
 
@@ -26,6 +25,8 @@ def last_position(relation: Relation, position: Rational) -> int | None:
 
 
 class Uniform(Law):
+    _table: Table | None = None
+
     def __init__(self, faces: Any) -> None:
         self.faces = faces
 
@@ -35,12 +36,11 @@ class Uniform(Law):
     def __hash__(self) -> int:
         return hash(self.faces)
 
-    @cached_property
-    def _table(self) -> Table:
-        require_entries("the table of this die", self.faces)
-        return Table(dict.fromkeys(range(1, self.faces + 1), 1), ascending_numbers=True)
-
     def table(self) -> Table:
+        if self._table is None:
+            if self.faces > _WRITTEN_OUT:
+                require_entries("the table of this die", self.faces)
+            self._table = Table(dict.fromkeys(range(1, self.faces + 1), 1), ascending_numbers=True)
         return self._table
 
     def describe(self) -> str:

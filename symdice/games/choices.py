@@ -1,7 +1,6 @@
 """Three games of choice, each a model for `best_play`."""
 
 from collections.abc import Mapping
-from functools import cache
 from typing import Any
 
 from symdice.die import Die, d
@@ -14,21 +13,19 @@ from symdice.series.scalars import whole
 def maximization(dice: int = 5, die: Die | None = None) -> Plan:
     """Throw the dice, freeze at least one, and throw the rest again, for the greatest total.
 
-    A state is the ascending roll of the dice still in play; a move is the highest faces, to be frozen.
+    A state is a number of dice to throw, or their ascending roll; a move is the highest faces, to be frozen.
 
     >>> plan = maximization(3)
     >>> plan.value, plan.move((4, 5, 6))
     (Fraction(13049, 972), (4, 5, 6))
     """
 
-    @cache
-    def throw(count: int) -> Die:
-        return Pool(d(6) if die is None else die, count).map(tuple)
+    def moves(state: Any) -> dict[Any, Any]:
+        if isinstance(state, tuple):
+            return {state[thrown:]: thrown for thrown in range(len(state))}
+        return {(): Pool(d(6) if die is None else die, state).map(tuple)} if state else {}
 
-    def moves(roll: tuple[Any, ...]) -> dict[Any, Die]:
-        return {roll[thrown:]: throw(thrown) for thrown in range(len(roll))}
-
-    return best_play(throw(whole(dice, "the number of dice")), moves, cost=lambda roll, frozen: -sum(frozen))
+    return best_play(whole(dice, "the number of dice"), moves, cost=lambda state, frozen: -sum(frozen))
 
 
 def roller_coaster(prizes: Mapping[int, Any] | None = None, throw: Die | None = None) -> Plan:

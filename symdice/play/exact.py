@@ -9,7 +9,7 @@ from typing import Any
 
 from symdice.budget import Meter
 from symdice.errors import SymdiceError
-from symdice.play.model import Model, Option
+from symdice.play.model import TARGETS, Model, Option
 from symdice.series.linear import components, quick_ratio, settle
 from symdice.series.scalars import brief
 
@@ -32,7 +32,7 @@ def solve(model: Model) -> tuple[list[Any], dict[int, int]]:
         options = model.options[i]
         if not options:
             values[i] = model.payoffs[i] + quick_ratio(0, 1)
-        elif len(stage) == 1 and not any(i in option.targets for option in options):
+        elif len(stage) == 1 and not any(i in option[TARGETS] for option in options):
             worths = [worth(option, values) for option in options]
             values[i] = max(worths) if model.maximizes[i] else min(worths)
             choices[i] = worths.index(values[i])
@@ -40,7 +40,7 @@ def solve(model: Model) -> tuple[list[Any], dict[int, int]]:
             choices |= _iterate(model, stage, values, meter)
         if count % 256 == 255:
             bits = values[i].height_bits()
-            meter.charge(256 * sum(len(option.targets) for option in options) * bits * 1e-8, count * bits / 4)
+            meter.charge(256 * sum(len(option[TARGETS]) for option in options) * bits * 1e-8, count * bits / 4)
     return values, choices
 
 
@@ -48,7 +48,7 @@ def _iterate(model: Model, stage: list[int], values: list[Any], meter: Meter) ->
     choices = model.way_out(stage)
     places = {i: place for place, i in enumerate(stage)}
     players = [[i for i in stage if model.maximizes[i] == side] for side in (True, False)]
-    links = sum(len(option.targets) for i in stage for option in model.options[i])
+    links = sum(len(option[TARGETS]) for i in stage for option in model.options[i])
 
     def improved(states: list[int]) -> bool:
         changed = False

@@ -29,10 +29,11 @@ def solve(model: Model, tolerance: float, watch: Callable[[Any], Any]) -> tuple[
     options = list(chain.from_iterable(model.options))
     if not options:
         return values.tolist(), {}, float(abs(values).max() * _ROUNDING)
-    targets = numpy.fromiter(chain.from_iterable(option.targets for option in options), int)
-    chances = numpy.array([weight / option.total for option in options for weight in option.weights])
-    gains = numpy.array([float(option.gain) for option in options])
-    lengths, counts = [len(option.targets) for option in options], [len(model.options[i]) for i in playing]
+    _, reached, weights, totals, exact_gains = zip(*options)
+    targets = numpy.fromiter(chain.from_iterable(reached), int)
+    chances = numpy.array([weight / total for row, total in zip(weights, totals) for weight in row])
+    gains = numpy.array(list(map(float, exact_gains)))
+    lengths, counts = list(map(len, reached)), [len(model.options[i]) for i in playing]
     first_target, first_option = (numpy.cumsum([0, *sizes[:-1]]) for sizes in (lengths, counts))
     signs = numpy.array([1.0 if model.maximizes[i] else -1.0 for i in playing])
     option_signs, states = numpy.repeat(signs, counts), numpy.array(playing)

@@ -1,24 +1,18 @@
 """A game explored from its start: numbered states, and for each its options or its payoff."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import Any, Final, NamedTuple, TypeAlias
 
 from symdice.chains.graph import Numbering
 from symdice.die import Die
-from symdice.die.core import law_of
 from symdice.errors import SymdiceError
 from symdice.series.linear import components, to_flint
-from symdice.series.scalars import brief, rational
+from symdice.series.scalars import brief, exact, rational
 
-
-class Option(NamedTuple):
-    """The move leads to targets[i] with weight weights[i] out of `total`, and adds `gain` to the result."""
-
-    move: Any
-    targets: list[int]
-    weights: list[int]
-    total: int
-    gain: Any
+# A move, the numbers of the states that it leads to, their weights, the total weight, and what it adds to the result.
+# Plain tuples of numbers cost the garbage collector nothing, which matters with a million of them.
+Option: TypeAlias = tuple[Any, tuple[int, ...], tuple[int, ...], int, Any]
+TARGETS: Final = 1
 
 
 class Rules(NamedTuple):
@@ -72,15 +66,17 @@ class Model:
         return bool(player) == self.rules.minimize
 
     def _option(self, move: Any, following: Any, gain: Any) -> Option:
-        table = law_of(following).table()
+        if not isinstance(following, Die):
+            return move, self.numbering.number([exact(following)]), (1,), 1, gain
+        table = following._law.table()
         if table.symbolic:
             raise SymdiceError("best play needs numbers for the weights; put them in first, with .subs")
-        weights = list(table.weights.values())
-        return Option(move, self.numbering.number(table.weights), weights, sum(weights), gain)
+        weights = tuple(table.weights.values())
+        return move, self.numbering.number(table.weights), weights, sum(weights), gain
 
     def stages(self) -> list[list[int]]:
         """Sets of states that can recur, each after all that it leads to."""
-        return list(components([[j for option in options for j in option.targets] for options in self.options]))
+        return list(components([[j for option in options for j in option[TARGETS]] for options in self.options]))
 
     def way_out(self, stage: list[int]) -> dict[int, int]:
         """A choice for each state of a stage by which the stage is sure to be left."""
@@ -88,7 +84,7 @@ class Model:
         leading: dict[int, list[tuple[int, int]]] = {}
         for i in stage:
             for place, option in enumerate(self.options[i]):
-                for j in option.targets:
+                for j in option[TARGETS]:
                     leading.setdefault(j if j in inside else -1, []).append((i, place))
         reached = [-1]
         for j in reached:  # which grows on the way

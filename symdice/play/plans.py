@@ -40,9 +40,8 @@ class Plan(display.Report):
     def _worth(self, option: Option) -> Exact:
         if self._tolerance is None:
             return fraction(exact.worth(option, self._values))
-        return sum(self._values[j] * (w / option.total) for j, w in zip(option.targets, option.weights)) + float(
-            option.gain
-        )
+        _, targets, weights, total, gain = option
+        return sum(self._values[j] * (weight / total) for j, weight in zip(targets, weights)) + float(gain)
 
     def _number(self, state: Any) -> int:
         if state not in self._model.numbering.numbers:
@@ -57,11 +56,11 @@ class Plan(display.Report):
     def move(self, state: Any) -> Any:
         """The move to make; None at an ending. `best_moves` has its ties."""
         i = self._number(state)
-        return self._model.options[i][self._choices[i]].move if i in self._choices else None
+        return self._model.options[i][self._choices[i]][0] if i in self._choices else None
 
     def move_values(self, state: Any) -> dict[Any, Exact]:
         """The mean result of each move, if the plan is followed afterwards."""
-        return {option.move: self._worth(option) for option in self._model.options[self._number(state)]}
+        return {option[0]: self._worth(option) for option in self._model.options[self._number(state)]}
 
     def best_moves(self, state: Any) -> tuple[Any, ...]:
         """All the moves that are best; in floating point, all that cannot be told from the best."""
@@ -92,8 +91,8 @@ class Plan(display.Report):
         i = self._number(state)
         if i not in self._choices:
             return None
-        option = self._model.options[i][self._choices[i]]
-        return Die({self._model.states[j]: weight for j, weight in zip(option.targets, option.weights)})
+        _, targets, weights, *_ = self._model.options[i][self._choices[i]]
+        return Die({self._model.states[j]: weight for j, weight in zip(targets, weights)})
 
     def final(self) -> Die:
         """The die of the ending."""

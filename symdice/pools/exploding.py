@@ -40,7 +40,10 @@ class Extras(NamedTuple):
 
     def extreme(self, k: int, top: bool) -> Die:
         """The die of tuples of the k highest or lowest."""
-        require("keeping among exploding dice", multisets(len(self.weights) + 1, k) * 3e-4 * (1 + rough(k) / 30))
+        require(
+            "keeping among exploding dice",
+            multisets(len(self.weights) + 1, k) * (3e-4 * (1 + rough(k) / 30) + (rough(self.chains) / 3e4) ** 2),
+        )
         found: dict[tuple[Any, ...], Any] = {(): Fraction(1)}
         seen = self.stop
         for face in sorted(self.weights, reverse=top):

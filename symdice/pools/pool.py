@@ -1,15 +1,18 @@
 """`Pool` and `Deck`: dice rolled together and cards dealt, with the quickest method for each question."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache, reduce
+from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
 from symdice.budget import require, rough
 from symdice.die import Die
 from symdice.die.algebra import add, number_of_dice, repeat
-from symdice.die.core import as_test, law_of, wrap
+from symdice.die.core import as_test, law_of, part_of, wrap
 from symdice.die.law import Law
+from symdice.die.mixtures import mix
 from symdice.die.table import Table, certain, require_entries, table_of
 from symdice.errors import SymdiceError
 from symdice.pools import keeping, matching
@@ -178,6 +181,15 @@ class Pool(Roll):
         return wrap(
             keeping.keep_places(sources, faces, [sum(place in span for span in spans) for place in range(size)])
         )
+
+    def map(self, function: Callable[[tuple[Any, ...]], Any]) -> Die:
+        sole = self._sole()
+        if not isinstance(sole, Cards) or set(sole.weights.values()) != {1}:
+            return super().map(function)
+        # Hands of different cards are equally likely, and need not be stored.
+        require("going through every hand", sole.hands() * 2e-6, advice="fold handles large hands, one card at a time")
+        results = Counter(map(part_of, map(function, combinations(sole.weights, sole.size))))
+        return wrap(mix(results.items()))
 
     def count(self, condition: Any) -> Die:
         passes = as_test(condition, "count")

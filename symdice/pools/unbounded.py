@@ -152,6 +152,7 @@ class KeptUnbounded(Resolved):
             bottom *= Quotient.of_terms([(length * self.among_top[sum(vector)], -1)]) * stays + 1
         coefficients = bottom.lists()[0]
         terms = len(coefficients) + self.among_top[-1] * (max(tail.lead_in() for tail in self._tails) + length + 1)
+        require("the generating function of these kept dice", (rough(terms) / 100) ** 3 * len(self.groups) * 1e-3)
         chances = self.window(None, least + unit * terms)
         return Function(
             least, unit, Quotient.continuing([chances.get(least + unit * k, 0) for k in range(terms)], coefficients)

@@ -176,9 +176,9 @@ class Quotient:
 
     def residues(self, modulus: int) -> list[Fraction]:
         """The coefficients summed by exponent modulo `modulus`."""
-        require("these remainders", rough(modulus) ** 2 * (bits_of(self.bottom) + 64) * 3e-9)
+        require("these remainders", rough(modulus) * 1e-5)
         circle = ONE.left_shift(modulus) - 1
-        wrapped = self.top.left_shift(self.shift % modulus) * (self.bottom % circle).xgcd(circle)[1] % circle
+        wrapped = self.top.left_shift(self.shift % modulus) * _inverse_modulo(self.bottom, circle) % circle
         return [fraction(wrapped[r]) for r in range(modulus)]
 
     @cached_property
@@ -186,9 +186,7 @@ class Quotient:
         """The coefficients from x^shift upwards, and those from x^(shift − 1) downwards. `both` must be 1."""
         if self.down.is_one():
             return Series(self.top, self.up), Series(fmpq_poly([]), ONE)
-        size = rough(self.up.degree() + self.down.degree())
-        require("separating the two tails", size**2 * (bits_of(self.up) + bits_of(self.down)) * size * 2e-11)
-        falling = self.top * self.up.xgcd(self.down)[1] % self.down
+        falling = self.top % self.down * _inverse_modulo(self.up, self.down) % self.down
         lead = self.down.leading_coefficient()
         backwards = reverse(falling).left_shift(self.down.degree() - 1 - falling.degree()) / lead
         return Series((self.top - falling * self.up) // self.down, self.up), Series(
@@ -265,6 +263,21 @@ class Quotient:
             length, bottom = lead_in + 2 * self.up.degree() * other.up.degree(), None
         terms = [a * b for a, b in zip(*(side.coefficients(0, lead_in + length - 1) for side in (self, other)))]
         return Quotient.fitted(terms) if bottom is None else Quotient.continuing(terms, bottom)
+
+
+def _inverse_modulo(value: Any, modulus: Any) -> Any:
+    """Euclid's algorithm is slow on high powers: it runs modulo the squarefree part, and Newton's step lifts that."""
+    reached = modulus // modulus.gcd(modulus.derivative())
+    size, bits = rough(modulus.degree()), bits_of(value) + bits_of(modulus)
+    euclid = (rough(reached.degree()) * (bits_of(value % reached) + bits_of(reached))) ** 2 * reached.degree() * 2e-11
+    require(
+        "separating the parts of this generating function", euclid + size * size * bits * 3e-9, size * size * bits / 4
+    )
+    inverse = (value % reached).xgcd(reached)[1]
+    while reached.degree() < modulus.degree():
+        reached = modulus.gcd(reached * reached)
+        inverse = inverse * (2 - value % reached * inverse % reached) % reached
+    return inverse
 
 
 def _lifted(value: Any) -> Quotient:

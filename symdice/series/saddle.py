@@ -20,6 +20,7 @@ from symdice.series.product import Factor, Product, Run
 
 _GUARD_DIGITS = 8
 _ATTEMPTS = 4
+_MOST_DIGITS = 10_000  # of the integral
 
 
 @cache
@@ -251,12 +252,17 @@ def _approximate(product: Product, k: int, cumulative: bool, digits: int, second
 
 def probability_digits(product: Product, k: int, cumulative: bool, digits: int, exact: Plan[Any]) -> Any:
     """The coefficient of xᵏ (or the sum up to it) over G(1), for step 1; by `exact` where that is quicker or needed."""
+    require("this many digits", rough(digits) ** 2 * 1e-10, rough(digits) * 5)
     if k < 0 or k > product.degree - cumulative:
         return quotient_digits(int(cumulative and k >= 0), 1, digits)
     exact_fits = Plan(exact.seconds, exact.memory + product.bits, exact.run).fits
     terms = sum(2 if isinstance(factor, Run) else factor.size for factor in product.powers)
     exact_seconds = exact.seconds + product.bits * 1e-8
-    if product.degree < 1e100 and not (exact_fits and exact_seconds < terms * 5e-4 * (1 + (digits / 60) ** 2)):
+    if (
+        product.degree < 1e100
+        and digits <= _MOST_DIGITS
+        and not (exact_fits and exact_seconds < terms * 5e-4 * (1 + (digits / 60) ** 2))
+    ):
         seconds = min(current_limits().seconds / 20, exact_seconds / 5 + 2e-3)
         value = _approximate(product, k, cumulative, digits, seconds)
         if value is not None:

@@ -41,7 +41,7 @@ class Splitter:
         length = max(self.strides, default=0) + 1
         degree = rough(sum(factor.degree * n for factor, n in factors.items()))
         levels = len(self.strides) + 1
-        require("this search", degree * self.width * 1e-6 + levels**3 * 1e-6, (degree + length * levels) * self.width)
+        require("this search", degree * 5e-6 + levels**3 * 1e-6, (degree + length * levels) * self.width)
         self.polynomials = [factor.polynomial() for factor in listed]
         self.values = [factor.at_one for factor in listed]
         self.mask = (1 << self.width * length) - 1

@@ -49,8 +49,21 @@ def _heights(node: Any, degrees: dict[Any, int]) -> tuple[float, float]:
 
 def _digits(value: Any, digits: int) -> Any:
     """The value to within 10^(−digits)."""
+    if roots := value.atoms(sympy.CRootOf):  # evalf would find them by bisection
+        spare = 50 + max(max(abs(number.p), number.q).bit_length() for number in value.atoms(sympy.Rational))
+        value = value.xreplace({root: root.eval_approx(digits + spare + 2 * value.count_ops()) for root in roots})
     size = max(0, int(sympy.log(abs(value.evalf(5)) + 1, 10).evalf(5)))
     return (value + 7).evalf(digits + size + 10, maxn=4 * (digits + size) + 2000) - 7
+
+
+def significant(value: Any, digits: int) -> Any:
+    """A real constant to this many significant digits."""
+    if is_zero(value) is not False:
+        return sympy.S.Zero
+    places = 2 * digits
+    while abs(near := sympy.re(_digits(value, places))) < sympy.Rational(1, 10 ** (places - digits)):
+        places *= 2
+    return near
 
 
 def is_zero(value: Exact) -> bool | None:
@@ -58,11 +71,8 @@ def is_zero(value: Exact) -> bool | None:
     value = expression(value)
     if value.is_Rational or (not value.is_finite and value.has(sympy.oo, -sympy.oo)):
         return bool(value == 0)
-    try:
-        if value.evalf(10, maxn=2 * TRIED_DIGITS, strict=True) != 0 and abs(_digits(value, 40)) > 1e-35:
-            return False
-    except sympy.PrecisionExhausted:
-        pass
+    if abs(_digits(value, 40)) > 1e-35:
+        return False
     if vanishes(sympy.expand_log(value, force=False, factor=True)):
         return True
     try:

@@ -153,6 +153,8 @@ def verify(claim: Any, truth: Any, /, **ranges: Any) -> Verdict:
                 if (set(case) <= set(ranges) and not extra) or not (tried or len(undefined) < 50):
                     raise type(error)(f"at {place(case)}: {error}") from None
                 if isinstance(error, TooLarge):
+                    if not tried:
+                        raise
                     break
                 undefined.append(case)
                 continue

@@ -33,6 +33,8 @@ def main(word=""):
         machine=platform.machine(), cores=os.cpu_count(), python=platform.python_version(), peers=peers
     )
     for subject in SUBJECTS:
+        if word in SUBJECTS and word != subject:
+            continue
         module = import_module(f"tests.benchmarks.{subject}")
         rows = []
         for case in module.CASES:
