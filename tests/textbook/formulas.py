@@ -1,0 +1,441 @@
+"""The chapter's general formulas, each with the verdict that it earns."""
+
+import inspect
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache, cached_property
+from itertools import combinations
+from statistics import NormalDist
+from typing import Any
+
+import sympy
+from sympy import Rational, Sum, binomial, factorial, floor
+from sympy.functions.combinatorial.numbers import stirling
+
+from symdice import Chain, Die, P, Pool, audit, bias, collect, d, games, race, sicherman, wait
+from symdice.games import Craps
+from symdice.games.pig import Hog
+from tests.textbook.craps import CRAPS, PASS, POINTS, TWO, half_back, huygens, wins_bet
+from tests.textbook.decisions import maximization
+from tests.textbook.waiting import FIRST_SIX, all_sixes, seat
+
+n, m, s = sympy.symbols("n m s", integer=True, positive=True)
+k = sympy.Symbol("k", integer=True, nonnegative=True)
+p, x, y, z, w = sympy.symbols("p x y z w", positive=True)
+q = 1 - p
+COIN, SIX = Die({1: p, 0: q}), d(6).eq(6)
+CHANCES = [Fraction(1, 36), Fraction(1, 6), Fraction(2, 5)]
+SMALL = range(1, 7)
+
+
+def coin(p):
+    return Die({1: p, 0: 1 - p})
+
+
+@dataclass
+class Statement:
+    """`sides` gives the claim and the truth. `at` is the counterexample of a false one."""
+
+    subject: str
+    text: str
+    status: str
+    sides: Callable[[], tuple[Any, Any]]
+    ranges: dict[str, Any]
+    at: dict[str, Any] | None = None
+
+    @cached_property
+    def verdict(self):
+        return audit([(self.subject, *self.sides(), self.ranges)])[self.subject]
+
+    def check(self):
+        if (self.verdict.status, self.verdict.counterexample) != (self.status, self.at):
+            raise AssertionError(f"{self.subject}: expected {self.status} at {self.at}, but {self.verdict}")
+
+
+FORMULAS = []
+
+
+def proved(subject, text, sides):
+    FORMULAS.append(Statement(subject, text, "proved", sides, {}))
+
+
+def checked(subject, text, claim, truth, **ranges):
+    FORMULAS.append(Statement(subject, text, "checked", lambda: (claim, truth), ranges))
+
+
+def approximate(subject, text, within, claim, truth, **ranges):
+    def error(**case):
+        return max(abs(float(claim(**case)) - float(truth(**case))), float(within))
+
+    error.__signature__ = inspect.signature(claim)
+    checked(subject, f"{text}, to within {within}", error, lambda: float(within), **ranges)
+
+
+def normal(t):
+    return (1 + math.erf(t / math.sqrt(2))) / 2
+
+
+checked(
+    "chi-square",
+    "Σ (observed − expected)² / expected",
+    lambda a, b, c: sum((count - Fraction(a + b + c, 3)) ** 2 / Fraction(a + b + c, 3) for count in (a, b, c)),
+    lambda a, b, c: bias.chi_square([a, b, c]).statistic,
+    **dict.fromkeys("abc", (10, 17, 40)),
+)
+checked(
+    "sample size, normal",
+    "z² pq / e²",
+    lambda p, e: math.ceil(NormalDist().inv_cdf(0.975) ** 2 * p * (1 - p) / e**2),
+    lambda p, e: bias.throws_needed(e, p),
+    p=CHANCES,
+    e=[Fraction(1, 10), Fraction(1, 100)],
+)
+checked(
+    "sample size, Chebyshev",
+    "pq / (a e²), for confidence 1 − a",
+    lambda p, e: math.ceil(20 * p * (1 - p) / e**2),
+    lambda p, e: bias.throws_needed(e, p, method="chebyshev"),
+    p=CHANCES,
+    e=[Fraction(1, 10), Fraction(1, 100)],
+)
+checked(
+    "first success at trial n", "p q^(n−1)", p * q ** (n - 1), lambda p, n: wait(coin(p), 1).pmf(n), p=CHANCES, n=SMALL
+)
+proved("first 6 at throw n", "the same with p = 1/6", lambda: (Rational(5, 6) ** (n - 1) / 6, FIRST_SIX.pmf(n)))
+proved("first success by trial n", "1 − q^n", lambda: (1 - q**n, P(n @ COIN >= 1)))
+proved("mean wait", "1/p", lambda: (1 / p, wait(COIN, 1).mean()))
+checked(
+    "median wait",
+    "⌈log(1/2) / log q⌉",
+    lambda p: math.ceil(math.log(0.5, 1 - p)),
+    lambda p: wait(coin(p), 1).median(),
+    p=[Fraction(1, faces) for faces in range(3, 40)],
+)
+proved("k successes in n", "C(n,k) p^k q^(n−k)", lambda: (binomial(n, k) * p**k * q ** (n - k), (n @ COIN).pmf(k)))
+approximate(
+    "sixes within t of np",
+    "2 Φ((t + 1/2) / √(npq)) − 1",
+    0.001,
+    lambda n, t: 2 * normal((t + 0.5) / math.sqrt(n * 5 / 36)) - 1,
+    lambda n, t: P((n @ SIX).between(n // 6 - t, n // 6 + t)),
+    n=[600, 6000],
+    t=[5, 20, 50],
+)
+checked(
+    "success r at trial n",
+    "C(n−1,r−1) p^r q^(n−r)",
+    lambda p, r, n: math.comb(n - 1, r - 1) * p**r * (1 - p) ** (n - r),
+    lambda p, r, n: wait(coin(p), 1, times=r).pmf(n),
+    p=CHANCES,
+    r=range(1, 4),
+    n=range(1, 11),
+)
+checked(
+    "success r by trial n",
+    "P(at least r successes in n)",
+    lambda p, r, n: P(n @ coin(p) >= r),
+    lambda p, r, n: wait(coin(p), 1, times=r).cdf(n),
+    p=CHANCES,
+    r=range(1, 4),
+    n=range(1, 11),
+)
+
+
+def sieve(last):
+    return Sum((-1) ** k * binomial(n, k) * last, (k, 0, floor((s - n) / m))) / m**n
+
+
+proved(
+    "total s on n dice of m faces",
+    "m^−n Σ (−1)^k C(n,k) C(s−mk−1, n−1), k from 0 to ⌊(s−n)/m⌋",
+    lambda: (sieve(binomial(s - m * k - 1, n - 1)), (n @ d(m)).pmf(s)),
+)
+proved(
+    "total at most s",
+    "the same with C(s−mk, n) as the last factor",
+    lambda: (sieve(binomial(s - m * k, n)), (n @ d(m)).cdf(s)),
+)
+proved("mean total", "n(m+1)/2", lambda: (n * (m + 1) / 2, (n @ d(m)).mean()))
+proved("variance of the total", "n(m²−1)/12", lambda: (n * (m**2 - 1) / 12, (n @ d(m)).var()))
+checked(
+    "mean sum before the first m",
+    "m(m−1)/2",
+    m * (m - 1) / 2,
+    lambda m: (d(m).explode(on=range(1, m)) - m).mean(),
+    m=range(2, 13),
+)
+checked(
+    "all m faces in n throws",
+    "Σ (−1)^k C(m,k) (1 − k/m)^n",
+    lambda m, n: sum((-1) ** k * math.comb(m, k) * (1 - Fraction(k, m)) ** n for k in range(m + 1)),
+    lambda m, n: collect(d(m)).cdf(n),
+    m=SMALL,
+    n=range(1, 16),
+)
+proved(
+    "all 6 faces in n throws",
+    "the same with m = 6",
+    lambda: (
+        sum((-1) ** k * binomial(6, k) * Rational(6 - k, 6) ** n for k in range(6)),
+        Pool(d(6), n).distinct().pmf(6),
+    ),
+)
+checked(
+    "just j different faces",
+    "C(m,j) j! S(n,j) / m^n",
+    lambda m, n, j: math.perm(m, j) * stirling(n, j) / m**n,
+    lambda m, n, j: Pool(d(m), n).map(lambda roll: len(set(roll))).pmf(j),
+    m=[2, 4, 6],
+    n=range(1, 6),
+    j=SMALL,
+)
+checked(
+    "the last face comes at throw n",
+    "m! S(n−1,m−1) / m^n",
+    lambda m, n: factorial(m) * stirling(n - 1, m - 1) / m**n,
+    lambda m, n: collect(d(m)).pmf(n),
+    m=SMALL,
+    n=range(1, 16),
+)
+proved("mean throws for all faces", "m(1 + 1/2 + … + 1/m)", lambda: (m * sympy.harmonic(m), collect(d(m)).mean()))
+
+
+@cache
+def level(t):
+    return Pool(d(6), 6 * t).largest_set().pmf(t)
+
+
+checked(
+    "each face t times in 6t throws",
+    "(6t)! / (t!⁶ 6^(6t))",
+    lambda t: factorial(6 * t) / (factorial(t) ** 6 * 6 ** (6 * t)),
+    level,
+    t=range(1, 11),
+)
+approximate(
+    "the same, for large t",
+    "√6 / (2πt)^(5/2), as a ratio",
+    0.05,
+    lambda t: math.sqrt(6) / (2 * math.pi * t) ** 2.5 / level(t),
+    lambda t: 1,
+    t=[10, 15],
+)
+checked(
+    "mean of the highest die",
+    "m − Σ (k/m)^n, k from 1 to m−1",
+    m - Sum((k / m) ** n, (k, 1, m - 1)),
+    lambda m, n: Pool(d(m), n).highest().mean(),
+    m=range(2, 9),
+    n=SMALL,
+)
+proved(
+    "mean of the highest d6",
+    "the same with m = 6",
+    lambda: (6 - sum(Rational(k, 6) ** n for k in range(1, 6)), Pool(d(6), n).highest().mean()),
+)
+checked(
+    "unordered rolls",
+    "C(n+m−1, n)",
+    binomial(n + m - 1, n),
+    lambda n, m: len(Pool(d(m), n).map(tuple).counts()),
+    n=SMALL,
+    m=SMALL,
+)
+checked(
+    "mean wait for r successes running",
+    "1/p + … + 1/p^r",
+    lambda p, r: sum(p**-i for i in range(1, r + 1)),
+    lambda p, r: wait(coin(p), [1] * r).mean(),
+    p=CHANCES,
+    r=SMALL,
+)
+checked(
+    "mean wait for all 1s twice running",
+    "6^n (6^n + 1)",
+    6**n * (6**n + 1),
+    lambda n: wait(n @ d(6), [n, n]).mean(),
+    n=SMALL,
+)
+
+
+def all_sixes_recursion(n):
+    later = sum(math.comb(n, k) * 5 ** (n - k) * all_sixes(n - k) for k in range(1, n))
+    return Fraction(6**n + later, 6**n - 5**n)
+
+
+checked("All Sixes", "E(n) = (6^n + Σ C(n,k) 5^(n−k) E(n−k)) / (6^n − 5^n)", all_sixes_recursion, all_sixes, n=SMALL)
+checked(
+    "All Sixes, closed",
+    "Σ (−1)^(k+1) C(n,k) / (1 − (5/6)^k)",
+    Sum((-1) ** (k + 1) * binomial(n, k) / (1 - Rational(5, 6) ** k), (k, 1, n)),
+    all_sixes,
+    n=SMALL,
+)
+
+
+@cache
+def best_total(n):
+    return Pool(d(6), n).map(lambda roll: max(sum(roll[i:]) + best_total(i) for i in range(n))).mean() if n else 0
+
+
+checked(
+    "maximization game",
+    "E(n) = mean of the greatest (k highest dice + E(n−k))",
+    best_total,
+    lambda n: maximization(n).value,
+    n=range(1, 6),
+)
+checked(
+    "seat k of n in the ring",
+    "p q^(k−1) / (1 − q^n), with p = 1/6",
+    Rational(5, 6) ** (k - 1) / 6 / (1 - Rational(5, 6) ** n),
+    seat,
+    n=range(1, 9),
+    k=lambda n: range(1, n + 1),
+)
+
+
+def five_squares():
+    r0, l0, r1, l1 = sympy.symbols("r0 l0 r1 l1", positive=True)
+    steps = [Die({1: right, -1: left, 0: 1 - right - left}) for right, left in [(r0, l0), (r1, l1)]]
+    walk = Chain(0, lambda square: square + steps[square % 2] if abs(square) < 2 else None)
+    return r0 * r1 / (r0 * r1 + l0 * l1), walk.final().pmf(2)
+
+
+proved("walk on five squares", "R₀R₁ / (R₀R₁ + L₀L₁)", five_squares)
+
+
+@cache
+def mover_wins(a, b):
+    return d(6).map(lambda face: 1 if face >= a else 1 - mover_wins(b, a - face)).mean()
+
+
+def race_by_turns(a, b):
+    mine, theirs = (games.Race(goal, d(6)).turns() for goal in (a, b))
+    return sum(chance * P(theirs >= turns) for turns, chance in mine.probabilities(1, a).items())
+
+
+checked(
+    "race; the mover needs a, the other b",
+    "Σ P(N(a) = n) P(N(b) ≥ n), N the turns needed",
+    race_by_turns,
+    mover_wins,
+    a=[1, 7, 12, 20],
+    b=[1, 7, 12, 20],
+)
+approximate(
+    "the same with m dice",
+    "Φ((b − a + 7m/4) / √(5(a+b)/6))",
+    0.01,
+    lambda m, a, b: normal((b - a + 7 * m / 4) / math.sqrt(5 * (a + b) / 6)),
+    lambda m, a, b: games.Race(100, m @ d(6)).chance(100 - a, 100 - b),
+    m=[1, 2],
+    a=[90, 100],
+    b=[90, 100],
+)
+for name, gained, power in [("Piglet", 20, 1), ("Piglet with squares", 90, 2)]:
+    checked(
+        f"{name}: mean after a throw at k",
+        f"(5k + {gained})/6",
+        (5 * k + gained) / 6,
+        lambda k, power=power: d(6).map(lambda face: k + face**power if face > 1 else 0).mean(),
+        k=range(100),
+    )
+checked("Hog: mean turn", "4n (5/6)^n", 4 * n * Rational(5, 6) ** n, lambda n: Hog().turn(n).mean(), n=range(1, 21))
+
+short_hog = cache(lambda: Hog(goal=12).duel())
+
+
+def hog_recursion(i, j):
+    def after(score):
+        return 1 if i + score >= 12 else 1 - short_hog().value_of((j, i + score))
+
+    return max(Hog().turn(dice).map(after).mean() for dice in range(1, 9))
+
+
+checked(
+    "Hog, to 12",
+    "W(i,j) = the greatest over n of Σ P(n dice score k) (1 − W(j, i+k))",
+    hog_recursion,
+    lambda i, j: short_hog().value_of((i, j)),
+    i=[0, 2, 7, 11],
+    j=[0, 2, 7, 11],
+)
+proved(
+    "factors of a d6", "x (1+x) (1+x+x²) (1−x+x²)", lambda: (x * (1 + x) * (1 + x + x**2) * (1 - x + x**2), d(6).gf(x))
+)
+proved(
+    "Sicherman's larger die",
+    "the same with the last factor twice",
+    lambda: (x * (1 + x) * (1 + x + x**2) * (1 - x + x**2) ** 2, sicherman(6)[0][1].gf(x)),
+)
+proved(
+    "A before B",
+    "P(A) / (P(A) + P(B))",
+    lambda: (x / (x + y), race(Die({"A": x, "B": y, "C": 1 - x - y}), {"A": ["A"], "B": ["B"]}).final().pmf("A")),
+)
+
+
+def all_before_seven(totals):
+    subsets = (some for size in range(len(totals) + 1) for some in combinations(totals, size))
+    return sum((-1) ** len(some) * TWO.pmf(7) / sum(map(TWO.pmf, (7, *some))) for some in subsets)
+
+
+checked(
+    "a set of totals before 7",
+    "Σ (−1)^size(V) P(7) / (P(7) + P(V)), over its subsets V",
+    all_before_seven,
+    lambda totals: P(CRAPS.all_before_seven(totals)),
+    totals=[(4,), (5, 9), (2, 6, 11), (3, 4, 8, 12), tuple(POINTS)],
+)
+proved(
+    "pass line",
+    "P(7) + P(11) + Σ P(s)² / (P(s) + P(7)), over the points s",
+    lambda: (TWO.pmf(7) + TWO.pmf(11) + sum(TWO.pmf(s) ** 2 / (TWO.pmf(s) + TWO.pmf(7)) for s in POINTS), PASS.chance),
+)
+proved(
+    "gain, taking x, y, z odds",
+    "−14 / (55 (18 + 3x + 4y + 5z))",
+    lambda: (-14 / (55 * (18 + 3 * x + 4 * y + 5 * z)), -CRAPS.pass_line(dict(zip(POINTS, [x, y, z, z, y, x]))).edge),
+)
+proved("gain, laying odds to win w", "−3 / (220 (1 + w))", lambda: (-3 / (220 * (1 + w)), -CRAPS.dont_pass(w).edge))
+checked("the nth bet on 12 before 7-7", "(1 + 13^−n) / 2", (1 + Rational(1, 13) ** n) / 2, wins_bet, n=range(1, 21))
+UNDECIDED = Rational(155, 216) ** n
+for state, subject, text, formula in [
+    ("A", "undecided after n throws each", "r = (155/216)^n", UNDECIDED),
+    ("A wins", "A has won by then", "(30/61)(1 − r)", 30 * (1 - UNDECIDED) / 61),
+    ("B wins", "B has won by then", "(31/61)(1 − r)", 31 * (1 - UNDECIDED) / 61),
+]:
+    checked(f"Huygens: {subject}", text, formula, lambda n, state=state: huygens().after(2 * n).pmf(state), n=SMALL)
+proved(
+    "mean hand",
+    "mean throws of a game / P(it ends the hand)",
+    lambda: (CRAPS.game().duration().mean() / CRAPS.game().final().pmf("seven out"), CRAPS.hand().mean()),
+)
+checked(
+    "gain with a rebate r on the result X of n bets",
+    "nμ + r E max(−X, 0)",
+    lambda n, r: n * PASS.gain + r * (-(n @ PASS.net)).clip(low=0).mean(),
+    lambda n, r: PASS.with_rebate(n, r).mean(),
+    n=range(1, 11),
+    r=CHANCES,
+)
+approximate(
+    "last n for the pass line at r = 1/2",
+    "(0.276 σ/μ)²",
+    1,
+    lambda: 0.276**2 * PASS.net.var() / PASS.gain**2,
+    lambda: half_back().last,
+)
+proved(
+    "gain on 6 before 7 at 7:6, with P(7) = p",
+    "(7 − 43p) / (6 + 30p)",
+    lambda: ((7 - 43 * p) / (6 + 30 * p), Craps.controlled(p).place(6).gain),
+)
+
+UNVERIFIED = [
+    ("best cycle of n variables", "1 − 1 / (4 cos²(π/(n+2)))", "A cited theorem about all distributions."),
+    ("counts ever level", "u / (1 + u), u the mean number of times", "Used for exercise 5, with no second method."),
+]
