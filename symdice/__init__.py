@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from symdice.nontransitive import Tournament
     from symdice.notation import parse
     from symdice.play import best_play
+    from symdice.plotting import plot
     from symdice.pools import Deck, Pool
     from symdice.verification import audit, derive, guess, verify
 
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "oracle": "oracle",
     "parse": "notation",
+    "plot": "plotting",
     "best_play": "play",
     "bias": "bias",
     "games": "games",
@@ -65,6 +67,7 @@ __all__ = [
     "nontransitive",
     "oracle",
     "parse",
+    "plot",
     "race",
     "sicherman",
     "verify",

@@ -1,6 +1,6 @@
 """`python -m symdice` is the `symdice` command."""
 
-from symdice.cli import main
+from symdice.cli import run
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    run()

@@ -1,10 +1,15 @@
 """Plain rows and numbers as text, Markdown, HTML and LaTeX. Every cell is escaped for the format asked for."""
 
 import re
-from collections.abc import Iterable, Sequence
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 from fractions import Fraction
+from html import escape
 from typing import Any, Literal, TypeAlias, TypeVar
+
+from symdice.errors import SymdiceError
 
 T = TypeVar("T")
 Style: TypeAlias = Literal["text", "markdown", "html", "latex"]
@@ -44,12 +49,71 @@ def progress(items: Iterable[T], unit: str, total: int | None = None) -> Iterabl
     return tqdm(items, unit=f" {unit}", total=total, delay=1, leave=False, disable=None)
 
 
+@contextmanager
+def waiting() -> Iterator[None]:
+    """A clock on the terminal, for work whose length is not known and that has taken a second."""
+    if not sys.stderr.isatty():
+        yield
+        return
+    import threading
+
+    done = threading.Event()
+
+    def tick() -> None:
+        if not done.wait(1):
+            from tqdm import tqdm
+
+            for _ in tqdm(iter(lambda: done.wait(0.5), True), bar_format="working, {elapsed}", leave=False):
+                pass
+
+    clock = threading.Thread(target=tick, daemon=True)
+    clock.start()
+    try:
+        yield
+    finally:
+        done.set()
+        clock.join()
+
+
+def percent(chance: Any) -> str:
+    """A rational or an mpmath number, to four digits. It shows as 100% only if it is."""
+    if not isinstance(chance, (int, Fraction)):
+        return (
+            f"{float(100 * chance):.4g}%"
+            if chance > 1e-300 or not chance
+            else f"{chance.context.nstr(100 * chance, 4)}%"
+        )
+    return ">99.99%" if Fraction(9999, 10_000) < chance < 1 else f"{decimal(100 * chance, 4)}%"
+
+
+def spreadsheet(headers: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
+    """CSV in which no cell runs as a formula."""
+    import csv
+    import io
+
+    def cell(value: Any) -> str:
+        text = str(value)
+        return (
+            "'" + text if re.match(r"\s*[-+=@]", text) and not re.fullmatch(r"-[0-9.]+(e[-+]?[0-9]+)?", text) else text
+        )
+
+    out = io.StringIO()
+    csv.writer(out, lineterminator="\n").writerows(map(cell, row) for row in [headers, *rows])
+    return out.getvalue()
+
+
 def escape_latex(text: str) -> str:
     special = {"\\": r"\textbackslash{}", "^": r"\^{}", "~": r"\~{}"}
     return re.sub(r"[\\^~&%$#_{}]", lambda match: special.get(match[0], "\\" + match[0]), text)
 
 
-def table(headers: Sequence[str], rows: Iterable[Sequence[Any]], style: Style = "text", align: str = "") -> str:
+def table(
+    headers: Sequence[str],
+    rows: Iterable[Sequence[Any]],
+    style: Style = "text",
+    align: str = "",
+    notes: Iterable[str] = (),
+) -> str:
     """Rows under their headers; `align` has an l or an r for each column, and defaults to the left.
 
     >>> print(table(["face", "ways"], [("<1>", 2)], "markdown", "lr"))
@@ -59,13 +123,24 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[Any]], style: Style = 
     """
     from tabulate import tabulate
 
+    if style not in _FORMATS:
+        raise SymdiceError(f"the style must be one of {', '.join(_FORMATS)}, not {style!r}")
+
     def cell(value: Any) -> str:
         text = re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", str(value))
         return re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", text) if style == "markdown" else text
 
     cells = [list(map(cell, row)) for row in rows]
     sides = [{"l": "left", "r": "right"}[side] for side in align.ljust(len(headers), "l")] if cells else None
-    return str(tabulate(cells, list(map(cell, headers)), _FORMATS[style], disable_numparse=True, colalign=sides))
+    text = str(tabulate(cells, list(map(cell, headers)), _FORMATS[style], disable_numparse=True, colalign=sides))
+    wrapped: Callable[[str], str] = {
+        "text": lambda note: f"({note})",
+        "markdown": lambda note: f"\n{note}",
+        "html": lambda note: f"<p><small>{escape(note)}</small></p>",
+        "latex": lambda note: f"\n{escape_latex(note)}",
+    }[style]
+    text = "\n".join([text, *(wrapped(cell(note)) for note in notes)])
+    return text.replace("≈", r"$\approx$") if style == "latex" else text
 
 
 class Report:

@@ -1,4 +1,11 @@
+import csv
+import json
+import signal
+import subprocess
+import sys
+import time
 from decimal import Decimal
+from fractions import Fraction
 
 import pytest
 
@@ -55,3 +62,86 @@ def test_factoring(run):
 )
 def test_counting(run, words, printed):
     assert run("count", *words.split()) == printed + "\n"
+
+
+def test_the_words_and_the_summary(run):
+    assert run("4d6 - L").startswith(
+        "4d6 - L: 4 six-sided dice, dropping the lowest\n  mean 15869/1296 ≈ 12.2446, deviation 2.84684"
+    )
+    assert "mean -7/2" in run("-d6") and "mean 2," in run("4d6k3", "--dialect", "Avrae")
+
+
+def test_shortening_is_visible(run):
+    short, whole = run("100d6"), run("100d6", "--all")
+    assert len(short.splitlines()) < 60 and "--all" in short and "(below" in short and "≈" in short
+    assert len(whole.splitlines()) == 506 and f"1/{6**100}" in whole
+    assert "(above 32: 0.008573% = 1/11664)" in run("d6!")
+
+
+def test_side_by_side(run):
+    assert ["3", "0.4630%", "100%", "5%", "90%"] in [line.split() for line in run("3d6", "d20").splitlines()]
+
+
+def test_digits(run):
+    assert "0.00000738697563572350878911087140607" in run("1000000000d6 = 3500000000", "--digits", "30")
+    assert "--digits" in run("1000000000d6 > 3500000000", status=2)
+    assert "3500000000," in run("1000000000d6")
+    for sign in ("<", "<=", ">", ">=", "=", "!="):
+        exact = json.loads(run(f"3d6 {sign} d20", "--json"))[0]["probability"]
+        assert Fraction(json.loads(run(f"3d6 {sign} d20", "--json", "--digits", "9"))[0]["probability"]) == Fraction(
+            exact
+        )
+
+
+def test_exports_add_up_to_one(run):
+    [record] = json.loads(run("d4! - d6!", "--json"))
+    listed = [record["below_first_row"], record["beyond_last_row"], *(row["probability"] for row in record["rows"])]
+    assert sum(map(Fraction, listed)) == 1 and record["mean"] == "-13/15"
+    rows = list(csv.DictReader(run("-d4!", "--csv").splitlines()))
+    assert sum(Fraction(int(row["numerator"]), int(row["denominator"])) for row in rows) == 1
+    assert rows[-1]["expression"] == "'-d4!" and rows[-1]["outcome"] == "-1"
+    assert r"d\%" in run("d%", "d4", "--latex")
+
+
+def test_a_picture(run, tmp_path):
+    run("3d6", "d20", "--plot", str(tmp_path / "dice.png"), "--kind", "at-least")
+    assert (tmp_path / "dice.png").read_bytes().startswith(b"\x89PNG")
+    assert "No such file" in run("3d6", "--plot", str(tmp_path / "no" / "dice.png"), status=2)
+
+
+def test_formulas(run):
+    assert "variance: n*(m - 1)*(m + 1)/12" in run("formula", "(n)d(m)")
+    assert r"\begin{cases}" in run("formula", "3d6", "--latex")
+    assert run("verify", "(n+1)(4n-1)/(6n)", "mean(2d(n)kh1)").startswith("proved")
+    assert run("verify", "16.7%", "2d6 = 7").startswith("checked")
+    assert "s = 14" in run("verify", "(6-abs(s-7))/36", "2d6 = s", status=1)
+    assert run("verify", "(6-abs(s-7))/36", "2d6 = s", "s=2..12").startswith("checked")
+    assert "cannot read" in run("verify", "__import__('os')", "1", status=2)
+    assert "36 - 9 = 27" in run("ways", "3", "6", "10", "--steps")
+
+
+def command(*arguments):
+    return subprocess.Popen(
+        [sys.executable, "-m", "symdice", *arguments], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    )
+
+
+def test_a_closed_pipe():
+    with command("500d6", "--all") as process:
+        process.stdout.readline()
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGINT to send")
+def test_ctrl_c():
+    with command("sicherman", "360") as process:
+        time.sleep(2)
+        process.send_signal(signal.SIGINT)
+        assert process.communicate() == (b"", b"") and process.returncode == -signal.SIGINT
+
+
+def test_a_table_loads_no_sympy():
+    code = "import sys; from symdice.cli import main; main(['3d6', '4d6!kh3']);"
+    code += "sys.exit(bool({'sympy', 'numpy'} & set(sys.modules)))"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True).returncode == 0

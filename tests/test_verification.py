@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sympy import Abs, Max, Piecewise, Rational, Sum, binomial, floor, sqrt
 
-from symdice import Die, P, SymdiceError, audit, d, guess, verify, ways
+from symdice import Die, P, SymdiceError, audit, d, guess, verify, wait, ways
 from symdice.symbolic.constants import simplest
 from symdice.symbolic.evaluation import evaluate
 
@@ -126,6 +126,8 @@ def test_assumptions_and_ranges():
         ("0.492900", Fraction(244, 495), "refuted"),
         ("0.0141", Fraction(-7, 495), "refuted"),
         ("1/2", Fraction(244, 495), "refuted"),
+        ("0", Fraction(1, 6), "refuted"),
+        ("0.166+", Fraction(1, 6), "cut"),
         ("1 in 36", Fraction(1, 36), "proved"),
     ],
 )
@@ -160,3 +162,17 @@ def test_guess_demands_evidence():
     for terms in ([1, 2, 4], [2, 3, 5, 7, 11, 13, 17, 19, 23, 29], []):
         with pytest.raises(SymdiceError, match="to spare"):
             guess(terms, n)
+
+
+def test_functions_that_return_formulas():
+    def run(**case):
+        return wait(coin, [1] * case["r"]).mean()
+
+    assert verify(lambda r: sum(p**-i for i in range(1, r + 1)), run, r=range(1, 4)).status == "checked"
+    assert verify(lambda r: r / p, run, r=range(1, 4)).counterexample == {"r": 2, "p": Fraction(1, 2)}
+
+
+def test_the_negative_binomial_law():
+    third = wait(coin, 1, times=3)
+    assert verify(binomial(n - 1, 2) * p**3 * (1 - p) ** (n - 3), third.pmf(n)).status == "proved"
+    assert verify(P(n @ coin >= 3), third.cdf(n), n=range(1, 9), p=[Fraction(1, 3)])

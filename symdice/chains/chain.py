@@ -42,7 +42,7 @@ class Chain:
             raise TypeError(f"step must be a function from a state to a die of states, not {brief(step)}")
         self._step = step
         self._numbering = Numbering(
-            "a chain with this many states", "Check that they are finite; after(k) needs only k steps"
+            "a chain with this many states", "Check that they are finite, and merge those that behave alike"
         )
         self._states = self._numbering.states
         self._symbolic = False

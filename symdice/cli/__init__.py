@@ -1,7 +1,10 @@
 """The `symdice` command. It reads arguments and prints; the mathematics is all in the layers below."""
 
 import argparse
+import io
 import os
+import re
+import signal
 import sys
 from collections.abc import Sequence
 
@@ -38,23 +41,35 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if argv is None else argv) or ["--help"]
     if arguments[0] not in {"roll", "-h", "--help", *commands.COMMANDS}:
         arguments.insert(0, "roll")
-    options = _parser(arguments).parse_args(arguments)
+    # Dice text may begin with a minus sign, which argparse would take for an option.
+    arguments = [f" {word}" if re.match(r"-(?!h$|-|[0-9]+$)\S", word) else word for word in arguments]
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
+        options = _parser(arguments).parse_args(arguments)
         with limits(seconds=vars(options).get("max_seconds"), gigabytes=vars(options).get("max_gigabytes")):
             status: int = options.run(options) or 0
         sys.stdout.flush()
     except (SymdiceError, TypeError) as error:
         print(f"symdice: {_for_the_shell(str(error))}", file=sys.stderr)
         return 2
-    except KeyboardInterrupt:
-        return 130
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python reports it again on leaving
         return 0
+    except OSError as error:
+        print(f"symdice: {error}", file=sys.stderr)
+        return 2
     return status
 
 
 def _for_the_shell(message: str) -> str:
     for name in ("seconds", "gigabytes"):
         message = message.replace(f"`with symdice.limits({name}=...):`", f"--max-{name}")
+    message = message.replace("pmf, cdf or sf with digits=", "--digits N")
     return message.replace("mod=", "--mod").replace("digits=", "--digits ").replace("dialect=", "--dialect ")
+
+
+def run() -> None:
+    """The installed command. Ctrl-C ends it at once, which Python's own handler cannot do inside a call to FLINT."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    sys.exit(main())

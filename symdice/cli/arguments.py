@@ -2,6 +2,7 @@
 
 import re
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
+from typing import Any
 
 
 def integer(text: str) -> int:
@@ -14,6 +15,19 @@ def integer(text: str) -> int:
     base, exponent = int(match[1].replace("_", "")), int(match[3] or 1)
     value: int = base * 10**exponent if match[2] == "e" else abs(base) ** exponent * (-1 if base < 0 else 1)
     return value + int(match[4] or 0)
+
+
+def integer_or_letter(text: str) -> Any:
+    if not re.fullmatch("[A-Za-z]", text):
+        return integer(text)
+    from sympy import Symbol
+
+    return Symbol(text)
+
+
+def add_dialect(parser: ArgumentParser) -> None:
+    choices = ("roll20", "foundry", "avrae")
+    parser.add_argument("--dialect", type=str.lower, choices=choices, help="read ambiguous notation as this tool does")
 
 
 def add_limits(parser: ArgumentParser) -> None:

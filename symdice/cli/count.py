@@ -5,15 +5,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from typing import Any
 
 import symdice
-from symdice.cli.arguments import add_limits, integer
-
-
-def _size(text: str) -> Any:
-    if not re.fullmatch("[A-Za-z]", text):
-        return integer(text)
-    from sympy import Symbol
-
-    return Symbol(text, integer=True, nonnegative=True)
+from symdice.cli.arguments import add_limits, integer, integer_or_letter
 
 
 def _integers(text: str) -> list[int]:
@@ -44,8 +36,8 @@ def _grid(text: str) -> Any:
 _PARTS = {"--parts": {"type": integer}, "--sizes": {"type": _integers, "help": "such as 1,2,5"}}
 _CELLS = {"type": _cell, "nargs": "+", "default": (), "metavar": "ROW,COLUMN"}
 _FAMILIES: dict[str, tuple[str, dict[str, Any]]] = {
-    "compositions": ("ordered sums", {"total": {"type": _size}, **_PARTS}),
-    "partitions": ("unordered sums", {"total": {"type": _size}, **_PARTS, "--largest": {"type": integer}}),
+    "compositions": ("ordered sums", {"total": {"type": integer_or_letter}, **_PARTS}),
+    "partitions": ("unordered sums", {"total": {"type": integer_or_letter}, **_PARTS, "--largest": {"type": integer}}),
     "decodings": ("readings of digits as 1 to 26", {"digits": {}}),
     "grid-paths": (
         "paths right and down",
@@ -59,23 +51,31 @@ _FAMILIES: dict[str, tuple[str, dict[str, Any]]] = {
         "walks in a graph",
         {
             "graph": {"type": _graph, "help": "edges such as 'a>b,b-c'"},
-            "steps": {"type": _size},
+            "steps": {"type": integer_or_letter},
             "--start": {},
             "--end": {},
         },
     ),
-    "knight-dialer": ("numbers that a knight can dial", {"length": {"type": _size}}),
+    "knight-dialer": ("numbers that a knight can dial", {"length": {"type": integer_or_letter}}),
     "tilings": (
         "tilings of a strip",
-        {"width": {"type": _size}, "length": {"type": _size}, "--pieces": {"nargs": "+", "default": "domino"}},
+        {
+            "width": {"type": integer_or_letter},
+            "length": {"type": integer_or_letter},
+            "--pieces": {"nargs": "+", "default": "domino"},
+        },
     ),
     "colorings": (
         "proper colourings of a grid",
-        {"rows": {"type": _size}, "columns": {"type": _size}, "--colors": {"type": integer, "default": 3}},
+        {
+            "rows": {"type": integer_or_letter},
+            "columns": {"type": integer_or_letter},
+            "--colors": {"type": integer, "default": 3},
+        },
     ),
     "playlists": (
         "playlists with every song",
-        {"songs": {"type": integer}, "length": {"type": _size}, "--gap": {"type": integer, "default": 0}},
+        {"songs": {"type": integer}, "length": {"type": integer_or_letter}, "--gap": {"type": integer, "default": 0}},
     ),
 }
 

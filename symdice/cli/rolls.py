@@ -1,30 +1,173 @@
-"""`symdice EXPR`: the table of a roll, or the chance of an event."""
+"""`symdice EXPR [EXPR …]`: what was read, its mean and deviation, and its table; or the chance of an event."""
 
+import math
+import re
 from argparse import ArgumentParser, Namespace
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any
 
-from symdice import P, display
-from symdice.series.scalars import integer, ratio
+import symdice
+from symdice import display
+from symdice.cli.arguments import add_dialect, integer
+from symdice.die.views import MOST_ROWS, Rows, evenly
+from symdice.errors import SymdiceError
+from symdice.series.scalars import is_rational, whole
+
+if TYPE_CHECKING:
+    from symdice.notation import Reading
 
 SUMMARY = "the table of a roll, or the chance of an event (the word `roll` may be left out)"
 
 
 def define(parser: ArgumentParser) -> None:
-    parser.add_argument("expression", metavar="EXPR")
+    parser.add_argument("expressions", metavar="EXPR", nargs="+", help='dice notation, such as 4d6kh3 or "8d6 >= 30"')
+    add_dialect(parser)
+    parser.add_argument("--all", action="store_true", help="every row, and every digit of each fraction")
+    parser.add_argument(
+        "--digits", type=integer, metavar="N", help="decimals with N correct digits, even for huge sums"
+    )
+    formats = parser.add_mutually_exclusive_group()
+    formats.add_argument("--json", action="store_true", help="JSON, with exact values as strings")
+    formats.add_argument("--csv", action="store_true", help="CSV, for a spreadsheet")
+    formats.add_argument("--latex", action="store_true", help="a LaTeX table")
+    parser.add_argument("--plot", metavar="FILE", help="also save a picture, such as dice.png or dice.svg")
+    parser.add_argument("--kind", choices=("exactly", "at-least", "at-most"), default="exactly", help="what to plot")
     parser.set_defaults(run=_run)
 
 
-def _run(options: Namespace) -> None:
-    from symdice.notation import parse
+def _deviation(variance: Fraction, digits: int) -> str:
+    """The square root, by integers, since sympy takes longer to load than all the rest."""
+    scale = 10 ** (digits + 5 + max(0, variance.denominator.bit_length() - variance.numerator.bit_length()) // 6)
+    root = Fraction(math.isqrt(variance.numerator * scale**2 // variance.denominator), scale)
+    return display.decimal(root if root * root == variance else root + Fraction(1, 2 * scale), digits)
 
-    die = parse(options.expression)
-    if set("<=>") & set(options.expression):
-        print(f"{P(die)} = {display.decimal(P(die), 10)}")
-        return
-    counts = die.counts()
-    rows, total = [], sum(counts.values())
-    remaining = total
-    for outcome, count in counts.items():
-        percents = (display.decimal(ratio(100 * weight, total), 4) + "%" for weight in (count, remaining))
-        rows.append((outcome, integer(count), ratio(count, total), *percents))
-        remaining -= count
-    print(display.table(["outcome", "ways", "probability", "percent", "at least"], rows, align="rrrrr"))
+
+def _number(value: Any, options: Namespace) -> str:
+    if not is_rational(value):
+        return str(value)
+    exact = str(value) if options.all else display.number(value, 60)
+    decimal = display.decimal(value, options.digits or 6)
+    if exact.startswith("≈"):
+        return f"≈ {decimal}"
+    return exact if value.denominator == 1 else f"{exact} {'=' if Fraction(decimal) == value else '≈'} {decimal}"
+
+
+def _summary(reading: "Reading", options: Namespace) -> str:
+    if reading.event:
+        chance = reading.chance(options.digits)
+        return _number(chance, options) + ("" if hasattr(chance, "free_symbols") else f" ({display.percent(chance)})")
+    line = f"mean {_number(reading.die.mean(), options)}"
+    try:
+        variance = reading.die.var()
+    except SymdiceError:  # some kept dice have only their mean
+        return line
+    return line + (
+        f", deviation {_deviation(variance, options.digits or 6)}"
+        if is_rational(variance)
+        else f", variance {variance}"
+    )
+
+
+def _side_by_side(texts: list[str], dice: list[Any], options: Namespace, style: display.Style) -> str:
+    tables = [die.rows(None if options.all else MOST_ROWS, digits=options.digits) for die in dice]
+    every = sorted({row.outcome for table in tables for row in table.rows})
+    outcomes = every if options.all else evenly(every, MOST_ROWS)
+    columns = []
+    for die, table in zip(dice, tables):
+        digits = None if is_rational(table.rows[0].chance) else options.digits or 6
+        rows = [die._row(outcome, digits) for outcome in outcomes]
+        for values in ([row.chance for row in rows], [row.at_least for row in rows]):
+            columns.append([_number(value, options) if options.digits else display.percent(value) for value in values])
+    notes = [f"{text}: {note}" for text, table in zip(texts, tables) for note in table._replace(skipping=False).notes()]
+    notes += Rows([], skipping=len(outcomes) < len(every) or any(table.skipping for table in tables)).notes()
+    headers = ["outcome", *(name for text in texts for name in (text, "at least"))]
+    return display.table(headers, zip(outcomes, *columns), style, "r" * len(headers), notes)
+
+
+def _record(text: str, reading: "Reading", options: Namespace) -> dict[str, Any]:
+    def written(value: Any) -> str | None:
+        rounded = options.digits and is_rational(value)
+        return None if value is None else display.decimal(value, options.digits) if rounded else str(value)
+
+    record: dict[str, Any] = {"expression": text, "read_as": reading.words}
+    if reading.event:
+        return record | {"probability": written(reading.chance(options.digits))}
+    record["mean"] = written(reading.die.mean())
+    try:
+        record["variance"] = written(reading.die.var())
+    except SymdiceError:
+        record["variance"] = None
+    if not reading.symbolic:
+        table = reading.die.rows()
+        rows = [
+            {
+                "outcome": str(row.outcome + 0),
+                "ways": row.ways and str(row.ways),
+                "probability": written(row.chance),
+                "at_least": written(row.at_least),
+            }
+            for row in table.rows
+        ]
+        record |= {"rows": rows, "below_first_row": written(table.below), "beyond_last_row": written(table.beyond)}
+    return record
+
+
+def _csv(texts: list[str], readings: list["Reading"], options: Namespace) -> str:
+    """Chances are decimals, since a spreadsheet takes 1/6 for a date; the numerator and denominator keep them exact."""
+
+    def cells(chance: Any) -> list[Any]:
+        return [chance.numerator, chance.denominator, display.decimal(chance, options.digits or 15)]
+
+    lines: list[list[Any]] = []
+    for text, reading in zip(texts, readings):
+        if reading.symbolic:
+            raise SymdiceError("a spreadsheet needs numbers in place of letters")
+        table = reading.die.rows()
+        first, last = table.rows[0].outcome, table.rows[-1].outcome
+        lines += [[text, f"below {first}", *cells(table.below), ""]] * bool(table.below)
+        for row in table.rows:
+            outcome = row.outcome if isinstance(row.outcome, int) else display.decimal(row.outcome, 15)
+            lines.append([text, outcome, *cells(row.chance), display.decimal(row.at_least or 0, options.digits or 15)])
+        lines += [[text, f"above {last}", *cells(table.beyond), ""]] * bool(table.beyond)
+    return display.spreadsheet(["expression", "outcome", "numerator", "denominator", "probability", "at least"], lines)
+
+
+def _run(options: Namespace) -> None:
+    from symdice.notation import read
+
+    if options.digits is not None:
+        whole(options.digits, "--digits", 1)
+    texts = [text.strip() for text in options.expressions]
+    with display.waiting():
+        readings = [read(text, options.dialect) for text in texts]
+        if options.plot:
+            symdice.plot(
+                {text: reading.die for text, reading in zip(texts, readings)}, kind=options.kind, file=options.plot
+            )
+        output = _output(texts, readings, options)
+    print(output.rstrip("\n"))
+
+
+def _output(texts: list[str], readings: list["Reading"], options: Namespace) -> str:
+    if options.json:
+        import json
+
+        return json.dumps([_record(text, reading, options) for text, reading in zip(texts, readings)], indent=2)
+    if options.csv:
+        return _csv(texts, readings, options)
+    lines = [
+        line
+        for text, reading in zip(texts, readings)
+        for line in (f"{text}: {reading.words}", f"  {_summary(reading, options)}")
+    ]
+    style: display.Style = "latex" if options.latex else "text"
+    if options.latex:
+        lines = [f"% {part}" for line in lines for part in line.splitlines()]
+    tabled = {text: r.die for text, r in zip(texts, readings) if not r.symbolic and (options.latex or not r.event)}
+    if len(tabled) == 1:
+        lines += ["", next(iter(tabled.values())).table(style, full=options.all, digits=options.digits)]
+    elif tabled:
+        lines += ["", _side_by_side(list(tabled), list(tabled.values()), options, style)]
+    if not (options.all or options.latex) and any(re.search(r"(?<![0-9] )≈|\n\(", line) for line in lines):
+        lines.append("(--all shows every row and every digit)")
+    return "\n".join(lines)

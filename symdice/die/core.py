@@ -11,9 +11,9 @@ from typing import Any, NoReturn
 from symdice.die import algebra
 from symdice.die.law import Law, Relation, quotient
 from symdice.die.mixtures import checked_weights, merged, mix, repeat_randomly
-from symdice.die.questions import Questions
 from symdice.die.table import Table, certain, event, require_entries, table_of
 from symdice.die.uniform import Uniform, uniform
+from symdice.die.views import Views
 from symdice.errors import SymdiceError
 from symdice.series.scalars import Exact, brief, exact, is_rational, is_sympy, whole
 
@@ -77,7 +77,7 @@ def _power(left: Law, right: Law) -> Law:
     return algebra.combine(left, right, algebra.to_power, "**")
 
 
-class Die(Questions):
+class Die(Views):
     """A die from its faces, or from a mapping of outcomes to weights. A face that is a die is rolled in its turn.
 
     >>> Die([1, 2, 2, 3, 3, 4]) + Die([1, 3, 4, 5, 6, 8]) == 2 @ d(6)

@@ -77,6 +77,9 @@ class Sum(Law):
             self._table = Table(dict(zip(outcomes, weights)), ascending_numbers=True)
         return self._table
 
+    def quick_to_tabulate(self, seconds: float) -> bool:
+        return self._table is not None or (self._expansion().fits and self._expansion().seconds < seconds)
+
     def _tabulated(self, seconds: float = 0) -> bool:
         """Whether to read an answer off the table rather than spend `seconds` on it."""
         if self._table is not None:
@@ -167,7 +170,7 @@ class Sum(Law):
         low, step, product = self.product()
         if q in (0, 1):
             return self.bounds()[int(q)]
-        if self._tabulated() or (self._expansion().fits and self._expansion().seconds < 0.2):
+        if self._tabulated() or self.quick_to_tabulate(0.2):
             return self.table().quantile(q)
         middle = product.degree // 2 if 2 * q == 1 and product.is_palindrome() and product.degree % 2 else None
 

@@ -11,7 +11,7 @@ from symdice.die.uniform import last_position
 from symdice.errors import SymdiceError
 from symdice.series.power_series import Series
 from symdice.series.scalars import Exact, is_rational
-from symdice.symbolic.expressions import assuming, expression
+from symdice.symbolic.expressions import assuming, expression, tidy
 from symdice.symbolic.sequences import closed_form
 
 
@@ -42,8 +42,13 @@ def symbolic_chance(law: Law, relation: Relation, outcome: Any) -> Exact:
     x = sympy.Dummy("x")
     function = expression(law.generating_function(x, counts=False, closed=True))
     low = law.bounds()[0]
-    if not (is_rational(outcome) and is_rational(low) and function.is_rational_function(x)):
-        raise SymdiceError(f"this probability of {law.describe()} has no closed form; put in numbers first, with .subs")
+    refusal = SymdiceError(f"this probability of {law.describe()} has no closed form; put in numbers first, with .subs")
+    if not (is_rational(low) and function.is_rational_function(x)):
+        raise refusal
+    if not is_rational(outcome):
+        if (formula := _with_one_pole(function / x**low, x, relation, expression(outcome) - low)) is None:
+            raise refusal
+        return formula
     last = last_position(relation, outcome - low)
     if last is None or last < 0:
         return sympy.S.Zero
@@ -55,3 +60,23 @@ def symbolic_chance(law: Law, relation: Relation, outcome: Any) -> Exact:
         earlier = sum((c * term for c, term in zip(bottom[1:], reversed(terms))), field.zero)
         terms.append(((top[k] if k < len(top) else 0) - earlier) / bottom[0])
     return (terms[-1] if relation == "==" else sum(terms, field.zero)).as_expr()
+
+
+def _with_one_pole(function: Any, x: Any, relation: Relation, k: Any) -> Exact | None:
+    """The k-th chance, or the sum up to it, if the denominator is a power of 1 − q·x."""
+    if relation != "==":
+        tail = _with_one_pole((1 - function) / (1 - x), x, "==", last := k - int(relation == "<"))
+        return None if tail is None else sympy.Piecewise((0, last < 0), (1 - tail, True))
+    top, bottom = sympy.cancel(function).as_numer_denom()
+    poles = [(base, n) for base, n in sympy.factor_list(bottom)[1] if base.has(x)]
+    if len(poles) != 1 or sympy.degree(poles[0][0], x) != 1:
+        return None
+    [(base, order)] = poles
+    q, scale = sympy.cancel(-base.diff(x) / base.subs(x, 0)), bottom.subs(x, 0)
+    terms = (
+        sympy.Piecewise(
+            (0, k < j), (tidy(c / scale) * sympy.binomial(k - j + order - 1, order - 1) * q ** (k - j), True)
+        )
+        for (j,), c in sympy.Poly(top, x).terms()
+    )
+    return sympy.Add(*terms)

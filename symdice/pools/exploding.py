@@ -68,19 +68,22 @@ def _pool(*groups: tuple[dict[Any, int], int]) -> Pool:
     return Pool()._fill([(Table(weights), count) for weights, count in groups if count], [])
 
 
-def _cases(table: Table, n: int, on: Test | None, most: int | None, once: bool, penetrate: bool) -> list[Case]:
+def _cases(
+    table: Table, n: int, on: Test | None, most: int | None, once: bool, penetrate: bool, added: Table
+) -> list[Case]:
     again, last = split(table, on)
     going, stop = sum(again.values()), sum(last.values())
     p = Fraction(going, table.total)
     if not going:
         return [Case(1, _pool((last, n)), [])]
-    if not stop and most is None and not once:
+    added_again, added_last = split(added, on)
+    if not added_last and most is None and not once:
         raise SymdiceError("every face explodes, so the rolling would never end; give most=")
 
     def exactly(exploding: int, rolled: int) -> Fraction:
         return math.comb(rolled, exploding) * p**exploding * (1 - p) ** (rolled - exploding)
 
-    if most is None and not (once or penetrate):
+    if most is None and not (once or penetrate) and added.weights == table.weights:
         return [Case(1, _pool((last, n)), [Extras(again, stop, n)])]
     require("these explosions", rough(n + (most or 0)) ** 2 * 1e-4)
     if most is not None:
@@ -90,25 +93,31 @@ def _cases(table: Table, n: int, on: Test | None, most: int | None, once: bool, 
             Case(exactly(e, rolled), _pool((last, rolled - e), (again, e)), []) for e in range(most + 1, rolled + 1)
         ]
     later, again_later, last_later = (
-        {x - 1 if penetrate else x: w for x, w in side.items()} for side in (table.weights, again, last)
+        {x - 1 if penetrate else x: w for x, w in side.items()} for side in (added.weights, added_again, added_last)
     )
     return [
         Case(
             exactly(e, n),
             _pool((last, n - e), (again, e), (later if once else last_later, e)),
-            [Extras(again_later, stop, e)] if e and not once else [],
+            [Extras(again_later, sum(added_last.values()), e)] if e and added_again and not once else [],
         )
         for e in range(n + 1)
     ]
 
 
-def exploded(groups: list[tuple[Law, int]], on: Any, most: int | None, once: bool, penetrate: bool) -> "Exploding":
-    if most is not None and (once or penetrate or len(groups) > 1):
-        raise SymdiceError("most= works for equal dice, without once= or penetrate=")
+def exploded(
+    groups: list[tuple[Law, int]], on: Any, most: int | None, once: bool, penetrate: bool, added: Law | None
+) -> "Exploding":
+    if most is not None and (once or penetrate or added or len(groups) > 1):
+        raise SymdiceError("most= works for equal dice, without once=, penetrate= or added=")
     test = None if on is None else as_test(on, "explode")
     cases = [Case(1, Pool(), [])]
     for law, count in groups:
-        more = [case for case in _cases(law.table(), count, test, most, once, penetrate) if case.weight]
+        more = [
+            case
+            for case in _cases(law.table(), count, test, most, once, penetrate, (added or law).table())
+            if case.weight
+        ]
         require("these explosions", len(cases) * len(more) * 1e-3)
         cases = [Case(a.weight * b.weight, a.pool + b.pool, a.extras + b.extras) for a in cases for b in more]
     return Exploding(cases)
@@ -159,15 +168,29 @@ class Exploding(Roll):
         passes = as_test(condition, "count")
         return self.sum(lambda face: int(bool(passes(face))))
 
-    def _ends(self, k: int | None, descending: bool) -> Die:
+    def _with_extremes(self, k: int, top: bool, ask: Callable[[Pool], Die]) -> Die:
         def question(case: Case) -> Die:
-            def keeping(extras: tuple[tuple[Any, ...], ...]) -> Die:
-                pool = reduce(Pool.__add__, (_pool(({face: 1}, 1)) for faces in extras for face in faces), case.pool)
-                return pool.highest(k) if descending else pool.lowest(k)
+            def completed(extras: tuple[tuple[Any, ...], ...]) -> Die:
+                return ask(
+                    reduce(Pool.__add__, (_pool(({face: 1}, 1)) for faces in extras for face in faces), case.pool)
+                )
 
-            return joint(*(extras.extreme(whole(k, "k"), descending) for extras in case.extras)).map(keeping)
+            return joint(*(extras.extreme(k, top) for extras in case.extras)).map(completed)
 
         return self._mixed(question)
+
+    def _ends(self, k: int | None, descending: bool) -> Die:
+        return self._with_extremes(
+            whole(k, "k"), descending, lambda pool: pool.highest(k) if descending else pool.lowest(k)
+        )
+
+    def extremes(self, k: int, top: bool) -> Die:
+        """The die of the tuples of the k highest faces, or the k lowest."""
+
+        def step(hand: tuple[Any, ...], face: Any, count: int) -> tuple[Any, ...]:
+            return hand + (face,) * min(count, k - len(hand))
+
+        return self._with_extremes(k, top, lambda pool: pool.fold(step, (), descending=top))
 
     def drop(self, lowest: int = 0, highest: int = 0) -> Die:
         """The sum without this many of the lowest and of the highest."""

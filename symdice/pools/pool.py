@@ -84,12 +84,18 @@ class Pool(Roll):
         return Pool()._fill([(law_of(wrap(law).map(function)), count) for law, count in self._groups], hands)
 
     def explode(
-        self, on: Any = None, *, most: int | None = None, once: bool = False, penetrate: bool = False
+        self,
+        on: Any = None,
+        *,
+        most: int | None = None,
+        once: bool = False,
+        penetrate: bool = False,
+        added: Die | None = None,
     ) -> "Exploding":
         """Each die that shows one of these faces (by default its highest) adds a die to the pool.
 
         There is no limit, unless `most` dice may be added in all, or added dice do not explode (`once`).
-        With `penetrate`, added dice count 1 less.
+        With `penetrate`, added dice count 1 less. They are like the die that adds them, unless `added` says otherwise.
 
         >>> from symdice import d
         >>> Pool(d(6), 4).explode().highest(3).mean()
@@ -99,7 +105,14 @@ class Pool(Roll):
 
         if self._hands or self._symbolic:
             raise SymdiceError("only dice without symbols can add dice to a pool")
-        return exploded(self._groups, on, None if most is None else whole(most, "most"), once, penetrate)
+        return exploded(
+            self._groups,
+            on,
+            None if most is None else whole(most, "most"),
+            once,
+            penetrate,
+            None if added is None else law_of(added),
+        )
 
     def _parts(self) -> list[list[Source]]:
         if is_sympy(self._size):

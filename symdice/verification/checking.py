@@ -52,6 +52,8 @@ def _compare(claim: Any, truth: Any) -> Verdict:
         if isinstance(claim, Die) != isinstance(truth, Die):
             raise TypeError("only one side is a die: ask it for a number, such as .mean() or P(event)")
         return verdict("proved", "the two are exactly equal") if claim == truth else verdict("refuted", wrong)
+    if any(getattr(side, "free_symbols", None) for side in (claimed, true)):  # a function returned a formula
+        return verify(claim if printed else claimed, true)
     zero = claimed == true or (not (is_rational(claimed) and is_rational(true)) and is_zero(expression(claimed) - true))
     if zero and not (_is_inexact(truth) or _is_inexact(claim)):
         return verdict("proved", "the two are exactly equal")
@@ -67,9 +69,11 @@ def _is_function(side: Any) -> bool:
 
 
 def _parameters(function: Callable[..., Any], ranges: Mapping[str, Any]) -> dict[str, inspect.Parameter]:
-    return {
+    declared = inspect.signature(function).parameters
+    catching = [parameter for parameter in declared.values() if parameter.kind is parameter.VAR_KEYWORD]
+    return {name: parameter for name in ranges for parameter in catching} | {
         name: parameter
-        for name, parameter in inspect.signature(function).parameters.items()
+        for name, parameter in declared.items()
         if name in ranges or (parameter.default is parameter.empty and "VAR" not in parameter.kind.name)
     }
 
@@ -159,10 +163,11 @@ def verify(claim: Any, truth: Any, /, **ranges: Any) -> Verdict:
                 undefined.append(case)
                 continue
             if not result:
-                return Verdict("refuted", f"at {place(case)} {result.reason}", result.claim, result.truth, case)
+                where = case | (result.counterexample or {})
+                return Verdict("refuted", f"at {place(case)} {result.reason}", result.claim, result.truth, where)
             tried.append(case)
             if result.status == "checked":
-                remarks.add("some only to the digits available")
+                remarks.add("some only to the digits available or on a sample of values")
         return None
 
     grid = cases(domains, ranges)

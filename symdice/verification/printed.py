@@ -12,7 +12,7 @@ _WHOLE = r"(?:[1-9][0-9]{0,2}(?:,[0-9]{3})+(?![0-9])|[0-9]+)"
 _FRACTION = re.compile(rf"(?P<top>[-+]?{_WHOLE})(?:/|in)(?P<bottom>{_WHOLE})")
 _DECIMAL = re.compile(
     rf"(?P<sign>[-+]?)(?=[.,]?[0-9])(?P<whole>{_WHOLE})?(?:[.,](?P<decimals>[0-9]*))?"
-    r"(?:(?:e|[x×*·]10(?:\^|\*\*)?)(?P<exponent>[-+]?[0-9]{1,6}))?(?P<percent>%|percent)?(?P<dots>\.\.\.)?"
+    r"(?:(?:e|[x×*·]10(?:\^|\*\*)?)(?P<exponent>[-+]?[0-9]{1,6}))?(?P<percent>%|percent)?(?:\.\.\.|[-+])?"
 )
 _PLAIN = str.maketrans("−–⁻⁰¹²³⁴⁵⁶⁷⁸⁹⁄", "---0123456789/") | {ord("…"): "..."}
 
@@ -38,7 +38,8 @@ def read_printed(text: str) -> Printed:
     if match := _DECIMAL.fullmatch(compact):
         decimals = match["decimals"] or ""
         unit = Fraction(10) ** (int(match["exponent"] or 0) - len(decimals) - 2 * bool(match["percent"]))
-        return Printed(_whole(match["sign"] + (match["whole"] or "0") + decimals) * unit, unit)
+        value = _whole(match["sign"] + (match["whole"] or "0") + decimals) * unit
+        return Printed(value, unit if value or decimals else Fraction(0))  # a bare 0 has no digits to round to
     raise SymdiceError(
         f"cannot read {brief(text)} as a printed number such as 0.4929, 49.29%, 1.62e-4 or 244/495; "
         "give a formula as a sympy expression"

@@ -1,0 +1,227 @@
+"""The notation against rolling the dice by hand, and against any text at all."""
+
+import re
+from collections import Counter
+from fractions import Fraction
+
+import pytest
+import sympy
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from symdice import Die, P, Pool, SymdiceError, TooLarge, d, limits, oracle, parse
+from symdice.notation import parse_formula, read
+from tests.strategies import chances
+
+n, m = sympy.symbols("n m")
+
+
+@pytest.mark.parametrize(
+    ("texts", "die"),
+    [
+        (
+            [
+                "2d6+3",
+                " 2D6 + 3 ",
+                "2 d 6+3",
+                "2W6+3",
+                "/roll 2d6+3",
+                "/r 2d6[fire]+3",
+                "!r 2d6+3 # hit",
+                "2d6\u00a0−\t-3\n",
+            ],
+            2 @ d(6) + 3,
+        ),
+        (
+            ["4d6kh3", "4d6k3", "4d6d1", "4d6dl1", "4d6pl1", "4d6-L", "4d6 − l", "4d6 kh 3", "[highest 3 of 4d6]"],
+            Pool(d(6), 4).highest(3),
+        ),
+        (
+            ["2d20kh", "d20 adv", "{d20,d20}kh1", "(d20,d20)kh1", "max(d20,d20)", "[highest of d20 and d20]"],
+            Pool(d(20), 2).highest(),
+        ),
+        (["3d6×10", "3d6x10", "3d6 x 10", "10*3d6"], 10 * (3 @ d(6))),
+        (["d%", "d100"], d(100)),
+        (["4dF", "4df", "4dF.2", "4d{-1..1}", "4d{-1,0,1}"], 4 @ (d(3) - 2)),
+        (["2d6!", "2d6!!", "2d6x", "2d6e6", "2d6!6", "2d6!>=6", "2d6e>5", "2d[explode d6]"], 2 @ d(6).explode()),
+        (["2d6!p", "2d6!!p"], 2 @ d(6).explode(penetrate=True)),
+        (["d6rr1", "d6rr", "d6rr<2", "d{2..6}"], d(6).reroll(1)),
+        (["d6ro1", "d6ro<=1", "d6ro=1"], d(6).reroll(1, times=1)),
+        (["10d6>=5", "10d6cs>=5", "10d6 cs >= 5", "10d(d6>=5)"], 10 @ (d(6) >= 5)),
+        (["3d6>=10", "3d6 >= 10", "3d6>9", "3d6 ≥ 10", "(3d6)>=10", "3d6+3>=13", "3d6>= 10"], 3 @ d(6) >= 10),
+        (["1d8+2d6>=10"], d(8) + 2 @ d(6) >= 10),
+        (["5d10>=8f1", "5d10cs>=8df=1"], 5 @ d(10).map(lambda face: (face >= 8) - (face == 1))),
+        (["4d6min2max5", "4d6mi2ma5"], 4 @ d(6).clip(2, 5)),
+        (["(1d4)d6", "[[1d4]]d6"], d(4) @ d(6)),
+        (["floor(d6/2)", "d6//2", "ceil((d6-1)/2)", "round(d6/2-0.5)"], d(6) // 2),
+        (["4d6!kh3", "4d6xkh3", "4d6x6kh3", "4d6e6kh3", "4d6kh3!"], Pool(d(6), 4).explode().highest(3)),
+        (["4d6kh5", "4d6"], 4 @ d(6)),
+        (["0d6", "1-2^2+3", "-2^2+4", "2^3^2-512"], Die([0])),
+        (["4 <= 2d6 <= 8", "3 < 2d6 < 9"], (2 @ d(6)).between(4, 8)),
+        (["(n)d(m)", "(N)D(M)"], n @ d(m)),
+    ],
+)
+def test_spellings(texts, die):
+    assert [text for text in texts if parse(text) != die] == []
+
+
+@pytest.mark.parametrize(
+    ("text", "means"),
+    [
+        ("d6r1", {"roll20": 4, "foundry": Fraction(47, 12)}),
+        ("d6r", {"roll20": 4, "foundry": Fraction(47, 12)}),
+        ("d6!>5", {"roll20": Fraction(21, 4)}),
+        ("d6ro<2", {"roll20": Fraction(25, 6), "avrae": Fraction(47, 12)}),
+        ("3d6>=5", {"roll20": 1, "avrae": Fraction(53, 54)}),
+        ("10d6>4", {"roll20": 5, "avrae": 1}),
+        ("d20>10", {"roll20": Fraction(11, 20), "avrae": Fraction(1, 2)}),
+        ("10d6cs>4", {"roll20": 35, "foundry": Fraction(10, 3)}),
+        ("d6!=5", {"roll20": Fraction(21, 5), "avrae": Fraction(5, 6)}),
+        ("d6x2", {"foundry": Fraction(21, 5), "avrae": 7}),
+        ("d66", {"roll20": Fraction(67, 2)}),
+        ("d6!r1", {"roll20": 5}),
+        ("d6rr1rr2", {"avrae": Fraction(9, 2), "foundry": Fraction(109, 25)}),
+        ("{2d2+1d4}kh1", {"roll20": Fraction(43, 16), "foundry": Fraction(11, 2)}),
+        ("-7%3", {"roll20": -1, "avrae": 2}),
+        ("round(-2.5)", {"roll20": -2}),
+    ],
+)
+def test_what_tools_read_differently_is_never_guessed(text, means):
+    with pytest.raises(SymdiceError, match=r"more than one way|tools differ") as caught:
+        parse(text)
+    assert {dialect: parse(text, dialect).mean() for dialect in means} == means
+    for spelling in re.findall(
+        r", write (\S*d[\d(]\S*(?: [<>!=]+ \d+)?)(?: or give|$)", str(caught.value), re.MULTILINE
+    ):
+        parse(spelling)
+
+
+def test_dialects():
+    assert (parse("4d6k3", "avrae").mean(), parse("d%", "avrae").support()) == (2, (0, 90))
+    assert (parse("1/2+1/2", "avrae"), parse("-7/2", "avrae"), parse("-7//2", "avrae")) == (
+        Die([1]),
+        Die([-3]),
+        Die([-4]),
+    )
+    assert parse("3d6>10", "roll20") == Die([0]) and P(parse("3d6>10")) == Fraction(1, 2)
+    assert parse("{3d6+1}>4", "roll20") == 3 @ (d(6) >= 3) and parse("d6r1r2", "roll20") == d(4) + 2
+    assert parse("3d6kh1kl1", "avrae") == Pool(d(6), 3).map(lambda roll: roll[0] + roll[2] * (roll[0] != roll[2]))
+
+
+def test_order_and_explosions():
+    assert parse("4d6!kh3").mean() == Fraction(299383, 23328) and round(float(parse("4d6!!kh3").mean()), 3) == 15.043
+    assert parse("4d6kh3e6").support()[1] == float("inf") and parse("d6xrr1").mean() == Fraction(24, 5)
+
+
+def by_hand(faces, count, modifiers):
+    """The chance of each result, taking the modifiers left to right over whole sorted rolls."""
+    die = list(range(1, faces + 1))
+
+    def each(roll, change):
+        return oracle.enumerate_rolls(map(change, roll), lambda parts: tuple(sorted(sum(parts, ()))))
+
+    rules = {
+        "kh": lambda roll, k: {roll[::-1][:k][::-1]: 1},
+        "kl": lambda roll, k: {roll[:k]: 1},
+        "dl": lambda roll, k: {roll[k:]: 1},
+        "dh": lambda roll, k: {roll[::-1][k:][::-1]: 1},
+        "min": lambda roll, k: {tuple(max(face, k) for face in roll): 1},
+        "r<=": lambda roll, k: each(roll, lambda face: [(new,) for new in die] if face <= k else [(face,)]),
+        "rr": lambda roll, k: each(roll, lambda face: [(new,) for new in die if new != k] if face == k else [(face,)]),
+        "xo>=": lambda roll, k: each(roll, lambda face: [(face, new) for new in die] if face >= k else [(face,)]),
+        "cs>=": lambda roll, k: {(sum(face >= k for face in roll),): 1},
+    }
+    rolls = chances(oracle.enumerate_rolls([die] * count, lambda roll: tuple(sorted(roll))))
+    for name, k in modifiers:
+        before, rolls = rolls, Counter()
+        for roll, chance in before.items():
+            rolls.update({new: chance * share for new, share in chances(rules[name](roll, k)).items()})
+    return oracle.enumerate_rolls([rolls], lambda roll: sum(roll[0]))
+
+
+@st.composite
+def terms(draw):
+    faces, count = draw(st.integers(3, 4)), draw(st.integers(0, 3))
+    names = st.sampled_from(["kh", "kl", "dl", "dh", "min", "r<=", "rr"])
+    modifiers = draw(st.lists(st.tuples(names, st.integers(1, 3)), max_size=3))
+    modifiers += draw(st.sampled_from([[], [], [("xo>=", 3)], [("xo>=", 2), ("kh", 2)], [("xo>=", 3), ("dl", 1)]]))
+    modifiers += draw(st.sampled_from([[], [("cs>=", 3)]])) if modifiers[-1:] != [("dl", 1)] else []
+    return f"{count}d{faces}" + "".join(f"{name}{k}" for name, k in modifiers), by_hand(faces, count, modifiers)
+
+
+def joined(parts):
+    (left, a), sign, (right, b) = parts
+    rule = {"+": sum, "-": lambda r: r[0] - r[1], "*": lambda r: r[0] * r[1], ">=": lambda r: r[0] >= r[1]}[sign]
+    return f"({left} {sign} {right})", oracle.enumerate_rolls([a, b], rule)
+
+
+leaves = terms() | st.integers(0, 9).map(lambda k: (str(k), {k: 1}))
+expressions = st.recursive(
+    leaves, lambda inner: st.tuples(inner, st.sampled_from(["+", "-", "*", ">="]), inner).map(joined), max_leaves=3
+)
+
+
+@settings(max_examples=300)
+@given(expressions)
+def test_generated_expressions(case):
+    assert parse(case[0], "foundry").probabilities() == case[1]
+
+
+WORDS = """d6 d20 2d6 2 3 0 66 10 .5 d dF d% kh kl k dl ! !! !p x xo e r ro rr ra p cs cf f df min max mi -L adv
+>= > < = != + - * / // % ^ ( ) { } [ ] [[ ]] , .. (n) s floor( round( abs("""
+PIECES = [*WORDS.split(), " "]
+
+
+@settings(max_examples=1500)
+@given(
+    st.text(max_size=12) | st.lists(st.sampled_from(PIECES), max_size=8).map("".join),
+    st.sampled_from([None, "roll20", "foundry", "avrae"]),
+)
+def test_any_text_is_a_die_or_a_clear_error(text, dialect):
+    for prefix in ("", "3d6"):
+        try:
+            with limits(seconds=0.5):
+                assert isinstance(parse(prefix + text, dialect), Die) and read(prefix + text, dialect).words
+        except SymdiceError as error:
+            assert str(error)
+
+
+@pytest.mark.parametrize(
+    ("text", "at", "advice"),
+    [
+        ("2d6 1d8", 4, "join the parts"),
+        ("3d6+", 4, "ends too soon"),
+        ("(3d6", 4, "brackets"),
+        ("ndm", 0, r"\(n\)d\(m\)"),
+        ("2d6+3d0", 4, "at least 1"),
+        ("3d6 d8", 4, r"write \+"),
+        ("2d6!>=10", 0, "put a space"),
+        ("2d6+a", 4, "letter"),
+        ("d6/(d2-1)", 2, "zero"),
+    ],
+)
+def test_errors_point_at_the_place(text, at, advice):
+    with pytest.raises(SymdiceError, match=advice) as caught:
+        parse(text)
+    assert str(caught.value).splitlines()[1:3] == [f"  {text}", "  " + " " * at + "^"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["(" * 5000 + "1" + ")" * 5000, "(" * 21 + "1" + ")" * 21, "9^9^9^9", "d6" + "kh1" * 99, "d6>=3+" * 40 + "1"],
+)
+def test_refusals(text):
+    with pytest.raises(TooLarge):
+        parse(text)
+
+
+def test_the_deepest_nesting_allowed():
+    assert parse("floor(" * 20 + "d6" + "+1)" * 20) == parse("1d[" * 20 + "d6" + "+1]" * 20) == d(6) + 20
+    assert parse("+".join(["d6"] * 3000)).mean() == 10_500
+
+
+def test_formulas():
+    assert parse_formula("n(n+1)/2 + 2^n - binomial(n, 2)") == n * (n + 1) / 2 + 2**n - sympy.binomial(n, 2)
+    assert parse_formula("var((n)d6) / sqrt(4)") == 35 * n / 24
+    with pytest.raises(TooLarge):
+        parse_formula("factorial(10^12)")

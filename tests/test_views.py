@@ -1,0 +1,71 @@
+"""Tables, notebooks, pictures and other libraries."""
+
+from fractions import Fraction
+
+import pytest
+import sympy
+from hypothesis import given
+from hypothesis import strategies as st
+
+from symdice import Die, SymdiceError, Tournament, best_play, d, display, factor, plot, verify
+from tests.strategies import any_die
+
+HOSTILE = "<script>$x_1$ & \\100%"
+
+
+@given(st.fractions().filter(bool), st.integers(1, 12))
+def test_decimals_are_correctly_rounded(value, digits):
+    shown = display.decimal(value, digits)
+    assert verify(shown, value).status == "proved" or "rounded" in verify(shown, value).reason
+
+
+@given(any_die, st.integers(1, 9), st.sampled_from([None, 5, 50]))
+def test_rows_say_what_they_leave_out(weights, count, most):
+    die = count @ Die(weights)
+    table = die.rows(most)
+    assert all(
+        (row.chance, row.at_least) == (die.pmf(row.outcome), die.pmf(row.outcome) + die.sf(row.outcome))
+        for row in table.rows
+    )
+    assert (table.below + sum(row.chance for row in table.rows) + table.beyond == 1) != table.skipping
+
+
+def test_labels_are_escaped():
+    die = Die([HOSTILE, "plain"])
+    plan = best_play(HOSTILE, lambda state: {HOSTILE: 0, "other": 1} if state == HOSTILE else {})
+    for thing in (die, plan, Tournament({HOSTILE: d(4), "b": d(6)}), verify(HOSTILE, "other")):
+        assert "<script>" not in thing._repr_html_() and "&lt;script&gt;" in thing._repr_html_()
+        assert r"\$x\_1\$ \& \textbackslash{}100\%" in thing.table("latex")
+    assert display.spreadsheet(["=1+1"], [["@x"], [-3]]) == "'=1+1\n'@x\n-3\n"
+
+
+@pytest.mark.parametrize(
+    "thing", [d(6).explode(), 10**9 @ d(6), Die({1: sympy.Symbol("p"), 2: 1}), factor(d(6)), d(6) > 3]
+)
+def test_notebooks(thing):
+    assert "<table>" in thing._repr_html_()
+
+
+def test_a_die_without_a_table_shows_its_repr():
+    assert (sympy.Symbol("n") @ d(6))._repr_html_() is None
+
+
+def test_other_libraries():
+    die = 2 @ Die([1, 1, 2.5])
+    assert die.to_pandas().to_dict() == {2: 4 / 9, 3.5: 4 / 9, 5: 1 / 9}
+    assert die.to_scipy().var() == pytest.approx(float(die.var()))
+    assert d(2).explode().to_numpy(high=3)[1].tolist() == [0.5, 0.25]
+    assert Die([(1, 2), (3, 4)]).to_numpy()[0].shape == (2,)
+    with pytest.raises(SymdiceError, match="clip"):
+        d(2).explode().to_scipy()
+
+
+def test_pictures(tmp_path):
+    file = tmp_path / "picture.png"
+    assert [bar.get_height() for bar in plot(Die([1, 2, 2, 2]), file=file).patches] == [0.25, 0.75]
+    assert list(plot(d(4), d(2), kind="at most", file=file).lines[0].get_ydata()) == [0.25, 0.5, 0.75, 1]
+    exact, normal = plot(2 * (100 @ d(6)), normal=True, file=file).lines
+    assert max(normal.get_ydata()) == pytest.approx(max(exact.get_ydata()), rel=0.01)
+    assert "lies outside" in plot(d(6).explode(), file=file).get_legend().get_texts()[0].get_text()
+    assert sum(text.get_text() == str(Fraction(2, 3)) for text in plot(Tournament("Efron"), file=file).texts) == 4
+    assert len(plot({HOSTILE: Die([HOSTILE, "b"])}, file=file).patches) == 2
