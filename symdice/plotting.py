@@ -65,7 +65,7 @@ def _distributions(axes: Any, dice: Mapping[Any, Die], kind: str, normal: bool) 
     handles, labels = [], []
     for name, die in dice.items():
         outcomes, heights, outside = _points(die, kind)
-        numeric, few = law_of(die).numeric, len(outcomes) <= _MOST_MARKED
+        numeric, few = law_of(die).numeric, len(outcomes) <= _MOST_MARKED and not die._is_vast()
         if not numeric or (len(dice) == 1 and kind == "exactly" and few):
             gap = min((b - a for a, b in zip(outcomes, outcomes[1:])), default=1) if numeric else 1  # noqa: RUF007
             width = max(0.8 * gap, (outcomes[-1] - outcomes[0]) / 200) if numeric else 0.8
@@ -82,11 +82,13 @@ def _distributions(axes: Any, dice: Mapping[Any, Die], kind: str, normal: bool) 
         if normal:
             _normal_curve(axes, die, outcomes, kind, colour)
     if all(law_of(die).numeric and law_of(die).whole() for die in dice.values()):
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
+        axes.xaxis.set_major_locator(
+            MaxNLocator("auto" if axes.get_xlim()[1] < 10**4 else 5, integer=True, steps=[1, 2, 5, 10])
+        )
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.set(xlabel="outcome", ylabel=_KINDS[kind], ylim=(0, None))
     axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(handles, labels, frameon=False)
+    axes.legend(handles, labels, frameon=False, loc="lower left", bbox_to_anchor=(0, 1), ncols=min(len(labels), 3))
 
 
 def _graph(axes: Any, tournament: Tournament) -> None:
@@ -112,7 +114,8 @@ def _graph(axes: Any, tournament: Tournament) -> None:
                     "patchB": nodes[b].get_bbox_patch(),
                 }
                 axes.annotate("", end, start, arrowprops=arrow, zorder=4)
-                at = [0.58 * u + 0.42 * v for u, v in zip(start, end)]
+                along = 0.5 if len(places) % 2 else 0.4  # diameters cross in the middle
+                at = [u + along * (v - u) for u, v in zip(start, end)]
                 chance = display.number(tournament.odds(a, b).win, 9)
                 axes.text(
                     *at, chance, ha="center", va="center", fontsize=8, zorder=5, bbox={"color": "white", "pad": 1}

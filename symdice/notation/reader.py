@@ -40,7 +40,7 @@ class Reader(Evaluator):
         return P(die) if event else constant(die)
 
     def _settled_tree(self) -> Node:
-        """A sign that is attached to dice may be a modifier or an operator. Where it is an operator, it is rewritten."""
+        """A sign attached to dice may be a modifier or an operator. Where it is an operator, it is rewritten."""
         decided: set[int] = set()
         while True:
             root = tree(self.text, self.text.clean, self.is_formula)

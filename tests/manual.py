@@ -1,0 +1,70 @@
+"""`python -m tests.manual` writes the parts of the manual that come from the code: the reference and the pictures."""
+
+import inspect
+import re
+from pathlib import Path
+
+import symdice
+from symdice import Tournament, parse, plot
+
+DOCS = Path(__file__).parents[1] / "docs"
+MODULES = ["counting", "nontransitive", "bias", "games", "games.yahtzee", "games.backgammon", "oracle"]
+PREAMBLE = """# Reference
+
+Every public function and class, with the first paragraph of its docstring. `help(...)` has the rest, with an example.
+`python -m tests.manual` writes this page.
+"""
+
+
+def members(module):
+    own = (name for name, value in vars(module).items() if getattr(value, "__module__", "") == module.__name__)
+    names = getattr(module, "__all__", None) or [name for name in own if not name.startswith("_")]
+    found = ((name, getattr(module, name)) for name in sorted(names, key=str.lower))
+    return [(name, value) for name, value in found if inspect.isclass(value) or inspect.isfunction(value)]
+
+
+def methods(kind):
+    ours = [base for base in kind.__mro__ if base.__module__.startswith("symdice")]
+    names = {name for base in ours for name in vars(base) if not name.startswith("_")}
+    found = ((name, getattr(kind, name)) for name in sorted(names))
+    return [(name, value) for name, value in found if inspect.isfunction(value) or isinstance(value, property)]
+
+
+def modules():
+    yield "symdice", symdice
+    for path in MODULES:
+        module = symdice
+        for name in path.split("."):
+            module = getattr(module, name)
+        yield f"symdice.{path}", module
+
+
+def entry(name, value, indent=""):
+    call = ""
+    if not isinstance(value, property) and not (inspect.isclass(value) and issubclass(value, (Exception, tuple))):
+        parameters = [
+            p.replace(annotation=p.empty) for p in inspect.signature(value).parameters.values() if p.name != "self"
+        ]
+        call = re.sub(r"=<[^>]*>|=ANY", "=...", str(inspect.Signature(parameters)))
+    summary = " ".join((inspect.getdoc(value) or "").split("\n\n")[0].split())
+    return f"{indent}- `{name}{call}`" + (f": {summary}" if summary else "")
+
+
+def reference():
+    lines = [PREAMBLE]
+    for title, module in modules():
+        lines += [f"## {title}", ""]
+        for name, value in members(module):
+            lines.append(entry(name, value))
+            lines += [
+                entry(f".{method}", function, "  ")
+                for method, function in (methods(value) if inspect.isclass(value) else [])
+            ]
+        lines.append("")
+    return "\n".join(lines)
+
+
+if __name__ == "__main__":
+    (DOCS / "reference.md").write_text(reference(), encoding="utf-8")
+    plot({text: parse(text) for text in ("3d6", "4d6kh3", "4d6!!kh3")}, file=DOCS / "rolls.png")
+    plot(Tournament("Grime"), file=DOCS / "grime.png")
