@@ -160,6 +160,7 @@ def test_symbols():
     [
         lambda: wait(d(6), [7]),
         lambda: wait(d(6), []),
+        lambda: collect(d(6), [1, 1]),
         lambda: collect(d(6), [7]),
         lambda: Chain(0, lambda s: None).duration(1),
     ],

@@ -154,6 +154,7 @@ def test_closed_forms(count):
 
 
 def test_families():
+    assert (counting.partitions(10, sizes={1: 2, 2: 1}), counting.compositions(4, sizes={1: 2, 2: 1})) == (36, 29)
     assert counting.compositions(n, parts=k) == sympy.binomial(n - 1, k - 1)
     assert sympy.cancel(counting.partitions(sizes=[1, 2]).gf(x) - 1 / ((1 - x) * (1 - x**2))) == 0
     assert counting.partitions(10**18, largest=3) == ((10**18 + 3) ** 2 + 6) // 12

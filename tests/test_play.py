@@ -84,3 +84,8 @@ def test_mistakes():
         best_play(0, moves, lambda state: 1, cost=1, tolerance=1e-20)
     with limits(seconds=1), pytest.raises(TooLarge, match="finite"):
         best_play(0, lambda state: {"on": state + d(2)})
+
+
+def test_irrational_payoffs_in_floating_point():
+    plan = best_play(0, lambda state: {} if state else {"roll": d(2)}, lambda state: state**0.5, tolerance=1e-9)
+    assert plan.value == pytest.approx((1 + 2**0.5) / 2)

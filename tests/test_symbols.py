@@ -9,7 +9,7 @@ import sympy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from symdice import Die, P, SymdiceError, d, derive, joint, oracle, ways
+from symdice import Die, P, Pool, SymdiceError, collect, d, derive, joint, oracle, ways
 from symdice.symbolic.constants import is_zero, simplest
 from symdice.symbolic.evaluation import evaluate
 from tests.strategies import small
@@ -165,3 +165,34 @@ def test_a_symbolic_derivation():
     derivation = derive(n, m, s)
     assert at(derivation.steps[-1].sides[-1], n=3, m=6, s=8) == 21
     assert r"\binom{n}{k}" in derivation.latex()
+
+
+@pytest.mark.parametrize("die", [d(6), 3 @ d(6), n @ d(6), d(6).explode(), Pool(d(m), 2).highest(), collect(d(3))])
+def test_a_threshold_need_not_be_whole(die):
+    real = sympy.Symbol("x", positive=True)
+    known = die.subs(n=3, m=6)
+    for threshold, value in ((real, Fraction(9, 2)), (6 * p, Fraction(3, 4)), (6 * p, Fraction(2, 3))):
+        values = {real: value, p: value, n: 3, m: 6}
+        at_value = evaluate(threshold, values)
+        found = [evaluate(sympy.S(f), values) for f in (die.pmf(threshold), die.cdf(threshold), P(die < threshold))]
+        assert found == [known.pmf(at_value), known.cdf(at_value), P(known < at_value)]
+
+
+def test_irrational_thresholds_and_outcomes():
+    roll = 3 @ d(6)
+    assert P(roll.between(10.5 - roll.std(), 10.5 + roll.std())) == Fraction(73, 108)
+    assert roll.cdf(sympy.sqrt(101)) == Fraction(1, 2) and roll.pmf(sympy.sqrt(101)) == 0
+    assert d(6).map(sympy.sqrt).median() == sympy.sqrt(3)
+    assert at((d(6) + x).cdf(4), x=Fraction(1, 2)) == Fraction(1, 2)
+    assert at(P((n @ d(6)).between(10, s)), n=1, s=12) == 0
+
+
+def test_the_index_of_a_sum_is_not_the_users_symbol():
+    k = sympy.Symbol("k", integer=True)
+    assert ways(3, 6, s).subs(s, k).subs(k, 12).doit() == 25
+
+
+def test_equal_dice_hash_alike():
+    assert len({d(2), d(2) + p - p, (n @ d(6)) % 2 + 1, d(2) * sympy.sqrt(2) * sympy.sqrt(2) / 2}) == 1
+    assert Die({"a": 1, n: 1}) == Die({n: 2, "a": 2}) and Die([(1, 0.1)]) == Die([(1, Fraction(1, 10))])
+    assert Die.from_gf((1000 @ d(6)).gf(x, closed=True), x) == 1000 @ d(6)

@@ -176,3 +176,23 @@ def test_the_negative_binomial_law():
     third = wait(coin, 1, times=3)
     assert verify(binomial(n - 1, 2) * p**3 * (1 - p) ** (n - 3), third.pmf(n)).status == "proved"
     assert verify(P(n @ coin >= 3), third.cdf(n), n=range(1, 9), p=[Fraction(1, 3)])
+
+
+def test_claims_that_are_not_single_numbers():
+    assert verify(n @ d(6), lambda n: n @ d(6), n=range(1, 4)).status == "checked"
+    assert verify(sympy.Eq(Sum(k, (k, 1, n)), n * (n + 1) / 2), True).status == "proved"
+    assert verify([10, 11], (3 @ d(6)).modes()).status == "proved"
+    assert [verify([printed] * 2, [Fraction(1, 6)] * 2).status for printed in ("0.167", "0.168")] == [
+        "checked",
+        "refuted",
+    ]
+    assert verify(Sum(k * Rational(5, 6) ** (k - 1) / 6, (k, 1, sympy.oo)), 6).status == "proved"
+    assert verify(Sum(binomial(n, 2 * k), (k, 0, n / 2)), 2 ** (n - 1)).status == "checked"
+    assert verify(1, P(d(6) <= 6 * p)).status == "refuted"
+
+
+def test_digits_are_held_to_their_precision():
+    assert not verify("0.00000738697563572999999", (10**9 @ d(6)).pmf(3_500_000_000, digits=30))
+    assert verify(Fraction(1, 6), d(6).pmf(1, digits=1)).status == "checked"
+    with pytest.raises(SymdiceError, match="give a range"):
+        verify(lambda p: p**3, lambda p: (2 @ Die({0: 1 - p, 1: p})).pmf(2))

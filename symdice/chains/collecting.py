@@ -5,7 +5,7 @@ Subsets of equal weight merge, so a fair die of m faces has m terms.
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import reduce
 from operator import add
 from random import Random
@@ -175,7 +175,9 @@ def collect(die: Die, outcomes: Iterable[Any] | Callable[[Any], Any] | None = No
     if outcomes is None or callable(outcomes):
         wanted = list(filter(as_test(outcomes, "collect"), table.weights) if outcomes else table.weights)
     else:
-        wanted = list(dict.fromkeys(map(exact, outcomes)))
+        wanted = list(map(exact, outcomes))
+        if isinstance(outcomes, Mapping) or len(set(wanted)) < len(wanted):
+            raise SymdiceError("collect waits for each outcome once; for one several times use wait(die, face, times=)")
     for outcome in wanted:
         if outcome not in table.weights:
             raise SymdiceError(f"{die!r} cannot show {brief(outcome)}, so the wait would never end")

@@ -54,6 +54,9 @@ def _picture(rows: Any) -> list[list[bool]]:
 
 
 def _cells(cells: Iterable[Any], rows: int, columns: int) -> list[Cell]:
+    cells = list(cells)
+    if not all(isinstance(cell, Sequence) and len(cell) == 2 for cell in cells):
+        raise TypeError(f"obstacles and through are lists of (row, column), such as [(1, 1)], not {brief(cells)}")
     found = sorted({(whole(row, "a row"), whole(column, "a column")) for row, column in cells})
     for cell in found:
         if cell[0] >= rows or cell[1] >= columns:

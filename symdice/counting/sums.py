@@ -4,7 +4,7 @@ With S(x) = Σ x^size, compositions are 1/(1 − S), or Sᵏ for k parts. Partit
 """
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from operator import add
 from typing import Any
 
@@ -24,6 +24,9 @@ def _sizes(sizes: Any, total: Any, least: int) -> list[tuple[int, int]]:
     """(size, kinds of piece), ascending."""
     if isinstance(sizes, str) or not isinstance(sizes, Iterable):
         raise TypeError(f"sizes must be a list of whole numbers, not {brief(sizes)}")
+    if isinstance(sizes, Mapping):
+        kinds = ((whole(size, "each size", least), whole(n, "a number of kinds")) for size, n in sizes.items())
+        return sorted(pair for pair in kinds if pair[1])
     if isinstance(sizes, range) and sizes.step > 0:
         sizes = (
             range(sizes.start, min(sizes.stop, whole(total, "the total") + 1), sizes.step) if is_size(total) else sizes

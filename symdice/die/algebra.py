@@ -6,13 +6,14 @@ Adding and scaling numbers only records a term of a `Sum`. Any other operation g
 import math
 import operator
 from collections.abc import Callable
+from contextlib import suppress
 from fractions import Fraction
 from functools import reduce
 from itertools import accumulate
 from typing import Any
 
 from symdice.budget import require, rough
-from symdice.die.law import Law, Relation, raised
+from symdice.die.law import Law, Relation, quotient, raised
 from symdice.die.sums import Sum, Summands
 from symdice.die.table import Table, add_all, certain, require_entries, table_of
 from symdice.die.uniform import Uniform
@@ -248,6 +249,14 @@ def _repeat_vectors(count: int, table: Table) -> Table:
 
 def weigh(law: Law, relation: Relation, x: Any) -> tuple[Any, Any]:
     """The weight of the outcomes in this relation to any value x, and the total weight."""
+    if not (law.numeric and is_sympy(x)):
+        return _weigh(law, relation, x)
+    from symdice.die.formulas import chance_at
+
+    return chance_at(law, relation, x, lambda relation, x: quotient(*_weigh(law, relation, x))), 1
+
+
+def _weigh(law: Law, relation: Relation, x: Any) -> tuple[Any, Any]:
     if law.symbolic and not law.finite:
         from symdice.die.unbounded_formulas import symbolic_chance
 
@@ -304,8 +313,16 @@ def _lowest_terms(table: Table) -> dict[Any, int]:
 
 def fingerprint(law: Law) -> int:
     """A hash on which equal distributions agree, however they are held."""
-    if law.symbolic:
-        return 0
-    return hash(
-        tuple(law.cumulants(4 if law.finite else 1)) if law.numeric else frozenset(_lowest_terms(law.table()).items())
-    )
+    if not law.numeric:
+        return 0 if law.symbolic else hash(frozenset(_lowest_terms(law.table()).items()))
+    order = 4 if law.finite else 1
+    if not law.symbolic:
+        return hash(tuple(law.cumulants(order)))
+    from symdice.symbolic import tidy
+    from symdice.symbolic.constants import simplest
+
+    with suppress(SymdiceError):  # it may equal a law without symbols
+        if is_rational(simplest(tidy(law.cumulants(1)[0]))):
+            cumulants = tuple(simplest(tidy(cumulant)) for cumulant in law.cumulants(order))
+            return hash(cumulants) if all(map(is_rational, cumulants)) else 0
+    return 0

@@ -15,7 +15,7 @@ from symdice.die.table import Table, certain, event, require_entries, table_of
 from symdice.die.uniform import Uniform, uniform
 from symdice.die.views import Views
 from symdice.errors import SymdiceError
-from symdice.series.scalars import Exact, brief, exact, is_rational, is_sympy, whole
+from symdice.series.scalars import Exact, brief, exact, is_sympy, whole
 
 _PLAIN = frozenset({int, bool, str, tuple, frozenset, type(None)})
 _LISTED_RANGE = 1000  # a longer range stays a shifted fair die
@@ -42,6 +42,13 @@ def law_of(value: Any) -> Law:
         raise TypeError(f"expected a die or an outcome, not {brief(value)}") from None
 
 
+def _face(value: Any) -> Any:
+    """Floats inside a vector are read like any others."""
+    if type(value) is tuple and float in map(type, value):
+        return tuple(map(exact, value))
+    return part_of(value)
+
+
 def _law_from(outcomes: Any) -> Law:
     if isinstance(outcomes, Die):
         return outcomes._law
@@ -49,9 +56,9 @@ def _law_from(outcomes: Any) -> Law:
         faces = (outcomes[-1] - outcomes[0]) // outcomes.step + 1
         return algebra.affine(Uniform(faces), outcomes.step, outcomes[0] - outcomes.step)
     if hasattr(outcomes, "items"):
-        parts = checked_weights((part_of(outcome), weight) for outcome, weight in outcomes.items())
+        parts = checked_weights((_face(outcome), weight) for outcome, weight in outcomes.items())
     elif isinstance(outcomes, Iterable) and not isinstance(outcomes, (str, bytes)):
-        parts = [(part_of(outcome), 1) for outcome in outcomes]
+        parts = [(_face(outcome), 1) for outcome in outcomes]
     else:
         raise TypeError(
             f"Die takes a list of faces or a dict of weights, not {brief(outcomes)}; "
@@ -230,10 +237,12 @@ class Die(Views):
             up_to, below, total = up_to * other_total, below * total, total * other_total
         if not is_sympy(up_to - below):
             return wrap(event(max(up_to - below, 0), total))
-        from sympy import Max
+        from sympy import Piecewise
 
-        ordered = is_rational(exact(low)) and is_rational(exact(high)) and low <= high
-        return wrap(event(up_to - below if ordered else Max(up_to - below, 0, evaluate=False), total))
+        from symdice.symbolic import expression
+
+        ordered = math.inf in (-low, high) or expression(low) <= expression(high)
+        return wrap(event(Piecewise((up_to - below, ordered), (0, True)), total))
 
     def map(self, function: "Callable[[Any], Any] | Mapping[Any, Any]") -> "Die":
         """Replace each outcome by a value or a die. A mapping leaves the outcomes that it lacks as they are.

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
+from itertools import accumulate
 from typing import Any, NoReturn
 
 import sympy
@@ -20,7 +21,7 @@ from symdice.series.scalars import Exact, Rational, common_step, exact, is_ratio
 from symdice.symbolic import coefficients
 from symdice.symbolic.coefficients import RunPower, TermsPower, expand_powers
 from symdice.symbolic.constants import is_zero, significant, simplest
-from symdice.symbolic.expressions import assuming, expression, tidy, vanishes
+from symdice.symbolic.expressions import Index, assuming, expression, plain_totals, tidy, vanishes
 from symdice.symbolic.remainders import remainders
 
 _FEW_DICE = 12
@@ -92,7 +93,8 @@ class SymbolicTable(Symbolic, Table):
     def quantile(self, q: Rational) -> Any:
         if not self.constant:
             self.needs_numbers("a quantile")
-        return next(x for x in self.ordered if simplest(self.count("<=", x)[0] - expression(q) * self.total) >= 0)
+        running = zip(self.ordered, accumulate(self.ordered.values()))
+        return next(x for x, weight in running if simplest(weight - expression(q) * self.total) >= 0)
 
     def modes(self) -> tuple[Any, ...]:
         if not self.constant:
@@ -123,7 +125,7 @@ class SymbolicUniform(Symbolic, Uniform):
         return self.formula(relation, x), 1
 
     def generating_function(self, x: Exact, *, counts: bool, closed: bool) -> Exact:
-        x, k = expression(x), sympy.Symbol("k", integer=True)
+        x, k = expression(x), Index("k", integer=True)
         if "k" in map(str, (x * self.faces).free_symbols):
             k = sympy.Dummy("k", integer=True)
         if closed or x.is_number:
@@ -238,7 +240,7 @@ def _assumed(law: Sum, *integers: Any) -> tuple[Any, Any, list[Any], Callable[[A
     """The layout, with counts and faces taken as positive integers, and the substitutions there and back."""
     low, step, powers = layout(law)
     sizes = [power.size for power in powers if isinstance(power, RunPower)]
-    there, back = assuming([*law.terms.values(), *sizes], [low, *integers])
+    there, back = assuming([*law.terms.values(), *sizes], integers)
     powers = [
         RunPower(there(p.size), p.step, there(p.count))
         if isinstance(p, RunPower)
@@ -246,6 +248,24 @@ def _assumed(law: Sum, *integers: Any) -> tuple[Any, Any, list[Any], Callable[[A
         for p in powers
     ]
     return there(low), step, powers, there, back
+
+
+def chance_at(law: Law, relation: Relation, x: Any, chance: Callable[[Relation, Any], Exact]) -> Exact:
+    """`chance`, which may take x for an integer, at any real x."""
+    x = expression(x)
+    integers = {total: sympy.Dummy(integer=True) for total in plain_totals(x)}
+    if (
+        isinstance(law, Table)
+        or x.xreplace(integers).is_integer
+        or (x.free_symbols and isinstance(law, Sum) and law.finite)
+    ):
+        return chance(relation, x)
+    if (law.symbolic and isinstance(law, Sum) and law.finite) or not law.whole():
+        return chance(relation, x)
+    if relation == "==":
+        whole = sympy.Eq(sympy.floor(x), x)
+        return 0 if whole is sympy.false else sympy.Piecewise((chance("==", sympy.floor(x)), whole), (0, True))
+    return chance("<=", exact(sympy.floor(x) if relation == "<=" else sympy.ceiling(x) - 1))
 
 
 def table_formula(table: Table, relation: Relation, x: Any) -> Exact:
@@ -331,7 +351,7 @@ def alike(left: Law, right: Law) -> bool:
     ):
         with suppress(SymdiceError):
             a, b = left.table(), right.table()
-            if not any(map(is_sympy, [*a.weights, *b.weights])):
+            if not (a.numeric and b.numeric and any(map(is_sympy, [*a.weights, *b.weights]))):
                 differences = (expression(w * b.total - b.weights.get(x, 0) * a.total) for x, w in a.weights.items())
                 return all(vanishes(v) if v.free_symbols else is_zero(v) is not False for v in differences)
         if not (left.numeric and right.numeric):

@@ -25,7 +25,8 @@ class Questions:
         from symdice.symbolic import tidy
         from symdice.symbolic.constants import simplest
 
-        if getattr(self._law, "constant", False) and is_rational(number := simplest(value)):
+        irrational = getattr(self._law, "constant", False) or (is_sympy(value) and not value.is_Rational)
+        if irrational and is_rational(number := simplest(value)):
             return fraction(number)  # irrational weights may well have a rational mean
         return tidy(value)
 
@@ -48,7 +49,8 @@ class Questions:
             chance = law.formula(counted, x, piecewise=True)
             return complement(chance) if relation == ">" else chance
         weight, total = weigh(law, counted, x)
-        return quotient(total - weight if relation == ">" else weight, total)
+        chance = quotient(total - weight if relation == ">" else weight, total)
+        return self._answer(chance) if is_sympy(chance) and not chance.free_symbols else chance
 
     def pmf(self, outcome: Any, *, digits: int | None = None, piecewise: bool = False) -> Exact:
         """The chance of exactly this outcome; with `digits`, that many correct digits as an mpmath number.

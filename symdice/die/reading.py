@@ -54,6 +54,13 @@ def law_from_function(function: Any, x: Any) -> Law:
     laws = [(_polynomial(base, x), n) for base, n in powers]
     if all(law for law, _ in laws):
         return reduce(add, (repeat(n, law) for law, n in laws if law))
+    grouped: dict[Any, Any] = {}  # a closed form has a base above the line and one below, to the same power
+    for base, n in (factor.as_base_exp() for factor in sympy.Mul.make_args(function)):
+        sign = -1 if n.could_extract_minus_sign() else 1
+        grouped[sign * n] = grouped.get(sign * n, 1) * base**sign
+    laws = [(_polynomial(sympy.cancel(base), x) if _may_count(n) else None, exact(n)) for n, base in grouped.items()]
+    if all(law for law, _ in laws):
+        return reduce(add, (repeat(n, law) for law, n in laws if law))
     if law := _polynomial(sympy.cancel(function), x):
         return law
     if law := _rational(function, x):

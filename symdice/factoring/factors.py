@@ -87,6 +87,12 @@ class Factorization(display.Report):
         spread = Product((factor.rescaled(step), n) for factor, n in product.powers.items())
         self.factors = [Factor(source, n) for source, n in irreducibles(spread).items()]
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Factorization) and vars(self) == vars(other)
+
+    def __hash__(self) -> int:
+        return hash((self.constant, self.lowest, *self.factors))
+
     def expression(self, x: Any = None) -> Any:
         """The product as a sympy expression."""
         from sympy import Mul

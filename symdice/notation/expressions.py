@@ -281,6 +281,9 @@ class Evaluator:
     def _under_modifiers(self, node: Node, modifiers: Sequence[Node], words: str, roll: Any) -> Reading:
         if len(modifiers) > _MOST_MODIFIERS:
             raise TooLarge(f"dice may have {_MOST_MODIFIERS} modifiers")
+        if {"cs", "cf"} <= {modifier.parts[0] for modifier in modifiers} and self.dialect != "roll20":
+            meanings = [("successes less failures", "df in place of cf"), ("the plain total", "dialect=roll20")]
+            raise self.text.ambiguous(modifiers[0].at, meanings)
         (steps, _), *others = found = list(readings(modifiers, self.dialect).items())
         die = roll(steps)
         for other, _ in others:

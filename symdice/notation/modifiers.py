@@ -77,7 +77,7 @@ def _worth(die: Die, steps: Sequence[Step], base: Die) -> Die:
         return _event(die, step) + 0
     if step.action in _SCORING:
         if any(each.action not in _SCORING for each in later):
-            raise SymdiceError("counting must come last among the modifiers")
+            raise SymdiceError("counting must come last among the modifiers, as in 6d6x6cs>=5")
         counts = any(each.action == "count" for each in steps)
         signs = [(1 if each.action == "count" else -1, each) for each in steps]
         return die.map(lambda face: (0 if counts else face) + sum(sign for sign, each in signs if each.passes(face)))
@@ -158,7 +158,14 @@ def _applied(groups: Groups, steps: Sequence[Step], base: Die) -> Die:
             "after explosions that add dice, the next modifier must keep the highest or the lowest; or explode with !!"
         )
     if step.action in _SCORING:
-        raise SymdiceError("counting must come last among the modifiers")
+        raise SymdiceError("counting must come last among the modifiers, as in 6d6x6cs>=5")
+    if (
+        step.action.startswith("keep")
+        and step.number == 1
+        and [each.action for each in later] == ["count"]
+        and pool._size
+    ):
+        return _event(getattr(pool, step.action.split()[1])(), later[0]) + 0
     if not later and step.action in POSITIONS:
         verb, end = step.action.split()
         result: Die = getattr(pool, end)(step.number) if verb == "keep" else pool.drop(**{end: step.number})

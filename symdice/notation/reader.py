@@ -28,7 +28,7 @@ class Reader(Evaluator):
         if letters and not self.is_formula and not any(inner.kind == "symbol" for inner in in_dice):
             raise self.text.error(letters[0].at, "a letter is a number only beside dice that have one, as in (n)d(m)")
         reading = self.value(root)
-        if self.dialect == "avrae" and not reading.event and not (reading.symbolic or law_of(reading.die).whole()):
+        if self.dialect == "avrae" and not reading.event and not self.is_formula and not law_of(reading.die).whole():
             return Reading(arithmetic.toward_zero(reading.die), f"{reading.words}, rounded toward 0")
         return reading
 
@@ -83,6 +83,8 @@ class Reader(Evaluator):
                 last.at, [(f"times {value}", f"{front}*{value}"), (f"exploding on {value}", f"{front}!{value}")]
             )
         if name == "!":
+            if node.kind == "dice" and self._sides(node.parts[1])[0].pmf(value) == 0:
+                return "！＝"
             if self.dialect or node.kind == "group":
                 return None if self.dialect == "roll20" and node.kind == "dice" else "！＝"
             meanings = [

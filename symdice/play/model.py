@@ -1,6 +1,8 @@
 """A game explored from its start: numbered states, and for each its options or its payoff."""
 
+import math
 from collections.abc import Callable, Mapping
+from fractions import Fraction
 from typing import Any, Final, NamedTuple, TypeAlias
 
 from symdice.chains.graph import Numbering
@@ -22,6 +24,7 @@ class Rules(NamedTuple):
     cost: Any
     minimize: bool
     turn: Callable[[Any], Any] | None
+    in_floats: bool
 
     def gain(self, state: Any, move: Any) -> Any:
         cost = rational(self.cost(state, move) if callable(self.cost) else self.cost, "a cost")
@@ -30,6 +33,8 @@ class Rules(NamedTuple):
     def ending(self, state: Any) -> Any:
         """A number, or a die of them."""
         payoff = self.payoff(state) if self.payoff else 0
+        if self.in_floats and isinstance(payoff, float) and math.isfinite(payoff):
+            return Fraction(payoff)  # such as a square root
         return payoff if isinstance(payoff, Die) else rational(payoff, f"the payoff of {brief(state)}")
 
 

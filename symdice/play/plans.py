@@ -160,4 +160,8 @@ def best_play(
             raise TypeError(f"{name} must be a function of the state, not {brief(function)}")
     if tolerance is not None and not tolerance > 0:
         raise SymdiceError(f"the tolerance must be positive, not {brief(tolerance)}")
-    return Plan(Rules(start, moves, payoff, cost, minimize, turn), tolerance and float(tolerance), progress)
+    return Plan(
+        Rules(start, moves, payoff, cost, minimize, turn, tolerance is not None),
+        tolerance and float(tolerance),
+        progress,
+    )

@@ -22,7 +22,7 @@ from symdice.pools.rolls import places
 from symdice.pools.sources import Cards
 from symdice.series.scalars import Exact, is_sympy, whole
 from symdice.symbolic.evaluation import FiniteSum
-from symdice.symbolic.expressions import assuming, expression
+from symdice.symbolic.expressions import Index, assuming, expression
 
 Groups = Sequence[tuple[Law, Any]]
 
@@ -40,7 +40,7 @@ def _fewer_than(j: int, n: Any, chance: Any) -> Any:
 
 def _index(*formulas: Any) -> Any:
     taken = {symbol.name for formula in formulas for symbol in expression(formula).free_symbols}
-    return sympy.Dummy("k", integer=True) if "k" in taken else sympy.Symbol("k", integer=True)
+    return sympy.Dummy("k", integer=True) if "k" in taken else Index("k", integer=True)
 
 
 def _summed(term: Any, k: Any, last: Any) -> Any:

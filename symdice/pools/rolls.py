@@ -43,6 +43,11 @@ def straight_step(state: tuple[int, int, Any], face: Any, present: Any) -> tuple
 class Roll:
     """A random multiset of faces."""
 
+    def __add__(self, other: Any) -> "Roll":
+        raise TypeError("this is a set of dice, not a number; first ask for .sum(), .highest(k) or .count(test)")
+
+    __radd__ = __sub__ = __rmatmul__ = __lt__ = __le__ = __gt__ = __ge__ = __add__
+
     def _parts(self) -> list[list[Source]]:
         """The independent pools from which the multiset is made."""
         raise NotImplementedError

@@ -19,7 +19,7 @@ from symdice.errors import SymdiceError
 from symdice.series.multivariate import multiply_powers
 from symdice.series.scalars import Exact, exact
 from symdice.symbolic.evaluation import FiniteSum
-from symdice.symbolic.expressions import expression, tidy
+from symdice.symbolic.expressions import Index, expression, tidy
 
 _UNROLLED = 12  # a sum with this few terms is written out
 
@@ -77,7 +77,7 @@ class _Choice(NamedTuple):
 
 def _indices(taken: set[str]) -> Iterator[Any]:
     names = itertools.chain("kjilh", (f"k{number}" for number in itertools.count(1)))
-    return (sympy.Symbol(name, integer=True) for name in names if name not in taken)
+    return (Index(name, integer=True) for name in names if name not in taken)
 
 
 def coefficient(runs: Sequence[RunPower], others: Sequence[TermsPower], k: Any, cumulative: bool) -> Exact:

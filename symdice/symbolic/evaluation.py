@@ -79,9 +79,15 @@ def _sum(term: Any, limits: list[Any], values: Mapping[Any, Any]) -> Exact:
         return evaluate(term, values)
     *inner, (index, low, high) = limits
     low, high = evaluate(low, values), evaluate(high, values)
-    if not (isinstance(low, int) and isinstance(high, int)):
+    if is_rational(low) and is_rational(high):
+        low, high = math.ceil(low), math.floor(high)
+    else:
         free = {symbol: value for symbol, value in values.items() if symbol != index}
-        return FiniteSum(expression(_sum(term, inner, free)), (index, expression(low), expression(high)))
+        parts = expression(_sum(term, inner, free)), (index, expression(low), expression(high))
+        if not sympy.Tuple(*parts[1]).has(sympy.oo, -sympy.oo):
+            return FiniteSum(*parts)
+        endless = sympy.Sum(*parts)
+        return endless if endless.free_symbols else _checked(endless.doit())
     sign, indices = (1, range(low, high + 1)) if low <= high else (-1, range(high + 1, low))  # sympy's convention
     if (last := last_nonzero(term, index, values)) is not None:
         indices = range(max(indices.start, 0), min(indices.stop, last + 1))
@@ -125,10 +131,11 @@ class FiniteSum(sympy.Sum):  # type: ignore[misc]
     """A sum known to have no closed form: `doit` adds it up once its limits are numbers, and otherwise leaves it."""
 
     def doit(self, **hints: Any) -> Any:
-        return expression(evaluate(self, {})) if self.limits[-1][2].is_Integer else self
+        return expression(evaluate(self, {})) if self.limits[-1][2].is_Rational else self
 
     def _eval_evalf(self, precision: int) -> Any:
-        return None if self.free_symbols else self.doit()._evalf(precision)
+        total = self.doit()
+        return None if total.free_symbols or isinstance(total, FiniteSum) else total._evalf(precision)
 
     def _eval_simplify(self, **options: Any) -> Any:
         return self.doit()

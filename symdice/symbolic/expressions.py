@@ -76,10 +76,21 @@ def count_symbol(value: Any, name: str, least: int) -> Any:
     return value
 
 
+class Index(sympy.Symbol):  # type: ignore[misc]
+    """The index of a sum. It prints under its name, but is never the user's symbol of that name."""
+
+
+def plain_totals(value: Any) -> list[Any]:
+    """The symbols without assumptions that are added as they are, as s is in s + 1. These stand for integers."""
+    terms = (-term if term.could_extract_minus_sign() else term for term in sympy.Add.make_args(value))
+    return [term for term in terms if term.is_Symbol and len(term.assumptions0) <= 1]
+
+
 def assuming(counts: Iterable[Any], integers: Iterable[Any] = ()) -> tuple[Callable[[Any], Any], Callable[[Any], Any]]:
-    """Two substitutions, there and back, under which symbols that say no more are positive integers or integers."""
+    """Two substitutions, there and back, under which counts are positive integers, and plain totals integers."""
     stand_ins: dict[Any, Any] = {}
-    for values, facts in ((counts, {"positive": True}), (integers, {})):
+    totals = [symbol for value in integers for symbol in plain_totals(expression(value))]
+    for values, facts in ((counts, {"positive": True}), (totals, {})):
         for symbol in set().union(*(expression(value).free_symbols for value in values)) - set(stand_ins):
             if symbol.is_integer is not False:
                 known = symbol.assumptions0 if symbol.is_nonnegative is not None else {**facts, **symbol.assumptions0}

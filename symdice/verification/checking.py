@@ -3,10 +3,12 @@
 import inspect
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from decimal import Decimal
 from typing import Any
 
 import sympy
 
+from symdice.budget import require, rough
 from symdice.die import Die
 from symdice.errors import SymdiceError, TooLarge
 from symdice.series.scalars import brief, exact, is_rational, is_sympy
@@ -18,7 +20,7 @@ from symdice.verification.printed import agreement, read_printed
 from symdice.verification.proofs import Prover
 from symdice.verification.verdicts import Audit, Verdict, place, shown
 
-_FLOAT_TOLERANCE = 1e-12
+_FLOAT_DIGITS = 12
 _MOST_PROBED = 10**7
 
 
@@ -26,9 +28,15 @@ def _is_inexact(value: Any) -> bool:
     return isinstance(value, float) or (hasattr(value, "_mpf_") and not is_sympy(value))
 
 
+def _digits(value: Any) -> float:
+    """How many digits of a value can be relied on."""
+    return math.inf if not _is_inexact(value) else _FLOAT_DIGITS if isinstance(value, float) else value.context.dps - 1
+
+
 def _number(value: Any) -> Any:
     """A value as something to calculate with; None if it is not a number."""
     if _is_inexact(value):
+        require("comparing a number this far from 1", (rough(abs(getattr(value, "_mpf_", [0] * 3)[2])) / 3e5) ** 2)
         return exact(sympy.Rational(sympy.Float(value, 1000))) if math.isfinite(value) else sympy.S(value)
     value = exact(value)
     if isinstance(value, sympy.Expr):
@@ -42,6 +50,12 @@ def _compare(claim: Any, truth: Any) -> Verdict:
     def verdict(status: Any, reason: str) -> Verdict:
         return Verdict(status, reason, claim, truth)
 
+    if isinstance(claim, (list, tuple)) and isinstance(truth, (list, tuple)) and len(claim) == len(truth):
+        parts = [verify(a, b) for a, b in zip(claim, truth)]
+        worst = max(parts, key=lambda part: ("proved", "checked", "refuted").index(part.status), default=None)
+        if worst is not None and worst.status != "proved":
+            return verdict(worst.status, f"in item {parts.index(worst) + 1}, {worst.reason}")
+        return verdict("proved", "the two are equal, item by item")
     wrong = f"the claim is {shown(claim)}, but the truth is {shown(truth)}"
     printed = read_printed(claim) if isinstance(claim, str) and _number(truth) is not None else None
     claimed, true = printed.value if printed else _number(claim), _number(truth)
@@ -59,8 +73,10 @@ def _compare(claim: Any, truth: Any) -> Verdict:
         return verdict("proved", "the two are exactly equal")
     if printed and (how := agreement(printed, true)):
         return verdict("checked", f"{claim.strip()} is {shown(truth)} {how} to the printed digits")
-    if (_is_inexact(claim) or _is_inexact(truth)) and (zero or abs(claimed - true) <= abs(true) * _FLOAT_TOLERANCE):
-        return verdict("checked", "the two agree to 12 digits, which is what floats allow")
+    if (digits := min(_digits(claim), _digits(truth))) < math.inf and abs(claimed - true) * 10 ** int(digits) <= abs(
+        true
+    ):
+        return verdict("checked", f"the two agree to {digits} digits, which is as far as they are known")
     return verdict("refuted", wrong) if zero is False else verdict("checked", f"they agree to {TRIED_DIGITS} digits")
 
 
@@ -86,6 +102,8 @@ def _evaluator(side: Any, domains: Mapping[str, Domain], ranges: Mapping[str, An
         return lambda case: side(*(case[name] for name in positional), **{name: case[name] for name in named})
     if isinstance(side, sympy.Expr):
         return lambda case: evaluate(side, {domains[name].symbol: value for name, value in case.items()})
+    if isinstance(side, Die):
+        return lambda case: side.subs(case)
     return lambda case: side
 
 
@@ -127,6 +145,12 @@ def verify(claim: Any, truth: Any, /, **ranges: Any) -> Verdict:
     >>> verify("0.4929", Fraction(244, 495))
     checked: 0.4929 is 244/495 ≈ 0.49292929 rounded to the printed digits
     """
+    if isinstance(claim, sympy.Eq) and truth is True:
+        claim, truth = claim.args
+    if any(isinstance(side, sympy.core.relational.Relational) for side in (claim, truth)):
+        raise TypeError("give the two sides of the relation as the claim and the truth")
+    if isinstance(claim, (Decimal, sympy.Float)):
+        claim = str(claim) if isinstance(claim, Decimal) else float(claim)
     if isinstance(claim, float) and len(f"{claim:.15g}".strip("-0.")) <= 13:
         claim = f"{claim:.15g}" if not claim.is_integer() else int(claim)  # a short float is a decimal that was typed
     sides = [expression(side) if isinstance(side, sympy.Expr) else side for side in (claim, truth)]
@@ -173,6 +197,8 @@ def verify(claim: Any, truth: Any, /, **ranges: Any) -> Verdict:
     grid = cases(domains, ranges)
     if (refuted := refutation(grid)) is not None:
         return refuted
+    if tried and len(tried) * 10 < len(undefined) and (unranged := sorted(set(domains) - set(ranges))):
+        raise SymdiceError(f"nearly every positive integer is refused; give a range, such as {unranged[0]}=[0.1, 0.5]")
     if not tried:
         raise SymdiceError(f"there is no case on which both sides are defined, in the ranges {brief(ranges)}")
     gaps = (
