@@ -57,6 +57,8 @@ def named_dice(dice: DiceSet) -> dict[Any, Die]:
             raise SymdiceError(f"no set is named {brief(dice)}; the known ones are {', '.join(_KNOWN)}")
         faces = (list(map(int, die.split())) for die in _KNOWN[key].split("/"))
         dice = dict(zip(_COLOURS.get(key) or _letters(), faces))
+    if not isinstance(dice, Iterable):
+        raise TypeError(f'a set is a list or dict of dice, or a name such as "Efron", not {brief(dice)}')
     named = {name: Die(die) for name, die in (dice.items() if isinstance(dice, Mapping) else zip(_letters(), dice))}
     if len(named) < 2:
         raise SymdiceError("a set needs at least two dice")
@@ -127,6 +129,7 @@ class Tournament(display.Report):
         return self._odds[self._name(die), self._name(against)]
 
     def beats(self, die: Any, other: Any) -> bool:
+        """Whether the first wins more than half of the contests."""
         return bool(2 * self.odds(die, other).win > 1)
 
     def cycles(self, length: int | None = None) -> list[tuple[Any, ...]]:
@@ -172,6 +175,8 @@ def find_cycles(faces: int, labels: Iterable[Any], length: int = 3, ties: Ties =
     581
     """
     faces, length, replay = whole(faces, "the number of faces", 1), whole(length, "length", 3), _replays(ties)
+    if not isinstance(labels, Iterable):
+        raise TypeError(f"labels is a collection of numbers, such as range(1, 7), not {brief(labels)}")
     values = sorted({rational(label, "a label") for label in itertools.islice(labels, 10**5)})
     count = rough(math.comb(len(values) + faces - 1, faces)) if min(faces, len(values)) < 100 else 1e150
     require("this search", count * count * (len(values) + 5) * 1e-7 + count * rough(faces) * 1e-7, count * count * 20)

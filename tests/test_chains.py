@@ -176,3 +176,9 @@ def test_too_many_states():
         Chain(0, lambda place: next(counter) + d(2)).final()
     with pytest.raises(TooLarge):
         Chain(0, lambda place: place + d(2)).after(10**9)
+
+
+def test_waiting_on_an_unbounded_die():
+    endless, cut = d(6).explode(), d(6).explode().clip(high=20)
+    assert wait(endless, [7, {1, 2}]) == wait(cut, [7, {1, 2}])
+    assert collect(endless, [1, 7]) == collect(cut, [1, 7])

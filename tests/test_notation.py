@@ -230,6 +230,6 @@ def test_formulas():
 def test_readings_that_would_be_silently_wrong():
     assert parse("{d6!,d8!}kh1>=4", "roll20").mean() == Fraction(13, 16) and P(parse("2d6!=7")) == Fraction(5, 6)
     assert parse("1d20cs20cf1", "roll20") == d(20)
-    for text, dialect in (("10d6cs>=5cf=1", None), ("(n)d6/2", "avrae")):
+    for text, dialect in (("10d6cs>=5cf=1", None), ("(n)d6/2", "avrae"), ("3d6x!xxx!3", "roll20")):
         with pytest.raises(SymdiceError):
             parse(text, dialect)

@@ -231,7 +231,7 @@ def test_bad_input(mistake, message):
         (lambda: d(10**12).counts(), "limits"),
         (lambda: (d(10**4) @ d(100)).counts(), "limits"),
         (lambda: joint(*[d(6)] * 30), "Pool"),
-        (lambda: d(10**5) * d(10**5), "limits"),
+        (lambda: (d(10**5) * d(10**5)).counts(), "limits"),
         (lambda: (30 @ d(6)).faces(), "counts"),
     ],
 )
@@ -347,3 +347,9 @@ def test_numeric_work_loads_no_sympy():
         "print({'sympy', 'numpy', 'matplotlib'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_digits_format_and_mix_with_fractions():
+    sixth, half = d(6).pmf(1, digits=20), Fraction(1, 2)
+    assert f"{sixth:.3e} {sixth:.1%} {sixth}" == "1.667e-1 16.7% 0.16666666666666666667"
+    assert -half < Fraction(0) < sixth < half and str(half - sixth)[:12] == "0.3333333333"

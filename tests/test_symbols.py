@@ -196,3 +196,18 @@ def test_equal_dice_hash_alike():
     assert len({d(2), d(2) + p - p, (n @ d(6)) % 2 + 1, d(2) * sympy.sqrt(2) * sympy.sqrt(2) / 2}) == 1
     assert Die({"a": 1, n: 1}) == Die({n: 2, "a": 2}) and Die([(1, 0.1)]) == Die([(1, Fraction(1, 10))])
     assert Die.from_gf((1000 @ d(6)).gf(x, closed=True), x) == 1000 @ d(6)
+
+
+def test_the_average_of_n_dice():
+    for count in (1, 2, 5):
+        assert at(P(n @ d(6) / n + 1 >= 5), n=count) == P(count @ d(6) >= 4 * count)
+    assert P((3 @ d(6)) * sympy.sqrt(2) > 14) == P(3 @ d(6) >= 10)
+    assert (d(6) * sympy.sqrt(2)).median() == 3 * sympy.sqrt(2)
+
+
+@pytest.mark.parametrize("build", [lambda a: a * a, lambda a: a**3, lambda a: (a - 2) * a * d(3) + 1])
+def test_products_have_moments_without_a_table(build):
+    for faces in (1, 2, 5):
+        listed = build(d(faces))
+        assert [at(build(d(m)).moment(order), m=faces) for order in (1, 2)] == [listed.moment(1), listed.moment(2)]
+        assert build(d(m)).subs(m=faces) == listed

@@ -226,7 +226,7 @@ def test_symbols():
         (lambda: d(6).explode().gf(), "clip"),
         (lambda: d(6).explode().map(abs), "clip"),
         (lambda: d(6).explode().probabilities(), "high="),
-        (lambda: d(6).explode() * d(6).explode(), "clip"),
+        (lambda: (d(6).explode() ** 2).median(), "clip"),
         (lambda: Pool(d(6).explode(), 3).shape(), "clip"),
         (lambda: Pool(d(6), 3).explode().shape(), "most="),
         (lambda: P(d(m).explode() > 3), "closed form"),
@@ -248,3 +248,12 @@ def test_mistakes(mistake, message):
 def test_refusals(work):
     with pytest.raises(TooLarge):
         work()
+
+
+def test_products_and_rerolls():
+    e = d(6).explode()
+    assert ((e * e).mean(), (e**2).mean(), (e * e).support()) == (e.mean() ** 2, e.moment(2), (1, math.inf))
+    with pytest.raises(SymdiceError, match="cut its factors"):
+        (e * e).pmf(4)
+    for times in (None, 0, 2):
+        assert e.reroll([1, 6, 8], times).clip(high=20) == e.clip(high=20).reroll([1, 6, 8], times)

@@ -135,7 +135,7 @@ def test_printed_numbers(printed, truth, word):
     assert word in repr(verify(printed, truth))
 
 
-@pytest.mark.parametrize("text", ["", "7*n/2", "__import__('os')", "1/0", "3 1/2", "1.2.3"])
+@pytest.mark.parametrize("text", ["", "7*n/2", "__import__('os')", "1/0", "3 100/200", "1.2.3"])
 def test_unreadable_text(text):
     with pytest.raises(SymdiceError, match="cannot read"):
         verify(text, 1)
@@ -196,3 +196,14 @@ def test_digits_are_held_to_their_precision():
     assert verify(Fraction(1, 6), d(6).pmf(1, digits=1)).status == "checked"
     with pytest.raises(SymdiceError, match="give a range"):
         verify(lambda p: p**3, lambda p: (2 @ Die({0: 1 - p, 1: p})).pmf(2))
+
+
+@pytest.mark.parametrize(("text", "value"), [("3 1/2", 3.5), ("10½", 10.5), ("-2 3/4", -2.75), ("¾", 0.75)])
+def test_mixed_numbers(text, value):
+    assert verify(text, Fraction(value)).status == "proved" and not verify(text, Fraction(value) + 1)
+
+
+def test_nested_sums_and_undefined_functions():
+    assert verify(Sum(ways(n, 6, s), (s, n, 6 * n)), 6**n).status == "checked"
+    with pytest.raises(SymdiceError, match="no definition"):
+        verify(sympy.Function("f")(n), n)

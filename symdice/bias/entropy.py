@@ -58,7 +58,7 @@ def _algebraic(faces: list[Rational], mean: Rational) -> Die:
 
     import sympy
 
-    from symdice.die.formulas import SymbolicTable
+    from symdice.die.symbolic_laws import SymbolicTable
 
     x = sympy.Symbol("x")
     balance = sympy.Poly({(k,): sympy.Rational(face - mean) for k, face in zip(powers, faces)}, x, domain="QQ")

@@ -37,10 +37,12 @@ class ChiSquare(display.Report):
 
     @property
     def throws(self) -> int:
+        """How many were seen in all."""
         return sum(self.observed.values())
 
     @property
     def freedom(self) -> int:
+        """The degrees of freedom."""
         return len(self.observed) - 1
 
     @property
@@ -50,6 +52,7 @@ class ChiSquare(display.Report):
         return bool(self.p_value <= level)
 
     def table(self, style: display.Style = "text") -> str:
+        """Each face with its count, what was expected, and its share of the statistic."""
         rows = [
             (face, seen, _hundredths(due), _hundredths(seen - due, "+"), _hundredths((seen - due) ** 2 / due))
             for (face, seen), due in zip(self.observed.items(), self.expected.values())

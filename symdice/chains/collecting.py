@@ -13,7 +13,7 @@ from typing import Any
 
 from symdice.budget import Meter, require, rough
 from symdice.die import Die
-from symdice.die.core import as_test, wrap
+from symdice.die.core import as_test, cut_down, wrap
 from symdice.die.law import Law, Relation, cumulants_from_moments, moments_from_cumulants, quotient
 from symdice.die.table import Table, add_all, certain
 from symdice.die.unbounded import Function, Resolved, failures, geometric_cumulants
@@ -171,13 +171,14 @@ def collect(die: Die, outcomes: Iterable[Any] | Callable[[Any], Any] | None = No
         raise TypeError(f"expected a die, not {brief(die)}")
     if isinstance(die._law, Uniform) and die._law.symbolic and outcomes is None:
         return wrap(FairCollection(die._law))
-    table = die._law.table()
     if outcomes is None or callable(outcomes):
+        table = die._law.table()
         wanted = list(filter(as_test(outcomes, "collect"), table.weights) if outcomes else table.weights)
     else:
         wanted = list(map(exact, outcomes))
         if isinstance(outcomes, Mapping) or len(set(wanted)) < len(wanted):
             raise SymdiceError("collect waits for each outcome once; for one several times use wait(die, face, times=)")
+        table = (die if die._law.finite else cut_down(die, wanted))._law.table()
     for outcome in wanted:
         if outcome not in table.weights:
             raise SymdiceError(f"{die!r} cannot show {brief(outcome)}, so the wait would never end")

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from operator import length_hint
 from typing import Any
 
 from symdice.budget import require
 from symdice.chains.chain import Chain
 from symdice.die import Die
-from symdice.die.core import as_test
+from symdice.die.core import as_test, cut_down
 from symdice.die.uniform import Uniform
 from symdice.errors import SymdiceError
 from symdice.series.scalars import brief, exact, is_sympy, whole
@@ -23,11 +24,20 @@ def _tests(die: Die, pattern: Any) -> list[Any]:
     for item in pattern if is_sequence else [pattern]:
         tests.append(as_test([item] if isinstance(item, tuple) else item, "a pattern"))
         if not any(map(tests[-1], outcomes)):
-            raise SymdiceError(f"{die!r} cannot show {brief(item)}, so the wait would never end")
+            raise SymdiceError(f"the die cannot show {brief(item)}, so the wait would never end")
     if not tests:
         raise SymdiceError("a pattern needs at least one face")
     require("a pattern of this length", len(tests) ** 2 * 1e-6)
     return tests
+
+
+def _faces_named(pattern: Any, die: Die) -> set[Any]:
+    if callable(pattern):
+        die._law.refuse_table()
+    if isinstance(pattern, Iterable) and not isinstance(pattern, str):
+        require("a pattern of this length", length_hint(pattern) ** 2 * 1e-6)
+        return set().union(*(_faces_named(item, die) for item in pattern))
+    return {exact(pattern)}
 
 
 class _Matcher:
@@ -36,6 +46,8 @@ class _Matcher:
     def __init__(self, die: Die, patterns: Iterable[Any]) -> None:
         if not isinstance(die, Die):
             raise TypeError(f"expected a die, not {brief(die)}")
+        if not die._law.finite:
+            die = cut_down(die, _faces_named(patterns, die))
         tests: list[Any] = []
         self.firsts, self.lasts = 0, []
         for pattern in patterns:

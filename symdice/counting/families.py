@@ -62,6 +62,7 @@ class Family:
         return back(closed_form(*self._series.recurrence(), there(size)))
 
     def terms(self, count: int) -> list[int]:
+        """The first counts, from size 0."""
         count = whole(count, "the number of terms")
         return list(map(integer, self._build(count).first(count)[:count]))
 
@@ -70,6 +71,7 @@ class Family:
         return [-int(c) for c in self._series.lists()[1][1:]]
 
     def gf(self, x: Any = None) -> Exact:
+        """The generating function, in lowest terms."""
         from symdice.symbolic import expression, variable
 
         top, bottom = (add_all(c * variable(x) ** k for k, c in enumerate(side)) for side in self._series.lists())

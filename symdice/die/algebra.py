@@ -1,24 +1,22 @@
-"""Arithmetic and comparison of independent laws.
+"""Arithmetic of independent laws.
 
 Adding and scaling numbers only records a term of a `Sum`. Any other operation goes through every pair of outcomes.
 """
 
-import math
 import operator
 from collections.abc import Callable
-from contextlib import suppress
 from fractions import Fraction
 from functools import reduce
 from itertools import accumulate
 from typing import Any
 
 from symdice.budget import require, rough
-from symdice.die.law import Law, Relation, quotient, raised
+from symdice.die.law import Law, raised
 from symdice.die.sums import Sum, Summands
-from symdice.die.table import Table, add_all, certain, require_entries, table_of
+from symdice.die.table import Table, certain, require_entries, table_of
 from symdice.die.uniform import Uniform
 from symdice.errors import SymdiceError
-from symdice.series.product import proportional, residues
+from symdice.series.product import residues
 from symdice.series.scalars import brief, exact, is_rational, is_sympy, plain, whole
 
 _SHIFTED_AT_ONCE = 64  # outcomes; a table this small is cheaper to rewrite than to wrap
@@ -42,7 +40,7 @@ def _sum(terms: Summands, offset: Any, depth: int) -> Law:
     if any(
         law.symbolic or type(count) is not int or is_sympy(scale) for (law, scale), count in terms.items()
     ) or is_sympy(offset):
-        from symdice.die.formulas import SymbolicSum
+        from symdice.die.symbolic_laws import SymbolicSum
 
         return SymbolicSum(terms, exact(offset), depth)
     if not all(law.finite for law, _ in terms):
@@ -146,7 +144,7 @@ def affine(law: Law, scale: Any, shift: Any = 0) -> Law:
         return Table({plain(outcome * scale + shift): weight for outcome, weight in law.weights.items()})
     terms, offset, depth = _summands(law)
     if scale != 1:
-        terms = {(part, plain(each * scale)): count for (part, each), count in terms.items()}
+        terms = {(part, exact(each * scale)): count for (part, each), count in terms.items()}
     return _sum(terms, offset * scale + shift, depth)
 
 
@@ -165,7 +163,22 @@ def multiply(left: Law, right: Law) -> Law:
             from symdice.die.mixtures import mix
 
             return mix((affine(law, scale + 0), weight) for scale, weight in other.table().weights.items())
-    return combine(left, right, times, "*")
+    return _table_or_monomial(lambda: combine(left, right, times, "*"), [(left, 1), (right, 1)])
+
+
+def power(left: Law, right: Law) -> Law:
+    return _table_or_monomial(lambda: combine(left, right, to_power, "**"), [(left, constant_of(right))])
+
+
+def _table_or_monomial(table: Callable[[], Table], factors: list[tuple[Law, Any]]) -> Law:
+    try:
+        return table()
+    except SymdiceError:
+        if not all(law.numeric and type(n) is int and n > 0 and constant_of(law) is None for law, n in factors):
+            raise
+    from symdice.die.products import Monomial
+
+    return Monomial(factors)
 
 
 def negate(law: Law) -> Law:
@@ -193,7 +206,7 @@ def remainder(left: Law, right: Law) -> Law:
 
         return remainders(left, modulus)
     if left.symbolic and not isinstance(left, Table) and isinstance(modulus, int) and modulus > 0:
-        from symdice.die.formulas import Remainder
+        from symdice.die.symbolic_laws import Remainder
 
         try:
             left = left.table()
@@ -245,84 +258,3 @@ def _repeat_vectors(count: int, table: Table) -> Table:
     digits = list(zip(units, bases, (count * low for low in lows)))
     totals = repeat(count, Table(packed)).table().weights
     return Table({tuple([total // unit % base + low for unit, base, low in digits]): w for total, w in totals.items()})
-
-
-def weigh(law: Law, relation: Relation, x: Any) -> tuple[Any, Any]:
-    """The weight of the outcomes in this relation to any value x, and the total weight."""
-    if not (law.numeric and is_sympy(x)):
-        return _weigh(law, relation, x)
-    from symdice.die.formulas import chance_at
-
-    return chance_at(law, relation, x, lambda relation, x: quotient(*_weigh(law, relation, x))), 1
-
-
-def _weigh(law: Law, relation: Relation, x: Any) -> tuple[Any, Any]:
-    if law.symbolic and not law.finite:
-        from symdice.die.unbounded_formulas import symbolic_chance
-
-        return symbolic_chance(law, relation, x), 1
-    if law.numeric and is_sympy(x):
-        return law.formula(relation, x), 1
-    if law.numeric and not is_rational(x):
-        if relation != "==":
-            raise TypeError(f"the outcomes of {law.describe()} are numbers, unlike {brief(x)}")
-        return 0, 1
-    return law.count(relation, x)
-
-
-def compare(left: Law, relation: Relation, right: Law) -> tuple[Any, Any]:
-    """The weight of the pairs of outcomes in this relation, and the weight of all."""
-    if isinstance(right, Table) and len(right.weights) == 1 and right.total == 1:
-        return weigh(left, relation, next(iter(right.weights)))
-    if left.numeric and right.numeric and not (type(left) is type(right) is Table):
-        return weigh(add(left, negate(right)), relation, 0)
-    a, b = left.table(), right.table()
-    counts = [(weigh(a, relation, outcome), weight) for outcome, weight in b.weights.items()]
-    return add_all(
-        count * weight * (a.total if total == 1 else 1) for (count, total), weight in counts
-    ), a.total * b.total
-
-
-def same_distribution(left: Law, right: Law) -> bool:
-    if left is right:
-        return True
-    if left.numeric != right.numeric:
-        return False
-    if left.symbolic or right.symbolic:
-        from symdice.die.formulas import alike
-
-        return alike(left, right)
-    if left.numeric and not (isinstance(left, Table) and isinstance(right, Table)):
-        if left.finite != right.finite or left.cumulants(1 + left.finite) != right.cumulants(1 + left.finite):
-            return False
-        if left.recipe() == right.recipe():
-            return True
-        if not (left.finite and right.finite):
-            from symdice.die.unbounded import same_function
-
-            return same_function(left, right)
-        (low, step, product), (other_low, other_step, other) = (as_sum(law).product() for law in (left, right))
-        return (low, step) == (other_low, other_step) and proportional(product, other)
-    return _lowest_terms(left.table()) == _lowest_terms(right.table())
-
-
-def _lowest_terms(table: Table) -> dict[Any, int]:
-    common = math.gcd(*table.weights.values())
-    return {outcome: weight // common for outcome, weight in table.weights.items()}
-
-
-def fingerprint(law: Law) -> int:
-    """A hash on which equal distributions agree, however they are held."""
-    if not law.numeric:
-        return 0 if law.symbolic else hash(frozenset(_lowest_terms(law.table()).items()))
-    order = 4 if law.finite else 1
-    if not law.symbolic:
-        return hash(tuple(law.cumulants(order)))
-    from symdice.symbolic import tidy
-    from symdice.symbolic.constants import simplest
-
-    with suppress(SymdiceError):  # it may equal a law without symbols
-        if is_rational(simplest(tidy(law.cumulants(1)[0]))):
-            cumulants = tuple(simplest(tidy(cumulant)) for cumulant in law.cumulants(order))
-            return hash(cumulants) if all(map(is_rational, cumulants)) else 0
-    return 0

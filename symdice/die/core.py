@@ -8,7 +8,7 @@ import operator
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NoReturn
 
-from symdice.die import algebra
+from symdice.die import algebra, comparison
 from symdice.die.law import Law, Relation, quotient
 from symdice.die.mixtures import checked_weights, merged, mix, repeat_randomly
 from symdice.die.table import Table, certain, event, require_entries, table_of
@@ -80,10 +80,6 @@ def _subtract(left: Law, right: Law) -> Law:
     return algebra.add(left, algebra.negate(right))
 
 
-def _power(left: Law, right: Law) -> Law:
-    return algebra.combine(left, right, algebra.to_power, "**")
-
-
 class Die(Views):
     """A die from its faces, or from a mapping of outcomes to weights. A face that is a die is rolled in its turn.
 
@@ -130,11 +126,11 @@ class Die(Views):
         return wrap, (self._law,)
 
     def __hash__(self) -> int:
-        return algebra.fingerprint(self._law)
+        return comparison.fingerprint(self._law)
 
     def __eq__(self, other: object) -> bool:
         if isinstance(other, Die):
-            return algebra.same_distribution(self._law, other._law)
+            return comparison.same_distribution(self._law, other._law)
         if isinstance(other, (numbers.Number, str, tuple, enum.Enum)) or is_sympy(other):
             shown = brief(other)
             raise TypeError(f"== and != compare whole dice; for the event, write x.eq({shown}) or x.ne({shown})")
@@ -160,7 +156,7 @@ class Die(Views):
     __truediv__, __rtruediv__ = _operator(algebra.divide), _operator(algebra.divide, reflected=True)
     __floordiv__, __rfloordiv__ = _operator(algebra.floor_divide), _operator(algebra.floor_divide, reflected=True)
     __mod__, __rmod__ = _operator(algebra.remainder), _operator(algebra.remainder, reflected=True)
-    __pow__, __rpow__ = _operator(_power), _operator(_power, reflected=True)
+    __pow__, __rpow__ = _operator(algebra.power), _operator(algebra.power, reflected=True)
 
     def __neg__(self) -> "Die":
         return wrap(algebra.negate(self._law))
@@ -194,7 +190,7 @@ class Die(Views):
     def _weigh(self, relation: Relation, other: Any) -> tuple[Any, Any]:
         if isinstance(other, float) and math.isinf(other):
             return int(other > 0 and relation != "=="), 1
-        return algebra.compare(self._law, relation, law_of(other))
+        return comparison.compare(self._law, relation, law_of(other))
 
     def __lt__(self, other: Any) -> "Die":
         return wrap(event(*self._weigh("<", other)))
@@ -328,8 +324,13 @@ class Die(Views):
         (Fraction(47, 12), Fraction(4, 1))
         """
         from symdice.die.rerolling import reroll
+        from symdice.die.unbounded import without
 
-        return wrap(reroll(self._law, as_test(on, "reroll"), None if times is None else whole(times, "times")))
+        times = None if times is None else whole(times, "times")
+        if self._law.finite or callable(on) or isinstance(on, Die):
+            return wrap(reroll(self._law, as_test(on, "reroll"), times))
+        faces = listed_outcomes(on)
+        return cut_down(self, faces).reroll(faces, times).map({None: wrap(without(self._law, faces))})
 
     def clip(self, low: Any = None, high: Any = None) -> "Die":
         """Raise outcomes below `low` to it, and lower those above `high`.
@@ -364,9 +365,21 @@ def as_test(condition: Any, name: str) -> Callable[[Any], Any]:
         return test
     if isinstance(condition, range):
         return condition.__contains__
-    if isinstance(condition, str) or not isinstance(condition, Iterable):
-        condition = [condition]
-    return frozenset(map(exact, condition)).__contains__
+    return listed_outcomes(condition).__contains__
+
+
+def listed_outcomes(outcomes: Any) -> frozenset[Any]:
+    """A collection of outcomes or a single one, as a set."""
+    if isinstance(outcomes, str) or not isinstance(outcomes, Iterable):
+        outcomes = [outcomes]
+    require_entries("this list of outcomes", operator.length_hint(outcomes))
+    return frozenset(map(exact, outcomes))
+
+
+def cut_down(die: Die, outcomes: Iterable[Any]) -> Die:
+    """A die without a table as a finite one: these outcomes, and None for all others."""
+    chances = {outcome: die.pmf(outcome) for outcome in outcomes}
+    return Die({**chances, None: 1 - sum(chances.values())})
 
 
 def d(faces: Any) -> Die:

@@ -111,6 +111,11 @@ class Law(ABC):
         return rough(count) * 1e-6
 
 
+def require_moment(law: Law, order: int) -> None:
+    symbolic_seconds = 1.7 ** min(order, 500) * 1e-4 if law.symbolic else 0
+    require("a moment of this order", rough(order) ** 2 * 1e-5 * (1 + rough(order) / 200) + symbolic_seconds)
+
+
 def moments_from_cumulants(cumulants: Sequence[Exact]) -> list[Exact]:
     """The raw moments of orders 0, 1, 2, …"""
     moments: list[Exact] = [1]

@@ -77,7 +77,7 @@ def checked_weights(parts: Iterable[tuple[Any, Any]]) -> list[tuple[Any, Any]]:
     return kept
 
 
-def _nested(laws: Iterable[Law]) -> int:
+def nested_depth(laws: Iterable[Law]) -> int:
     depth = 1 + max(law.depth for law in laws)
     if depth > MOST_NESTED:
         raise TooLarge(f"dice may be nested {MOST_NESTED} deep; Die(x.counts()) makes a flat copy of x")
@@ -98,7 +98,7 @@ class Mixture(Law):
         self.numeric = all(law.numeric for law, _ in parts)
         self.finite = all(law.finite for law, _ in parts)
         self.symbolic = any(law.symbolic or is_sympy(weight) for law, weight in parts)
-        self.depth = _nested(law for law, _ in parts)
+        self.depth = nested_depth(law for law, _ in parts)
 
     @cached_property
     def _chances(self) -> list[tuple[Law, Exact]]:
@@ -192,7 +192,7 @@ class Compound(Law):
         self.number, self.law = count, law
         self.finite = count.finite and law.finite
         self.symbolic = count.symbolic or law.symbolic
-        self.depth = _nested([count, law])
+        self.depth = nested_depth([count, law])
 
     def _as_mixture(self) -> Law:
         numbers = self.number.table().weights

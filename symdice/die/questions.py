@@ -7,8 +7,8 @@ from random import Random
 from typing import Any, Literal
 
 from symdice.budget import require, rough
-from symdice.die.algebra import weigh
-from symdice.die.law import Law, moments_from_cumulants, quotient
+from symdice.die.comparison import weigh
+from symdice.die.law import Law, moments_from_cumulants, quotient, require_moment
 from symdice.die.table import require_entries
 from symdice.die.uniform import Uniform
 from symdice.errors import SymdiceError
@@ -39,6 +39,8 @@ class Questions:
         x = exact(x)
         counted: Literal["==", "<="] = "<=" if relation == ">" else relation
         if digits is not None:
+            if is_sympy(x) and x.is_number and x.is_irrational and relation != "==" and law.whole():
+                x = math.floor(x)
             if is_sympy(x) or (law.symbolic and not law.finite):
                 raise SymdiceError("digits= needs numbers in place of symbols")
             if is_rational(x) or not law.numeric:
@@ -157,8 +159,7 @@ class Questions:
         return square_root(variance)
 
     def _cumulants(self, order: int) -> list[Exact]:
-        symbolic_seconds = 1.7 ** min(order, 500) * 1e-4 if self._law.symbolic else 0
-        require("a moment of this order", rough(order) ** 2 * 1e-5 * (1 + rough(order) / 200) + symbolic_seconds)
+        require_moment(self._law, order)
         return self._law.cumulants(order)
 
     def cumulant(self, order: int) -> Exact:

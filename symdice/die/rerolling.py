@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from symdice.budget import require, rough
-from symdice.die.algebra import add, affine
+from symdice.die.algebra import add, affine, repeat
 from symdice.die.law import Law, quotient
 from symdice.die.mixtures import mix, repeat_randomly
 from symdice.die.table import Table, add_all, certain, table_of
@@ -47,12 +47,15 @@ def explode(law: Law, on: Test | None, times: int | None, score: Test | None, pe
         if not step.numeric:
             raise SymdiceError("an explosion without end needs outcomes that are numbers; give score= or times=")
         return add(repeat_randomly(failures(exact(quotient(weight, table.total))), step), _scored(last, score))
-    require("this many explosions", rough(times) ** 2 * len(table.weights) * (3e-6 + rough(times) * 3e-9))
-    for _ in range(times):
-        further = add(step, whole)
-        further = further.table() if further.finite else further
-        whole = mix([(further, weight), (_scored(last, score), rest)]) if last else further
-    return whole
+    bits = rough(times) * (1e5 if table.symbolic else table.total.bit_length())
+    require("this many explosions", rough(times) * len(table.weights) * (3e-6 + bits * 3e-8))
+    all_explode = add(repeat(times, step), whole)
+    if not (last and times):
+        return all_explode
+    stops = {k: weight**k * rest * table.total ** (times - 1 - k) for k in range(times)}
+    stopped = add(repeat_randomly(table_of(stops), step), _scored(last, score))
+    result = mix([(stopped, table.total**times - weight**times), (all_explode, weight**times)])
+    return result.table() if result.finite else result
 
 
 def reroll(law: Law, test: Test | None, times: int | None) -> Law:

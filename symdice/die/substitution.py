@@ -7,10 +7,10 @@ from typing import Any
 import sympy
 
 from symdice.die import algebra
-from symdice.die.formulas import Remainder
 from symdice.die.law import Law
 from symdice.die.mixtures import Compound, Mixture, checked_weights, mix, repeat_randomly
 from symdice.die.sums import Sum
+from symdice.die.symbolic_laws import Remainder
 from symdice.die.table import Table, certain
 from symdice.die.uniform import Uniform, uniform
 from symdice.errors import SymdiceError

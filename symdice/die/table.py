@@ -176,7 +176,7 @@ def table_of(weights: dict[Any, Any]) -> Table:
     """A table from positive weights of any kind."""
     weight_types = set(map(type, weights.values()))
     if any(hasattr(kind, "free_symbols") for kind in weight_types.union(map(type, weights))):
-        from symdice.die.formulas import symbolic_table
+        from symdice.die.symbolic_laws import symbolic_table
 
         return symbolic_table(weights)
     return Table(weights) if weight_types == {int} else scaled(weights)
@@ -189,7 +189,7 @@ def certain(outcome: Any) -> Table:
 def event(weight: Any, total: Any) -> Table:
     """The die of False and True."""
     if is_sympy(weight) or is_sympy(total):
-        from symdice.die.formulas import SymbolicTable
+        from symdice.die.symbolic_laws import SymbolicTable
 
         weight, total = exact(quotient(weight, total)), 1
         if is_sympy(weight):

@@ -20,7 +20,7 @@ from symdice.die.table import Table, add_all, table_of
 from symdice.die.uniform import last_position
 from symdice.errors import SymdiceError
 from symdice.series.rational import Quotient
-from symdice.series.scalars import Exact, Rational, brief, common_step, is_sympy, plain
+from symdice.series.scalars import Exact, Rational, brief, common_step, is_rational, is_sympy, plain
 
 
 class Function(NamedTuple):
@@ -67,6 +67,10 @@ class Unbounded(Law):
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name not in ("separated", "_table_plan")}
+
+    def describe(self) -> str:
+        low, high = self.bounds()
+        return f"<Die from {brief(low)} to {brief(high)}>"
 
     @cached_property
     def function(self) -> Function:
@@ -154,10 +158,6 @@ class Resolved(Unbounded):
     def __init__(self, function: Function) -> None:
         self.function = function
 
-    def describe(self) -> str:
-        low, high = self.bounds()
-        return f"<Die from {brief(low)} to {brief(high)}>"
-
     def bounds(self) -> tuple[Any, Any]:
         low, high = self.function.quotient.bounds()
         return self.function.outcome(low), self.function.outcome(high)
@@ -208,7 +208,7 @@ class Failures(Resolved):
         return Function(0, 1, Quotient.of_lists(0, [1 - self.chance], [1, -self.chance]))
 
     def describe(self) -> str:
-        return f"<Die: repeats with chance {self.chance}>"
+        return f"Die({{0: {brief(1 - self.chance)}, 1: {brief(self.chance)}}}).explode()"
 
     def recipe(self) -> Any:
         return "repeats", self.chance
@@ -293,6 +293,16 @@ def clipped(law: Law, low: Any, high: Any) -> Law:
             inside = aligned(function, end, unit).inflated(side).from_on(0)
             function = Function(end, unit, (inside + (1 - inside.moments(0)[0])).inflated(side))
     return tabulated(function)
+
+
+def without(law: Law, outcomes: Iterable[Any]) -> Law:
+    """The law, given that none of these outcomes shows."""
+    function = separated(law)
+    places = [int(k) for k in map(function.position, filter(is_rational, outcomes)) if k.denominator == 1]
+    kept = reduce(
+        add, (Quotient.of_terms([(k, 1)]) * -function.quotient.coefficient(k) for k in places), function.quotient
+    )
+    return tabulated(function._replace(quotient=kept * (1 / Fraction(kept.moments(0)[0]))))
 
 
 def absolute(law: Law) -> Law:

@@ -96,7 +96,7 @@ def uniform(faces: Any) -> Uniform:
     if type(faces) is int and faces >= 1:
         return Uniform(faces)
     if is_sympy(exact(faces)):
-        from symdice.die.formulas import SymbolicUniform
+        from symdice.die.symbolic_laws import SymbolicUniform
         from symdice.symbolic import count_symbol
 
         return SymbolicUniform(count_symbol(faces, "the number of faces", 1))

@@ -42,10 +42,12 @@ class Bet:
 
     @property
     def gain(self) -> Exact:
+        """The mean of the net result."""
         return self.net.mean()
 
     @property
     def edge(self) -> Exact:
+        """The house edge: the mean loss for each unit staked."""
         return quotient(-self.gain, self.staked)
 
     def __repr__(self) -> str:

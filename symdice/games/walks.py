@@ -41,6 +41,7 @@ class Parrondo:
         return Chain(0, lambda square: square + steps[square % 2] if abs(square) < self.reach else None)
 
     def bet(self, chance: Any = 1) -> Bet:
+        """The whole game as one bet."""
         return Bet(self.chain(chance).final() / self.reach)
 
 

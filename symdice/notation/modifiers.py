@@ -9,11 +9,13 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from symdice.die import Die
-from symdice.errors import SymdiceError
+from symdice.errors import SymdiceError, TooLarge
 from symdice.notation.dialects import ENDS, EXPLOSIONS, POSITIONS, REROLLS, Step
 
 Groups = Sequence[tuple[Die, Any]]
+Added = dict[tuple[Step, ...], Die]  # what an explosion adds, remembered by its step and those after it
 
+_MOST_EXPLOSIONS = 3
 _SCORING = ("count", "subtract")
 _SINGLY = (*REROLLS, "raise", "lower", "compound", "compound and penetrate")
 _SELECTING = ("keep faces", "drop faces")
@@ -66,13 +68,13 @@ def _singly(die: Die, step: Step, base: Die) -> Die:
     return die.map(lambda face: face + _exploding(base, step) if step.passes(face) else face)
 
 
-def _worth(die: Die, steps: Sequence[Step], base: Die) -> Die:
+def _worth(die: Die, steps: Sequence[Step], base: Die, added: Added) -> Die:
     """What one die adds to the result, under steps that never compare it with another."""
     if not steps:
         return die
     step, *later = steps
     if step.action in _SINGLY:
-        return _worth(_singly(die, step, base), later, base)
+        return _worth(_singly(die, step, base), later, base, added)
     if step.action == "count" and not later:
         return _event(die, step) + 0
     if step.action in _SCORING:
@@ -85,12 +87,13 @@ def _worth(die: Die, steps: Sequence[Step], base: Die) -> Die:
         return die.explode(step.passes, penetrate=step.action == "penetrate")
 
     def rest(face: Any) -> Die:
-        return _worth(Die([face]), later, base)
+        return _worth(Die([face]), later, base, added)
 
     if step.action in _SELECTING:
         return die.map(lambda face: rest(face) if step.passes(face) == (step.action == "keep faces") else 0)
-    more = _exploding(base, step, rest)
-    return die.map(lambda face: rest(face) + more if step.passes(face) else rest(face))
+    if tuple(steps) not in added:
+        added[tuple(steps)] = _exploding(base, step, rest)
+    return die.map(lambda face: rest(face) + added[tuple(steps)] if step.passes(face) else rest(face))
 
 
 def _kept(places: range, step: Step) -> range:
@@ -114,21 +117,22 @@ def _hands(roll: Any, places: Sequence[int], size: int) -> Die:
     return hands
 
 
-def _applied(groups: Groups, steps: Sequence[Step], base: Die) -> Die:
+def _applied(groups: Groups, steps: Sequence[Step], base: Die, added: Added) -> Die:
     together = next((i for i, step in enumerate(steps) if step.action in (*POSITIONS, *ENDS, "add one")), None)
     if together is None:
-        worths = [_worth(die, steps, base) if count == 1 else count @ _worth(die, steps, base) for die, count in groups]
+        singles = [(_worth(die, steps, base, added), count) for die, count in groups]
+        worths = [worth if count == 1 else count @ worth for worth, count in singles]
         return sum(worths[1:], worths[0]) if worths else Die([0])
     step, *later = steps
     if step.action in _SINGLY:
-        return _applied([(_singly(die, step, base), count) for die, count in groups], later, base)
+        return _applied([(_singly(die, step, base), count) for die, count in groups], later, base, added)
     from symdice.pools import Pool
 
     pool = sum((Pool(die, count) for die, count in groups), Pool())
 
     def onward(hand: Sequence[Any], steps: Sequence[Step] = later, extra: int = 0) -> Die:
         return _applied(
-            [*((Die([face]), count) for face, count in Counter(hand).items()), *[(base, 1)] * extra], steps, base
+            [*((Die([face]), count) for face, count in Counter(hand).items()), *[(base, 1)] * extra], steps, base, added
         )
 
     if step.action in _SELECTING:
@@ -159,12 +163,8 @@ def _applied(groups: Groups, steps: Sequence[Step], base: Die) -> Die:
         )
     if step.action in _SCORING:
         raise SymdiceError("counting must come last among the modifiers, as in 6d6x6cs>=5")
-    if (
-        step.action.startswith("keep")
-        and step.number == 1
-        and [each.action for each in later] == ["count"]
-        and pool._size
-    ):
+    keeps_one = step.action.startswith("keep") and step.number == 1 and pool._size
+    if keeps_one and [each.action for each in later] == ["count"]:
         return _event(getattr(pool, step.action.split()[1])(), later[0]) + 0
     if not later and step.action in POSITIONS:
         verb, end = step.action.split()
@@ -188,8 +188,10 @@ def modified(groups: Groups, steps: Sequence[Step], base: Die) -> Die:
     if [step.tests for step in steps] == [()] and steps[0].action in ("explode", "compound") and len(groups) == 1:
         total: Die = groups[0][1] @ base.explode()  # which also has a formula for symbolic faces
         return total
+    if sum(step.action in EXPLOSIONS for step in steps) > _MOST_EXPLOSIONS:
+        raise TooLarge(f"dice may have {_MOST_EXPLOSIONS} explosions one after another")
     steps = [_resolved(step, base) for step in steps]
     while steps and steps[0].lasting:
         base = _singly(base, steps.pop(0), base)
         groups = [(base, count) for _, count in groups]
-    return _applied(groups, steps, base)
+    return _applied(groups, steps, base, {})

@@ -12,8 +12,8 @@ import sympy
 
 from symdice.budget import require
 from symdice.die.algebra import number_of_dice, repeat
-from symdice.die.formulas import Symbolic, SymbolicTable
 from symdice.die.law import Law, Relation, cumulants_from_moments, quotient
+from symdice.die.symbolic_laws import Symbolic, SymbolicTable
 from symdice.die.table import Table, add_all, certain
 from symdice.die.uniform import Uniform
 from symdice.errors import SymdiceError

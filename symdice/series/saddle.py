@@ -9,6 +9,8 @@ its error is small beside it.
 """
 
 import math
+from decimal import Decimal
+from fractions import Fraction
 from functools import cache
 from typing import Any
 
@@ -28,7 +30,21 @@ def _number_type(digits: int) -> Any:
     """A kind of mpf bound to a context of its own, so that the global precision has no say in it."""
     context = mpmath.MPContext()
     context.dps = digits
-    members = {"__slots__": (), "__reduce__": lambda self: (_restore, (self._mpf_, digits))}
+
+    def convert(x: Any) -> Any:
+        rounded = quotient_digits(x.numerator, x.denominator, digits) if isinstance(x, Fraction) else x
+        return context.make_mpf(rounded._mpf_) if hasattr(rounded, "_mpf_") else x
+
+    def with_fractions(name: str) -> Any:
+        return lambda a, b: getattr(convert(a), name)(convert(b))
+
+    # mpmath 1.3 has no format specifications, and neither compares with a Fraction nor is subtracted from one.
+    members = {
+        "__slots__": (),
+        "__reduce__": lambda self: (_restore, (self._mpf_, digits)),
+        "__format__": lambda self, spec: format(Decimal(str(self)), spec) if spec else str(self),
+        **{f"__{name}__": with_fractions(f"__{name}__") for name in ("lt", "le", "gt", "ge", "rsub", "rtruediv")},
+    }
     return type("mpf", (context.mpf, mpmath.mpf), members)
 
 

@@ -7,6 +7,7 @@ from decimal import Decimal
 from typing import Any
 
 import sympy
+from sympy.core.function import AppliedUndef
 
 from symdice.budget import require, rough
 from symdice.die import Die
@@ -15,7 +16,7 @@ from symdice.series.scalars import brief, exact, is_rational, is_sympy
 from symdice.symbolic.constants import TRIED_DIGITS, is_zero, simplest
 from symdice.symbolic.evaluation import evaluate
 from symdice.symbolic.expressions import expression
-from symdice.verification.domains import Case, Domain, cases, unify
+from symdice.verification.domains import Case, Domain, cases, nested_sums, unify
 from symdice.verification.printed import agreement, read_printed
 from symdice.verification.proofs import Prover
 from symdice.verification.verdicts import Audit, Verdict, place, shown
@@ -73,9 +74,8 @@ def _compare(claim: Any, truth: Any) -> Verdict:
         return verdict("proved", "the two are exactly equal")
     if printed and (how := agreement(printed, true)):
         return verdict("checked", f"{claim.strip()} is {shown(truth)} {how} to the printed digits")
-    if (digits := min(_digits(claim), _digits(truth))) < math.inf and abs(claimed - true) * 10 ** int(digits) <= abs(
-        true
-    ):
+    digits = min(_digits(claim), _digits(truth))
+    if digits < math.inf and abs(claimed - true) * 10 ** int(digits) <= abs(true):
         return verdict("checked", f"the two agree to {digits} digits, which is as far as they are known")
     return verdict("refuted", wrong) if zero is False else verdict("checked", f"they agree to {TRIED_DIGITS} digits")
 
@@ -154,6 +154,9 @@ def verify(claim: Any, truth: Any, /, **ranges: Any) -> Verdict:
     if isinstance(claim, float) and len(f"{claim:.15g}".strip("-0.")) <= 13:
         claim = f"{claim:.15g}" if not claim.is_integer() else int(claim)  # a short float is a decimal that was typed
     sides = [expression(side) if isinstance(side, sympy.Expr) else side for side in (claim, truth)]
+    for side in sides:
+        if is_sympy(side) and (unknowns := side.atoms(AppliedUndef)):
+            raise SymdiceError(f"{min(map(str, unknowns))} has no definition; give a formula or a Python function")
     names = {name for side in sides if _is_function(side) for name in _parameters(side, ranges)}
     formulas, domains = unify([side for side in sides if isinstance(side, sympy.Expr)], names, ranges)
     if unknown := set(ranges) - set(domains):
@@ -194,7 +197,7 @@ def verify(claim: Any, truth: Any, /, **ranges: Any) -> Verdict:
                 remarks.add("some only to the digits available or on a sample of values")
         return None
 
-    grid = cases(domains, ranges)
+    grid = cases(domains, ranges, max(map(nested_sums, formulas), default=0))
     if (refuted := refutation(grid)) is not None:
         return refuted
     if tried and len(tried) * 10 < len(undefined) and (unranged := sorted(set(domains) - set(ranges))):

@@ -60,6 +60,8 @@ def guess(terms: Iterable[Any] | Mapping[int, Any], n: Any, *, start: int | None
     """
     if not isinstance(n, sympy.Symbol):
         raise TypeError(f"n must be a sympy symbol, not {brief(n)}")
+    if not isinstance(terms, Iterable):
+        raise TypeError(f"guess takes a list of values, such as [f(k) for k in range(12)], not {brief(terms)}")
     if isinstance(terms, Mapping):
         start = min(terms, default=0)
         if set(terms) != set(range(start, start + len(terms))):

@@ -126,11 +126,21 @@ def _listed(name: str, given: Any, case: Case) -> list[Any]:
         raise TypeError(f"the range of {name} must hold numbers, unlike {brief(given)}") from None
 
 
-def cases(domains: Mapping[str, Domain], ranges: Mapping[str, Any]) -> list[Case]:
-    """Every combination of the given ranges with a grid, and a longer line along each axis, of the other variables."""
+def nested_sums(formula: Any) -> int:
+    return max(map(nested_sums, formula.args), default=0) + (
+        len(formula.limits) if isinstance(formula, sympy.Sum) else 0
+    )
+
+
+def cases(domains: Mapping[str, Domain], ranges: Mapping[str, Any], depth: int) -> list[Case]:
+    """Every combination of the given ranges with a grid, and a longer line along each axis, of the other variables.
+
+    The lines are shorter for sums nested `depth` deep, whose cost grows with that power.
+    """
+    length = max(4, int(_ALONG_AN_AXIS ** (2 / (max(depth, 1) + 1))))
     free = [name for name in domains if name not in ranges]
-    side = min(_ALONG_AN_AXIS, int(_IN_THE_GRID ** (1 / len(free)))) if free else 0
-    samples = [domains[name].samples(_ALONG_AN_AXIS) for name in free]
+    side = min(length, int(_IN_THE_GRID ** (1 / len(free)))) if free else 0
+    samples = [domains[name].samples(length) for name in free]
     ranks = set(itertools.product(*(range(min(side, len(values))) for values in samples)))
     for axis, values in enumerate(samples if len(free) > 1 else []):
         ranks |= {tuple(rank if i == axis else 2 for i in range(len(free))) for rank in range(len(values))}

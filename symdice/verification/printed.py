@@ -4,17 +4,20 @@ import re
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 from symdice.errors import SymdiceError
 from symdice.series.scalars import brief
 
 _WHOLE = r"(?:[1-9][0-9]{0,2}(?:,[0-9]{3})+(?![0-9])|[0-9]+)"
 _FRACTION = re.compile(rf"(?P<top>[-+]?{_WHOLE})(?:/|in)(?P<bottom>{_WHOLE})")
+_MIXED = re.compile(r"\s*(?P<sign>[-+]?)(?:(?P<whole>[0-9]+)\s+)?(?P<top>[0-9]+)\s*/\s*(?P<bottom>0*[1-9][0-9]*)\s*")
 _DECIMAL = re.compile(
     rf"(?P<sign>[-+]?)(?=[.,]?[0-9])(?P<whole>{_WHOLE})?(?:[.,](?P<decimals>[0-9]*))?"
     r"(?:(?:e|[x×*·]10(?:\^|\*\*)?)(?P<exponent>[-+]?[0-9]{1,6}))?(?P<percent>%|percent)?(?:\.\.\.|[-+])?"
 )
 _PLAIN = str.maketrans("−–⁻⁰¹²³⁴⁵⁶⁷⁸⁹⁄", "---0123456789/") | {ord("…"): "..."}
+_PLAIN |= {ord(sign): " " + normalize("NFKC", sign).replace("⁄", "/") for sign in "½⅓⅔¼¾⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"}
 
 
 class Printed(NamedTuple):
@@ -27,13 +30,18 @@ def _whole(digits: str) -> int:
 
 
 def read_printed(text: str) -> Printed:
-    """A decimal, a percentage or a fraction.
+    """A decimal, a percentage, a fraction or a mixed number.
 
     >>> read_printed("49.29 %")
     Printed(value=Fraction(4929, 10000), unit=Fraction(1, 10000))
     """
-    compact = re.sub(r"\s", "", text.lower().translate(_PLAIN))
-    if (match := _FRACTION.fullmatch(compact)) and _whole(match["bottom"]) and not re.search(r"\d\s+\d+\s*/", text):
+    spaced = text.lower().translate(_PLAIN)
+    compact = re.sub(r"\s", "", spaced)
+    # Three digits after a space may as well be a group of thousands.
+    if (match := _MIXED.fullmatch(spaced)) and len(match["top"]) < 3 and int(match["top"]) < _whole(match["bottom"]):
+        value = _whole(match["whole"] or "0") + Fraction(int(match["top"]), _whole(match["bottom"]))
+        return Printed(-value if match["sign"] == "-" else value, Fraction(0))
+    if (match := _FRACTION.fullmatch(compact)) and _whole(match["bottom"]) and not re.search(r"\d\s+\d+\s*/", spaced):
         return Printed(Fraction(_whole(match["top"]), _whole(match["bottom"])), Fraction(0))
     if match := _DECIMAL.fullmatch(compact):
         decimals = match["decimals"] or ""

@@ -33,6 +33,8 @@ class Advice(display.Report):
         self.best, self.error = next(iter(self.values)), error
 
     def table(self, style: display.Style = "text") -> str:
+        """The moves with their values."""
+
         def words(move: str | Faces) -> str:
             return f"fill {move}" if isinstance(move, str) else f"keep {' '.join(map(str, move)) or 'nothing'}"
 
@@ -163,5 +165,6 @@ class Solitaire(display.Report):
         return Advice(self._solver.move_values(mask, scored, need, self.rules.read(roll), rerolls), self.error)
 
     def table(self, style: display.Style = "text") -> str:
+        """The mean of each box and of the total."""
         rows = {**self.box_means(), "total": self.mean(), "standard deviation": self.std()}
         return display.table(["box", "mean"], [(name, f"{mean:.4f}") for name, mean in rows.items()], style, "lr")
