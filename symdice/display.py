@@ -14,6 +14,7 @@ from symdice.errors import SymdiceError
 T = TypeVar("T")
 Style: TypeAlias = Literal["text", "markdown", "html", "latex"]
 
+MOST_DIGITS = 100_000
 _FORMATS = {"text": "simple", "markdown": "pipe", "html": "html", "latex": "latex"}
 
 
@@ -23,6 +24,8 @@ def decimal(value: int | Fraction, digits: int = 6) -> str:
     >>> decimal(Fraction(7, 72)), decimal(Fraction(1, 6**400), 3), decimal(Fraction(21, 2))
     ('0.0972222', '5.49e-312', '10.5')
     """
+    if not 0 < digits <= MOST_DIGITS:
+        raise SymdiceError(f"a decimal may have from 1 to {MOST_DIGITS:,} digits")
     top, bottom = abs(value.numerator), value.denominator
     if not top:
         return "0"

@@ -145,3 +145,15 @@ def test_a_table_loads_no_sympy():
     code = "import sys; from symdice.cli import main; main(['3d6', '4d6!kh3']);"
     code += "sys.exit(bool({'sympy', 'numpy'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True).returncode == 0
+
+
+@pytest.mark.parametrize("options", [[], ["--all"], ["--json"], ["--csv"], ["--latex"], ["d2"], ["d2", "--all"]])
+def test_outcomes_of_any_length(run, options):
+    printed = run("d2*10^5000 + d2/2", *options)
+    assert "e+5000" in printed or "0" * 4999 in printed
+
+
+def test_absurd_requests(run, capsys):
+    assert "at most" in run("3d6", "--digits", "1000000000", status=2)
+    assert "this product" in run("d6*" * 300 + "1", "--max-seconds", "1", status=2)
+    assert main(["d6!*d6!"]) == 2 and "mean 441/25" in capsys.readouterr().out

@@ -210,3 +210,14 @@ def test_subs():
 def test_mistakes(mistake, error, message):
     with pytest.raises(error, match=message):
         mistake()
+
+
+@pytest.mark.parametrize(
+    "positions", [(-1, -2, -3), (1, 0), (range(5),), (0, 1, 1, 2), (slice(4, 1, -1), 1), (0, 2, 3)]
+)
+def test_neighbouring_positions(positions):
+    pool = Pool(Die([1, 2, 2, 5]), 5)
+    indices = [range(5)[p] if isinstance(p, slice) else p if isinstance(p, range) else [p] for p in positions]
+    assert (
+        pool.keep(*positions).counts() == pool.map(lambda roll: sum(roll[i] for span in indices for i in span)).counts()
+    )

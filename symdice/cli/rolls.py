@@ -11,7 +11,7 @@ from symdice import display
 from symdice.cli.arguments import add_dialect, integer
 from symdice.die.views import MOST_ROWS, Rows, evenly
 from symdice.errors import SymdiceError
-from symdice.series.scalars import is_rational, whole
+from symdice.series.scalars import fraction, is_rational, whole
 
 if TYPE_CHECKING:
     from symdice.notation import Reading
@@ -81,7 +81,13 @@ def _side_by_side(texts: list[str], dice: list[Any], options: Namespace, style: 
     notes = [f"{text}: {note}" for text, table in zip(texts, tables) for note in table._replace(skipping=False).notes()]
     notes += Rows([], skipping=len(outcomes) < len(every) or any(table.skipping for table in tables)).notes()
     headers = ["outcome", *(name for text in texts for name in (text, "at least"))]
-    return display.table(headers, zip(outcomes, *columns), style, "r" * len(headers), notes)
+    return display.table(
+        headers,
+        zip(outcomes if options.all else (display.number(x, 60) for x in outcomes), *columns),
+        style,
+        "r" * len(headers),
+        notes,
+    )
 
 
 def _record(text: str, reading: "Reading", options: Namespace) -> dict[str, Any]:
@@ -101,7 +107,7 @@ def _record(text: str, reading: "Reading", options: Namespace) -> dict[str, Any]
         table = reading.die.rows()
         rows = [
             {
-                "outcome": str(row.outcome + 0),
+                "outcome": str(fraction(row.outcome)),
                 "ways": row.ways and str(row.ways),
                 "probability": written(row.chance),
                 "at_least": written(row.at_least),
@@ -135,8 +141,8 @@ def _csv(texts: list[str], readings: list["Reading"], options: Namespace) -> str
 def _run(options: Namespace) -> None:
     from symdice.notation import read
 
-    if options.digits is not None:
-        whole(options.digits, "--digits", 1)
+    if options.digits is not None and whole(options.digits, "--digits", 1) > display.MOST_DIGITS:
+        raise SymdiceError(f"--digits may be at most {display.MOST_DIGITS:,}")
     texts = [text.strip() for text in options.expressions]
     with display.waiting():
         readings = [read(text, options.dialect) for text in texts]
@@ -164,10 +170,14 @@ def _output(texts: list[str], readings: list["Reading"], options: Namespace) -> 
     if options.latex:
         lines = [f"% {part}" for line in lines for part in line.splitlines()]
     tabled = {text: r.die for text, r in zip(texts, readings) if not r.symbolic and (options.latex or not r.event)}
-    if len(tabled) == 1:
-        lines += ["", next(iter(tabled.values())).table(style, full=options.all, digits=options.digits)]
-    elif tabled:
-        lines += ["", _side_by_side(list(tabled), list(tabled.values()), options, style)]
+    try:
+        if len(tabled) == 1:
+            lines += ["", next(iter(tabled.values())).table(style, full=options.all, digits=options.digits)]
+        elif tabled:
+            lines += ["", _side_by_side(list(tabled), list(tabled.values()), options, style)]
+    except SymdiceError:
+        print("\n".join(lines), flush=True)  # the moments stand without the table
+        raise
     if not (options.all or options.latex) and any(re.search(r"(?<![0-9] )≈|\n\(", line) for line in lines):
         lines.append("(--all shows every row and every digit)")
     return "\n".join(lines)

@@ -83,6 +83,8 @@ def times(a: Any, b: Any) -> Any:
 
 
 def divided(a: Any, b: Any) -> Any:
+    if type(a) is type(b) is int:
+        return plain(Fraction(a, b))
     return times(a, 1 / Fraction(b) if is_rational(b) else 1 / b)
 
 

@@ -27,6 +27,11 @@ def require_entries(what: str, entries: float, advice: str = "", bits: float = 0
     require(what, entries * (ENTRY_SECONDS * 3 + bits * 1e-10), entries * (ENTRY_BYTES + bits / 7.5), advice)
 
 
+def _coarse(x: Rational) -> tuple[int, Rational]:
+    """A sort key that spares nearly all comparisons of Fractions, which are slow."""
+    return (x.numerator << 64) // x.denominator, x
+
+
 class Table(Law):
     def __init__(self, weights: dict[Any, Any], *, ascending_numbers: bool = False) -> None:
         self.weights = weights
@@ -45,7 +50,9 @@ class Table(Law):
     def ordered(self) -> dict[Any, Any]:
         """The weights by ascending outcome; a `TypeError` if the outcomes have no order."""
         try:
-            outcomes = sorted(self.weights)
+            outcomes = sorted(
+                self.weights, key=_coarse if {Fraction} <= set(map(type, self.weights)) <= {int, Fraction} else None
+            )
             if (self.numeric and not self.symbolic) or all(a < b for a, b in zip(outcomes, outcomes[1:])):  # noqa: RUF007
                 return {outcome: self.weights[outcome] for outcome in outcomes}
         except TypeError:

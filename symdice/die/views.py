@@ -12,7 +12,7 @@ from symdice.die.questions import Questions
 from symdice.die.sums import Sum
 from symdice.die.uniform import Uniform
 from symdice.errors import SymdiceError, TooLarge
-from symdice.series.scalars import Exact, integer, is_rational, plain
+from symdice.series.scalars import Exact, fraction, integer, is_rational, plain
 
 MOST_ROWS = 50
 _FAINT = Fraction(1, 10_000)  # a tail with less chance than this is left off a shortened table
@@ -41,12 +41,16 @@ class Rows(NamedTuple):
     def notes(self) -> list[str]:
         ends = (("below", self.below, 0), ("above", self.beyond, -1))
         notes = [
-            f"{side} {self.rows[end].outcome}: {display.percent(chance)}"
+            f"{side} {display.number(self.rows[end].outcome, 60)}: {display.percent(chance)}"
             + (f" = {chance}" if is_rational(chance) and chance.denominator < 10**20 else "")
             for side, chance, end in ends
             if chance
         ]
         return notes + ["only evenly spaced rows are shown"] * self.skipping
+
+
+def _printable(outcome: Any) -> Any:
+    return fraction(outcome) if type(outcome) is Fraction else integer(outcome) if type(outcome) is int else outcome
 
 
 def evenly(outcomes: Any, most: int) -> Any:
@@ -79,7 +83,7 @@ class Views(Questions):
 
     def _row(self, outcome: Any, digits: int | None) -> Row:
         chance = self.pmf(outcome, digits=digits)
-        return Row(outcome, None, chance, chance + self.sf(outcome, digits=digits))
+        return Row(_printable(outcome), None, chance, chance + self.sf(outcome, digits=digits))
 
     def rows(self, most: int | None = None, *, digits: int | None = None) -> Rows:
         """The table as data: all of it, or about `most` rows. An unbounded die's ends where less than 10⁻⁹ remains.
@@ -108,7 +112,12 @@ class Views(Questions):
         tails = dict(zip(reversed(weights), list(accumulate(reversed(weights.values()), initial=after))[1:]))
         inside = [outcome for outcome in weights if low <= outcome <= high]
         rows = [
-            Row(x, integer(weights[x]) if law.finite else None, quotient(weights[x], total), quotient(tails[x], total))
+            Row(
+                _printable(x),
+                integer(weights[x]) if law.finite else None,
+                quotient(weights[x], total),
+                quotient(tails[x], total),
+            )
             for x in evenly(inside, most or len(inside))
         ]
         below, beyond = (
@@ -140,7 +149,7 @@ class Views(Questions):
             return display.decimal(value, digits) if digits and is_rational(value) else exactly(value)
 
         columns = {
-            "outcome": lambda row: row.outcome,
+            "outcome": lambda row: row.outcome if full else display.number(row.outcome, 60),
             "ways": first.ways and (lambda row: exactly(row.ways)),
             "probability": lambda row: chance(row.chance),
             "percent": numbers and (lambda row: display.percent(row.chance)),
@@ -170,9 +179,8 @@ class Views(Questions):
             raise SymdiceError("floats need numbers in place of symbols; put them in with .subs")
         chances = self.probabilities(low, high)
         outcomes = [float(x) if isinstance(x, Fraction) else x for x in chances]
-        return numpy.array(outcomes) if self._law.numeric else numpy.fromiter(chances, object), numpy.array(
-            list(map(float, chances.values()))
-        )
+        array = numpy.array(outcomes) if self._law.numeric else numpy.fromiter(chances, object)
+        return array, numpy.array(list(map(float, chances.values())))
 
     def to_pandas(self, low: Any = None, high: Any = None) -> Any:
         """A pandas Series of the chances as floats, by outcome.

@@ -6,9 +6,10 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
+from symdice.budget import require
 from symdice.die import Die, P, d
 from symdice.die.core import law_of
-from symdice.die.table import require_entries
+from symdice.die.table import Table, require_entries
 from symdice.errors import SymdiceError, TooLarge
 from symdice.notation import arithmetic
 from symdice.notation.arithmetic import SIGNS, constant
@@ -115,9 +116,14 @@ class Evaluator:
         return Reading(die, _phrase(left, word, right))
 
     def _chain(self, node: Node, first: Node, *rest: Node) -> Reading:
-        result = self.value(first)
-        for sign, operand in zip(rest[::2], rest[1::2]):
-            result = self._joined(result, sign, self.value(operand))
+        result, operands = self.value(first), list(map(self.value, rest[1::2]))
+        factors = [each for sign, each in zip(rest[::2], operands) if sign.parts[0] == "*" and _is_plain_roll(each.die)]
+        for sign, operand in zip(rest[::2], operands):
+            if len(factors) > 3 and operand is factors[0] and isinstance(table := law_of(result.die), Table):
+                # The table only grows, so the remaining steps cost at least as much as this one.
+                require("this product", len(table.weights) * len(factors) * len(operand.die.counts()) * 2e-6)
+            factors = [each for each in factors if each is not operand]
+            result = self._joined(result, sign, operand)
         return result
 
     def _power(self, node: Node, *parts: Node) -> Reading:
@@ -295,6 +301,10 @@ class Evaluator:
                 modifiers[0].at, [(", ".join(s.words for s in each), _how(front, each, tools)) for each, tools in found]
             )
         return Reading(die, ", ".join([words, *(step.words for step in steps)]))
+
+
+def _is_plain_roll(die: Die) -> bool:
+    return law_of(die).finite and not law_of(die).symbolic and constant(die) is None
 
 
 def _phrase(left: Reading, word: str, right: Reading) -> str:

@@ -17,7 +17,7 @@ from symdice.die.table import Table, certain, require_entries, table_of
 from symdice.errors import SymdiceError
 from symdice.pools import keeping, matching
 from symdice.pools.folding import fold_presence, presence_is_cheaper
-from symdice.pools.rolls import Roll, places
+from symdice.pools.rolls import Roll, joined, places
 from symdice.pools.sources import Cards, Dice, Source
 from symdice.series.scalars import brief, exact, is_rational, is_sympy, whole
 
@@ -185,7 +185,7 @@ class Pool(Roll):
             if not self._symbolic and len(spans) == 1 and not spans[0][1:]:
                 return wrap(keeping.order_statistic(sources, faces, spans[0][0]))
             return super().keep(*spans)
-        [span, *others], sole = spans, self._sole()
+        [span, *others], sole = joined(spans), self._sole()
         if not others and not span[1:]:
             return wrap(keeping.order_statistic(sources, faces, span[0]))
         if not others and isinstance(sole, Dice) and span.step == 1 and (span.start == 0) != (span.stop == size):

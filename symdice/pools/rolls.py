@@ -31,6 +31,16 @@ def places(positions: Sequence[Any], size: int) -> list[range]:
     return found
 
 
+def joined(spans: Sequence[range]) -> list[range]:
+    """The same places, with neighbours in one range."""
+    found: list[range] = []
+    for span in sorted((span if span.step > 0 else span[::-1] for span in spans), key=lambda span: span.start):
+        if found and found[-1].stop == span.start and found[-1].step == span.step == 1:
+            span = range(found.pop().start, span.stop)
+        found.append(span)
+    return found
+
+
 def straight_step(state: tuple[int, int, Any], face: Any, present: Any) -> tuple[int, int, Any]:
     """The state is the longest straight so far, the current one, and the face that would continue it."""
     best, run, wanted = state
