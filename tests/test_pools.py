@@ -131,6 +131,7 @@ def test_opposed_rolls(first, second):
         return signs[1], signs[0], signs[-1]
 
     assert a.versus(b).counts() == oracle.enumerate_rolls([ours, theirs], pairs)
+    assert a.cancel(Pool()).versus(b) == a.versus(b)
     left = oracle.enumerate_rolls([ours, theirs], lambda r: tuple(sorted((Counter(r[0]) - Counter(r[1])).elements())))
     assert a.cancel(b).map(tuple).counts() == left
     assert a.cancel(b).highest(2).counts() == by_listing(left, lambda roll: sum(roll[-2:]))

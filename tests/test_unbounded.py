@@ -257,3 +257,19 @@ def test_products_and_rerolls():
         (e * e).pmf(4)
     for times in (None, 0, 2):
         assert e.reroll([1, 6, 8], times).clip(high=20) == e.clip(high=20).reroll([1, 6, 8], times)
+
+
+@pytest.mark.parametrize(
+    "die",
+    [
+        wait(d(4), [1, 1, 1]),
+        wait(d(3), [1, 2], times=4),
+        wait(d(50), 1) * 2 + d(3),
+        Die([wait(d(40), 1), 300 + wait(d(9), 1)]),
+        wait(d(30), 1) - d(4).explode(),
+    ],
+)
+def test_modes_of_long_tails(die):
+    chances = die.probabilities(-40, 900)
+    most = max(chances.values())
+    assert die.modes() == tuple(outcome for outcome, chance in chances.items() if chance == most)

@@ -22,6 +22,8 @@ from symdice.errors import SymdiceError
 from symdice.series.rational import Quotient
 from symdice.series.scalars import Exact, Rational, brief, common_step, is_rational, is_sympy, plain
 
+_SHORT_RECURRENCE = 30
+
 
 class Function(NamedTuple):
     offset: Rational
@@ -138,14 +140,23 @@ class Unbounded(Law):
         return self.bounds()[int(q)] if q in (0, 1) else self._first(lambda chance: chance >= q)
 
     def modes(self) -> tuple[Any, ...]:
-        reach = 4 * self.lattice_of_outcomes()[1]
+        reach, least = 4 * self.lattice_of_outcomes()[1], self.bounds()[0]
+        centre = least if math.isfinite(least) else self._centre
         while True:
-            low, high = self._centre - reach, self._centre + reach
+            low, high = centre - reach, centre + reach
             chances = self.window(low, high)
             most = max(chances.values(), default=0)
-            if max(self.count("<", low)[0], 1 - self.count("<=", high)[0]) < most:
+            if self.count("<", low)[0] < most and self._less_likely_beyond(high, most):
                 return tuple(outcome for outcome, chance in chances.items() if chance == most)
             reach *= 2
+
+    def _less_likely_beyond(self, outcome: Any, chance: Exact) -> bool:
+        if 1 - self.count("<=", outcome)[0] < chance:
+            return True
+        function = vars(self).get("function")  # only if it is there already, and short
+        if function is None or function.quotient.bottom.degree() > _SHORT_RECURRENCE:
+            return False
+        return bool(function.quotient.stays_below(math.floor(function.position(outcome)) + 1, chance))
 
     def whole(self) -> bool:
         function = self.function

@@ -17,6 +17,7 @@ from symdice.die.table import Table, certain, require_entries, table_of
 from symdice.errors import SymdiceError
 from symdice.pools import keeping, matching
 from symdice.pools.folding import fold_presence, presence_is_cheaper
+from symdice.pools.pairing import paired
 from symdice.pools.rolls import Roll, joined, places
 from symdice.pools.sources import Cards, Dice, Source
 from symdice.series.scalars import brief, exact, is_rational, is_sympy, whole
@@ -219,6 +220,11 @@ class Pool(Roll):
             tally = hand.tally(sum(copies for card, copies in hand.weights.items() if passes(card)), hand.size)
             parts.append(Table({k: weight for k, weight in enumerate(tally) if weight}))
         return wrap(reduce(add, parts or [certain(0)]))
+
+    def versus(self, other: Roll) -> Die:
+        if not isinstance(other, Pool) or self._symbolic or other._symbolic:
+            return super().versus(other)
+        return wrap(paired([*self._parts(), *other._parts()], self.cancel(other)._faces("pairing dice")))
 
     def largest_set(self) -> Die:
         sole = self._sole()

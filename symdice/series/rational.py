@@ -223,6 +223,15 @@ class Quotient:
             return Quotient(self.shift, rising.top, self.up) + lower
         return Quotient(exponent, (rising.top - rising.polynomial(k) * self.up).right_shift(k), self.up)
 
+    def stays_below(self, exponent: int, bound: Fraction) -> bool:
+        """A sufficient test that every coefficient from this exponent on is less than the bound.
+
+        c(k)² = Σ (c(j) − c(j+1))·(c(j) + c(j+1)) over j ≥ k, and Cauchy–Schwarz is tight on that for a geometric tail.
+        """
+        tail, following = self.from_on(exponent), self.from_on(exponent + 1) * Quotient.of_terms([(-1, 1)])
+        sides = (tail + following * sign for sign in (1, -1))
+        return bool(math.prod((side * side.mirrored()).coefficient(0) for side in sides) < bound**4)
+
     def grouped(self, size: int) -> "Quotient":
         """With each exponent e replaced by e // size."""
         if not self.down.is_one():
