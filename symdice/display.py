@@ -136,6 +136,9 @@ def table(
     cells = [list(map(cell, row)) for row in rows]
     sides = [{"l": "left", "r": "right"}[side] for side in align.ljust(len(headers), "l")] if cells else None
     text = str(tabulate(cells, list(map(cell, headers)), _FORMATS[style], disable_numparse=True, colalign=sides))
+    if style == "html":  # notebooks align to the right by default, and read $…$ in a label as mathematics
+        text = re.sub("<(t[dh])>", r'<\1 style="text-align: left;">', text)
+        text = text.replace("<table>", '<table class="tex2jax_ignore mathjax_ignore">')
     wrapped: Callable[[str], str] = {
         "text": lambda note: f"({note})",
         "markdown": lambda note: f"\n{note}",

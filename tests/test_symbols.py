@@ -211,3 +211,23 @@ def test_products_have_moments_without_a_table(build):
         listed = build(d(faces))
         assert [at(build(d(m)).moment(order), m=faces) for order in (1, 2)] == [listed.moment(1), listed.moment(2)]
         assert build(d(m)).subs(m=faces) == listed
+
+
+@pytest.mark.parametrize(
+    "build",
+    [
+        lambda n: (d(3) * n).clip(2, 5),
+        lambda n: d(6).clip(high=n),
+        lambda n: Die([d(3) > 1, n @ d(3)]) @ d(2),
+        lambda n: Die([Pool(d(3), n).distinct(), d(2).explode(1)]),
+    ],
+)
+def test_mixed_constructions(build):
+    for value in (1, 3):
+        assert at(build(n).mean(), n=value) == build(value).mean() and build(n).subs(n=value) == build(value)
+
+
+def test_a_symbolic_outcome_may_equal_a_number():
+    with pytest.raises(SymdiceError, match="cannot tell"):
+        (d(4) * n).reroll([2])
+    assert Die([n, m]).given([n]) == Die([n])

@@ -15,7 +15,7 @@ from symdice.die.table import Table, certain, event, require_entries, table_of
 from symdice.die.uniform import Uniform, uniform
 from symdice.die.views import Views
 from symdice.errors import SymdiceError
-from symdice.series.scalars import Exact, brief, exact, is_sympy, whole
+from symdice.series.scalars import Exact, brief, exact, is_rational, is_sympy, whole
 
 _PLAIN = frozenset({int, bool, str, tuple, frozenset, type(None)})
 _LISTED_RANGE = 1000  # a longer range stays a shifted fair die
@@ -341,8 +341,11 @@ class Die(Views):
         low, high = (
             None if end in (None, beyond) else exact(end) for end, beyond in ((low, -math.inf), (high, math.inf))
         )
-        if any(is_sympy(end) and end.free_symbols for end in (low, high)):
-            raise SymdiceError("clip needs numbers as its ends; for symbols, use .map with sympy's Min and Max")
+        with_symbols = any(getattr(end, "free_symbols", None) for end in (low, high))
+        if with_symbols or (self._law.symbolic and self._law.finite and any(map(is_sympy, self._law.table().weights))):
+            from sympy import Max, Min, oo
+
+            return self.map(lambda x: Min(Max(x + 0, -oo if low is None else low), oo if high is None else high))
         if low is not None and high is not None and low > high:
             raise SymdiceError(f"low must not exceed high, but {brief(low)} > {brief(high)}")
         if not self._law.symbolic:
@@ -363,9 +366,16 @@ def as_test(condition: Any, name: str) -> Callable[[Any], Any]:
     if callable(condition) and not is_sympy(condition):
         test: Callable[[Any], Any] = condition
         return test
-    if isinstance(condition, range):
-        return condition.__contains__
-    return listed_outcomes(condition).__contains__
+    values = condition if isinstance(condition, range) else listed_outcomes(condition)
+
+    def is_among(outcome: Any) -> bool:
+        if type(outcome) is int or not getattr(outcome, "free_symbols", None):
+            return outcome in values
+        if isinstance(values, range) or (outcome not in values and any(map(is_rational, values))):
+            raise SymdiceError(f"{name} cannot tell which number {outcome} is; put in numbers first, with .subs")
+        return outcome in values
+
+    return is_among
 
 
 def listed_outcomes(outcomes: Any) -> frozenset[Any]:

@@ -88,7 +88,7 @@ def _extreme(choose: Any, values: Sequence[Any]) -> Any:
     if any(map(is_sympy, values)):
         from sympy import Max, Min
 
-        return (Min if choose is min else Max)(*values)
+        return (Min if choose is min else Max)(*(value + 0 for value in values))
     return plain(choose(values))
 
 

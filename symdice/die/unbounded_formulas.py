@@ -68,7 +68,9 @@ def _with_one_pole(function: Any, x: Any, relation: Relation, k: Any) -> Exact |
         tail = _with_one_pole((1 - function) / (1 - x), x, "==", last := k - int(relation == "<"))
         return None if tail is None else sympy.Piecewise((0, last < 0), (1 - tail, True))
     top, bottom = sympy.cancel(function).as_numer_denom()
-    poles = [(base, n) for base, n in sympy.factor_list(bottom)[1] if base.has(x)]
+    opaque = {power: sympy.Dummy() for power in bottom.atoms(sympy.Pow) if power.exp.free_symbols}  # such as 3**n
+    factors = sympy.factor_list(bottom.xreplace(opaque))[1]
+    poles = [(base.xreplace({v: power for power, v in opaque.items()}), n) for base, n in factors if base.has(x)]
     if len(poles) != 1 or sympy.degree(poles[0][0], x) != 1:
         return None
     [(base, order)] = poles
