@@ -67,7 +67,9 @@ def test_two_players(game):
 
 def test_a_payoff_that_is_a_die():
     plan = best_play("start", lambda state: {"a": "d6", "b": "3"} if state == "start" else {}, {"d6": d(6), "3": 3}.get)
-    assert plan.result() == d(6) and plan.move("d6") is None and ">a " in plan._repr_html_()
+    assert (
+        plan.result() == d(6) and plan.move("d6") is None and '<td style="text-align: left;">a ' in plan._repr_html_()
+    )
 
 
 def test_mistakes():

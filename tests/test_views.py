@@ -43,7 +43,7 @@ def test_labels_are_escaped():
     "thing", [d(6).explode(), 10**9 @ d(6), Die({1: sympy.Symbol("p"), 2: 1}), factor(d(6)), d(6) > 3]
 )
 def test_notebooks(thing):
-    assert "<table" in thing._repr_html_()
+    assert '<table class="tex2jax_ignore mathjax_ignore">' in thing._repr_html_()
 
 
 def test_a_die_without_a_table_shows_its_repr():

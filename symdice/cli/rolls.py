@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import symdice
 from symdice import display
 from symdice.cli.arguments import add_dialect, integer
-from symdice.die.views import MOST_ROWS, Rows, evenly
+from symdice.die.views import MOST_ROWS, Rows, evenly, shown_outcome
 from symdice.errors import SymdiceError
 from symdice.series.scalars import fraction, is_rational, whole
 
@@ -81,13 +81,8 @@ def _side_by_side(texts: list[str], dice: list[Any], options: Namespace, style: 
     notes = [f"{text}: {note}" for text, table in zip(texts, tables) for note in table._replace(skipping=False).notes()]
     notes += Rows([], skipping=len(outcomes) < len(every) or any(table.skipping for table in tables)).notes()
     headers = ["outcome", *(name for text in texts for name in (text, "at least"))]
-    return display.table(
-        headers,
-        zip(outcomes if options.all else (display.number(x, 60) for x in outcomes), *columns),
-        style,
-        "r" * len(headers),
-        notes,
-    )
+    labels = [shown_outcome(outcome, options.all) for outcome in outcomes]
+    return display.table(headers, zip(labels, *columns), style, "r" * len(headers), notes)
 
 
 def _record(text: str, reading: "Reading", options: Namespace) -> dict[str, Any]:

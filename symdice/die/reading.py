@@ -44,23 +44,27 @@ def _may_count(n: Any) -> bool:
     )
 
 
+def _added_up(laws: list[tuple[Law | None, Any]]) -> Law | None:
+    """So many rolls of each law; None if one is missing."""
+    return reduce(add, (repeat(n, law) for law, n in laws if law)) if all(law for law, _ in laws) else None
+
+
 def law_from_function(function: Any, x: Any) -> Law:
     function = expression(function)
     x = sole_variable(function, x)
     if any(f.is_Pow and not f.has(x) for f in sympy.Mul.make_args(function)):
         function = function.as_independent(x, as_Add=False)[1]  # such as 6**-n, which only normalises
-    powers = [factor.as_base_exp() for factor in sympy.Mul.make_args(function)]
-    powers = [(base, exact(n)) if _may_count(n) and not n.has(x) else (base**n, 1) for base, n in powers]
-    laws = [(_polynomial(base, x), n) for base, n in powers]
-    if all(law for law, _ in laws):
-        return reduce(add, (repeat(n, law) for law, n in laws if law))
+    factors = [factor.as_base_exp() for factor in sympy.Mul.make_args(function)]
+    powers = [(base, exact(n)) if _may_count(n) and not n.has(x) else (base**n, 1) for base, n in factors]
+    if law := _added_up([(_polynomial(base, x), n) for base, n in powers]):
+        return law
     grouped: dict[Any, Any] = {}  # a closed form has a base above the line and one below, to the same power
-    for base, n in (factor.as_base_exp() for factor in sympy.Mul.make_args(function)):
+    for base, n in factors:
         sign = -1 if n.could_extract_minus_sign() else 1
         grouped[sign * n] = grouped.get(sign * n, 1) * base**sign
     laws = [(_polynomial(sympy.cancel(base), x) if _may_count(n) else None, exact(n)) for n, base in grouped.items()]
-    if all(law for law, _ in laws):
-        return reduce(add, (repeat(n, law) for law, n in laws if law))
+    if law := _added_up(laws):
+        return law
     if law := _polynomial(sympy.cancel(function), x):
         return law
     if law := _rational(function, x):

@@ -19,7 +19,7 @@ from symdice.errors import SymdiceError
 from symdice.series.scalars import Exact, Rational, exact, is_rational, is_sympy, plain
 from symdice.symbolic.coefficients import TermsPower, expand_powers
 from symdice.symbolic.constants import is_zero, significant, simplest
-from symdice.symbolic.expressions import Index, expression, tidy, vanishes
+from symdice.symbolic.expressions import expression, index_beside, tidy, vanishes
 from symdice.symbolic.remainders import remainders
 
 
@@ -120,9 +120,7 @@ class SymbolicUniform(Symbolic, Uniform):
         return self.formula(relation, x), 1
 
     def generating_function(self, x: Exact, *, counts: bool, closed: bool) -> Exact:
-        x, k = expression(x), Index("k", integer=True)
-        if "k" in map(str, (x * self.faces).free_symbols):
-            k = sympy.Dummy("k", integer=True)
+        x, k = expression(x), index_beside(x, self.faces)
         if closed or x.is_number:
             return super().generating_function(x, counts=counts, closed=True)
         return sympy.Sum(x**k, (k, 1, self.faces)) / (1 if counts else self.faces)

@@ -18,6 +18,7 @@ MOST_ROWS = 50
 _FAINT = Fraction(1, 10_000)  # a tail with less chance than this is left off a shortened table
 _NEGLIGIBLE = Fraction(1, 10**9)  # and with less than this, off the whole table of an unbounded die
 _BAR = 24  # characters
+_WIDEST_OUTCOME = 60  # characters
 _QUICK_SECONDS = 1.5
 
 
@@ -41,7 +42,7 @@ class Rows(NamedTuple):
     def notes(self) -> list[str]:
         ends = (("below", self.below, 0), ("above", self.beyond, -1))
         notes = [
-            f"{side} {display.number(self.rows[end].outcome, 60)}: {display.percent(chance)}"
+            f"{side} {shown_outcome(self.rows[end].outcome)}: {display.percent(chance)}"
             + (f" = {chance}" if is_rational(chance) and chance.denominator < 10**20 else "")
             for side, chance, end in ends
             if chance
@@ -51,6 +52,10 @@ class Rows(NamedTuple):
 
 def _printable(outcome: Any) -> Any:
     return fraction(outcome) if type(outcome) is Fraction else integer(outcome) if type(outcome) is int else outcome
+
+
+def shown_outcome(outcome: Any, full: bool = False) -> str:
+    return str(outcome) if full else display.number(outcome, _WIDEST_OUTCOME)
 
 
 def evenly(outcomes: Any, most: int) -> Any:
@@ -149,7 +154,7 @@ class Views(Questions):
             return display.decimal(value, digits) if digits and is_rational(value) else exactly(value)
 
         columns = {
-            "outcome": lambda row: row.outcome if full else display.number(row.outcome, 60),
+            "outcome": lambda row: shown_outcome(row.outcome, full),
             "ways": first.ways and (lambda row: exactly(row.ways)),
             "probability": lambda row: chance(row.chance),
             "percent": numbers and (lambda row: display.percent(row.chance)),

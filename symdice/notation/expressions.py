@@ -117,12 +117,13 @@ class Evaluator:
 
     def _chain(self, node: Node, first: Node, *rest: Node) -> Reading:
         result, operands = self.value(first), list(map(self.value, rest[1::2]))
-        factors = [each for sign, each in zip(rest[::2], operands) if sign.parts[0] == "*" and _is_plain_roll(each.die)]
-        for sign, operand in zip(rest[::2], operands):
-            if len(factors) > 3 and operand is factors[0] and isinstance(table := law_of(result.die), Table):
+        multiplies = [sign.parts[0] == "*" and _is_plain_roll(each.die) for sign, each in zip(rest[::2], operands)]
+        remaining = sum(multiplies)
+        for sign, operand, is_factor in zip(rest[::2], operands, multiplies):
+            if is_factor and remaining > 3 and isinstance(table := law_of(result.die), Table):
                 # The table only grows, so the remaining steps cost at least as much as this one.
-                require("this product", len(table.weights) * len(factors) * len(operand.die.counts()) * 2e-6)
-            factors = [each for each in factors if each is not operand]
+                require("this product", len(table.weights) * remaining * len(operand.die.counts()) * 2e-6)
+            remaining -= is_factor
             result = self._joined(result, sign, operand)
         return result
 

@@ -93,7 +93,8 @@ def _worth(die: Die, steps: Sequence[Step], base: Die, added: Added) -> Die:
         return die.map(lambda face: rest(face) if step.passes(face) == (step.action == "keep faces") else 0)
     if tuple(steps) not in added:
         added[tuple(steps)] = _exploding(base, step, rest)
-    return die.map(lambda face: rest(face) + added[tuple(steps)] if step.passes(face) else rest(face))
+    more = added[tuple(steps)]
+    return die.map(lambda face: rest(face) + more if step.passes(face) else rest(face))
 
 
 def _kept(places: range, step: Step) -> range:
@@ -164,12 +165,11 @@ def _applied(groups: Groups, steps: Sequence[Step], base: Die, added: Added) -> 
     if step.action in _SCORING:
         raise SymdiceError("counting must come last among the modifiers, as in 6d6x6cs>=5")
     keeps_one = step.action.startswith("keep") and step.number == 1 and pool._size
-    if keeps_one and [each.action for each in later] == ["count"]:
-        return _event(getattr(pool, step.action.split()[1])(), later[0]) + 0
-    if not later and step.action in POSITIONS:
+    tests_the_one = keeps_one and [each.action for each in later] == ["count"]
+    if step.action in POSITIONS and (not later or tests_the_one):
         verb, end = step.action.split()
         result: Die = getattr(pool, end)(step.number) if verb == "keep" else pool.drop(**{end: step.number})
-        return result
+        return _event(result, later[0]) + 0 if tests_the_one else result
     size = sum(count for _, count in groups)
     if not isinstance(size, int) or size > 10**5:
         raise SymdiceError(

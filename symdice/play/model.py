@@ -24,7 +24,7 @@ class Rules(NamedTuple):
     cost: Any
     minimize: bool
     turn: Callable[[Any], Any] | None
-    in_floats: bool
+    tolerance: float | None
 
     def gain(self, state: Any, move: Any) -> Any:
         cost = rational(self.cost(state, move) if callable(self.cost) else self.cost, "a cost")
@@ -33,7 +33,7 @@ class Rules(NamedTuple):
     def ending(self, state: Any) -> Any:
         """A number, or a die of them."""
         payoff = self.payoff(state) if self.payoff else 0
-        if self.in_floats and isinstance(payoff, float) and math.isfinite(payoff):
+        if self.tolerance is not None and isinstance(payoff, float) and math.isfinite(payoff):
             return Fraction(payoff)  # such as a square root
         return payoff if isinstance(payoff, Die) else rational(payoff, f"the payoff of {brief(state)}")
 

@@ -19,8 +19,8 @@ _END = object()
 class Plan(display.Report):
     """A move for every state that the game can reach. `value` is its mean result, to within `error_bound`."""
 
-    def __init__(self, rules: Rules, tolerance: float | None, progress: bool) -> None:
-        self._rules, self._tolerance = rules, tolerance
+    def __init__(self, rules: Rules, progress: bool) -> None:
+        self._rules, tolerance = rules, rules.tolerance
         self.error_bound: float = 0
 
         def watching(unit: str) -> Callable[[Any], Any]:
@@ -38,7 +38,7 @@ class Plan(display.Report):
         self.value: Exact = self._worth(self._model.start)
 
     def _worth(self, option: Option) -> Exact:
-        if self._tolerance is None:
+        if self._rules.tolerance is None:
             return fraction(exact.worth(option, self._values))
         _, targets, weights, total, gain = option
         return sum(self._values[j] * (weight / total) for j, weight in zip(targets, weights)) + float(gain)
@@ -51,7 +51,7 @@ class Plan(display.Report):
     def value_of(self, state: Any) -> Exact:
         """The mean result from this state on."""
         value = self._values[self._number(state)]
-        return value if self._tolerance else fraction(value)
+        return value if self._rules.tolerance else fraction(value)
 
     def move(self, state: Any) -> Any:
         """The move to make; None at an ending. `best_moves` has its ties."""
@@ -81,7 +81,7 @@ class Plan(display.Report):
                 )
             return {move: options[move]}
 
-        return Plan(self._rules._replace(moves=moves), self._tolerance, progress=False)
+        return Plan(self._rules._replace(moves=moves), progress=False)
 
     def chain(self) -> Chain:
         """The game as it goes under this plan, for questions such as its duration."""
@@ -160,8 +160,4 @@ def best_play(
             raise TypeError(f"{name} must be a function of the state, not {brief(function)}")
     if tolerance is not None and not tolerance > 0:
         raise SymdiceError(f"the tolerance must be positive, not {brief(tolerance)}")
-    return Plan(
-        Rules(start, moves, payoff, cost, minimize, turn, tolerance is not None),
-        tolerance and float(tolerance),
-        progress,
-    )
+    return Plan(Rules(start, moves, payoff, cost, minimize, turn, tolerance and float(tolerance)), progress)

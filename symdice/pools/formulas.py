@@ -22,7 +22,7 @@ from symdice.pools.rolls import places
 from symdice.pools.sources import Cards
 from symdice.series.scalars import Exact, is_sympy, whole
 from symdice.symbolic.evaluation import FiniteSum
-from symdice.symbolic.expressions import Index, assuming, expression
+from symdice.symbolic.expressions import assuming, expression, index_beside
 
 Groups = Sequence[tuple[Law, Any]]
 
@@ -36,11 +36,6 @@ def _pool(groups: Groups, put: Callable[[Any], Any]) -> Any:
 def _fewer_than(j: int, n: Any, chance: Any) -> Any:
     """The chance of fewer than j successes in n trials."""
     return add_all(sympy.expand_func(sympy.binomial(n, i)) * chance**i * (1 - chance) ** (n - i) for i in range(j))
-
-
-def _index(*formulas: Any) -> Any:
-    taken = {symbol.name for formula in formulas for symbol in expression(formula).free_symbols}
-    return sympy.Dummy("k", integer=True) if "k" in taken else Index("k", integer=True)
 
 
 def _summed(term: Any, k: Any, last: Any) -> Any:
@@ -112,7 +107,7 @@ class Kept(Symbolic):
         n, rank = there(self.n), place + 1 if place >= 0 else -place
         exists = sympy.Min(n, rank) - sympy.Min(n, rank - 1)
         if isinstance(self.law, Uniform) and self.law.symbolic:
-            m, k = self.law.faces, _index(self.n, self.law.faces)
+            m, k = self.law.faces, index_beside(self.n, self.law.faces)
             top, tail = m**order, _summed(((k + 1) ** order - k**order) * (1 - self._beyond(place, k / m, n)), k, m - 1)
             bottom = 1
         else:
@@ -178,7 +173,7 @@ class Distinct(Symbolic):
         return law
 
     def _chance(self, j: Any) -> Any:
-        m, k = self.law.faces, _index(self.n, self.law.faces, j)
+        m, k = self.law.faces, index_beside(self.n, self.law.faces, j)
         terms = FiniteSum((-1) ** k * sympy.binomial(j, k) * ((j - k) / m) ** self.n, (k, 0, j))
         return sympy.expand_func(sympy.binomial(m, j)) * (terms.doit() if isinstance(j, int) else terms)
 

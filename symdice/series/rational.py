@@ -228,7 +228,8 @@ class Quotient:
 
         c(k)² = Σ (c(j) − c(j+1))·(c(j) + c(j+1)) over j ≥ k, and Cauchy–Schwarz is tight on that for a geometric tail.
         """
-        tail, following = self.from_on(exponent), self.from_on(exponent + 1) * Quotient.of_terms([(-1, 1)])
+        tail = self.from_on(exponent)
+        following = tail.from_on(exponent + 1) * Quotient.of_terms([(-1, 1)])
         sides = (tail + following * sign for sign in (1, -1))
         return bool(math.prod((side * side.mirrored()).coefficient(0) for side in sides) < bound**4)
 

@@ -80,6 +80,12 @@ class Index(sympy.Symbol):  # type: ignore[misc]
     """The index of a sum. It prints under its name, but is never the user's symbol of that name."""
 
 
+def index_beside(*formulas: Any) -> Any:
+    """The index k, or a dummy if the formulas have a symbol of that name."""
+    taken = {symbol.name for formula in formulas for symbol in expression(formula).free_symbols}
+    return sympy.Dummy("k", integer=True) if "k" in taken else Index("k", integer=True)
+
+
 def plain_totals(value: Any) -> list[Any]:
     """The symbols without assumptions that are added as they are, as s is in s + 1. These stand for integers."""
     terms = (-term if term.could_extract_minus_sign() else term for term in sympy.Add.make_args(value))
