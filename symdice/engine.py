@@ -1,7 +1,8 @@
 """All that an engine, such as pools or chains, may use of the laws behind a `Die`.
 
 An engine reads its input with `law_of`, `part_of` and `as_test`, works on listings and functions, and hands its result
-back with `die_of`. It builds that result with the functions here, or as a `Law` of its own.
+back with `die_of`. It builds that result with the functions here, or as a `Law` of its own. It calls a user's
+function through `call`, `guarded` or `results_of`.
 """
 
 from symdice.die.core import die_of
@@ -11,6 +12,7 @@ from symdice.die.values import NotAnOutcome, as_test, faces_of, law_of, mapped, 
 from symdice.laws import moments, outcomes
 from symdice.laws.adding import add, repeat
 from symdice.laws.arithmetic import clip
+from symdice.laws.calling import call, guarded, results_of
 from symdice.laws.explicit import Computed, Listed, certain, checked, constant_of, geometric, listed, of_function
 from symdice.laws.generating import GeneratingFunction
 from symdice.laws.law import Change, Law, Rolling, once
@@ -43,6 +45,7 @@ __all__ = [
     "add",
     "as_sum",
     "as_test",
+    "call",
     "certain",
     "checked",
     "clip",
@@ -53,6 +56,7 @@ __all__ = [
     "faces_of",
     "first_true",
     "geometric",
+    "guarded",
     "in_given_order",
     "is_event",
     "law_of",
@@ -73,6 +77,7 @@ __all__ = [
     "renamed",
     "repeat",
     "reroll",
+    "results_of",
     "settled",
     "shown_outcome",
     "split",

@@ -1,7 +1,6 @@
 """`Die`: an immutable distribution, and the ways to make one from others. Each appearance of a die is a fresh roll."""
 
 import enum
-import itertools
 import numbers
 from collections.abc import Callable, Iterable, Mapping
 from itertools import pairwise
@@ -26,6 +25,7 @@ from symdice.die.views import Views
 from symdice.errors import SymdiceError
 from symdice.laws import arithmetic, comparison, products, rerolling, vectors
 from symdice.laws.adding import add, repeat
+from symdice.laws.calling import call, results_of
 from symdice.laws.comparison import Comparison
 from symdice.laws.conditioning import Progression, within
 from symdice.laws.explicit import checked, event
@@ -264,8 +264,8 @@ class Die(Views):
         Die({2: 2, 3: 1})
         """
         if callable(function):
-            listing = settled(self._law, lambda roll: law_of(function(roll))).listing()
-            return die_of(mapped(listing, list(map(function, listing.weights))))
+            listing = settled(self._law, lambda roll: law_of(call(function, roll))).listing()
+            return die_of(mapped(listing, results_of(function, listing.weights)))
         if not isinstance(function, Mapping):
             raise TypeError(f"map takes a function or a dict, not {brief(function)}")
         self._law.require_listing()
@@ -300,7 +300,8 @@ class Die(Views):
         Fraction(1, 6)
         """
         listing = self._law.listing()
-        return die_of(mapped(listing, list(itertools.starmap(function, cast(Operand, listing.weights)))))
+        rolls = cast("Iterable[tuple[Operand, ...]]", listing.weights)
+        return die_of(mapped(listing, call(lambda: [function(*roll) for roll in rolls])))
 
     def marginal(self, index: int | str) -> "Die":
         """One component of a die of tuples, by place or name. Tuples add by component.
@@ -358,7 +359,7 @@ class Die(Views):
             raise TypeError(f"score must be a function of the face, not {brief(score)}")
         test = None if on is None else as_test(on, "explode", faces_of(self._law))
         most = None if times is None else whole(times, "times")
-        scoring = None if score is None else lambda face: part_of(score(face))
+        scoring = None if score is None else lambda face: part_of(call(score, face))
         return die_of(rerolling.explode(self._law, test, most, scoring, int(flag(penetrate, "penetrate"))))
 
     def reroll(self, on: object, times: int | None = None) -> "Die":

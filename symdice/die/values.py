@@ -10,6 +10,7 @@ from symdice import symbolic
 from symdice.boundary import scalar
 from symdice.budget import require_entries
 from symdice.errors import SymdiceError
+from symdice.laws.calling import guarded
 from symdice.laws.explicit import Listed, certain, event
 from symdice.laws.law import Law
 from symdice.laws.listing import Listing, Share, listing_of
@@ -115,7 +116,7 @@ def as_test(condition: object, name: str, outcomes: Collection[Outcome] = ()) ->
     if isinstance(condition, HasLaw):
         raise TypeError(f"{name} tests the roll itself, and an event is another roll: write {name}(lambda roll: ...)")
     if callable(condition) and not is_sympy(condition):
-        return condition
+        return guarded(condition)
     if isinstance(condition, range):
         return Among(condition, name)
     if isinstance(condition, (str, bytes)) or not isinstance(condition, Iterable):

@@ -8,7 +8,7 @@ from typing import cast
 
 from symdice.caching import cached
 from symdice.costs import CALL
-from symdice.engine import Law, NotAnOutcome, as_test, listing_of, mapped, outcomes, part_of
+from symdice.engine import Law, NotAnOutcome, as_test, call, listing_of, mapped, outcomes, part_of
 from symdice.errors import SymdiceError
 from symdice.pools import rules
 from symdice.pools.inquiry import (
@@ -348,7 +348,7 @@ def asked(function: Callable[..., object], multisets: Sequence[Multiset]) -> Law
         Roll(inquiry, View("source", most, (place,)), most if least == most else None)  # type: ignore[arg-type]
         for place, (least, most) in enumerate(size for multiset in multisets for size in multiset.each_size())
     ]
-    results, weights, totals = zip(*inquiry.runs(function, rolls))
+    results, weights, totals = zip(*call(lambda: list(inquiry.runs(function, rolls))))
     _require_called(results)
     if totals.count(totals[0]) < len(totals):
         return mapped(listing_of(dict(enumerate(map(share, weights, totals))), 1), results)

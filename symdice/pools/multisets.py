@@ -12,7 +12,7 @@ from typing import cast
 
 from symdice.budget import Meter, require
 from symdice.costs import CALL, STEP, capped
-from symdice.engine import Among, Law, Listing, Test, add, listed, listing_of, mapped, mix, outcomes
+from symdice.engine import Among, Law, Listing, Test, add, call, listed, listing_of, mapped, mix, outcomes, results_of
 from symdice.errors import NoClosedForm
 from symdice.pools import rules
 from symdice.pools.automata import (
@@ -118,7 +118,7 @@ class Multiset(ABC):
     def map(self, function: Callable[[tuple[Operand, ...]], object]) -> Law:
         self.require_rolls()
         listing = self.sorted_rolls()
-        return mapped(listing, list(map(function, cast("Collection[tuple[Operand, ...]]", listing.weights))))
+        return mapped(listing, results_of(function, listing.weights))
 
     def sorted_rolls(self) -> Listing:
         automaton = self.read(descending=True)
@@ -238,8 +238,9 @@ def kept_at_an_end(multiset: Multiset, positions: Sequence[Position]) -> Law | N
 def folded(multisets: Sequence[Multiset], step: object, start: object, descending: object, finish: object) -> Law:
     if not callable(step) or not (finish is None or callable(finish)):
         raise TypeError("fold takes a function, a starting state and then any other pools; finish= is a function too")
-    states = multisets[0].fold(Rule(start, step), *multisets[1:], descending=flag(descending, "descending"))
-    return mapped(states, list(map(finish, states.weights) if finish else states.weights))
+    backwards = flag(descending, "descending")
+    states = call(lambda: multisets[0].fold(Rule(start, step), *multisets[1:], descending=backwards))
+    return mapped(states, results_of(finish, states.weights) if finish else list(states.weights))
 
 
 class Derived(Multiset):

@@ -18,6 +18,7 @@ from symdice.engine import (
     Test,
     Uniform,
     add,
+    call,
     certain,
     law_of,
     listed,
@@ -168,7 +169,7 @@ class Plain(Multiset):
         require(
             "going through every hand", hand.hands() * 2 * CALL, advice="fold handles large hands, a card at a time"
         )
-        results = Counter(map(function, combinations(in_order([self]), hand.size)))
+        results = call(Counter, (function(cards) for cards in combinations(in_order([self]), hand.size)))
         return mapped(Listing(dict(enumerate(results.values()))), list(results))
 
     def count(self, passes: Test) -> Law:

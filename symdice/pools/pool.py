@@ -17,6 +17,7 @@ from symdice.engine import (
     certain,
     die_of,
     faces_of,
+    guarded,
     law_of,
     number_of_dice,
     outcomes,
@@ -135,7 +136,8 @@ class Pool(NotAnOutcome, Habits):
         """
         if not callable(function):
             raise TypeError(f"each takes a function of the face, not {brief(function)}")
-        changed = self._multiset.each(function) or self._by_rolls(lambda roll: roll.each(function))
+        replace = guarded(function)
+        changed = self._multiset.each(replace) or self._by_rolls(lambda roll: roll.each(replace))
         return _pool_of(changed, *(source.each(function) for source in self._plain_sources()))
 
     def _plain_sources(self) -> list["Pool"]:
