@@ -2,8 +2,12 @@
 
 FLINT aborts the process when memory runs out and cannot be interrupted, so every large call to it states its cost
 first, in the units of `costs`. A loop in Python whose length shows only as it goes is charged to a `Meter`.
+
+No formula knows the time of a user's function, or how many steps a search will take. A call of that kind runs under
+`backstop`, the one place where a clock is read.
 """
 
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -27,6 +31,17 @@ _limits = ContextVar("limits", default=_DEFAULT)
 current_limits = _limits.get
 
 
+class _Deadline(NamedTuple):
+    """The reading of the processor's clock at which a call under this limit is given up."""
+
+    reading: float
+    limit: float
+
+
+_deadline = ContextVar[_Deadline | None]("deadline", default=None)
+_LEAST_GRACE = 1.0  # seconds, in which a library may load
+
+
 @contextmanager
 def limits(*, seconds: float | None = None, gigabytes: float | None = None) -> Iterator[None]:
     """Inside the `with` block, allow one step this estimated time (default 60) and memory (default 2).
@@ -48,6 +63,32 @@ def limits(*, seconds: float | None = None, gigabytes: float | None = None) -> I
         _limits.reset(token)
 
 
+@contextmanager
+def backstop() -> Iterator[None]:
+    """Give all the steps inside one deadline, which every `require` checks. It also serves as a decorator.
+
+    The deadline is one and a half times the limit, so a call that keeps to the limit never meets it. Where such blocks
+    nest, the outermost counts.
+    """
+    limit = _limits.get().seconds
+    token = _deadline.set(
+        _deadline.get() or _Deadline(time.process_time() + limit + max(limit / 2, _LEAST_GRACE), limit)
+    )
+    try:
+        yield
+    finally:
+        _deadline.reset(token)
+
+
+def check_deadline() -> None:
+    """Raise `TooLarge` if the deadline of a `backstop` has passed. A loop that states no cost calls this."""
+    if (deadline := _deadline.get()) and time.process_time() > deadline.reading:
+        raise TooLarge(
+            f"this call has run past the limit of {deadline.limit:g} seconds. "
+            "To raise the limit: `with symdice.limits(seconds=...):`"
+        )
+
+
 def affordable(seconds: float, memory: float = 0) -> bool:
     limit = _limits.get()
     return seconds <= limit.seconds and memory <= limit.gigabytes * 1e9
@@ -56,6 +97,7 @@ def affordable(seconds: float, memory: float = 0) -> bool:
 def require(what: str, seconds: float, memory: float = 0, advice: str = "", *, so_far: bool = False) -> None:
     """Raise `TooLarge` unless `what` fits the limits. Memory is in bytes. `so_far` says that more work may follow."""
     if affordable(seconds, memory):
+        check_deadline()
         return
     limit = _limits.get()
     if memory > limit.gigabytes * 1e9:
