@@ -1,7 +1,7 @@
 """`verify` and `audit`: look for a counterexample, then for a proof, and then further for a counterexample."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
@@ -20,6 +20,7 @@ from symdice.verification.domains import Case, Domain, End, Span, domain_of
 from symdice.verification.equivalence import equivalence
 from symdice.verification.judging import Judgement, at, judge, satisfies, value_at
 from symdice.verification.remarks import remark
+from symdice.verification.restrictions import restricted, where_defined
 from symdice.verification.trials import Failure, Trial
 from symdice.verification.verdicts import Audit, Verdict, argument, place, shown
 
@@ -34,12 +35,14 @@ class _Inquiry:
     """One claim whose sides are not lists or dicts, though its functions may return those."""
 
     def __init__(self, claim: Claim, domain: Domain, ranged: Iterable[str]) -> None:
-        self.claim, self.domain = claim, domain
+        self.claim = claim
         self.functions = [
             Function(side, list(ranged)) if callable(side) and is_function(side) else None for side in claim[:2]
         ]
         self.quantities = claim.quantities()
         self.formulas: list[Basic] = [x for side in claim[:2] for x in leaves(side) if isinstance(x, Basic)]
+        self.domain = where_defined(self.formulas, domain)
+        self.scope = self.domain  # what the verdict speaks of, which a proof may narrow
         self._inner: dict[str, Verdict] = {}
         self._seconds = current_limits().seconds
         self._for_remarks = self._seconds * _REMARKS_SHARE  # what is left
@@ -123,7 +126,7 @@ class _Inquiry:
         is_provable = all(side.digits == math.inf for side in self.quantities or ())
         if not (self.quantities and is_provable) or any(callable(span.listed) for span in domain.spans.values()):
             return trial.further([], self.formulas)
-        claim, truth = (side.formula for side in self.quantities)
+        claim, truth = (restricted(side.formula, domain).formula for side in self.quantities)
         found = proofs.attempt(claim, truth, self.claim.relation, domain, backwards=bool(trial.skipped["undefined"]))
         is_settled = found.proof and found.is_complete and trial.passed
         if not is_settled and (failure := trial.further(found.suspects, self.formulas)):
@@ -135,6 +138,7 @@ class _Inquiry:
             return failure
         if _leaves_out(provisos, trial):
             return self._made("checked", f"{self._checked(trial)}. It is proved for {found.domain}", domain)
+        self.scope = found.domain
         converges = " so that the series converges" * found.converges
         reason = f"for {found.domain}{converges}{trial.gaps()}, {argument(found.proof, claim, truth, trial.run())}"
         return replace(self._made("proved", reason, found.domain), proof=found.proof)
@@ -285,20 +289,31 @@ def _are_equal(claim: object, truth: object) -> bool:
     return bool(claim == truth)
 
 
-def _by_items(claim: Claim, items: list[tuple[str, Claim]], domain: Domain, ranged: Iterable[str]) -> Verdict:
-    verdicts = []
+def _single_items(items: list[tuple[str, Claim]]) -> Iterator[tuple[str, Claim]]:
+    """The claims that nested lists and dicts come down to."""
     for label, item in items:
-        inner = item.items()
+        if (inner := item.items()) is None:
+            yield label, item
+        else:
+            yield from ((f"{label}, {within}", part) for within, part in _single_items(inner))
+
+
+def _by_items(claim: Claim, items: list[tuple[str, Claim]], domain: Domain, ranged: Iterable[str]) -> Verdict:
+    """Each item is judged wherever it has a value. The whole is proved where all of them are."""
+    verdicts, common = [], domain
+    for label, item in _single_items(items):
         own = domain if any(map(is_function, leaves(item[:2]))) or symbols_of(item[:2]) else Domain({})
-        verdicts.append(
-            (label, _Inquiry(item, own, ranged).verdict() if inner is None else _by_items(item, inner, domain, ranged))
-        )
+        inquiry = _Inquiry(item, own, ranged)
+        verdicts.append((label, inquiry.verdict()))
+        common = common.meeting(inquiry.scope)
         if not verdicts[-1][1]:
             break
     label, worst = max(verdicts, key=lambda pair: _STATUSES.index(pair[1].status), default=("", None))
     if worst is None or worst.status == "proved":
-        scope = f"for {domain}, " if domain.spans else ""
-        return Verdict("proved", f"{scope}the two are equal, item by item", *claim[:2], domain=str(domain))
+        scope = f"for {common}, " if domain.spans else ""
+        if any(span.is_empty for span in common.spans.values()):
+            scope, common = f"for {domain}, wherever an item has a value, ", domain
+        return Verdict("proved", f"{scope}the two are equal, item by item", *claim[:2], domain=str(common))
     lead = f"all {len(verdicts)} items hold; " * (worst.status == "checked" and len(verdicts) > 1)
     return replace(worst, reason=f"{lead}{label}, {worst.reason}", claim=claim.claim, truth=claim.truth)
 

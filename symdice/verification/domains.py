@@ -114,6 +114,8 @@ def described(values: Collection[Outcome]) -> str:
 
 
 def written(condition: Basic) -> str:
+    if isinstance(condition, (sympy.And, sympy.Or)):
+        return f"({(' and ' if isinstance(condition, sympy.And) else ' or ').join(map(written, condition.args))})"
     if not condition.is_Relational:
         return str(condition)
     return f"{condition.lhs} {_SIGNS.get(condition.rel_op, condition.rel_op)} {condition.rhs}"
@@ -142,6 +144,15 @@ class Domain:
             name, end, side = bound
             return self.with_spans([self.spans[name].bounded(end, side, first=False)])
         return replace(self, conditions=(*self.conditions, condition))
+
+    def meeting(self, other: "Domain") -> "Domain":
+        """The part of this domain that is also in another, which has the same letters or fewer."""
+        spans = dict(self.spans)
+        for name, theirs in other.spans.items():
+            for end, side in ((theirs.low, 1), (theirs.high, -1)):
+                spans[name] = spans[name].bounded(end, side, first=False) if end else spans[name]
+        conditions = {written(condition): condition for condition in (*self.conditions, *other.conditions)}
+        return Domain(spans, tuple(conditions.values()))
 
     def __str__(self) -> str:
         parts = list(map(str, self.spans.values())) or [""]

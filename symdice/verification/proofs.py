@@ -64,6 +64,18 @@ def whole_cell(domain: Domain, work: Work) -> Cell:
     return Cell(region, {}, work).naming(*map(_letter, domain.spans.values()))
 
 
+def follows(condition: Basic, domain: Domain) -> bool:
+    """True only if the bounds on the letters are sure to imply the condition."""
+    if not {symbol.name for symbol in condition.free_symbols} <= {*domain.spans}:
+        return False
+    if any(callable(domain.spans[symbol.name].listed) for symbol in condition.free_symbols):
+        return False
+    cell = whole_cell(domain, Work(False))
+    with suppress(*FAILURES):
+        return cell.is_sure(lambda: Reader(cell, letters_of([condition], domain)).holds(condition))
+    return False
+
+
 def attempt(
     claim: Expr, truth: Expr, relation: str, domain: Domain, *, backwards: bool = False, share: float = _SHARE
 ) -> Attempt:
