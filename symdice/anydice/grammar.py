@@ -6,9 +6,8 @@ from functools import cache
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-import pyparsing as pp
-
 from symdice.errors import SymdiceError, TooLarge
+from symdice.grammars import pp
 
 _LEVELS = ["& |", "= != < <= > >=", "+ -", "* /", "^", "@", "d"]  # loosest first; all group from the left
 _PRECEDENCE = {sign: level for level, signs in enumerate(_LEVELS) for sign in signs.split()}

@@ -10,8 +10,7 @@ from fractions import Fraction
 from functools import cache
 from typing import Any, NamedTuple
 
-import pyparsing as pp
-
+from symdice.grammars import pp
 from symdice.notation.text import Text
 
 _FUNCTIONS = "floor|ceil|round|abs|min|max"
