@@ -1,8 +1,12 @@
 """What the poles of a rational series over ℚ say of its far terms: their digits, and that none is negative.
 
-If no term is negative, the poles nearest to 0 are a positive number times roots of unity (Berstel, 1971). Taking every
-L-th term, for their common order L, leaves one nearest pole α. Then cₙ = P(n)/αⁿ + ε, and Cauchy's estimate on a circle
-between α and the next pole bounds ε, so P(n)/αⁿ outweighs it from some n on. The terms before are checked exactly.
+If a series is ℕ-rational, which is to say built from polynomials with natural coefficients by sums, products and
+1/(1 − f), its poles nearest to 0 are a positive number times roots of unity (Berstel, 1971). Taking every L-th term,
+for their common order L, leaves one nearest pole α. Then cₙ = P(n)/αⁿ + ε, and Cauchy's estimate on a circle between α
+and the next pole bounds ε, so P(n)/αⁿ outweighs it from some n on. The terms before are checked exactly.
+
+A series with no negative term need not have such poles: (3 + 2·cos nθ)/2ⁿ with cos θ = 3/5 has not. The proof that no
+term is negative does not apply to it, and fails.
 """
 
 import math
