@@ -9,14 +9,13 @@ import math
 import random
 from collections.abc import Sequence
 
-from flint import fmpz, nmod_mat
+from flint import nmod_mat
 
 from symdice.budget import Meter
 from symdice.costs import CALL
 from symdice.series.field import Scalar, field_of
 from symdice.series.whole import Whole, Wholes
-
-_FIRST_PRIME = 2**61 - 1
+from symdice.series.words import primes
 
 
 def first_dependency(vectors: Sequence[Sequence[Scalar]], meter: Meter) -> list[Scalar] | None:
@@ -41,8 +40,8 @@ def dependency(vectors: Sequence[Sequence[Whole]], ring: Wholes) -> list[Whole] 
     equations = sorted(zip(*vectors), key=lambda equation: sum(map(len, equation)))
     if not equations:
         return [ring.one] if vectors else None
-    points, prime = random.Random(0), _FIRST_PRIME
-    while True:  # a second turn is needed only if a minor vanishes at the point
+    points = random.Random(0)
+    for prime in primes():  # a second turn is needed only if a minor vanishes at the point
         point = [points.getrandbits(30) for _ in range(max(len(ring.places), 1))]
         ring.meter.charge(CALL * sum(2 + len(entry) / 4 for equation in equations for entry in equation))
         images = [[entry(*point) % prime for entry in equation] for equation in equations]
@@ -54,7 +53,7 @@ def dependency(vectors: Sequence[Sequence[Whole]], ring: Wholes) -> list[Whole] 
         found = _solution([equations[i][: count + 1] for i in chosen], ring)
         if not any(_dot(equation, found, ring) for i, equation in enumerate(equations) if i not in chosen):
             return found
-        prime = next(q for q in range(prime + 2, 2 * prime, 2) if fmpz(q).is_prime())
+    raise AssertionError
 
 
 def _pivots(matrix: nmod_mat) -> list[int]:

@@ -8,17 +8,17 @@ exactly (Kauers, "Guessing Handbook", 2009). With the shifts of one sequence for
 import math
 import zlib
 from collections.abc import Iterator, Sequence
-from itertools import chain, count
+from itertools import chain
 from typing import NamedTuple, cast
 
-from flint import fmpq, fmpz, nmod, nmod_mat
+from flint import fmpq, nmod, nmod_mat
 
 from symdice.budget import Meter
 from symdice.costs import BIT, CALL, STEP, capped
 from symdice.series.field import ZERO, Element, Scalar, Weight, total
 from symdice.series.operators import Operator, at, cleared, kernel, of_coefficients
+from symdice.series.words import primes
 
-PRIME = 2**62 - 57
 _SURPLUS = 4  # equations beyond the unknowns that enter a system; the others only check its solution
 _FIRST_TRY, _EVERY_ORDER, _MOST_TERMS = 30, 270, 1500  # terms that enter a system
 _LOW_ORDER = 12  # the highest that is sought in larger systems
@@ -39,10 +39,6 @@ def residue(value: Weight, prime: int) -> int:
     if not (bottom := int(value.denominator % prime)):
         raise ZeroDivisionError
     return int(value.numerator % prime) * pow(bottom, -1, prime) % prime
-
-
-def primes() -> Iterator[int]:
-    return (p for p in count(PRIME, -2) if fmpz(p).is_probable_prime())
 
 
 def modular_relation(rows: Sequence[Sequence[int]], first: int, unknowns: int, prime: int, meter: Meter) -> list[int]:

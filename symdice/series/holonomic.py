@@ -20,12 +20,13 @@ from symdice.costs import CALL, FFT_BIT, capped, entries, multiplication
 from symdice.errors import SymdiceError
 from symdice.series import guessing
 from symdice.series.field import ZERO, Element, Scalar, bits_of
-from symdice.series.guessing import PRIME, residue
+from symdice.series.guessing import residue
 from symdice.series.leaps import leap, leap_cost, modular_leap, modular_leap_cost
 from symdice.series.operators import Operator, cleared, in_index, whole_roots
 from symdice.series.polynomials import polynomial, reverse, together
 from symdice.series.power_series import Series
 from symdice.series.recurrence import Recurrence
+from symdice.series.words import primes
 
 _FEW_STEPS = 30  # are taken one by one
 _SMALL_SYSTEM = 150  # unknowns; up to here the search for a lower order allows higher degrees
@@ -171,11 +172,11 @@ class Holonomic(NamedTuple):
             start = wrong[-1] + 1
         return None
 
-    def _residues(self, count: int) -> list[int]:
-        """Terms from `regular` on, modulo the prime of `guessing.residue`."""
+    def _residues(self, count: int, prime: int) -> list[int]:
+        """The terms from `regular` on, modulo a prime."""
         rows = (in_index(c).coeffs() for c in self.operator.coefficients)
-        *lower, lead = (nmod_poly([residue(c, PRIME) for c in row], PRIME) for row in rows)
-        terms = [residue(term, PRIME) for term in self._window(self.regular)]
+        *lower, lead = (nmod_poly([residue(c, prime) for c in row], prime) for row in rows)
+        terms = [residue(term, prime) for term in self._window(self.regular)]
         for i, n in enumerate(range(self.regular, self.regular + count - len(lower))):
             terms.append(int(-sum(c(n) * term for c, term in zip(lower, terms[i:])) / lead(n)))
         return terms
@@ -184,10 +185,11 @@ class Holonomic(NamedTuple):
         """A guess. Modulo a prime it is quick to see that there is none."""
         order, degree, first = self.operator.order, self.operator.degree, self.regular
         unknowns = max(order * (degree + 1), min(order * (3 * degree + 5), _SMALL_SYSTEM))
-        residues, found = self._residues(unknowns + order + 2), None
+        prime = next(primes())
+        residues, found = self._residues(unknowns + order + 2, prime), None
         for width in range(order, 1, -1):
             rows = [residues[i : i + width] for i in range(unknowns + 2)]
-            if not (weights := guessing.modular_relation(rows, first, unknowns, PRIME, meter)):
+            if not (weights := guessing.modular_relation(rows, first, unknowns, prime, meter)):
                 break
             found = width - 1, len(weights) + width
         if not found:
