@@ -14,6 +14,8 @@ A key is the name of a modifier, or one of these constructs:
 | `{a}k`, `{a}>`, `(a)k` | `{2d6+d8}k1` | the single dice; the total |
 | `>3d1` | `4d6>3d1` | a bound and a drop; other dice |
 | `d(d4)` | `2d(1d4)` | a random number of faces; the roll as the die |
+| `dfr` | `4dFr` | reroll the plus; the lowest face |
+| `k0` | `4d6kh0`, `4d6dl0` | one die; none |
 """
 
 from collections.abc import Mapping
@@ -36,6 +38,8 @@ class Tool(NamedTuple):
     stages: tuple[tuple[str, ...], ...] = ()  # the order of actions, whatever the order written
     joins: tuple[str, ...] = ()  # actions of which neighbours make one step, on the dice that either selects
     rerolls_last: bool = False  # a reroll also holds for the dice that explosions add
+    reaches: bool = False  # e9 is on 9 or more, and r2 on 2 or less
+    only_objects: bool = False  # it can make a text ambiguous, but takes no other tool's say away
 
 
 _KEEPS = {
@@ -92,10 +96,11 @@ FOUNDRY = Tool(
         "max": "at most",
         **dict.fromkeys(["{a}k", "{a}>"], "total"),
         "d(d4)": "faces",
+        "dfr": "plus",
         "%": "truncated",
         "round": "up",
     },
-    rare={"drop all": "none", "bare min": "nothing"},
+    rare={"drop all": "none", "bare min": "nothing", "k0": "one"},
 )
 AVRAE = Tool(
     "avrae",
@@ -143,6 +148,14 @@ DICE_ROLLER = Tool(
 FOUNDRY_ARTICLE = FOUNDRY._replace(name="Foundry's article", stages=((*REROLLS, *EXPLOSIONS, *CHOICES, *AMOUNTS),))
 ANYDICE = Tool("AnyDice", {">": "total", "!=2": "operator", "d(d4)": "die", "d66": "faces"})
 PRINT = Tool("print", {**_KEEPS, "!": "explode", ">": "total", "x2": "operator", "d66": "digits"})
+# It sets its modifiers off by spaces, and is asked only about a text that does.
+DICE_MAIDEN = Tool(
+    "Dice Maiden",
+    {**_KEEPS, "e": "explode once", "r": "reroll once", "d66": "faces"},
+    stages=(REROLLS, EXPLOSIONS, ("drop",), ("keep",)),
+    reaches=True,
+    only_objects=True,
+)
 
 TOOLS = (ROLL20, FOUNDRY, FOUNDRY_ARTICLE, AVRAE, DICE_ROLLER, ANYDICE, PRINT)
 DIALECTS = {tool.name: tool for tool in (ROLL20, FOUNDRY, AVRAE)}
@@ -165,4 +178,6 @@ USUAL: Table = {
     "drop all": "all",
     "bare min": "error",
     ">3d1": "dice",
+    "dfr": "lowest",
+    "k0": "none",
 }

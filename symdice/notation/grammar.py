@@ -15,11 +15,12 @@ from symdice.notation.text import Text
 
 _FUNCTIONS = "floor|ceil|round|abs|min|max"
 _NAMES = (
-    r"!!p|!!|!p|!|xo|x(?!\s*[(.]|\s*[0-9]+\.)|even|odd|(?:rr|ro|ra|e|k|p|d)[hl]|rr|ro|ra|r|e|k|p|cs|cf|df|sf|s[ad]?|f"
+    r"!!p|!!|!p|!|xo|x(?!\s*[(.]|\s*[0-9]+\.)|even|odd|(?:rr|ro|ra|e|k|p|d)[hl]|rr|ro|ra|r|e|k|p|cs|cf|df|sf|f"
     r"|min|max|mi|ma|ms|mt|m|d(?!\s*[({%]|\s*\[[^\[])"
 )
+_SORTS = r"s(?:a|d(?![hl0-9]))?"  # which take no number, so a comparison after one is a count
 _RELATION = r"[<>]=?|==?"
-_KEYWORDS = rf"{_NAMES}|{_FUNCTIONS}|[a-z]|d[fc]"
+_KEYWORDS = rf"{_NAMES}|{_SORTS}|{_FUNCTIONS}|[a-z]|d[fc]"
 
 
 class Node:
@@ -51,6 +52,13 @@ class Modifier(NamedTuple):
 class Tree(NamedTuple):
     root: Node
     remark: Node | None
+
+    def operands(self) -> list[Node]:
+        """From left to right. The parts of each are its signs, its term and its modifiers."""
+        return sorted((node for node in self.root.walk() if node.kind == "operand"), key=lambda node: node.at)
+
+    def modifiers(self) -> list[Modifier]:
+        return [modifier for operand in self.operands() for modifier in operand.parts[2:]]
 
 
 def _start(text: str, at: int) -> int:
@@ -89,11 +97,12 @@ def _modifiers(inline: pp.ParserElement, brackets: pp.ParserElement) -> pp.Parse
     relation = pp.Regex(rf"(?:(?<=c[sf] )|(?<![ hl]))(?:{_RELATION})")
     test = relation + (whole("-?") | inline | brackets) | nothing + (whole("") | inline)
     differs = r"(?<= )!=|!=(?!-?[0-9]+(?![0-9.]|[dw](?![hl]))|\[\[)"  # which can be no explosion
-    named = pp.Regex(rf"(?!{differs})(?:{_NAMES})") + pp.Opt(test)
+    named = pp.Regex(rf"(?!{differs})(?:{_NAMES})") + pp.Opt(test) | pp.Regex(_SORTS)
     unnamed = nothing + attached + pp.Regex(r"(?<! )").suppress() + (whole("-?") | inline) + ~more_dice
-    dropped = pp.Regex(r"-\s*(?P<count>[0-9]{1,100})?\s*(?P<end>[lh])(?![a-z])", as_match=True)
-    in_print = _then(dropped, lambda at, t: Modifier(at, "-" + t[0]["end"], "", t[0]["count"] and int(t[0]["count"])))
-    return pp.ZeroOrMore((named | unnamed).set_parse_action(build) | in_print)
+    successes = nothing + pp.Regex(rf"(?:{_RELATION})(?= *-?[0-9]+ *f(?![a-z]))") + whole("-?")  # failures follow
+    dropped = pp.Regex(r"-\s*(?P<count>[0-9]{1,100})?\s*(?P<end>[lh])(?![a-z])(?(count)|([0-9]{0,100}))", as_match=True)
+    in_print = _then(dropped, lambda at, t: Modifier(at, "-" + t[0]["end"], "", int(t[0]["count"] or t[0][3] or 1)))
+    return pp.ZeroOrMore((named | unnamed | successes).set_parse_action(build) | in_print)
 
 
 def _anydice(expression: pp.ParserElement, number: pp.ParserElement) -> pp.ParserElement:
@@ -168,8 +177,9 @@ def _remark(clean: str) -> int:
     return len(clean)
 
 
-def tree(text: Text) -> Tree:
-    end = _remark(text.clean)
+def tree(text: Text, end: int | None = None) -> Tree:
+    """`end` is where the remark starts, if that is known."""
+    end = _remark(text.clean) if end is None else end
     clean = text.clean[:end]
     try:
         [root] = _grammar().parse_string(clean, parse_all=True)

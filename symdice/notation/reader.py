@@ -8,7 +8,8 @@ from itertools import takewhile
 from symdice.die import Die, P
 from symdice.engine import law_of
 from symdice.errors import SymdiceError, TooLarge
-from symdice.notation.dialects import DIALECTS, TOOLS, Tool
+from symdice.notation.dialects import DIALECTS, DICE_MAIDEN, TOOLS, Tool
+from symdice.notation.doubts import first_word, refuse_words, require_one_reading
 from symdice.notation.grammar import Tree, tree
 from symdice.notation.programs import Brackets, Comparison, Program, Range
 from symdice.notation.rolling import Roller
@@ -105,9 +106,11 @@ def _require_bracketed_letters(parsed: Tree, text: Text) -> None:
                 raise text.error(at, "a letter is a number only in brackets, as in (n)d(m) or 2d6 + (a)")
 
 
-def _asked(dialect: str | None) -> list[Tool]:
+def _asked(dialect: str | None, parsed: Tree) -> list[Tool]:
     if dialect is None:
-        return list(TOOLS)
+        own = [each for each in parsed.modifiers() if each.name in DICE_MAIDEN.table or each.name == "k"]
+        is_spaced = own and all(each.is_spaced and not each.relation for each in own)
+        return [*TOOLS, DICE_MAIDEN] if is_spaced else list(TOOLS)
     tool = DIALECTS[dialect]
     if ">" in tool.table:
         return [tool]
@@ -120,9 +123,15 @@ class _Poll:
     def __init__(self, typed: str, dialect: str | None) -> None:
         self.text, self.dialect = Text(typed), dialect
         parsed, self.roller = tree(self.text), Roller(self.text)
+        if dialect is None:
+            require_one_reading(parsed, self.text)
+        elif dialect != "avrae":
+            refuse_words(parsed, self.text)
+        elif word := first_word(parsed, self.text):  # which starts a remark there
+            parsed = tree(self.text, word.start())
         _require_bracketed_letters(parsed, self.text)
         outcomes: list[tuple[set[str], Translation | NotationError]] = []
-        for tool in _asked(dialect):
+        for tool in _asked(dialect, parsed):
             translation = Translation(tool, dialect is not None, self.roller)
             try:
                 translation.run(parsed)
@@ -133,11 +142,12 @@ class _Poll:
                 break
         found = [(lacked, each) for lacked, each in outcomes if isinstance(each, Translation)]
         errors = [(lacked, each) for lacked, each in outcomes if isinstance(each, NotationError)]
-        if not found:
+        deciding = [lacked for lacked, each in found if not each.meaning.tool.only_objects]
+        if not deciding:
             raise min(errors, key=lambda pair: len(pair[0]))[1]
         self.programs: dict[Program, Translation] = {}
         for lacked, each in found:
-            if not any(other < lacked for other, _ in found):
+            if not any(other < lacked for other in deciding):
                 self.programs.setdefault(each.result, each)
                 if each.meaning.counts_twice and not dialect:
                     raise self.text.error(each.meaning.counts_twice, _COUNTS_TWICE)
@@ -193,10 +203,10 @@ class _Poll:
         shared = min(shared, min(map(len, phrases)) - 1)
         while (front := "".join(phrases[0][:shared])).count("(") != front.count(")"):
             shared -= 1
-        lines = [
-            f"\n  - for {', '.join(said[shared:])}, {' or '.join(self._ways_to_ask(program)) or 'use a Pool in Python'}"
+        readings = [
+            (", ".join(said[shared:]), " or ".join(self._ways_to_ask(program)) or "use a Pool in Python")
             for program, said in zip(programs, phrases)
         ]
         choices = [self.programs[program].choices for program in programs]
         at = min((at for each in choices for at in each if len({other.get(at) for other in choices}) > 1), default=0)
-        raise NotationError(self.text.pointing(at, "this can be read in more than one way") + "".join(lines))
+        raise self.text.ambiguity(at, readings)

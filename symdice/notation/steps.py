@@ -9,6 +9,7 @@ from symdice.notation.grammar import Modifier, Node
 from symdice.notation.programs import AMOUNTS, COUNTS, ENDS, EXPLOSIONS, REROLLS, Action, Program, Step, Test
 
 _CAPPED = ("x", "xo", "r", "rr")
+_REACHES = {"e": ">=", "r": "<="}
 _IN_PRINT = {"-l": "drop lowest", "-h": "drop highest"}
 
 
@@ -54,12 +55,15 @@ def _step(modifier: Modifier, times: int | Program | None, meaning: Lookup, valu
         return None
     if relation in ("<", ">") and meaning.tool.includes_bounds and (meaning.is_named or key in meaning.own):
         relation += "="
+    if meaning.tool.reaches and not relation:
+        relation = _REACHES.get(name, "")
     verb, _, end = action.rpartition(" ")
     if end in ENDS:
         if relation:
             raise SymdiceError(f"say how many dice, as in {name}3")
         sparing = verb == "drop" and meaning("drop all") == "none"
-        return Step(cast(Action, verb), (Test(end, 1 if value is None else value),), sparing=sparing)
+        count = 1 if value is None or (value == 0 and meaning("k0") == "one") else value
+        return Step(cast(Action, verb), (Test(end, count),), sparing=sparing)
     if name in ("even", "odd"):
         if value is not None:
             raise SymdiceError(f"{name} takes no number")

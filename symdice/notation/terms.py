@@ -5,6 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from symdice.errors import SymdiceError, TooLarge
+from symdice.notation.doubts import require_numbers_of_faces
 from symdice.notation.grammar import Modifier, Node
 from symdice.notation.programs import (
     CHOICES,
@@ -164,10 +165,14 @@ class Terms:
             if atom.kind == "dice":
                 assert isinstance(term, Dice)
                 result: Program = self._modified_dice(term, others, trial)
-            else:
+            elif atom.kind in ("braces", "brackets"):
                 result = self._modified_group(atom, term, others)
+            else:
+                raise self.text.error(modifiers[0].at, self._stray_modifier(atom, modifiers[0]))
+        if margins[1:] and not self.meaning.is_named:
+            raise self.text.error(margins[1].at, "a second margin would replace the first; write one, as in 3d6ms10")
         for margin in margins[-1:]:
-            result = self._margin(result, margin)
+            result = self.margin(result, margin)
         if trial:
             self.meaning.borrowed = borrowed
         else:
@@ -185,7 +190,7 @@ class Terms:
         value = modifier.value
         return self.program(value) if isinstance(value, Node) else _number(modifier.at, value or 0)
 
-    def _margin(self, roll: Program, margin: Modifier) -> Program:
+    def margin(self, roll: Program, margin: Modifier) -> Program:
         self.meaning("ms")
         if margin.value is None:
             raise self.text.error(margin.at, "a margin needs its target, as in 3d6ms10")
@@ -194,6 +199,8 @@ class Terms:
         return Brackets(roll.at, Arithmetic(roll.at, left, (Link(margin.at, "-", right),)))
 
     def _modified_dice(self, dice: Dice, modifiers: Sequence[Modifier], trial: bool) -> Dice:
+        if isinstance(dice.die, Listed) and "Fudge" in dice.die.name and self.meaning("dfr") == "plus":
+            modifiers = [m._replace(value=1) if m.name in ("r", "rr") and m.value is None else m for m in modifiers]
         count, steps = self.roller.constant(dice.count), steps_of(modifiers, self.meaning, self.program)
         for each in modifiers:
             is_vouched = self.meaning.is_named and key_of(each) in self.meaning.own and not each.is_spaced
@@ -202,6 +209,7 @@ class Terms:
                 message = "d after dice drops the lowest, and this would drop all; to add dice, write + before them"
                 raise self.text.error(each.at, message)
         if not (self.meaning.is_named or trial):
+            require_numbers_of_faces(dice, steps, self.text)
             for place, step in enumerate(steps):
                 if step.action in EXPLOSIONS and step.tests and self.roller.passes_none(dice, step):
                     raise SymdiceError(
@@ -224,8 +232,6 @@ class Terms:
         return steps
 
     def _modified_group(self, atom: Node, term: Program, modifiers: Sequence[Modifier]) -> Program:
-        if atom.kind not in ("braces", "brackets"):
-            raise self.text.error(modifiers[0].at, self._stray_modifier(atom, modifiers[0]))
         if not (steps := self._group_steps(modifiers)):
             return term
         if any(each.name == "d" and each.is_spaced for each in modifiers):

@@ -1,6 +1,7 @@
 """The text as typed, a copy of the same length without labels and remarks, and errors that point into it."""
 
 import re
+from collections.abc import Iterable
 
 from symdice.errors import SymdiceError, TooLarge
 from symdice.series.scalars import brief
@@ -15,6 +16,7 @@ _SILENT = rf"{_COMMAND}|(?<=\[\[){_COMMAND[1:]}|&\{{(?:tracker(?::[-+])?|noerror
 _FUNCTION = r"\s*(?:(?:highest|lowest|middle)\s+(?:[0-9]+\s+)?of|explode)\b"
 _LABEL = rf"(?<!\[)(?<!^[dw])(?<![^a-z][dw])\[(?!\[|{_FUNCTION})([^\[\]]*)\]"
 _ADVANTAGE = r"(?<![a-z])(?:with )?(?:(?P<best>adv(?:antage)?)|dis(?:ad(?:v(?:antage)?)?)?|dadv)(?![a-z])"
+_TARGET = r"(?:(?<! )#|#(?=\S+ *$)|# *(?=[-+<>=][^a-z]*$))(?P<sign>[-+]|[<>]?=?) *(?P<number>[0-9]+)(?!\w)"
 _UNKNOWN = {
     r"@\{|@[a-z]": "a character's attribute",
     r"\?\{": "a question to the player",
@@ -45,6 +47,7 @@ class Text:
         clean = re.sub(_SILENT, _blank, clean)
         self._refuse_unknowns(re.sub(r"(?<=[^-+*/( ])\s*#.*", _blank, re.sub(rf"(?<![0-9]t){_LABEL}", _blank, clean)))
         self.doubtful_labels: list[int] = []  # those that hold no word, such as [+3]
+        self.doubtful_remark: re.Match[str] | None = None  # one that starts with a number, as in 3d6#5
         self.clean = re.sub(r"(#|\\).*", self._remark, re.sub(_LABEL, self._label, clean))
         self.advantage = re.search(_ADVANTAGE, self.clean)
         self.clean = re.sub(_ADVANTAGE, _blank, self.clean, count=1)
@@ -83,12 +86,19 @@ class Text:
             )
         if remark[1] == "\\" and not (before.endswith(" ") and after.startswith(" ")):
             return remark[0]
+        if remark[1] == "#":
+            self.doubtful_remark = re.compile(_TARGET).match(remark.string, remark.start())
         return _blank(remark)
 
     def pointing(self, at: int, message: str) -> str:
         start = max(0, at - 50)
         excerpt = "".join(c if c.isprintable() else " " for c in self.typed[start : at + 25])
         return f"{message}\n  {excerpt}\n  {' ' * (at - start)}^"
+
+    def ambiguity(self, at: int, readings: Iterable[tuple[str, str]]) -> NotationError:
+        """Each reading is its meaning, and how to ask for it."""
+        lines = (f"\n  - for {meaning}, {way}" for meaning, way in readings)
+        return NotationError(self.pointing(at, "this can be read in more than one way") + "".join(lines))
 
     def error(self, at: int, message: str) -> NotationError:
         return NotationError(self.pointing(at, message))

@@ -84,13 +84,16 @@ class Translation(Terms):
 
     def _row(self, node: Node, *parts: Node) -> Program:
         operands: list[_Operand] = []
-        for sign, operand in self._with_drops(zip([Node("sign", node.at, ""), *parts[1::2]], parts[::2])):
+        written = self._with_drops(zip([Node("sign", node.at, ""), *parts[1::2]], parts[::2]))
+        for sign, operand in written:
             signs, atom, *modifiers = operand.parts
             negated, name = signs.parts.count("-") % 2 == 1, _SAME_SIGNS.get(sign.parts[0], sign.parts[0])
             row = [*operands, _Operand(sign.at, name, negated, self.program(atom))]
             if counted := self._each_die(row, modifiers):
                 operands = [_Operand(node.at, "", False, counted)]
                 continue
+            if operand is written[-1][1] and atom.kind == "number" and [each.name for each in modifiers] == ["ms"]:
+                return self.margin(Brackets(node.at, self._by_level(row, 0)), modifiers[0])  # of the whole sum
             cut = self._first_operator(atom, row[-1].program, modifiers)
             term = self.modified(atom, row[-1].program, modifiers[:cut])
             is_plain = negated or not signs.parts  # with a plus it is one value, of which no die can be kept
