@@ -1,12 +1,7 @@
 """AnyDice programs, run exactly. A program is only data: it is parsed to a tree, and reaches no Python name or file."""
 
-import sys
-import threading
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 
-from symdice.anydice.calls import DEEPEST
 from symdice.anydice.compiling import Compiler, Output
 from symdice.anydice.grammar import Node, place, tree
 from symdice.die import Die
@@ -15,39 +10,25 @@ from symdice.series.scalars import brief
 
 __all__ = ["DepthWarning", "expression", "run"]
 
-_FRAMES = 40 * DEEPEST
-_frames_lock = threading.RLock()  # the limit on recursion is one for all threads
-
 
 class DepthWarning(UserWarning):
     """A call went beyond "maximum function depth", and so gave the empty die, as it does in AnyDice."""
-
-
-@contextmanager
-def _room_to_recurse() -> Iterator[None]:
-    with _frames_lock:
-        before = sys.getrecursionlimit()
-        sys.setrecursionlimit(before + _FRAMES)
-        try:
-            yield
-        except RecursionError:
-            raise TooLarge("this program is nested too deeply") from None
-        finally:
-            sys.setrecursionlimit(before)
 
 
 def _outputs(text: str, *, is_program: bool) -> list[Output]:
     if not isinstance(text, str):
         raise TypeError(f"a program is text, not {brief(text)}; for a file, pass Path(name).read_text()")
     compiler = Compiler()
-    with _room_to_recurse():
-        root, machine = tree(text, is_program=is_program), compiler.machine
-        code = compiler.code(root if is_program else Node("output", 0, [root, None]))
-        try:
-            code([None] * len(machine.slots))
-        except SymdiceError as error:
-            kind = TooLarge if isinstance(error, TooLarge) else SymdiceError
-            raise kind(f"{place(text, machine.failed_at)}: " * (machine.failed_at >= 0) + str(error)) from None
+    machine = compiler.machine
+    try:
+        root = tree(text, is_program=is_program)
+        code = compiler.compiled(root if is_program else Node("output", 0, [root, None]))
+        code([None] * len(machine.slots))
+    except RecursionError:
+        raise TooLarge("this program is nested too deeply; put its inner parts in variables") from None
+    except SymdiceError as error:
+        kind = TooLarge if isinstance(error, TooLarge) else SymdiceError
+        raise kind(f"{place(text, machine.failed_at)}: " * (machine.failed_at >= 0) + str(error)) from None
     if machine.truncated:
         message = (
             'the maximum function depth was exceeded, so results are truncated; set "maximum function depth" to more'

@@ -1,5 +1,9 @@
 """Calling a function. A die given for a number or a sequence expands: the body runs for each total or sorted roll, and
 the results are mixed. Where the body only asks a few things of a large roll, it runs for each set of answers instead.
+
+Calls may nest deeper than Python's stack. A call depends only on its arguments, the variables that it reads and its
+depth, so when the stack is full a deep call is postponed: the stack unwinds, that call runs on the short stack, and its
+callers run again and find its result.
 """
 
 import itertools
@@ -23,18 +27,21 @@ Code: TypeAlias = Callable[[Variables], Any]  # an expression's value, or a stat
 
 DEEPEST = 5000
 _MOST_REMEMBERED = 500_000
+_FULL_STACK = 400  # frames of Python's, of which it allows 1,000
+_MOST_PASSINGS = 10  # of a roll that is only asked about, since a call with one cannot be postponed
 _MANY_ROLLS = 300
 _CALL_STEPS, DICE_STEPS = 20, 500
 
 
 class Function(NamedTuple):
-    """`size` is the steps of one run of its body, apart from loops and calls."""
+    """`size` is the steps of one run of its body, apart from loops and calls, and `frames` the stack that it takes."""
 
     types: str
     names: Sequence[str]
     body: Code
     size: int
     scope: Scope
+    frames: int
 
 
 class _Plan(NamedTuple):
@@ -46,6 +53,18 @@ class _Plan(NamedTuple):
     questions: Mapping[int, int]  # for each argument that is only asked about, in how many ways
 
 
+# A call's key among the results, its depth, its function, its arguments and its caller's variables.
+_Call: TypeAlias = tuple[Hashable, int, _Plan, tuple[Value, ...], Variables]
+_Result: TypeAlias = tuple[Value, int]  # with the depth that it took, and one more for any call to the library
+
+
+class _Postponed(BaseException):
+    """The stack is full, and `call` is to run before its callers. It is no error, so no handler of errors takes it."""
+
+    def __init__(self, call: _Call) -> None:
+        self.call = call
+
+
 class Machine:
     def __init__(self) -> None:
         self.settings, self.slots = Settings(), dict[str, int]()
@@ -55,7 +74,8 @@ class Machine:
         self._functions: dict[str, Function] = {}
         self._plans: dict[str, _Plan] = {}
         self._results: dict[Hashable, Any] = {}
-        self._depth = self._deepest = 0
+        self._postponed: dict[Hashable, _Result] = {}  # results that callers wait for, by key and depth
+        self._depth = self._deepest = self._frames = 0
 
     def slot(self, variable: str) -> int:
         return self.slots.setdefault(variable, len(self.slots))
@@ -76,6 +96,7 @@ class Machine:
 
     def forget(self) -> None:
         self._plans.clear()
+        self._postponed.clear()
         self._results.clear()
 
     def define(self, name: str, function: Function) -> None:
@@ -104,6 +125,8 @@ class Machine:
         def questions_about(name: str, place: int, callers: frozenset[str]) -> float:
             """In how many ways an argument is asked about, here and by the functions that it is passed to."""
             if (function := self._functions.get(name)) is None or name in callers or function.types[place] not in "s?":
+                return math.inf
+            if len(callers) > _MOST_PASSINGS:
                 return math.inf
             scope, variable = function.scope, function.names[place]
             if not scope.only_asks_about(variable) or any(variable in free.get(each, ()) for each, _ in scope.calls):
@@ -152,7 +175,6 @@ class Machine:
         return short_call
 
     def _call(self, name: str, arguments: tuple[Value, ...], variables: Variables) -> Value:
-        """A result is remembered with the depth that it took, and one more for any call to the library."""
         depth, limit = self._depth, self.settings.function_depth
         if depth > DEEPEST:
             raise TooLarge(f"calls may be nested {DEEPEST} deep")
@@ -161,15 +183,49 @@ class Machine:
         key = None if is_asked else (name, arguments, *[variables[slot] for slot in plan.free])
         found = self._results.get(key)
         if found is None or depth + found[1] > limit:
-            found = self._results.get((key, depth))  # what was cut off holds only at the same depth
+            # What was cut off holds only at the same depth.
+            found = self._results.get(here := (key, depth)) or self._postponed.get(here)
         if found is None:
-            before, self._deepest, self._depth = self._deepest, depth + 2, depth + 1
-            found = self._run(plan, arguments, variables[:]), self._deepest - depth
-            if key:
-                self._remember(key if self._deepest <= limit else (key, depth), found)
-            self._deepest, self._depth = before, depth
+            call, frames = (key, depth, plan, arguments, variables), self._frames
+            if key and frames > _FULL_STACK:
+                raise _Postponed(call)
+            try:
+                found = self._result(call)
+            except _Postponed as postponed:
+                if frames > _FULL_STACK // 3:
+                    if key and frames > _FULL_STACK * 2 // 3:  # an earlier call leaves less to be run again
+                        postponed.call = call
+                    raise
+                waiting = [call, postponed.call]
+            if found is None:
+                found = self._in_turn(waiting)
         self._deepest = max(self._deepest, depth + found[1])
         return found[0]
+
+    def _result(self, call: _Call) -> _Result:
+        key, depth, plan, arguments, variables = call
+        before = self._deepest, self._depth, self._frames
+        self._deepest, self._depth = depth + 2, depth + 1
+        self._frames += plan.function.frames
+        try:
+            found = self._run(plan, arguments, variables[:]), self._deepest - depth
+            if key:
+                self._remember(key if self._deepest <= self.settings.function_depth else (key, depth), found)
+            return found
+        finally:
+            self._deepest, self._depth, self._frames = before
+
+    def _in_turn(self, waiting: list[_Call]) -> _Result:
+        """The result of the first call. Each waits for the next, so the last runs first."""
+        while waiting:
+            try:
+                found = self._result(waiting[-1])
+            except _Postponed as postponed:
+                waiting.append(postponed.call)
+            else:
+                if (done := waiting.pop())[0]:
+                    self._postponed[done[:2]] = found
+        return found
 
     def _built_in(self, name: str, arguments: Sequence[Any]) -> Value:
         if name not in LIBRARY:
@@ -189,7 +245,7 @@ class Machine:
         return self._expanded(lambda: function(self.settings, *arguments), DICE_STEPS, types, arguments, expanding)
 
     def _run(self, plan: _Plan, given: Sequence[Value], variables: Variables) -> Value:
-        (types, _, body, size, _), places = plan.function, plan.places
+        (types, _, body, size, _, _), places = plan.function, plan.places
         arguments, expanding = _coerced(types, given)
 
         def case() -> Value:

@@ -21,15 +21,14 @@ from symdice.series.scalars import brief
 Output = tuple[str, Die | None]
 _SETTINGS = {"explode depth": "explode_depth", "maximum function depth": "function_depth"}
 _SHORT = 500  # a longer part of a sequence is checked against the limits
+_CARRIED = "carried"  # which is the name of no variable
+_CALL_FRAMES = 6
 _ORDERS = {"highest first": True, "lowest first": False}
 
 
 def _kinds(node: Node) -> Iterator[str]:
     """Of the node and all within it."""
-    nodes = [node]
-    for each in nodes:  # which grows on the way
-        nodes += [part for part in each.parts if isinstance(part, Node)]
-        yield each.kind
+    return (each.kind for level in node.levels() for each in level)
 
 
 def _size(node: Node) -> int:
@@ -46,9 +45,25 @@ class Compiler:
     def __init__(self) -> None:
         self.machine, self.outputs = Machine(), list[Output]()
         self._parameters: Sequence[str] = ()
+        self._codes: dict[int, Code] = {}  # by the identity of the node
+
+    def compiled(self, root: Node) -> Code:
+        """From the leaves up, so that a deep tree needs no deep stack."""
+        waiting = [(root, False)]
+        while waiting:
+            node, is_ready = waiting.pop()
+            if is_ready:
+                self._codes[id(node)] = getattr(self, f"_{node.kind}")(node.at, *node.parts)
+                continue
+            parts = [part for part in node.parts if isinstance(part, Node)]
+            if node.kind == "function":
+                self._parameters, parts = [part.parts[0] for part in parts[:-1]], parts[-1:]
+            waiting += [(node, True), *((part, False) for part in reversed(parts))]
+        return self.code(root)
 
     def code(self, node: Node) -> Code:
-        return getattr(self, f"_{node.kind}")(node.at, *node.parts)  # type: ignore[no-any-return]
+        """Of a node that is compiled already."""
+        return self._codes[id(node)]
 
     def _located(self, at: int, function: Callable[..., Any]) -> Callable[..., Any]:
         """The innermost construct that fails is the one that the message names."""
@@ -82,7 +97,8 @@ class Compiler:
 
     def _prefix(self, at: int, sign: str, operand: Node) -> Code:
         if sign == "d":
-            return self._binary(at, sign, Node("number", at, [1]), operand)
+            faces, rolled = self.code(operand), self._located(at, self._general)
+            return lambda variables: rolled(sign, 1, faces(variables))
         inner, function, remembered = self.code(operand), PREFIXES[sign], self.machine.remembered
         of_dice = self._located(at, remembered)
         short = len if sign == "#" else function
@@ -138,6 +154,20 @@ class Compiler:
         if sign in "d^":
             return lambda variables: general(sign, left(variables), right(variables))
         return picked if sign == "@" else compared if test else calculated
+
+    def _carried(self, at: int) -> Code:
+        return itemgetter(self.machine.slot(_CARRIED))
+
+    def _chain(self, at: int, *parts: Node) -> Code:
+        """Each link reads the carried value before it does anything else, so all chains can share one slot."""
+        slot, links = self.machine.slot(_CARRIED), [self.code(part) for part in parts]
+
+        def chain(variables: Variables) -> Any:
+            for link in links:
+                variables[slot] = link(variables)
+            return variables[slot]
+
+        return chain
 
     def _spliced(self, value: Any, last: Any, times: Any) -> values.Numbers:
         """One element of a sequence."""
@@ -252,12 +282,11 @@ class Compiler:
     def _function(self, at: int, *parts: Any) -> Code:
         *pattern, block = parts
         parameters = [part.parts for part in pattern if isinstance(part, Node)]
-        names = self._parameters = [name for name, _ in parameters]
+        names = [name for name, _ in parameters]
         for name in names:
             self.machine.slot(name)
-        function = Function(
-            "".join(kind for _, kind in parameters), names, self.code(block), _size(block), Scope(block, names)
-        )
+        types, frames = "".join(kind for _, kind in parameters), 2 * len(block.levels()) + _CALL_FRAMES
+        function = Function(types, names, self.code(block), _size(block), Scope(block, names), frames)
         self._parameters = ()
         return lambda variables: self.machine.define(name_of(pattern), function)
 

@@ -1,17 +1,28 @@
-"""AnyDice's language, from text to a tree. An expression is read as a flat row, and then grouped by precedence."""
+"""AnyDice's language, from text to a tree. An expression is read as a flat row, and then grouped by precedence.
+
+The stack stays short. Deep brackets are read from the inside out, and a long row becomes a chain of short ones.
+"""
 
 import re
 from collections.abc import Callable, Sequence
+from contextvars import ContextVar
 from functools import cache
-from itertools import accumulate
+from itertools import pairwise
 from typing import Any, NamedTuple
 
+from symdice.budget import require
+from symdice.costs import CALL
 from symdice.errors import SymdiceError, TooLarge
 from symdice.grammars import pp
 
 _LEVELS = ["& |", "= != < <= > >=", "+ -", "* /", "^", "@", "d"]  # loosest first; all group from the left
 _PRECEDENCE = {sign: level for level, signs in enumerate(_LEVELS) for sign in signs.split()}
 _LONGEST, _DEEPEST, _LONGEST_ROW = 1_000_000, 200, 2000
+_HIGHEST = 2 * _DEEPEST + 20  # levels of the tree; a bracket is often two
+_LINK = 8  # operators in one link of a chain
+_AT_ONCE = 10  # brackets that one descent may enter
+_TOKEN_SECONDS = 40 * CALL
+_TOO_DEEP = f"brackets and signs may be nested {_DEEPEST} deep, and less if each holds several operators"
 _TEXT_OR_COMMENT = r'"[^"]*"|\\[^\\]*\\|[^\S\n]|\ufeff'
 
 
@@ -21,6 +32,34 @@ class Node(NamedTuple):
     kind: str
     at: int
     parts: Sequence[Any]
+
+    def levels(self) -> list[list["Node"]]:
+        """The node, its parts, their parts, and so on."""
+        levels = [[self]]
+        while inner := [part for node in levels[-1] for part in node.parts if isinstance(part, Node)]:
+            levels.append(inner)
+        return levels
+
+
+# What each bracketed construct gave at a place of the present text: its end and its tokens, or its error.
+_read_ahead = ContextVar[dict[tuple[int, int], Any]]("read ahead")
+
+
+class _Bracketed(pp.Forward):
+    """A construct that starts with a bracket, and can be read ahead of what surrounds it."""
+
+    def read_ahead(self, text: str, at: int) -> None:
+        try:
+            found: object = self.parseImpl(text, at)
+        except pp.ParseBaseException as error:
+            found = error.with_traceback(None)
+        _read_ahead.get()[id(self), at] = found
+
+    def parseImpl(self, text: str, at: int, do_actions: bool = True) -> Any:
+        found = _read_ahead.get().get((id(self), at))
+        if isinstance(found, pp.ParseBaseException):
+            raise found.with_traceback(None)
+        return (found[0], list(found[1])) if found else super().parseImpl(text, at, do_actions)
 
 
 def place(text: str, at: int) -> str:
@@ -44,71 +83,98 @@ def _simple(at: int, tokens: Any) -> Node:
     return Node("number", at, [int(tokens[0])]) if tokens[0].isdigit() else Node("variable", at, [tokens[0]])
 
 
+def _prefixed(at: int, tokens: Any) -> Node:
+    *signs, operand = tokens
+    if len(signs) > _DEEPEST:
+        raise TooLarge(_TOO_DEEP)
+    for sign in reversed(signs):
+        operand = Node("prefix", sign.at, [*sign.parts, operand])
+    return operand  # type: ignore[no-any-return]
+
+
+def _chained(row: Sequence[tuple[Node, Node]]) -> Node:
+    """Operators from the left: each sign with its right side, after the first operand, whose sign is not read.
+
+    In each link of a long chain, the node "carried" stands for the value of the links before it.
+    """
+    links = [row[0][1]]
+    for done, (sign, right) in enumerate(row[1:]):
+        if done and done % _LINK == 0:
+            links.append(Node("carried", sign.at, []))
+        links[-1] = Node("binary", sign.at, [sign.parts[0], links[-1], right])
+    return Node("chain", links[-1].at, links) if links[1:] else links[0]
+
+
 def _grouped(at: int, row: Any) -> Node:
     if len(row) > 2 * _LONGEST_ROW:
         raise TooLarge(f"an expression may have {_LONGEST_ROW} operators; use a loop")
-    operands, signs = [row[0]], list[Node]()
+    return _by_level(row[:]) if len(row) > 1 else row[0]  # type: ignore[no-any-return]
 
-    def reduce_to(level: int) -> None:
-        while signs and _PRECEDENCE[signs[-1].parts[0]] >= level:
-            sign, right = signs.pop(), operands.pop()
-            operands[-1] = Node("binary", sign.at, [sign.parts[0], operands[-1], right])
 
-    for following in range(1, len(row), 2):
-        reduce_to(_PRECEDENCE[row[following].parts[0]])
-        signs.append(row[following])
-        operands.append(row[following + 1])
-    reduce_to(0)
-    return operands[0]  # type: ignore[no-any-return]
+def _by_level(row: Sequence[Node]) -> Node:
+    """The row has operands at its even places, and signs between them."""
+    if len(row) == 1:
+        return row[0]
+    levels = {place: _PRECEDENCE[row[place].parts[0]] for place in range(1, len(row), 2)}
+    loosest = min(levels.values())
+    cuts = [-1, *(place for place, level in levels.items() if level == loosest), len(row)]
+    return _chained([(row[start], _by_level(row[start + 1 : end])) for start, end in pairwise(cuts)])
 
 
 @cache
-def _expression() -> pp.ParserElement:
-    expression, operand, skip = pp.Forward(), pp.Forward(), pp.Suppress
+def _expression() -> tuple[pp.ParserElement, _Bracketed]:
+    """An expression, and its operands in brackets."""
+    expression, bracketed, skip = pp.Forward(), _Bracketed(), pp.Suppress
     element = _node(
         "element",
         expression
         + pp.Opt(pp.Regex(r"\.\s*\.").suppress() - expression, default=None)
         + pp.Opt(skip(":") - expression, default=None),
     )
-    operand <<= (
-        _then(pp.Regex("[0-9]{1,4000}(?![0-9])|[A-Z_]+"), _simple)
-        | _node("prefix", pp.Regex("[-+#]|!(?!=)|d(?![a-z])") - operand)
-        | _node("sequence", skip("{") - pp.Opt(pp.DelimitedList(element, allow_trailing_delim=True)) - skip("}"))
+    bracketed <<= (
+        _node("sequence", skip("{") - pp.Opt(pp.DelimitedList(element, allow_trailing_delim=True)) - skip("}"))
         | _node("call", skip("[") - pp.ZeroOrMore(pp.Regex("(?!d(?![a-z]))[a-z]+") | expression) - skip("]"))
         | skip("(") - expression - skip(")")
-    ).set_name("a number, a variable, a die or a bracket")
+    )
+    wanted = "a number, a variable, a die or a bracket"
+    plain = (_then(pp.Regex("[0-9]{1,4000}(?![0-9])|[A-Z_]+"), _simple) | bracketed).set_name(wanted)
+    prefixes = pp.OneOrMore(_node("sign", pp.Regex("[-+#]|!(?!=)|d(?![a-z])")))
+    operand = (plain | _then(prefixes - plain, _prefixed)).set_name(wanted)
     sign = _node("sign", pp.Regex("[<>!]=|[-+*/^@=<>&|]|d(?![a-z])"))
     expression <<= _then(operand + pp.ZeroOrMore(sign - operand), _grouped)
-    return expression.set_name("an expression").parse_with_tabs().streamline()
+    return expression.set_name("an expression").parse_with_tabs().streamline(), bracketed
 
 
-def _statements(own: Callable[[pp.ParserElement], pp.ParserElement]) -> pp.ParserElement:
-    """A block: the statements that may stand anywhere, as `own` joins them with those of its place."""
-    expression, block, variable = _expression(), pp.Forward(), pp.Regex("[A-Z_]+").set_name("a variable in capitals")
-    braced = pp.Suppress("{") - block - pp.Suppress("}")
+def _statements(own: Callable[[pp.ParserElement], pp.ParserElement]) -> tuple[pp.ParserElement, _Bracketed]:
+    """A block, bare and in braces. `own` joins the statements that may stand anywhere with those of its place."""
+    expression, braced = _expression()[0], _Bracketed()
+    variable = pp.Regex("[A-Z_]+").set_name("a variable in capitals")
     branch = _word("if") - expression - braced
-    block <<= own(
+    block = own(
         _node("assign", variable + pp.Suppress(":") - expression)
         | _node("if", branch + pp.ZeroOrMore(_word("else") + branch) + pp.Opt(_word("else") - braced))
         | _node("loop", _word("loop") - variable - _word("over") - expression - braced)
     )
-    return block
+    braced <<= pp.Suppress("{") - block - pp.Suppress("}")
+    return block, braced
 
 
 @cache
-def _program() -> pp.ParserElement:
-    expression, text = _expression(), _then(pp.Regex('"[^"]*"').set_name("a quoted text"), lambda at, t: t[0][1:-1])
+def _program() -> tuple[pp.ParserElement, *tuple[_Bracketed, ...]]:
+    """A program, and its constructs in brackets."""
+    expression, bracketed = _expression()
+    text = _then(pp.Regex('"[^"]*"').set_name("a quoted text"), lambda at, t: t[0][1:-1])
     result = _node("result", _word("result") - pp.Suppress(":") - expression)
-    body = _statements(lambda common: _node("block", pp.ZeroOrMore(common) + pp.Opt(result)))
+    _, body = _statements(lambda common: _node("block", pp.ZeroOrMore(common) + pp.Opt(result)))
     kind = pp.Opt(pp.Suppress(":") - pp.Regex("[nsd?]").set_name("the type n, s or d"), default="?")
     name = pp.ZeroOrMore(pp.Regex("[a-z]+") | _node("parameter", pp.Regex("[A-Z_]+") + kind))
     outermost = (
         _node("output", _word("output") - expression - pp.Opt(_word("named") - text, default=None))
-        | _node("function", _word("function") - pp.Suppress(":") - name - pp.Suppress("{") - body - pp.Suppress("}"))
+        | _node("function", _word("function") - pp.Suppress(":") - name - body)
         | _node("set", _word("set") - text - _word("to") - (text | expression))
     )
-    return _statements(lambda common: _node("block", pp.ZeroOrMore(outermost | common))).parse_with_tabs().streamline()
+    program, braced = _statements(lambda common: _node("block", pp.ZeroOrMore(outermost | common)))
+    return program.parse_with_tabs().streamline(), bracketed, body, braced
 
 
 def _complaint(clean: str, error: pp.ParseBaseException) -> str:
@@ -137,15 +203,35 @@ def _complaint(clean: str, error: pp.ParseBaseException) -> str:
     )
 
 
+def _deep_brackets(code: str) -> list[int]:
+    """The places of the opening brackets at every so many levels, each before those that surround it."""
+    places, depth = [], 0
+    for bracket in re.finditer(r"[][(){}]", code):
+        depth = depth + 1 if bracket[0] in "[({" else max(depth - 1, 0)
+        if depth > _DEEPEST:
+            raise TooLarge(_TOO_DEEP)
+        if bracket[0] in "[({" and depth % _AT_ONCE == 0:
+            places.append(bracket.start())
+    return places[::-1]
+
+
 def tree(text: str, *, is_program: bool) -> Node:
     if len(text) > _LONGEST:
         raise TooLarge(f"a program may have {_LONGEST:,} characters")
     clean = re.sub(_TEXT_OR_COMMENT, lambda m: m[0] if m[0][0] == '"' else re.sub(".", " ", m[0]), text)
-    brackets = re.findall(r"[][(){}]", re.sub('"[^"]*"', "", clean))
-    depth = max(accumulate(1 if bracket in "[({" else -1 for bracket in brackets), default=0)
-    if depth > _DEEPEST or re.search(rf"(?:[-+#!d]\s*){{{_DEEPEST}}}", clean):
-        raise TooLarge(f"brackets and signs may be nested {_DEEPEST} deep")
+    code = re.sub('"[^"]*"', lambda m: " " * len(m[0]), clean)
+    require("reading this program", len(re.findall(r"[a-z]+|[A-Z_]+|[0-9]+|\S", code)) * _TOKEN_SECONDS)
+    grammar, *bracketed = _program() if is_program else _expression()
+    outer = _read_ahead.set({})
     try:
-        return (_program() if is_program else _expression()).parse_string(clean, parse_all=True)[0]  # type: ignore[no-any-return]
+        for at in _deep_brackets(code):
+            for construct in bracketed:
+                construct.read_ahead(clean, at)
+        root: Node = grammar.parse_string(clean, parse_all=True)[0]
     except pp.ParseBaseException as error:
         raise SymdiceError(f"{place(text, error.loc)}: {_complaint(clean, error)}") from None
+    finally:
+        _read_ahead.reset(outer)
+    if len(root.levels()) > _HIGHEST:
+        raise TooLarge(_TOO_DEEP)
+    return root
