@@ -4,6 +4,7 @@ import warnings
 
 from symdice.anydice.compiling import Compiler, Output
 from symdice.anydice.grammar import Node, place, tree
+from symdice.budget import backstop
 from symdice.die import Die
 from symdice.errors import SymdiceError, TooLarge
 from symdice.series.scalars import brief
@@ -21,9 +22,10 @@ def _outputs(text: str, *, is_program: bool) -> list[Output]:
     compiler = Compiler()
     machine = compiler.machine
     try:
-        root = tree(text, is_program=is_program)
-        code = compiler.compiled(root if is_program else Node("output", 0, [root, None]))
-        code([None] * len(machine.slots))
+        with backstop():
+            root = tree(text, is_program=is_program)
+            code = compiler.compiled(root if is_program else Node("output", 0, [root, None]))
+            code([None] * len(machine.slots))
     except RecursionError:
         raise TooLarge("this program is nested too deeply; put its inner parts in variables") from None
     except SymdiceError as error:

@@ -29,6 +29,7 @@ DEEPEST = 5000
 _MOST_REMEMBERED = 500_000
 _FULL_STACK = 400  # frames of Python's, of which it allows 1,000
 _MOST_PASSINGS = 10  # of a roll that is only asked about, since a call with one cannot be postponed
+_BETWEEN_CHECKS = 5000  # steps
 _MANY_ROLLS = 300
 _CALL_STEPS, DICE_STEPS = 20, 500
 
@@ -70,6 +71,7 @@ class Machine:
         self.settings, self.slots = Settings(), dict[str, int]()
         self.truncated, self.failed_at = False, -1
         self.steps, self._allowed = 0, current_limits().seconds / STEP
+        self._next_check = 0.0
         self.longest = 0
         self._functions: dict[str, Function] = {}
         self._plans: dict[str, _Plan] = {}
@@ -83,7 +85,8 @@ class Machine:
     def charge(self, steps: int) -> None:
         """Any step may go through the longest sequence that there has been."""
         self.steps += steps * (1 + self.longest // 1000)
-        if self.steps > self._allowed:
+        if self.steps > self._next_check:
+            self._next_check = min(self.steps + _BETWEEN_CHECKS, self._allowed)
             require("this program", capped(self.steps) * STEP, so_far=True)
 
     def paced(self, items: Iterable[T], count: int) -> Iterator[T]:

@@ -1,6 +1,7 @@
 """Dice text in, dice out; and formulas as text. The text is parsed, never evaluated as Python, and what can be read in
 two ways is never guessed."""
 
+from symdice.budget import backstop
 from symdice.die import Die
 from symdice.notation.reader import Reading, read
 from symdice.series.scalars import Number, exact
@@ -8,6 +9,7 @@ from symdice.series.scalars import Number, exact
 __all__ = ["Reading", "parse", "parse_formula", "read"]
 
 
+@backstop()
 def parse(text: str, dialect: str | None = None) -> Die:
     """The die that dice notation describes. `dialect` settles what is ambiguous: "roll20", "foundry", "avrae" or
     "anydice".

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from functools import cache, reduce
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
+from symdice.budget import check_deadline
 from symdice.die import Die, P, joint
 from symdice.engine import law_of, outcomes
 from symdice.errors import SymdiceError, TooLarge
@@ -99,6 +100,7 @@ class _Roll:
         self._after = cache(self._after_hand)
 
     def total(self, lots: Lots, steps: Sequence[Step]) -> Die:
+        check_deadline()
         if all(map(is_single, steps)):
             worths = ((self.worths.of(die, steps), count) for die, count in lots)
             return _total([worth if count == 1 else count @ worth for worth, count in worths])

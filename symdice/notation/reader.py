@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import takewhile
 
+from symdice.budget import backstop
 from symdice.die import Die, P
 from symdice.engine import law_of
 from symdice.errors import SymdiceError, TooLarge
@@ -73,6 +74,7 @@ class _OfProgram(Reading):
         return question(0, digits=digits)
 
 
+@backstop()
 def read(text: str, dialect: str | None = None) -> Reading:
     """The die that the text describes, with what was understood in words.
 

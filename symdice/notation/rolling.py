@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from fractions import Fraction
 
 from symdice import symbolic
-from symdice.budget import require, require_entries
+from symdice.budget import check_deadline, require, require_entries
 from symdice.costs import CALL
 from symdice.die import Die, P, d, joint
 from symdice.engine import law_of, outcomes
@@ -56,6 +56,7 @@ class Roller:
 
     def die(self, program: Program) -> Die:
         if (die := self._dice.get(program)) is None:
+            check_deadline()
             with self.blaming(program.at):
                 die = self._dice[program] = self._rolled(program)
         return die
@@ -101,6 +102,7 @@ class Roller:
                 # The table only grows, so the remaining steps cost at least as much as this one.
                 require("this product", len(result.counts()) * remaining * len(operand.counts()) * 2 * CALL)
             remaining -= is_factor
+            check_deadline()
             with self.blaming(link.at):
                 result = SIGNS[link.sign](result, operand)
         return result

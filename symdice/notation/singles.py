@@ -6,6 +6,7 @@ changes it. A die that is rolled later has none of the earlier marks.
 
 from collections.abc import Callable, Sequence
 
+from symdice.budget import check_deadline
 from symdice.die import Die
 from symdice.engine import outcomes
 from symdice.notation.arithmetic import SIGNS
@@ -105,6 +106,7 @@ class Worths:
         self._added: dict[tuple[Step, ...], Die] = {}
 
     def of(self, die: Die, steps: Sequence[Step], marks: Sequence[Step] = ()) -> Die:
+        check_deadline()
         if not steps:
             return _scored(die, marks)
         step, *later = steps
