@@ -10,3 +10,8 @@ settings.register_profile("deep", settings.get_profile("quick"), derandomize=Fal
 settings.load_profile("quick")
 
 os.environ.setdefault("MPLBACKEND", "Agg")
+
+
+def pytest_configure(config):
+    """A proof that exact values contradict fails whichever test meets it, though the verdict comes out right."""
+    config.addinivalue_line("filterwarnings", "error:a proof was discarded:RuntimeWarning")

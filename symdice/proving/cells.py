@@ -169,6 +169,27 @@ class Cell(NamedTuple):
         assert low is not None and high is not None
         return [self.where_zero(form - value) for value in range(math.ceil(low), math.floor(high) + 1)]
 
+    def contains(self, point: Mapping[Letter, Rational]) -> bool:
+        """True only if these values for the letters of the claim are sure to lie in the cell."""
+        known: dict[Letter, Rational] = {}
+        pending = {letter: self.values[letter] for letter in point}
+        while pending:
+            letter = min(pending, key=lambda letter: len(pending[letter].letters - known.keys()))
+            form = pending.pop(letter)
+            if len(unknown := form.letters - known.keys()) > 1:
+                return False
+            for x in unknown:
+                start, step = (form.at({**known, x: value}) for value in (0, 1))
+                if start == step:
+                    return False
+                known[x] = plain(Fraction(point[letter] - start, step - start))
+            if form.at(known) != point[letter] or any(x.whole and known[x].denominator > 1 for x in unknown):
+                return False
+        return all(
+            form.letters <= known.keys() and (form.at(known), closed) >= (0, True)
+            for form, closed in self.region.bounds
+        )
+
     def point(self, inset: int) -> dict[Letter, Number]:
         """Values for the letters of the claim that may well lie in the cell, this far from its edges."""
         cell = self

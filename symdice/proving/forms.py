@@ -124,6 +124,9 @@ class Form:
             raise Unprovable
         return self.constant
 
+    def at(self, point: Mapping[Letter, Rational]) -> Rational:
+        return sum(c * math.prod(point[letter] for letter in monomial) for monomial, c in self.terms.items())
+
     def substituted(self, values: Values) -> "Form":
         if self.letters.isdisjoint(values):
             return self

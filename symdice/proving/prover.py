@@ -88,6 +88,8 @@ def _signs(terms: Terms, cell: Cell) -> Signs:
             else:
                 is_positive = isinstance(atom, Factorial) and atom.argument.is_whole
                 factor = signs.POSITIVE if is_positive else signs.ANY
+            if factor == signs.ANY and not signs.is_real(atom.written(), cell):
+                return signs.ANY
             own = frozenset(a * b ** abs(n) for a in own for b in factor)
         found.append(own)
     return _of_sum(found)

@@ -23,12 +23,14 @@ from symdice.proving.terms import Factorial, Terms, added, factorial, falling, m
 from symdice.series import elements
 from symdice.series.field import ONE, Scalar
 from symdice.series.scalars import exact
+from symdice.symbolic.endless import factorial_argument, hypergeometric_sum
 from symdice.symbolic.evaluation import evaluate
 from symdice.symbolic.expressions import expression
 from symdice.symbolic.reading import element
 
 _WRITTEN_OUT = 64  # terms of a sum, and factors of a binomial
 _ORDERS = {"==": {0}, "!=": {-1, 1}, "<": {-1}, "<=": {-1, 0}, ">": {1}, ">=": {0, 1}}
+_UNWORKED = (sympy.Integral, sympy.Limit, sympy.Derivative, sympy.hyper, sympy.meijerg)  # no values can be put in these
 _GOLDEN = (1 + sympy.sqrt(5)) / 2
 
 
@@ -65,6 +67,8 @@ class Reader:
             try:
                 self._done[node] = self._read(node)
             except Unprovable:
+                if node.has(*_UNWORKED):
+                    raise
                 self.cell.charge(300 * sum(1 for _ in sympy.preorder_traversal(node)))
                 values = {symbol: exact(self.form(symbol).expression) for symbol in node.free_symbols}
                 self._done[node] = opaque(expression(evaluate(node, values)))
@@ -207,7 +211,7 @@ class Reader:
         power = self.form(exponent)
         if not power.letters and power.denominator == 1:
             n = int(power.constant)
-            if n < 0 and isinstance(base, sympy.factorial) and self._is_pole(self.form(base.args[0])):
+            if n < 0 and (argument := factorial_argument(base)) is not None and self._is_pole(self.form(argument)):
                 return Terms()
             return self.read(base).normal(self.cell).power(n, self.cell)
         whole = Form({monomial: c for monomial, c in power.terms.items() if all(letter.whole for letter in monomial)})
@@ -291,6 +295,14 @@ class Reader:
         if not self.cell.holds(k := self.whole(below)):
             return Terms()
         return self._falling(self.scalar(above), k) * factorial(k).power(-1, self.cell)
+
+    def _of_hyper(self, above: Basic, below: Basic, z: Expr) -> Terms:
+        """A series that ends, since a parameter above is an integer that is not positive."""
+        for parameter in above:
+            with suppress(Unprovable):
+                if self._is_pole(self.whole(parameter) - 1):
+                    return self.read(hypergeometric_sum(above, below, z, -parameter))
+        raise Unprovable
 
     def _of_harmonic(self, last: Expr, order: Expr = sympy.S.One) -> Terms:
         n, index = self.whole(last), self.cell.work.index()
@@ -419,7 +431,7 @@ _RULES: dict[type, Callable[..., Terms]] = {
     getattr(sympy, name): getattr(Reader, f"_of_{name.lower()}")
     for name in (
         *("Piecewise", "Abs", "sign", "Heaviside", "KroneckerDelta", "Max", "Min", "floor", "ceiling", "frac", "Mod"),
-        *("Pow", "exp", "cos", "sin", "fibonacci", "lucas", "harmonic"),
+        *("Pow", "exp", "cos", "sin", "fibonacci", "lucas", "harmonic", "hyper"),
         *("factorial", "gamma", "binomial", "catalan", "FallingFactorial", "RisingFactorial"),
     )
 }

@@ -5,13 +5,15 @@ the distances from the cell's edges, and keeps a sign if all its coefficients th
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
 from typing import TypeAlias
 
 import sympy
+from sympy import Expr
 
 from symdice.costs import capped
-from symdice.proving import powers
+from symdice.proving import powers, reality
 from symdice.proving.cells import Cell
 from symdice.proving.forms import Form, Letter, Unprovable
 from symdice.proving.regions import Bound
@@ -19,6 +21,7 @@ from symdice.series import balls, elements
 from symdice.series.field import ONE, Element, Generator, Scalar, to_flint
 from symdice.symbolic import constants
 from symdice.symbolic.numeric import of_rational
+from symdice.symbolic.reading import element
 
 Signs: TypeAlias = frozenset[int]
 
@@ -30,18 +33,31 @@ def _factoring(value: Scalar) -> float:
 
 
 def signs(value: Scalar, cell: Cell) -> Signs:
-    """Where it is defined."""
+    """The signs that it may have where it is defined. `ANY` also stands for a value that may not be real."""
     cell.charge(_factoring(value))
     number, parts = elements.factors(value)
     result = frozenset([(number > 0) - (number < 0)])  # type: ignore[operator]
     for part, n in parts:
         own = _of_factor(part, cell)
+        if own == ANY and not is_real(powers.written(part), cell):
+            return ANY
         if n < 0 and own == {0}:
             raise ZeroDivisionError
         if n < 0 and all(map(powers.letter_of, elements.generators(value))):  # a pole of a closed form may be none
             own -= {0}
         result = frozenset(a * b ** abs(n) for a in result for b in own)
     return result
+
+
+def is_real(node: Expr, cell: Cell) -> bool:
+    """True only if a formula in the letters of the cell is sure to be real, wherever it has a value."""
+
+    def is_not_negative(argument: Expr) -> bool:
+        with suppress(ZeroDivisionError):
+            return cell.is_sure(lambda: signs(element(argument), cell) <= NOT_NEGATIVE)
+        return False
+
+    return reality.is_real(node, is_not_negative)
 
 
 def sign(value: Scalar, cell: Cell) -> int:
@@ -58,7 +74,7 @@ def is_zero(value: Scalar, cell: Cell) -> bool:
     return not value or any(_is_zero(part, cell) for part, _ in elements.factors(elements.sides(value)[0])[1])
 
 
-def _is_real(generator: Generator) -> bool:
+def _is_continuous(generator: Generator) -> bool:
     return generator.free and not any(letter.whole for letter in powers.letters_within(generator))
 
 
@@ -66,12 +82,12 @@ def _is_zero(factor: Scalar, cell: Cell) -> bool:
     if powers.as_power(factor):
         return False
     generators = elements.generators(factor)
-    if not any(map(_is_real, generators)) and all(letter.whole for letter in powers.letters_in(factor)):
+    if not any(map(_is_continuous, generators)) and all(letter.whole for letter in powers.letters_in(factor)):
         found = _of_factor(factor, cell)
         if 0 not in found or found == {0}:
             return found == {0}
-    elif all(_is_real(g) or not g.free or powers.letter_of(g) for g in generators):
-        coefficients = sorted(elements.grouped(factor, _is_real).values(), key=elements.size)
+    elif all(_is_continuous(g) or not g.free or powers.letter_of(g) for g in generators):
+        coefficients = sorted(elements.grouped(factor, _is_continuous).values(), key=elements.size)
         return all(is_zero(coefficient, cell) for coefficient in coefficients)
     elif _has_lone_power(factor, cell):
         return False

@@ -12,7 +12,7 @@ from functools import partial
 import sympy
 
 from symdice.proving import powers, signs
-from symdice.proving.cells import Cell
+from symdice.proving.cells import Cell, serial
 from symdice.proving.forms import Form, Letter, Unprovable
 from symdice.proving.regions import Bound
 from symdice.proving.terms import Summation, Terms, Total, added, factorial, falling, multiplied
@@ -58,9 +58,9 @@ def require_convergence(z: Scalar, cell: Cell, ends: int = 0) -> bool:
 
     A series that is known to converge at one of its `ends` may have z = −1, and at two also z = 1.
     """
-    if not all(map(powers.letter_of, elements.generators(z))):  # it may not be real
-        ends = 0
     letters, written = powers.letters_in(z), powers.written(z)
+    is_real = signs.is_real(written, cell)
+    ends *= is_real
     side = -1 if written.could_extract_minus_sign() else 1
     inside = sympy.Rel(sympy.Abs(side * written, evaluate=False), 1, "<=" if ends else "<", evaluate=False)
     needs = [([(1 + z, True), (1 - z, True)] if ends else [(1 - z * z, False)], inside)]
@@ -71,10 +71,11 @@ def require_convergence(z: Scalar, cell: Cell, ends: int = 0) -> bool:
         ]
     for values, proviso in needs:
         if all(letter.whole for letter in letters):
-            if not _are_positive(values, cell) or written.has(sympy.I):
+            if not (is_real and _are_positive(values, cell)):
                 raise Unprovable
-        elif not cell.is_sure(partial(_are_positive, values, cell)):
-            if not all(cell.values.get(letter) == letter.form for letter in letters):
+        elif not (is_real and cell.is_sure(partial(_are_positive, values, cell))):
+            # A proviso is stated in the claim's letters, so it cannot speak of the index of an outer sum.
+            if any(serial(letter) or cell.values.get(letter) != letter.form for letter in letters):
                 raise Unprovable
             cell.work.provisos.append(proviso)
     return bool(ends) and not cell.is_sure(partial(_are_positive, [(1 - z * z, False)], cell))

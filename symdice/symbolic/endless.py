@@ -36,6 +36,18 @@ AS_FACTORIALS: dict[type, Callable[..., tuple[list[Expr], list[Expr]]]] = {
 }
 
 
+def factorial_argument(node: Expr) -> Expr | None:
+    """The x for which this is x!, also if it is written Γ(x + 1)."""
+    return AS_FACTORIALS[node.func](*node.args)[0][0] if isinstance(node, (sympy.factorial, sympy.gamma)) else None
+
+
+def hypergeometric_sum(above: Iterable[Expr], below: Iterable[Expr], z: Expr, last: Expr) -> Expr:
+    """The series that `sympy.hyper` stands for, up to its term of index `last`."""
+    k = sympy.Dummy("k")
+    top, bottom = (sympy.Mul(*(sympy.rf(x, k, evaluate=False) for x in side)) for side in (above, below))
+    return sympy.Sum(top / bottom * sympy.Pow(z, k, evaluate=False) / sympy.factorial(k), (k, 0, last))
+
+
 class Unevaluable(SymdiceError):
     """A value that may exist, but for which there is no method that is sure to be right."""
 
@@ -141,8 +153,8 @@ class Tails:
             self._refuse(node)
         if not isinstance(n := self.at(exponent), int):
             return [self._growing(node, self._line(base), n)]
-        if isinstance(base, sympy.factorial) and n < 0:  # which may be 0, where the factorial has no value
-            return [self._factorials(node, [], [base.args[0]] * -n)]
+        if n < 0 and (argument := factorial_argument(base)) is not None:  # which is 0 at a pole of the factorial
+            return [self._factorials(node, [], [argument] * -n)]
         tails = self._of(base)
         if abs(n) > _MOST_DEGREE or (n < 0 and (len(tails) != 1 or tails[0].loose)):
             self._refuse(node)

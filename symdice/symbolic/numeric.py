@@ -18,14 +18,14 @@ from symdice.series import balls, special
 from symdice.series.balls import Value, reciprocal, simple
 from symdice.series.scalars import Rational, brief
 from symdice.series.tails import Diverges, TooEarly
-from symdice.symbolic.endless import Tails, Unevaluable
+from symdice.symbolic.endless import Tails, Unevaluable, factorial_argument, hypergeometric_sum
 
 _LONG_BITS = 2000
 _MOST_TERMS = 4096  # of an infinite sum, before its tail
 _MOST_ARGUMENT = 2000  # of a function that is left to sympy
 
 # The conventions on which a value may rest.
-NEGATIVE_TOP, ZERO_POWER, BACKWARDS, NOT_REAL = "negative top", "0⁰", "backwards", "not real"
+NEGATIVE_TOP, ZERO_POWER, NOT_REAL = "negative top", "0⁰", "not real"
 
 
 class Point(dict[Symbol, Value]):
@@ -35,6 +35,7 @@ class Point(dict[Symbol, Value]):
         super().__init__(values)
         self.meter = Meter("the value of this formula")
         self.conventions: set[str] = set()
+        self.longest = 0.0  # in bits, of the arguments of roots and logarithms, which sympy tries to factor
 
 
 Compiled: TypeAlias = Callable[[Point], Value]
@@ -140,10 +141,17 @@ def _infinite(node: Expr) -> Value:
     raise Diverges((node is sympy.oo) - (node is -sympy.oo))
 
 
+def _bits(value: Value) -> float:
+    """The length of an exact number, or the least length of one that lies in a ball."""
+    return balls.length(value) if balls.is_exact(value) or balls.may_be_zero(value) else abs(balls.magnitude(value))
+
+
 def _noting(function: Callable[..., Value], parts: list[Compiled], convention: str) -> Compiled:
     def value(point: Point) -> Value:
         arguments = [part(point) for part in parts]
         result = simple(function(*arguments))
+        if convention == NOT_REAL:
+            point.longest = max(point.longest, _bits(arguments[0]))
         if (convention == NOT_REAL or isinstance(arguments[0], int)) and balls.is_negative(arguments[0]):
             point.conventions.add(convention)
         return result
@@ -153,8 +161,8 @@ def _noting(function: Callable[..., Value], parts: list[Compiled], convention: s
 
 def _power(node: Expr) -> Compiled:
     base, exponent = map(compiled, node.args)
-    if isinstance(node.base, sympy.factorial) and node.exp.is_Integer and node.exp < 0:
-        argument = compiled(node.base.args[0])
+    if node.exp.is_Integer and node.exp < 0 and (inverted := factorial_argument(node.base)) is not None:
+        argument = compiled(inverted)
         return lambda point: balls.power(special.over_factorial(argument(point)), -int(node.exp))
     varies = bool(node.free_symbols)
 
@@ -162,6 +170,7 @@ def _power(node: Expr) -> Compiled:
         x, n = base(point), exponent(point)
         if type(n) is not int:
             point.meter.seconds += 15 * CALL
+            point.longest = max(point.longest, _bits(x))
             if varies and balls.is_negative(x):
                 point.conventions.add(NOT_REAL)
         elif n == 0 and x == 0:
@@ -212,7 +221,7 @@ def binomial_tops(term: Expr, index: Symbol) -> list[Expr]:
 
 
 class _Loop:
-    """A sum or a product. One that runs backwards is the inverse of that between its limits, as in sympy."""
+    """A sum or a product. One that runs backwards has a value only if the terms between its limits change nothing."""
 
     def __init__(self, node: Expr) -> None:
         *inner, (self.index, self.low, self.high) = node.limits
@@ -247,11 +256,9 @@ class _Loop:
         if low is None or high is None:
             return self._endless(point, low, high)
         result = self._over(point, self.term, range(low, high + 1))
-        if not backwards:
-            return result
-        if result != (not self.adds):
-            point.conventions.add(BACKWARDS)
-        return -result if self.adds else reciprocal(result)
+        if backwards and result != (not self.adds):
+            raise ZeroDivisionError
+        return result
 
     def _over(self, point: Point, node: Expr, indices: range) -> Value:
         point.meter.charge(capped(max(indices.stop - indices.start, 0)) * self.size * 4 * STEP + CALL)
@@ -317,10 +324,29 @@ def _root_sum(node: Expr) -> Compiled:
     return value
 
 
+def _hypergeometric(node: Expr) -> Compiled:
+    """The series ends at the first parameter above that is an integer and not positive, if there is one."""
+    last = sympy.Dummy("last")
+    above = list(map(compiled, node.ap))
+    finite, endless = (compiled(hypergeometric_sum(*node.args, end)) for end in (last, sympy.oo))
+
+    def value(point: Point) -> Value:
+        if ends := [-x for x in (parameter(point) for parameter in above) if isinstance(x, int) and x <= 0]:
+            point[last] = min(ends)
+            return finite(point)
+        try:
+            return endless(point)
+        except Diverges:
+            raise Unevaluable(f"{brief(node)} can be evaluated only where its series converges") from None
+
+    return value
+
+
 _FORMS: dict[type, Callable[[Expr], Compiled]] = {
     sympy.Piecewise: _piecewise,
     sympy.Sum: _Loop,
     sympy.Product: _Loop,
     sympy.CRootOf: _root,
     sympy.RootSum: _root_sum,
+    sympy.hyper: _hypergeometric,
 }

@@ -18,6 +18,7 @@ from symdice.verification import proofs
 from symdice.verification.claims import ALONE, Claim, Function, is_function, leaves, symbols_of, with_values
 from symdice.verification.domains import Case, Domain, End, Span, domain_of
 from symdice.verification.equivalence import equivalence
+from symdice.verification.guards import contradicted
 from symdice.verification.judging import Judgement, at, judge, satisfies, value_at
 from symdice.verification.remarks import remark
 from symdice.verification.restrictions import restricted, where_defined
@@ -26,6 +27,7 @@ from symdice.verification.verdicts import Audit, Verdict, argument, place, shown
 
 _STATUSES = ("proved", "checked", "refuted")
 _FAILING = {"!=": "=", "<": "≥", "<=": ">", ">": "≤", ">=": "<"}
+_SIGNS = {"!=": "≠", "<": "<", "<=": "≤", ">": ">", ">=": "≥"}
 _FEWEST_TELLING = 5  # cases, for a remark that the claim holds on a part of its domain
 _REMARKS_SHARE = 1 / 120  # of the limit on seconds, for the cases of all remarks
 _PYTHON_SLOWNESS = 10  # a function may take this much longer than a formula
@@ -128,13 +130,17 @@ class _Inquiry:
             return trial.further([], self.formulas)
         claim, truth = (restricted(side.formula, domain).formula for side in self.quantities)
         found = proofs.attempt(claim, truth, self.claim.relation, domain, backwards=bool(trial.skipped["undefined"]))
-        is_settled = found.proof and found.is_complete and trial.passed
-        if not is_settled and (failure := trial.further(found.suspects, self.formulas)):
-            return failure
-        if found.proof is None or not trial.passed:
-            return None
+        if misplaced := found.empty and next((case for case, _ in trial.passed if found.calls_empty(case)), None):
+            contradicted(f"it takes the claim to say nothing at {place(misplaced)}")
+            found = proofs.Attempt(None, domain, [])
         provisos = found.domain.conditions[len(domain.conditions) :] if found.converges else ()
-        if failure := trial.on_edges(provisos):
+        if found.is_complete and trial.passed:
+            failure = trial.after_proof(self.formulas)
+        else:
+            failure = trial.further(found.suspects, self.formulas) or trial.on_edges(provisos)
+        if failure and found.proof and all(satisfies(proviso, failure.case) for proviso in provisos):
+            contradicted(f"the claim fails at {place(failure.case)}")
+        if failure or found.proof is None or not trial.passed:
             return failure
         if _leaves_out(provisos, trial):
             return self._made("checked", f"{self._checked(trial)}. It is proved for {found.domain}", domain)
@@ -222,6 +228,16 @@ class _Inquiry:
         where = case | (inner.counterexample or {})
         return Verdict("refuted", reason, inner.claim, inner.truth, where, str(self.domain))
 
+    def _between_constants(self) -> Verdict:
+        """A proof that shows its sides, since sympy may have made them constants before `verify` saw them."""
+        claim, truth = map(shown, self.claim[:2])
+        if self.claim.relation != "==":
+            return self._made(
+                "proved", f"the sides were compared exactly: {claim} {_SIGNS[self.claim.relation]} {truth}"
+            )
+        sides = f"both are {claim}" if claim == truth else f"they are {claim} and {truth}"
+        return self._made("proved", f"the two are exactly equal: {sides}")
+
     def _without_letters(self) -> Verdict:
         if any(self.functions):
             return _verdict(self._at({}), None, {})
@@ -235,7 +251,7 @@ class _Inquiry:
         if self.claim.claim is sympy.true:
             return self._made("checked", "sympy found it true as it was written, and verify did not see its sides")
         if self.quantities is None:
-            return self._made("proved", "the two are exactly equal")
+            return self._between_constants()
         claim, truth = self.quantities
         if found.how:
             printed, other = (claim, truth) if claim.printed else (truth, claim)
@@ -245,12 +261,9 @@ class _Inquiry:
         if min(claim.digits, truth.digits) < math.inf and found.digits < math.inf:
             return self._made("checked", f"the two agree to {found.digits} digits, which is as far as they are known")
         if found.result == "holds" and found.digits == math.inf:
-            return self._made(
-                "proved",
-                "the two are exactly equal" if self.claim.relation == "==" else "the sides were compared exactly",
-            )
+            return self._between_constants()
         if proof := proofs.attempt(claim.formula, truth.formula, self.claim.relation, self.domain).proof:
-            return replace(self._made("proved", "the two are exactly equal"), proof=proof)
+            return replace(self._between_constants(), proof=proof)
         if found.result == "unknown":
             raise Unevaluable("the sides are too close to tell apart, and it is not known whether they are equal")
         return self._made("checked", f"they agree to {found.digits} digits")

@@ -124,9 +124,10 @@ def value_at(side: Quantity, case: Mapping[str, Outcome]) -> object:
     if not side.formula.free_symbols:
         return side.given
     with suppress(Imprecise, Diverges), balls.precision(64):
-        if balls.is_exact(value := numeric.compiled(side.formula)(_point(case, side.formula))):
+        if balls.is_exact(value := numeric.compiled(side.formula)(point := _point(case, side.formula))):
             return plain(exact(balls.middle(value)))
-        if any(is_rational(x) and size_of(x) > _FAR for x in case.values()):
+        is_far = any(is_rational(x) and size_of(x) > _FAR for x in case.values()) or _factoring(point.longest) > 1
+        if is_far or side.formula.has(sympy.hyper):
             return sympy.Float(_digits(side.formula, case), 15)
     return constants.simplest(at(side.formula, case))
 
@@ -136,10 +137,22 @@ def _digits(formula: Expr, case: Mapping[str, Outcome]) -> Expr:
         return expression(balls.middle(numeric.compiled(formula)(_point(case, formula))))
 
 
+def _factoring(bits: float) -> float:
+    """The seconds that sympy may spend on a root or a logarithm of a number this long."""
+    return (capped(bits) / 3000) ** 3 + bits * 10 * CALL
+
+
 def satisfies(condition: Basic, case: Mapping[str, Outcome]) -> bool:
+    point = numeric.Point()
+
+    def holds() -> bool:
+        point.update(_point(case, condition))
+        return numeric.condition(condition)(point)
+
     with suppress(ZeroDivisionError, Unevaluable):
         with suppress(Imprecise):
-            return balls.refined(lambda: numeric.condition(condition)(_point(case, condition)))
+            return balls.refined(holds)
+        require("deciding this condition", _factoring(point.longest))
         return at(sympy.Piecewise((1, condition), (0, True)), case) == 1
     return False
 
@@ -147,13 +160,14 @@ def satisfies(condition: Basic, case: Mapping[str, Outcome]) -> bool:
 class _Comparison:
     def __init__(self, claim: Quantity, truth: Quantity, relation: str, case: Mapping[str, Outcome]) -> None:
         self.claim, self.truth, self.allowed, self.case = claim, truth, ORDERS[relation], case
-        self.seconds = 0.0
+        self.seconds = self.longest = 0.0
         self.close: Judgement | None = None  # the last attempt at which digits did not tell the two apart
 
     def _values(self, point: numeric.Point) -> tuple[Value, Value]:
         try:
             return numeric.compiled(self.claim.formula)(point), numeric.compiled(self.truth.formula)(point)
         finally:
+            self.longest = point.longest
             self.seconds += point.meter.seconds * (1 + balls.current_bits() / 1000)
 
     def attempt(self) -> Judgement:
@@ -202,7 +216,10 @@ class _Comparison:
 
     def exactly(self) -> Judgement:
         """For a tie, which digits do not break."""
-        self.seconds += 3000 * CALL
+        if any(side.formula.has(sympy.hyper) for side in (self.claim, self.truth)):
+            return Judgement("unknown")
+        require("comparing these exactly", _factoring(self.longest))
+        self.seconds += 3000 * CALL + _factoring(self.longest)
         claimed, true = (
             side._replace(formula=expression(at(side.formula, self.case))) for side in (self.claim, self.truth)
         )
@@ -249,6 +266,6 @@ def judge(claim: Quantity, truth: Quantity, relation: str, case: Mapping[str, Ou
             found = close if close and is_close else comparison.exactly() if close is None else Judgement("unknown")
     except ZeroDivisionError:
         found = Judgement("undefined")
-    if numeric.BACKWARDS in found.conventions or (numeric.NOT_REAL in found.conventions and found.result == "fails"):
+    if numeric.NOT_REAL in found.conventions and found.result == "fails":
         found = found._replace(result="undefined")
     return found._replace(seconds=comparison.seconds)

@@ -16,6 +16,7 @@ from symdice.proving.prover import Goal, prove
 from symdice.proving.reading import Meaningless, Reader
 from symdice.proving.regions import Bound, Region
 from symdice.proving.terms import Terms
+from symdice.series.scalars import is_rational
 from symdice.verification.domains import Case, Domain, Span
 from symdice.verification.explaining import Proof
 from symdice.verification.judging import ORDERS
@@ -32,10 +33,21 @@ class Attempt(NamedTuple):
     suspects: list[Case]
     converges: bool = False  # the domain is narrowed to where a series does
     is_complete: bool = False  # the proof leaves out no case at which both sides may be defined
+    empty: tuple[Cell, ...] = ()  # where the proof says that a condition fails, or that a side has no value
+
+    def calls_empty(self, case: Case) -> bool:
+        """Whether the case lies in a part of the domain that the proof took to have none."""
+        point = {_name(name): value for name, value in case.items() if is_rational(value)}
+        return any(cell.contains({x: point[x.name] for x in cell.values if x.name in point}) for cell in self.empty)
+
+
+def _name(name: str) -> str:
+    """A letter's name, without the marks that the prover gives to letters of its own."""
+    return name.replace("#", "♯").replace("′", "'")
 
 
 def _letter(span: Span) -> Letter:
-    return Letter(span.name.replace("#", "♯").replace("′", "'"), span.whole)
+    return Letter(_name(span.name), span.whole)
 
 
 def _bounds(span: Span) -> Iterator[Bound]:
@@ -121,29 +133,35 @@ def _attempt(claim: Expr, truth: Expr, relation: str, domain: Domain) -> Attempt
     return found
 
 
+def _may_hold(condition: Basic, reader: Reader) -> bool:
+    with suppress(Unprovable):  # the claim may well hold without it
+        return reader.holds(condition)
+    return True
+
+
 def _in_passes(claim: Expr, truth: Expr, relation: str, domain: Domain) -> Attempt:
     """With generating functions where they apply, and then without."""
     conditions: list[Basic] = domain.implied
     letters = letters_of([claim, truth, *conditions], domain)
 
+    empty: list[Cell] = []
+
     def sides(cell: Cell) -> tuple[Terms, Terms] | None:
         reader = Reader(cell, letters)
-        try:
-            for condition in conditions:
-                with suppress(Unprovable):  # the claim may well hold without it
-                    if not reader.holds(condition):
-                        return None
-            return reader.read(claim), reader.read(truth)
-        except ZeroDivisionError:
-            return None
+        with suppress(ZeroDivisionError):
+            if all(_may_hold(condition, reader) for condition in conditions):
+                return reader.read(claim), reader.read(truth)
+        empty.append(cell)
+        return None
 
     for extracts in (relation == "==", False):
         work = Work(extracts)
+        empty.clear()
         with suppress(*FAILURES):
             step = prove(sides, whole_cell(domain, work), Goal(frozenset(ORDERS[relation])))
             narrowed = replace(domain, conditions=(*domain.conditions, *dict.fromkeys(work.provisos)))
             proof = Proof(step, claim, truth, relation, str(narrowed), work.extracted)
-            return Attempt(proof, narrowed, [], bool(work.provisos), not work.provisos)
+            return Attempt(proof, narrowed, [], bool(work.provisos), not work.provisos, tuple(empty))
         if not work.extracted:
             break
     names = {_letter(span): name for name, span in domain.spans.items()}

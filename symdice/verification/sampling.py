@@ -116,9 +116,10 @@ class Sampler:
             case = {**case, span.name: value + step if step and size_of(value) < 400 else _drawn(span, 12, rng)}  # type: ignore[operator,arg-type]
             yield case
 
-    def probes(self, formulas: Iterable[Basic]) -> Iterator[Case]:
-        """Next to the constants of the formulas, where a change of behaviour is likeliest."""
-        numbers = {size_of(Fraction(exact(x))) for formula in formulas for x in formula.atoms(sympy.Rational)}
+    def probes(self, formulas: Iterable[Basic], *, largest_first: bool = False) -> Iterator[Case]:
+        """Next to the constants of the formulas and of the domain, where a change of behaviour is likeliest."""
+        ends = {size_of(end.value) for span in self.spans for end in (span.low, span.high) if end}
+        numbers = self._constants(formulas) | ends
         marks = {mark for c in numbers for mark in (c, c.numerator, c.denominator) if mark <= _MOST_PROBED}
         marks |= {math.isqrt(int(mark)) for mark in marks if mark > 1000}
         marks |= {Fraction(mark, part) for mark in marks for part in (2, 3) if mark > 100}
@@ -127,7 +128,7 @@ class Sampler:
             for mark in sorted(marks)[-20:]
             for x in (mark, mark + 1, mark // 1 - 1, mark // 1 + 1, 1 / Fraction(mark + 1))
         }
-        values = sorted(map(plain, near | {-x for x in near}), key=lambda x: (size_of(x), -x))
+        values = sorted(map(plain, near | {-x for x in near}), key=lambda x: (size_of(x), -x), reverse=largest_first)
         bases = [*self.lively[len(self.lively) // 20 :][:1], *self.lively[-1:]] or list(self.scattered(1))
         for value, span in itertools.product(values, self.spans):
             if span.admits(value):
@@ -144,10 +145,22 @@ class Sampler:
 
     def beyond(self, formulas: Iterable[Basic]) -> Iterator[Case]:
         """The simplest cases with one letter past a large constant, which the smallest cases do not reach."""
-        numbers = {abs(int(x)) for formula in formulas for x in formula.atoms(sympy.Integer)}
+        numbers = {int(part) for c in self._constants(formulas) for part in (c, c.denominator)}
         marks = sorted(mark for mark in numbers if _SMALL < mark <= _MOST_PROBED)[-3:]
-        for mark, base, span in itertools.product(marks, self.lively[:1], self.spans):
-            yield from ({**base, span.name: value} for value in (mark + 2, 2 * mark + 3) if span.whole)
+        for mark, span in itertools.product(marks, self.spans):
+            far = 2 * mark + 3
+            values = (mark + 2, far, -far) if span.whole else (mark + 2, far, -far, Fraction(1, far))
+            yield from ({**self.simplest, span.name: value} for value in values)
+
+    def _constants(self, formulas: Iterable[Basic]) -> set[Rational]:
+        """The sizes of the numbers in the formulas and in the conditions."""
+        parts = (*formulas, *self.domain.conditions)
+        return {size_of(Fraction(exact(x))) for part in parts for x in part.atoms(sympy.Rational)}
+
+    @property
+    def simplest(self) -> Case:
+        """The first case whose value was not 0 or, if there is none, the first of all."""
+        return self.lively[0] if self.lively else {span.name: next(ascending(span), 0) for span in self.spans}
 
     def edges(self, conditions: Iterable[Basic], known: Sequence[Case]) -> Iterator[Case]:
         """On the boundary of each condition and next to it, by solving for one letter of a `known` case."""
@@ -172,7 +185,7 @@ class Sampler:
         """One letter at a time far out, where a claim that drifts is sure to have failed."""
         for size, span in itertools.product((10**5, 10**7, 10**9, 10**12, 10**18), self.spans):
             values = (size, -size) if span.whole else (size, -size, Fraction(1, size), 1 - Fraction(1, size))
-            yield from ({**base, span.name: value} for base in self.lively[:1] for value in values)
+            yield from ({**self.simplest, span.name: value} for value in values)
 
     def completed(self, partial: Case) -> list[Case]:
         """The cases of the domain that have these values, the smallest first."""

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import NamedTuple
 
 from sympy import Basic
 
-from symdice.budget import current_limits, limits
+from symdice.budget import current_limits, limits, require
 from symdice.costs import CALL, capped
 from symdice.errors import SymdiceError, TooLarge
 from symdice.series.scalars import Outcome, is_rational, size_of
@@ -21,6 +22,7 @@ _IN_THE_CUBE = 150
 _LARGE = (500, 1100, 10**4, 10**6)
 _FEWEST, _MOST_STRETCH = 6, 3  # cases in a stage, and how far it may be stretched for them
 _SHARE = 1 / 600  # of the limit on seconds, for one stage
+_GUARDS_SHARE = 1 / 2  # of the work on the first cases, for the search that follows a proof
 
 
 class Failure(NamedTuple):
@@ -61,9 +63,20 @@ class Trial:
         self._seconds += found.seconds
         return found
 
+    def _completed(self, partial: Case, seconds: float | None) -> list[Case]:
+        """The cases that have these values. There is none if a condition is too costly to decide."""
+        if seconds is None or not self.domain.conditions or len(self.sampler.spans) < len(self.domain.spans):
+            return self.sampler.completed(partial)
+        with suppress(TooLarge), limits(seconds=seconds):
+            return self.sampler.completed(partial)
+        self._seconds += seconds / 2
+        return []
+
     def _run(self, partial: Case, seconds: float | None) -> Failure | None:
         self._seconds += 20 * CALL
-        for case in self.sampler.completed(partial):
+        for case in self._completed(partial, seconds):
+            if seconds is None and self.passed:
+                require("trying all these cases", self._seconds, advice="Give a shorter range", so_far=True)
             if (key := repr(case)) not in self._seen:
                 self._seen.add(key)
                 found = self._judged(case, seconds)
@@ -125,13 +138,26 @@ class Trial:
             return None
         if self.opaque:
             return self.through(self.sampler.climbing(600), 2 - self._seconds / self.allowance)
-        base = (self.sampler.lively or list(self.sampler.scattered(1)))[0]
+        base = self.sampler.simplest
         return (
             self.through(({**base, **suspect} for suspect in suspects), 3)
             or self.through(self.sampler.probes(formulas), 2)
             or self.through(self.sampler.scattered(400), 1.5)
             or self.on_edges(self.domain.conditions)
             or (self._distant() if self.passed else self.through(self.sampler.scattered(2000, _LARGE), 0.3))
+        )
+
+    def after_proof(self, formulas: Iterable[Basic]) -> Failure | None:
+        """Every stage of the further search, on a share of the work so far. Its cases count only if they fail."""
+        if not self.sampler.spans:
+            return None
+        scout = Trial(self.test, self.domain, opaque=False)
+        scout.allowance, scout._seen = self._seconds * _GUARDS_SHARE, self._seen
+        return (
+            scout.through(self.sampler.probes(formulas, largest_first=True), 0.45)
+            or scout.through(self.sampler.distant(), 0.2)
+            or scout.through(self.sampler.scattered(20, _LARGE), 0.1)
+            or scout.through(self.sampler.scattered(400), 0.25)
         )
 
     def _distant(self) -> Failure | None:
