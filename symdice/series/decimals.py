@@ -15,6 +15,8 @@ from symdice.series.scalars import Integer
 Real: TypeAlias = mpmath.mpf
 
 GUARD_DIGITS = 8
+_ARITHMETIC = ["add", "sub", "mul", "truediv", "mod", "pow"]
+_OPERATIONS = [*_ARITHMETIC, *(f"r{name}" for name in _ARITHMETIC), "neg", "pos", "abs", "lt", "le", "gt", "ge"]
 
 
 def require_digits(digits: int) -> None:
@@ -32,14 +34,20 @@ def _number_type(digits: int) -> Callable[[], Real]:
         return context.make_mpf(rounded._mpf_) if hasattr(rounded, "_mpf_") else x
 
     def with_fractions(name: str) -> Callable[[Real, Real], Real]:
-        return lambda a, b: getattr(convert(a), name)(convert(b))
+        def operation(*operands: Real) -> Real:
+            first, *others = map(convert, operands)
+            result = getattr(first, name)(*others)
+            return with_digits(result, digits) if hasattr(result, "_mpf_") else result
+
+        return operation
 
     # mpmath 1.3 has no format specifications, and neither compares with a Fraction nor is subtracted from one.
+    # Each result is of this type again, so that it can do the same.
     members = {
         "__slots__": (),
         "__reduce__": lambda self: (_restore, (self._mpf_, digits)),
         "__format__": lambda self, spec: format(Decimal(str(self)), spec) if spec else str(self),
-        **{f"__{name}__": with_fractions(f"__{name}__") for name in ("lt", "le", "gt", "ge", "rsub", "rtruediv")},
+        **{f"__{name}__": with_fractions(f"__{name}__") for name in _OPERATIONS},
     }
     return type("mpf", (context.mpf, mpmath.mpf), members)
 
