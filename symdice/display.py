@@ -148,6 +148,8 @@ def table(
 ) -> str:
     """Rows under their headers; `align` has an l or an r for each column, and defaults to the left.
 
+    CSV has no place for the `notes`, since programs read each of its rows as data.
+
     >>> print(table(["face", "ways"], [("<1>", 2)], "markdown", "lr"))
     | face   |   ways |
     |:-------|-------:|
@@ -159,7 +161,7 @@ def table(
         raise SymdiceError(f"the style must be one of {', '.join(get_args(Style))}, not {style!r}")
     rows, align = list(rows), align.ljust(len(headers), "l")
     if style == "csv":
-        return spreadsheet(list(map(str, headers)), [*rows, *([note] for note in notes)])
+        return spreadsheet(list(map(str, headers)), rows)
     head, *cells = ([_cell(value, style) for value in row] for row in [headers, *rows])
     sides = [{"l": "left", "r": "right"}[side] for side in align] if cells else None
     text = str(tabulate(cells, head, _FORMATS[style], disable_numparse=True, colalign=sides))

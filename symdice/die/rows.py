@@ -1,6 +1,5 @@
 """A die's table as data, shortened to the rows that matter."""
 
-import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from fractions import Fraction
@@ -10,9 +9,10 @@ from typing import Any, NamedTuple
 
 from symdice import display
 from symdice.boundary import chance as chance_of
+from symdice.budget import backstop
 from symdice.die.questions import Questions
 from symdice.laws.listing import Listing
-from symdice.laws.outcomes import as_number, has_text
+from symdice.laws.outcomes import as_number, has_text, is_infinite
 from symdice.laws.sums import Sum
 from symdice.laws.uniform import Uniform
 from symdice.laws.vectors import Digits
@@ -117,7 +117,7 @@ class Tabular(Questions):
         return (
             (low, high)
             if fits
-            else (self.ppf(faint) if self._law.finite or math.isinf(low) else low, self.ppf(1 - faint))
+            else (self.ppf(faint) if self._law.finite or is_infinite(low) else low, self.ppf(1 - faint))
         )
 
     def _row(self, outcome: Any, digits: int | None) -> Row:
@@ -148,6 +148,7 @@ class Tabular(Questions):
                 return listing
             depth += depth // 2
 
+    @backstop()
     def rows(self, most: int | None = None, *, digits: int | None = None) -> Rows:
         """The table as data: all of it, or about `most` rows. An unbounded die's ends where less than 10⁻⁹ remains.
 

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from symdice import display
+from symdice.budget import backstop
 from symdice.caching import cached
 from symdice.die.rows import MOST_ROWS, Row, Rows, Tabular, evenly, in_given_order, shown_outcome
 from symdice.die.sweeps import Sweep, dice_by_name, sweep
@@ -38,7 +39,8 @@ class _Columns:
 
     def __init__(self, die: Tabular, style: display.Style, full: bool, digits: int | None) -> None:
         self.die, self.style, self.full = die, style, full
-        self.found = die.rows(None if full else MOST_ROWS, digits=digits)
+        self.is_whole = full or style == "csv"  # which has no place to say what it leaves out
+        self.found = die.rows(None if self.is_whole else MOST_ROWS, digits=digits)
         self.known = {row.outcome: row for row in self.found.rows}
         self.has_numbers = not die._law.symbolic
         is_rounded = self.has_numbers and not is_rational(self.found.rows[0].chance)
@@ -51,7 +53,7 @@ class _Columns:
         wanted = {
             "ways": first.ways and (self.full or all(row.ways and row.ways < _MOST_WAYS for row in rows)),
             "probability": True,
-            "percent": self.has_numbers,
+            "percent": self.has_numbers and self.style != "csv",
             "at least": first.at_least,
             "bar": self.has_numbers and self.style not in ("latex", "csv"),
         }
@@ -82,7 +84,7 @@ class _Columns:
 
     def _exactly(self, value: Any) -> Math | str:
         if is_rational(value):
-            return str(value) if self.full else display.number(value)
+            return str(value) if self.is_whole else display.number(value)
         return f"≈{value}" if self.has_numbers else _formula(value, str(value), self.style)
 
     def _chance(self, value: Any) -> Math | str:
@@ -102,6 +104,8 @@ class _Columns:
                 return self._exactly(row.ways or self._counts.get(outcome, 0))
             case "probability":
                 return self._chance(row.chance)
+            case "percent" if self.style == "csv":
+                return self._chance(100 * row.chance)
             case "percent":
                 return display.percent(row.chance)
             case "bar":
@@ -145,6 +149,7 @@ def _headers(name: str, columns: list[str]) -> list[str]:
     return [name if first in ("percent", "probability", "") else f"{name}: {first}", *others]
 
 
+@backstop()
 def _of_dice(
     dice: Mapping[str, Tabular], columns: list[str] | None, full: bool, digits: int | None, style: display.Style
 ) -> str:
@@ -162,7 +167,7 @@ def _of_dice(
     for part, column in cells:
         part.check(column)
     if others:
-        outcomes, notes = _shared_rows(parts, full)
+        outcomes, notes = _shared_rows(parts, first.is_whole)
         headers = [header for name in parts for header in _headers(name, chosen)]
     else:
         outcomes, notes = in_given_order([first.known]), first.found.notes()
@@ -171,7 +176,7 @@ def _of_dice(
     def label(outcome: Any) -> Math | str:
         if style == "csv" and is_rational(outcome) and outcome.denominator != 1:
             return display.decimal(outcome, _SPREADSHEET_DIGITS)
-        return _formula(outcome, shown_outcome(outcome, full), style)
+        return _formula(outcome, shown_outcome(outcome, first.is_whole), style)
 
     rows = [[label(outcome), *(part.cell(column, outcome) for part, column in cells)] for outcome in outcomes]
     align = "r" + "".join("l" if column == "bar" else "r" for _, column in cells)

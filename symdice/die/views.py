@@ -12,6 +12,13 @@ from symdice.habits import Habits
 from symdice.series.scalars import Number
 
 
+def _as_float(outcome: object) -> float:
+    try:
+        return float(cast(Number, outcome))
+    except OverflowError:
+        raise SymdiceError("an outcome of this die is too large for a float") from None
+
+
 class Views(Tabular, Habits):
     __slots__ = ()
 
@@ -23,7 +30,7 @@ class Views(Tabular, Habits):
         full: bool = False,
         digits: int | None = None,
     ) -> str:
-        """The table as "text", "markdown", "html", "latex" or "csv". Unless `full`, it is shortened, and says how.
+        """The table as "text", "markdown", "html", "latex" or "csv". Unless `full` or CSV, it is shortened.
 
         `columns` are some of "ways", "probability", "percent", "at least", "at most" and "bar".
 
@@ -62,7 +69,7 @@ class Views(Tabular, Habits):
         if self._has_letters():
             raise SymdiceError("floats need numbers in place of symbols; put them in with .subs")
         chances = self.probabilities(low, high)
-        outcomes = [float(cast(Number, x)) if self._law.numeric and not isinstance(x, int) else x for x in chances]
+        outcomes = [_as_float(x) if self._law.numeric and not isinstance(x, int) else x for x in chances]
         array = numpy.array(outcomes) if self._law.numeric else numpy.fromiter(chances, object)
         return array, numpy.array(list(map(float, chances.values())))
 
@@ -90,7 +97,7 @@ class Views(Tabular, Habits):
         self._require_numbers("scipy.stats")
         self._law.require_listing()
         outcomes, chances = self.to_numpy()
-        floats = outcomes.astype(float)  # scipy takes the powers of integers in 64 bits, where they wrap
+        floats = list(map(_as_float, outcomes))  # scipy takes the powers of integers in 64 bits, where they wrap
         if len(set(floats)) < len(outcomes):
             raise SymdiceError(f"floats cannot tell the outcomes of {self!r} apart")
         return rv_discrete(values=(floats, chances))
