@@ -16,13 +16,14 @@ from symdice.habits import advice as _advice
 if TYPE_CHECKING:
     from symdice import anydice, bias, counting, games, nontransitive, oracle
     from symdice.chains import NEVER, Chain, Walk, collect, race, wait
+    from symdice.claims import audit, verify
     from symdice.factoring import factor, factorizations, loadings, sicherman
     from symdice.nontransitive import Tournament
     from symdice.notation import parse
     from symdice.play import best_play
     from symdice.plotting import plot
     from symdice.pools import Deck, Pool
-    from symdice.verification import asymptotic, audit, derive, guess, recurrence, verify
+    from symdice.verification import asymptotic, derive, guess, recurrence
 
 # These load on first use, which keeps `import symdice` quick and free of sympy.
 _HOMES = {
@@ -39,7 +40,8 @@ _HOMES = {
     "nontransitive": "nontransitive",
     "Tournament": "nontransitive",
     **dict.fromkeys(["factor", "factorizations", "loadings", "sicherman"], "factoring"),
-    **dict.fromkeys(["asymptotic", "audit", "derive", "guess", "recurrence", "verify"], "verification"),
+    **dict.fromkeys(["asymptotic", "derive", "guess", "recurrence"], "verification"),
+    **dict.fromkeys(["audit", "verify"], "claims"),
 }
 
 __all__ = [

@@ -1,6 +1,7 @@
 """Dice side by side, the order of labels, and LaTeX."""
 
 import csv
+import io
 import os
 import pickle
 import shutil
@@ -9,6 +10,7 @@ import sys
 from collections import namedtuple
 from fractions import Fraction
 
+import pandas
 import pytest
 import sympy
 from hypothesis import given, settings
@@ -175,7 +177,7 @@ def typeset():
         proved,
         proved.proof,
         verify(n**2, n * (n + 1) / 2),
-        verify(AWKWARD, "other"),
+        verify(lambda: AWKWARD, lambda: "other"),
         audit([(AWKWARD, "16.7%", Fraction(1, 6)), ("mean", 7 * n / 2, (n @ d(6)).mean())]),
         recurrence(sympy.Sum(sympy.binomial(n, k) ** 2, (k, 0, n)), n),
         guess([1, 1, 2, 5, 14, 42, 132, 429], n),
@@ -269,3 +271,15 @@ def test_output_that_cannot_be_written(tmp_path):
         assert done.returncode == 2 and done.stderr.count(b"\n") == 1 and b"internal" not in done.stderr
     assert not list(tmp_path.iterdir())
     assert command("3d6 2>&-").returncode == 0 and command("3d0 2>&-").stdout == b""
+
+
+@pytest.mark.parametrize("columns", [None, ["ways", "percent", "at most"]])
+def test_csv_has_every_row_and_only_numbers(columns):
+    frame = pandas.read_csv(io.StringIO((100 @ d(6)).table("csv", columns=columns)), dtype=float)
+    assert list(frame["outcome"]) == list(range(100, 601))
+
+
+@pytest.mark.parametrize("dice", [[d(6).explode()], [d(4) - d(6).explode()], [d(6).explode(), d(4)]])
+def test_csv_of_an_unbounded_die_has_only_numbers(dice):
+    frame = pandas.read_csv(io.StringIO(table(dice, style="csv")), dtype=float)
+    assert frame.notna().all().all() and 0 < 1 - frame.iloc[:, 1].sum() < 2e-9

@@ -35,7 +35,7 @@ def test_rows_say_what_they_leave_out(weights, count, most):
 def test_labels_are_escaped():
     die = Die([HOSTILE, "plain"])
     plan = best_play(HOSTILE, lambda state: {HOSTILE: 0, "other": 1} if state == HOSTILE else {})
-    for thing in (die, plan, Tournament({HOSTILE: d(4), "b": d(6)}), verify(HOSTILE, "other")):
+    for thing in (die, plan, Tournament({HOSTILE: d(4), "b": d(6)}), verify(lambda: HOSTILE, lambda: "other")):
         assert "<script>" not in thing._repr_html_() and "&lt;script&gt;" in thing._repr_html_()
         assert r"\$x\_1\$ \& \textbackslash{}100\%" in thing.table("latex")
     assert display.spreadsheet(["=1+1"], [["@x"], [-3]]) == "'=1+1\n'@x\n-3\n"

@@ -13,9 +13,7 @@ from symdice.display import escape_latex
 from symdice.errors import SymdiceError
 
 if TYPE_CHECKING:
-    from sympy import Basic, Symbol
-
-    from symdice.notation.formulas import Formula
+    from sympy import Symbol
 
 
 def define_formula(parser: ArgumentParser) -> None:
@@ -78,104 +76,45 @@ def define_verify(parser: ArgumentParser) -> None:
     parser.set_defaults(run=_verify)
 
 
-def _side(text: str, dialect: str | None, *, may_be_rounded: bool) -> "Formula":
-    """A formula, or a printed number as its text, which `verify` holds to its own digits."""
-    from symdice.notation.formulas import Formula, read_formula
-    from symdice.verification.printed import read_printed
+def _sides(options: Namespace) -> tuple[list[str], list[str]]:
+    """The one or two arguments that make the claim, and the remaining ones."""
+    from symdice.notation.formulas.claims import stands_alone
 
-    try:
-        printed = read_printed(text)
-    except SymdiceError:
-        return read_formula(text, dialect)
-    with suppress(SymdiceError):
-        formula = read_formula(text, dialect)
-        # One side must be exact, and 3*100 is not 3×10⁰.
-        if formula.value.is_Rational and (not may_be_rounded or formula.value != printed.value):
-            return formula
-    return Formula(text.strip(), set())
-
-
-def _printed_equation(options: Namespace) -> list[str]:
-    """The claim, or its two sides if it sets a printed number equal to a formula."""
-    number, sign = r"\s*-?[0-9]*[.,][0-9.,]*[0-9](?:e-?[0-9]+)?\s*%?\s*|\s*[0-9]+\s*%\s*", r"(?:=|≈|\\approx)"
-    for pattern in (rf"(?P<number>{number}){sign}(?P<other>.*)", rf"(?P<other>.*[^<>=!]){sign}(?P<number>{number})"):
-        if match := re.fullmatch(pattern, options.claim):
-            with suppress(SymdiceError):
-                other = _side(match["other"], options.dialect, may_be_rounded=False).value
-                if isinstance(other, str) or not other.free_symbols:
-                    return [match["number"], match["other"]]
-    return [options.claim]
-
-
-def _claims(options: Namespace) -> tuple[list[list["Formula"]], list[str]]:
-    """Each claim, as two sides or as one relation; and the remaining arguments."""
-    import sympy
-
-    words: list[str] = [*([] if options.truth is None else [options.truth]), *options.ranges]
-    claim, *rest = _printed_equation(options) + words
-    first = _side(claim, options.dialect, may_be_rounded=True)
-    if not isinstance(first.value, (str, sympy.Expr)):
-        links = first.value.args if isinstance(first.value, sympy.And) else [first.value]
-        if not all(link.is_Relational for link in links):
-            raise SymdiceError("a claim that stands alone is an equation or an inequality, or a chain of them")
-        return [[first._replace(value=link)] for link in links], rest
-    is_given = rest and not re.fullmatch(r"[^(\[{]*=.*\.\..*", rest[0])  # a range in place of the truth
-    is_a_decimal = is_given and not isinstance(first.value, str) and re.search(r"[.e]", rest[0])
-    second = _side(rest[0], options.dialect, may_be_rounded=bool(is_a_decimal)) if is_given else None
-    if second is None or not isinstance(second.value, (str, sympy.Expr)):
+    rest: list[str] = [*([] if options.truth is None else [options.truth]), *options.ranges]
+    if stands_alone(options.claim, options.dialect):
+        return [options.claim], rest
+    is_a_range = rest and re.fullmatch(r"[^(\[{]*=.*\.\..*", rest[0])
+    if not rest or is_a_range or stands_alone(rest[0], options.dialect):
         raise SymdiceError('give two sides, as in 7n/2 "mean((n)d6)", or one equation or inequality')
-    return [[first, second]], rest[1:]
+    return [options.claim, rest[0]], rest[1:]
 
 
-def _with_letters(values: list["Basic | str"], letters: set["Symbol"]) -> list["Basic | str"]:
-    """`verify` refuses a range for a letter that it cannot find, so one that cancelled comes back as 0·n."""
-    import sympy
-
-    lost = letters.difference(*(getattr(value, "free_symbols", ()) for value in values))
-    if not lost:
-        return values
-    zero = sympy.Mul(0, *sorted(lost, key=str), evaluate=False)
-
-    def kept(value: "Basic") -> "Basic":
-        if value.is_Relational:
-            return value.func(kept(value.lhs), value.rhs, evaluate=False)
-        return sympy.Add(value, zero, evaluate=False)
-
-    return [value if isinstance(value, str) else kept(value) for value in values]
-
-
-def _letter(name: str, formulas: list["Formula"]) -> "Symbol":
-    letters = {letter.name: letter for formula in formulas for letter in formula.letters}
-    if name not in letters:
-        raise SymdiceError(f"there is no letter {name} to grow" + f"; try {min(letters, default='')}" * bool(letters))
-    return letters[name]
+def _letter(name: str, letters: set["Symbol"]) -> "Symbol":
+    named = {letter.name: letter for letter in letters}
+    if name not in named:
+        raise SymdiceError(f"there is no letter {name} to grow" + f"; try {min(named, default='')}" * bool(named))
+    return named[name]
 
 
 def _verify(options: Namespace) -> int:
-    from symdice.notation.formulas.ranges import read_restriction
+    from symdice.notation.formulas.claims import read_claims, read_restrictions, with_letters
     from symdice.symbolic.printing import spelt
 
-    claims, texts = _claims(options)
-    restrictions = [read_restriction(text, options.dialect) for text in texts]
-    letters = set().union(*(each.letters for each in restrictions))
-    if strangers := letters.difference(*(side.letters for side in claims[0])):
+    sides, texts = _sides(options)
+    claims, typed = read_claims(sides, options.dialect)
+    letters, ranges, where = read_restrictions(texts, {}, options.dialect)
+    if strangers := letters - typed:
         raise SymdiceError(f"the claim has no letter {min(map(str, strangers))}")
-    ranged = [name for each in restrictions for name in each.values]
-    if twice := [name for name in ranged if ranged.count(name) > 1]:
-        raise SymdiceError(f"{twice[0]} has two ranges")
-    ranges = {name: values for each in restrictions for name, values in each.values.items()}
-    where = [condition for each in restrictions for condition in each.conditions]
-    growing = None if options.asymptotic is None else _letter(options.asymptotic, claims[0])
+    growing = None if options.asymptotic is None else _letter(options.asymptotic, typed)
     sign, is_refuted = " = " if growing is None else r" \sim ", False
-    for sides in claims:
-        values = [side.value for side in sides]
+    for values in claims:
         if options.latex:
             written = (rf"\text{{{escape_latex(v)}}}" if isinstance(v, str) else spelt(v, latex=True) for v in values)
             print(rf"\[ {sign.join(written)} \]", flush=True)
         else:  # on standard error, so that a script finds the verdict alone
             for name, value in zip(("claim", "truth"), values):
                 print(f"{name}: {value if isinstance(value, str) else spelt(value)}", file=sys.stderr)
-        verdict = symdice.verify(*_with_letters(values, letters), where=where, asymptotic=growing, **ranges)
+        verdict = symdice.verify(*with_letters(values, letters), where=where, asymptotic=growing, **ranges)
         print(verdict.table("latex") if options.latex else verdict, flush=True)
         if options.proof and verdict.proof:
             print("", verdict.proof.latex() if options.latex else verdict.proof, sep="\n", flush=True)
@@ -205,7 +144,7 @@ def _asymptotic(options: Namespace) -> None:
         raise SymdiceError("give one formula; to settle a claim, use `symdice verify A B --asymptotic n`")
     if options.letter is None and len(formula.letters) != 1:
         raise SymdiceError('say which letter grows, as in: symdice asymptotic "C(n, k)" n')
-    letter = _letter(options.letter or min(map(str, formula.letters)), [formula])
+    letter = _letter(options.letter or min(map(str, formula.letters)), formula.letters)
     where = [read_formula(text, options.dialect).value for text in options.conditions]
     if not all(isinstance(condition, sympy.logic.boolalg.Boolean) and not condition.is_Symbol for condition in where):
         raise SymdiceError('after the letter come conditions, such as "p > 1/2"')

@@ -38,6 +38,11 @@ def keyed(value):
     return {str(key): entry for key, entry in value.items()} if isinstance(value, dict) else {"": value}
 
 
+def sides(text, value):
+    """`verify` reads text as a formula, so words go in as the results of functions."""
+    return (lambda: text, lambda: value) if isinstance(value, str) else (text, value)
+
+
 def is_exact(text):
     return re.fullmatch(r"-?\d+(/\d+)?", text) is not None
 
@@ -71,7 +76,7 @@ class Claim:
     def against_print(self, value):
         """The audit of what is printed: one verdict, or one for each entry of a table."""
         values = keyed(self.says(value) if self.says else value)
-        return audit([(key, printed, values[key]) for key, printed in entries(self.printed).items()])
+        return audit([(key, *sides(printed, values[key])) for key, printed in entries(self.printed).items()])
 
     def check(self):
         """Raise unless the computation gives the right value, and the print fares as its kind says."""
@@ -79,7 +84,7 @@ class Claim:
         if values.keys() != rights.keys():
             raise AssertionError(f"{self.id}: computed {self.value}, recorded {self.right}")
         for key, right in rights.items():
-            verdict = verify(right, values[key])
+            verdict = verify(*sides(right, values[key]))
             if not verdict or (is_exact(right) and verdict.status != "proved"):
                 raise AssertionError(f"{self.id} {key}: computed {values[key]}, recorded {right}")
         if self.kind != "not-printed" and bool(self.against_print(self.value)) != (self.kind == "agrees"):

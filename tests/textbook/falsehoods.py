@@ -23,7 +23,7 @@ for name in ["set II", "magic columns"]:
     false(
         f"No cycle survives k ≥ 3 throws ({name})",
         "a cycle",
-        "no",
+        lambda: "no",
         lambda k, name=name: has_cycle(name, k),
         {"k": 4},
         k=range(3, 61),

@@ -2,12 +2,31 @@
 
 import re
 
-from symdice.notation.formulas.source import MOST_LEVELS, TOO_DEEP, Source
+from symdice.notation.formulas.names import KNOWN
+from symdice.notation.formulas.source import MOST_LEVELS, TOO_DEEP, Source, ambiguous
 
-_PARTNERS = {"(": ")", "[": "]", "{": "}", "⌊": "⌋", "⌈": "⌉", "⟦": "⟧", "|": "|"}
+_PARTNERS = {"(": ")", "[": "]", "{": "}", "⦃": "⦄", "⌊": "⌋", "⌈": "⌉", "⟦": "⟧", "|": "|"}
 _CALLS = {"⌊": " floor(", "⌈": " ceil(", "⟦": " abs(", "|": " abs("}
+_BRACES = {"⦃": "{", "⦄": "}"}
+_SHARE_OF_A_LETTER = re.compile(
+    r"(?:[0-9]*[A-Za-z]|\([^()]*[A-Za-z][^()]*\)) */ *[0-9]+"  # n/2, (n + 1)/2
+    r"|\\frac *\{[^{}]*[A-Za-z][^{}]*\} *\{?[0-9]+\}?"
+)
 _OR = re.compile(r"(?<=\) )\| (?=[(~]|Eq\(|Ne\()")  # as sympy prints it
-_OPERAND = re.compile(r" *[\w(\[{⌊⌈√\\]")
+_OPERAND = re.compile(r" *[\w(\[{⦃⌊⌈√\\]")
+
+
+def _other_reading(text: str, opening: int, closing: int) -> str | None:
+    """Books also write {x} for the fractional part and [n/2] for the floor. Braces that hold a factor's terms group."""
+    before, inside, after = text[:opening].rstrip(), text[opening + 1 : closing], text[closing + 1 :].lstrip()
+    if re.search(rf"(?:{KNOWN}|[EP]|\\sqrt)$", before[-20:]):
+        return None
+    if text[opening] == "[":
+        return "floor(…)" if _SHARE_OF_A_LETTER.fullmatch(inside.strip()) else None
+    has_terms = re.search(r"[\w)] *[-+]", inside) and re.search(r"[(\[]", inside)
+    is_a_factor = re.match(r"[\w)\]}⦄*]", before[-1:]) or re.match(r"[\w(\[⦃\\*/^]", after)
+    is_faces = re.search("[dD]$", before)
+    return "(… - floor(…))" if text[opening] == "⦃" and not (is_faces or (has_terms and is_a_factor)) else None
 
 
 def matched(source: Source) -> Source:
@@ -23,7 +42,7 @@ def matched(source: Source) -> Source:
         """In |a|b|c| the middle bars may close and open, or open and close."""
         last = text.rfind("|", 0, at)
         between = text[last + 1 : at]
-        is_level = sum(map(between.count, "([{")) == sum(map(between.count, ")]}"))
+        is_level = sum(map(between.count, "([{⦃")) == sum(map(between.count, ")]}⦄"))
         return last in closers and is_level and bool(_OPERAND.match(between)) and follows_operand(at)
 
     def bracket(match: re.Match[str]) -> str:
@@ -37,16 +56,18 @@ def matched(source: Source) -> Source:
             opened.append(at)
             if len(opened) > MOST_LEVELS:
                 raise source.error(at, TOO_DEEP, too_large=True)
-            return _CALLS.get(sign, sign)
+            return (_CALLS | _BRACES).get(sign, sign)
         if inner == "|" and sign != "|":
             raise source.error(opened[-1], "this bar is never closed; a condition on a roll is .given(…) in Python")
         if _PARTNERS.get(inner) != sign:
             raise source.error(at, "this does not close the last open bracket" if inner else "this bracket is not open")
+        if inner in "[⦃" and (other := _other_reading(text, opened[-1], at)):
+            raise source.error(opened[-1], ambiguous(other, "(…)"))
         opened.pop()
         closers.append(at)
-        return ")" if inner in _CALLS else sign
+        return ")" if inner in _CALLS else _BRACES.get(sign, sign)
 
-    result = source.rewritten(r"[(\[{⌊⌈⟦|⟧⌉⌋}\])]", bracket)
+    result = source.rewritten(r"[(\[{⦃⌊⌈⟦|⟧⌉⌋⦄}\])]", bracket)
     if opened:
         raise source.error(opened[-1], "this bracket is never closed")
     return result

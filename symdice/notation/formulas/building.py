@@ -30,6 +30,7 @@ _STACKED: dict[str, Callable[..., Expr]] = {
 _SEQUENCES = {"H": "H", "F": "fib", "δ": "kroneckerdelta"}
 _QUESTIONS = {"m": "mean", "e": "mean", "v": "var", "p": "chance"}  # by their first letters
 _LONGEST_SPELLING = 200
+_NO_DERIVATIVE = "cannot read a derivative; for a quotient of letters, put * after each d"
 
 Limits = tuple[Node, Node, Node]  # a letter, and its first and last values
 
@@ -102,7 +103,7 @@ class Builder:
         if others:
             raise self.source.error(others[0].at, "a comma stands only between the arguments of a function")
         if inner.kind == "stacked" and len(inner.parts) == 3:
-            return _STACKED[inner.parts[1].text](*map(self._amount, inner.parts[::2]))
+            return self._macro(inner.parts[1], *inner.parts[::2])
         return self._value(inner)
 
     # Arithmetic
@@ -133,6 +134,8 @@ class Builder:
             touches = self.text[right.at - 1].isdigit() or readings.unsigned(left).kind == "number"
             if not sign.text and touches and re.match("[0-9.]", self.text[right.at]):
                 raise self.source.error(right.at, "two numbers stand side by side; put + or * between them")
+            if sign.text == "/" and readings.is_derivative(left, right):
+                raise self.source.error(left.at, _NO_DERIVATIVE)
         if doubt := readings.of_product(parts, self.text):
             raise self._doubt(*doubt)
         result = self._amount(parts[0])
@@ -156,6 +159,8 @@ class Builder:
         return self._group(node, node)
 
     def _macro(self, node: Node, *arguments: Node) -> Expr:
+        if _STACKED[node.text] is quotient and readings.is_derivative(*arguments):
+            raise SymdiceError(_NO_DERIVATIVE)
         return _STACKED[node.text](*map(self._amount, arguments))
 
     def _span(self, node: Node, *parts: Node) -> Basic:
@@ -234,7 +239,16 @@ class Builder:
         limits = list(filter(None, (_limits([each], *upper) for each in _inside(lower))))
         if len(limits) < len(_inside(lower)):
             raise SymdiceError(f"give the limits as in {node.text}_{{k=1}}^{{n}} or {node.text}_{{1<=k<=n}}")
+        if node.text == "∏" and term.kind == "product":
+            indices = {self._index(letter) for letter, _, _ in limits}
+            for place, factor in enumerate(term.parts[1:], 1):
+                if factor.kind == "loop" and not self._aside()._amount(factor).free_symbols & indices:
+                    raise self._doubt(factor.at, readings.of_loop(node, place))
         return self._looped(node.text == "∑", term, limits)
+
+    def _aside(self) -> "Builder":
+        """A builder of the same text, whose letters are not collected."""
+        return Builder(self.source, self.dialect, set())
 
     def _index(self, node: Node) -> Symbol:
         if node.kind != "letter" or node.text in CONSTANTS:

@@ -14,7 +14,7 @@ from sympy import Expr
 from symdice.costs import capped
 from symdice.die import ways
 from symdice.errors import SymdiceError, TooLarge
-from symdice.symbolic.constants import Delicate
+from symdice.symbolic.constants import Delicate, sign
 from symdice.symbolic.evaluation import evaluate
 from symdice.symbolic.expressions import expression
 
@@ -106,6 +106,12 @@ def _logarithm(x: Expr, base: Expr = sympy.E) -> Expr:
     return sympy.log(x, base) if x.is_Rational and base.is_Rational else ratio  # so that log(8, 2) is 3
 
 
+def _root(x: Expr, n: Expr) -> Expr:
+    """An odd root of a negative number is the real one, as in books, where sympy's power would be complex."""
+    exponent = quotient(sympy.S.One, n)
+    return -power(-x, exponent) if n.is_odd and _is_constant(x) and sign(x) == -1 else power(x, exponent)
+
+
 def _polynomial(value: Expr) -> sympy.PurePoly:
     terms = [term.as_coeff_Mul(rational=True)[1] for term in sympy.Add.make_args(value)]
     powers = [term.as_base_exp() for term in terms if term != 1]
@@ -152,8 +158,8 @@ _SPELLINGS = {  # all the names of each function, of which the first is the one 
     "min": Function("a, b", _exact(sympy.Min), _SEVERAL),
     "max": Function("a, b", _exact(sympy.Max), _SEVERAL),
     "sqrt √": Function("x", lambda x: power(x, sympy.S.Half)),
-    "cbrt ∛": Function("x", lambda x: power(x, sympy.Rational(1, 3))),
-    "root": Function("x, n", lambda x, n: power(x, quotient(sympy.S.One, n)), (2,)),
+    "cbrt ∛": Function("x", lambda x: _root(x, sympy.Integer(3))),
+    "root": Function("x, n", _root, (2,)),
     "exp": Function("x", lambda x: power(sympy.E, x)),
     "ln": Function("x", _log),
     "log": Function("x, base", _logarithm, (1, 2)),

@@ -10,8 +10,7 @@ from contextvars import ContextVar
 from functools import cache
 from typing import NamedTuple
 
-import pyparsing as pp
-
+from symdice.grammars import pp
 from symdice.notation.formulas import names
 from symdice.notation.formulas.source import MOST_LEVELS, TOO_DEEP, Source, ambiguous
 
@@ -88,6 +87,30 @@ def _by_precedence(parts: Sequence[Node], levels: Sequence[str]) -> Node:
     return _joined(levels[0], [*joined, _by_precedence(parts[start:], levels[1:])])
 
 
+def _index(loop: Node) -> str:
+    """The first letter under the sign of a sum or a product, or its middle one in 1 <= k <= n."""
+    node = loop.parts[0]
+    while node.parts:
+        node = node.parts[2 if node.kind == "relation" and len(node.parts) == 5 else 0]
+    return node.text
+
+
+def _side_by_side(parts: list[Node]) -> list[Node]:
+    """A sum or product ends before another that counts with the same letter, as in ∏ k / ∏ (k + 1)."""
+    *before, last = parts
+    if last.kind == "signed":
+        inner, *after = _side_by_side([last.parts[0]])
+        return [*before, last._replace(parts=[inner]), *after]
+    if last.kind != "loop" or last.parts[-1].kind != "product":
+        return parts
+    *limits, term = last.parts
+    for place in range(2, len(term.parts), 2):
+        if term.parts[place].kind == "loop" and _index(term.parts[place]) == _index(last):
+            ended = last._replace(parts=[*limits, _joined("product", term.parts[: place - 1])])
+            return [*before, ended, *term.parts[place - 1 :]]
+    return parts
+
+
 def _letter(text: str, at: int, tokens: pp.ParseResults) -> list[Node]:
     if fault := names.fault(text, at):
         raise _Refusal(at, fault)
@@ -115,7 +138,7 @@ def _grammar() -> pp.ParserElement:
     factor: pp.Forward = _Nesting()
     times = _leaf("sign", r"\*|//|/|%|mod(?![A-Za-z])(?! *\([^()]*,)") | _leaf("sign", _OPERAND)
     product = factor + pp.ZeroOrMore(times - factor)
-    product.set_parse_action(lambda text, at, tokens: [_joined("product", list(tokens))])
+    product.set_parse_action(lambda text, at, tokens: [_joined("product", _side_by_side(list(tokens)))])
     formula = chain(list(_LEVELS))
     opening, end = _leaf("sign", r"[(\[{]"), mark(r"[)\]}]")
     group = _led("group", opening - formula - pp.ZeroOrMore(mark("[,;]") - formula) - end)

@@ -48,10 +48,16 @@ _WORD = re.compile(
     rf"(?P<word>(?P<named>{_NAMED})|[A-Za-z]+?(?=[CHP] *\(|[FH]_|(?![A-Za-z]))|.)(?P<subscript>{_SUBSCRIPT})?"
     r" *(?P<next>\{?\(|[\[_]|\^ *[^0-9 ]|)"
 )
-_INSIDE_A_WORD = re.compile("|".join(["(?i:sin|cos|tan|log|exp|abs|min|max|mod|inf|fib|sum)", "pi|ln|oo|[CHP]"]))
+_INSIDE_A_WORD = re.compile("|".join(["(?i:sin|cos|tan|log|exp|abs|min|max|mod|inf|fib|sum)", "pi|ln|lg|oo|[CHP]"]))
 _ENGLISH = re.compile(r"(?:(?<=[\w)}%] )|(?<=  ))(?:to|of|in|is|by|at|on|as|per|the|out|odd|all) +[\w(\\]")
 _LONGEST_PRODUCT = 3
 _USUAL = set("kmnpqxyzKMN")  # these never name a function
+_FACTORS = _USUAL | set("abcijrstuvw")  # a word of only these is no function, as lg and tg are
+_ARGUMENT = re.compile(rf"[0-9{{]| +(?!{KEYWORD})[\w{{\\√]")
+_TIMES_SIGN = re.compile(
+    r"(?:(?<=[0-9)!])|(?<=[0-9)!] ))[xX] *(?:[0-9]|\([^A-Za-z)]*\))"  # 3x4, (1/6) x (5/6)
+    r"|(?<=[A-Za-z] )[xX] +[0-9]"  # n x 4
+)
 _OFTEN_FUNCTIONS = re.compile(r"[fghφψζ]|phi|psi|[A-Z]")
 
 
@@ -78,13 +84,16 @@ def fault(text: str, at: int) -> str | None:
     is_a_name = not match["named"] and (len(word) > _LONGEST_PRODUCT or _INSIDE_A_WORD.search(word))
     if _ENGLISH.match(text, at):
         return f"cannot read the word {word}; for a product, put * between its letters"
+    if _TIMES_SIGN.match(text, at):
+        return ambiguous("…*… for a product", f"…*{word}*… for a letter", f"…*{word}_1 for a subscript")
     if word in ("C", "H") or (word == "P" and not subscript):
         return f"{word} is a function, written {word}({FUNCTIONS[word].usage})"
     if following[-1:] in ("(", "["):
         inside = text[match.end() : closing(text, match.end() - 1)]
         if is_a_name or not _is_factor(letters, inside):
             return f"{word[:30]}{subscript} is not a known function; for a product, write *\n{LISTED_FUNCTIONS}"
-    if is_a_name:
+    is_applied = len(word) > 1 and not letters <= _FACTORS and _ARGUMENT.match(text, match.end("word"))
+    if is_a_name or (is_applied and not match["named"]):
         return f"{word[:30]} is not a known name; put spaces or * between the factors of a product"
     if following == "_":
         return "a subscript is a number, as in p_1; the only known sequences are H_n and F_n"

@@ -6,6 +6,8 @@ from symdice.notation.formulas.grammar import Node
 
 Readings = tuple[Node, Node]
 
+_ALIKE = [set("xyz"), set("pq"), set("abc"), set("uvw")]  # none of these is the exponent of another in its row
+
 
 def _grouped(kind: str, parts: Sequence[Node]) -> Node:
     inner = parts[0] if len(parts) == 1 else Node(kind, parts[0].at, "", parts)
@@ -26,13 +28,14 @@ def _reaching(node: Node, further: Sequence[Node]) -> Node:
 
 
 def _may_reach(left: Node, sign: str, right: Node, text: str) -> bool:
-    """As in sin 2x, cos π/3 and e^2x. But sin x cos x, √3/2, x^2y and p^kq^(n-k) have one reading."""
+    """As in sin 2x, cos π/3, e^2x and x^2n. But sin x cos x, √3/2, x^2y and p^kq^(n-k) have one reading."""
     if left.kind == "call" and left.parts[-1].kind == "bare":
         return right.kind != "call" and (not sign or (sign == "/" and left.text not in "√∛"))
     if left.kind != "power" or sign or right.kind != "letter" or not text[right.at - 1].isalnum():
         return False
     base, exponent = left.parts[0], unsigned(left.parts[1])
-    return exponent.kind != "number" or base.kind != "letter" or base.text == "e"
+    is_monomial = base.kind == "letter" and any({base.text[0], right.text[0]} <= row for row in _ALIKE)
+    return exponent.kind != "number" or not is_monomial
 
 
 def _is_fraction(node: Node) -> bool:
@@ -98,3 +101,25 @@ def of_factorial(power: Node, base: Node, exponent: Node) -> Readings:
     """2^n! may be either."""
     inner = power._replace(parts=[base, _grouped("", [exponent])])
     return inner, exponent._replace(parts=[power._replace(parts=[base, *exponent.parts])])
+
+
+def of_loop(loop: Node, inner: int) -> Readings:
+    """A product may take in, or end before, the sum or product that is factor number `inner` of its term."""
+    *limits, term = loop.parts
+    ended = loop._replace(parts=[*limits, _grouped("product", term.parts[: inner - 1])])
+    whole = loop._replace(parts=[*limits, _grouped("", [term])])
+    return _grouped("product", [_grouped("", [ended]), *term.parts[inner - 1 :]]), whole
+
+
+def _factors(node: Node) -> Sequence[Node]:
+    """The factors and signs of a product, without its brackets and with the base for each power."""
+    if node.kind in ("group", "power"):
+        return _factors(node.parts[0])
+    return [*_factors(node.parts[0]), *node.parts[1:]] if node.kind == "product" else [node]
+
+
+def is_derivative(top: Node, bottom: Node) -> bool:
+    """As in d/(dx), dy/(dx) and d²/(dx²), where no sign stands between the d and its letter."""
+    above, below = _factors(top), _factors(bottom)
+    is_differential = len(below) > 2 and not below[1].text and _factors(below[2])[0].kind == "letter"
+    return is_differential and above[0].text == below[0].text == "d"

@@ -36,8 +36,8 @@ _SAME = {  # what the grammar reads: the commands and characters that mean it
     r"\frac ": r"\frac \dfrac \tfrac \cfrac",
     r"\binom ": r"\binom \dbinom \tbinom",
     r"\sqrt ": r"\sqrt",
-    "{": r"\{ \lbrace",
-    "}": r"\} \rbrace",
+    "⦃": r"\{ \lbrace",  # a brace that is printed
+    "⦄": r"\} \rbrace",
     "(": "（",
     ")": "）",
     "⌊": r"\lfloor",

@@ -1,0 +1,125 @@
+"""The sides of a claim and the values of its letters, from text. The command and `verify` both read them here."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import sympy
+from sympy import Basic, Symbol
+
+from symdice.errors import SymdiceError
+from symdice.notation.formulas import Formula, read_formula
+from symdice.notation.formulas.ranges import read_restriction
+from symdice.verification.printed import read_printed
+
+_DECIMAL = r"\s*-?[0-9]*[.,][0-9.,]*[0-9](?:e-?[0-9]+)?\s*%?\s*|\s*[0-9]+\s*%\s*"
+_INTEGER = r"\s*[-+]?[0-9]+\s*"
+_EQUALS = r"(?:=|≈|\\approx)"
+
+
+class Restrictions(NamedTuple):
+    """The `letters` that some ranges and conditions mention, and those ranges and conditions as `verify` takes them."""
+
+    letters: set[Symbol]
+    ranges: dict[str, Any]
+    where: list[Basic]
+
+
+def read_claims(sides: Sequence[object], dialect: str | None) -> tuple[list[list[object]], set[Symbol]]:
+    """The claims that one or two sides make, each as the arguments of `verify`, and all the letters that were typed.
+
+    Whatever is not text stays as it is. A chain such as 1 < x < 2 makes a claim for each link.
+
+    >>> read_claims(["0 < k < n"], None)[0], read_claims([["1/n"], ["16.7%"]], None)[0]
+    ([[0 < k], [k < n]], [[[1/n], ['16.7%']]])
+    """
+    letters: set[Symbol] = set()
+
+    def read(side: object, *, may_be_rounded: bool = True) -> object:
+        if isinstance(side, Mapping):
+            return {key: read(value) for key, value in side.items()}
+        if isinstance(side, (list, tuple)):
+            return list(map(read, side))
+        if not isinstance(side, str):
+            return side
+        formula = _side(side, dialect, may_be_rounded=may_be_rounded)
+        letters.update(formula.letters)
+        return formula.value
+
+    if len(sides) == 1 and isinstance(sides[0], str):
+        sides = _printed_equation(sides[0], dialect)
+    claim = read(sides[0])
+    if len(sides) == 1:
+        return [[link] for link in (_links(claim) if isinstance(sides[0], str) else [claim])], letters
+    # An integer beside a formula as text is the exact truth, and not a rounding of it.
+    is_exact = isinstance(sides[0], str) and not isinstance(claim, str) and re.fullmatch(_INTEGER, str(sides[1]))
+    return [[claim, read(sides[1], may_be_rounded=not is_exact)]], letters
+
+
+def stands_alone(text: str, dialect: str | None) -> bool:
+    """Whether the text is a whole claim, and not one of its two sides."""
+    if len(_printed_equation(text, dialect)) == 2:
+        return True
+    return not isinstance(_side(text, dialect, may_be_rounded=True).value, (str, sympy.Expr))
+
+
+def _side(text: str, dialect: str | None, *, may_be_rounded: bool) -> Formula:
+    """A formula, or a printed number as its text, which `verify` holds to its own digits."""
+    try:
+        printed = read_printed(text)
+    except SymdiceError:
+        return read_formula(text, dialect)
+    with suppress(SymdiceError):
+        formula = read_formula(text, dialect)
+        # 3*100 is a product, and not 3×10⁰.
+        if formula.value.is_Rational and (not may_be_rounded or formula.value != printed.value):
+            return formula
+    return Formula(text.strip(), set())
+
+
+def _printed_equation(text: str, dialect: str | None) -> list[str]:
+    """The two sides of a claim that sets a printed number equal to a constant, or else the claim alone."""
+    patterns = rf"(?P<number>{_DECIMAL}){_EQUALS}(?P<other>.*)", rf"(?P<other>.*[^<>=!]){_EQUALS}(?P<number>{_DECIMAL})"
+    for pattern in patterns:
+        if match := re.fullmatch(pattern, text):
+            with suppress(SymdiceError):
+                other = _side(match["other"], dialect, may_be_rounded=False).value
+                if isinstance(other, str) or not other.free_symbols:
+                    return [match["number"], match["other"]]
+    return [text]
+
+
+def _links(claim: object) -> list[object]:
+    relations = sorted(claim.args, key=str) if isinstance(claim, sympy.And) else [claim]
+    if not all(isinstance(relation, sympy.Rel) for relation in relations):
+        raise SymdiceError("a claim that stands alone is an equation or an inequality, or a chain of them")
+    return relations
+
+
+def read_restrictions(texts: Iterable[str], ranges: Mapping[str, object], dialect: str | None) -> Restrictions:
+    """Ranges such as s=2..12 and conditions such as k <= m, beside the `ranges` that are already known."""
+    found = Restrictions(set(), dict(ranges), [])
+    for text in texts:
+        restriction = read_restriction(text, dialect)
+        if twice := restriction.values.keys() & found.ranges.keys():
+            raise SymdiceError(f"{twice.pop()} has two ranges")
+        found.letters.update(restriction.letters)
+        found.ranges.update(restriction.values)
+        found.where.extend(restriction.conditions)
+    return found
+
+
+def with_letters(sides: Sequence[object], letters: set[Symbol]) -> list[object]:
+    """`verify` refuses a range for a letter that it cannot find, so one that cancelled comes back as 0·n."""
+    lost = letters.difference(*(getattr(side, "free_symbols", ()) for side in sides))
+    if not lost:
+        return list(sides)
+    zero = sympy.Mul(0, *sorted(lost, key=str), evaluate=False)
+
+    def kept(side: Basic) -> Basic:
+        if side.is_Relational:
+            return side.func(kept(side.lhs), side.rhs, evaluate=False)
+        return sympy.Add(side, zero, evaluate=False)
+
+    return [kept(side) if isinstance(side, Basic) else side for side in sides]
