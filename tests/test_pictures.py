@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from matplotlib.figure import Figure
 from sympy.abc import n
 
-from symdice import Die, P, Pool, SymdiceError, Tournament, d, joint, plot
+from symdice import Die, P, Pool, SymdiceError, TooLarge, Tournament, d, joint, limits, plot
 
 faces = st.lists(st.integers(-8, 8), min_size=1, max_size=8)
 
@@ -187,3 +187,9 @@ def test_a_tournament():
 def test_what_cannot_be_drawn(die, options, words):
     with pytest.raises(SymdiceError, match=words):
         drawn(die, **options)
+
+
+def test_a_picture_of_too_many_pairs_is_refused():
+    pairs = joint(d(300), d(300))
+    with limits(seconds=0.5), pytest.raises(TooLarge, match="marginal"):
+        plot(pairs)

@@ -91,3 +91,8 @@ def test_mistakes():
 def test_irrational_payoffs_in_floating_point():
     plan = best_play(0, lambda state: {} if state else {"roll": d(2)}, lambda state: state**0.5, tolerance=1e-9)
     assert plan.value == pytest.approx((1 + 2**0.5) / 2)
+
+
+def test_none_may_be_a_state_of_a_game():
+    plan = best_play(0, lambda state: {} if state is None else {"go": Die([None, 0])}, cost=1, minimize=True)
+    assert plan.result().mean() == plan.chain().duration().mean() == 2

@@ -427,3 +427,24 @@ def test_steps_in_any_order():
     shared = chain()
     assert all(shared.after(steps).counts() == chain().after(steps).counts() for steps in (3, 4, 9, 2, 2, 0, 12))
     assert shared.after(d(3)) == Die([shared.after(steps) for steps in (1, 2, 3)])
+
+
+def test_a_far_place_among_algebraic_numbers():
+    walk = Walk(d(6) - 3)
+    assert float(walk.hits(3000)) == pytest.approx(float(walk.hits(math.inf)), rel=1e-14)
+    assert round(float(walk.hits(3000)), 4) == 0.7715
+    falls = [float(1 - Walk(Die([-2, 1, 3]), low=-depth).never_ends()) for depth in (100, 101, 400)]
+    assert falls[2] == pytest.approx(falls[0] * (falls[1] / falls[0]) ** 300, rel=1e-9, abs=0)
+    assert float(Walk(Die([-2, 1, 3]), low=-(10**4)).never_ends()) == 1
+
+
+def test_a_wall_beyond_a_machine_word():
+    time = Walk(Die([-2, 1, 3]), low=-(10**30)).duration()
+    assert time.cdf(50) == 0
+    with pytest.raises(TooLarge):
+        time.cdf(10**30)
+
+
+def test_the_probes_of_a_far_quantile_share_the_limit():
+    with limits(seconds=0.05), pytest.raises(TooLarge):
+        Walk(Die([-1, 1]), high=1).duration().ppf(1 - Fraction(1, 10**30))

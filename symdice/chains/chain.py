@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 from symdice import symbolic
 from symdice.boundary import answer
-from symdice.budget import Meter, limits, require, require_entries
+from symdice.budget import Meter, backstop, check_deadline, current_limits, limits, require, require_entries
 from symdice.caching import cached
+from symdice.chains.endings import Ending
 from symdice.chains.graph import Graph, Row
 from symdice.chains.horizon import AfterSteps
 from symdice.chains.numbering import Numbering
@@ -28,8 +29,10 @@ from symdice.engine import (
     Listing,
     NotAnOutcome,
     as_test,
+    call,
     checked,
     die_of,
+    guarded,
     law_of,
     listed,
     listing_of,
@@ -54,7 +57,11 @@ class _Marker(enum.Enum):
 NEVER, ANY = _Marker.NEVER, _Marker.ANY
 _SQUARED_STATES = 40  # at most this many, and a far step is a matrix power
 _FIRST_LOOK = 0.5  # seconds, as estimated
-_TOO_MANY = "Check that they are finite, and merge those that behave alike; a running total is a Walk"
+_TOO_MANY = (
+    "If they are endless no limit is enough, but .after(steps) and .duration().cdf(steps) are exact, and a chain that "
+    "soon ends has .final().pmf(ending, digits=10). A running total is a Walk. If they are finite, merge those that "
+    "behave alike"
+)
 
 
 class _Place(NamedTuple):
@@ -76,7 +83,7 @@ class Chain(NotAnOutcome):
     def __init__(self, start: object, step: Callable[[Operand], object]) -> None:
         if not callable(step):
             raise TypeError(f"step must be a function from a state to a die of states, not {brief(step)}")
-        self._start, self._step = law_of(start).listing(), step
+        self._start, self._step = law_of(start).listing(), guarded(step)
         self._rows: dict[Outcome, Listing | None] = {}  # threads can only write the same row twice
         self._durations: dict[frozenset[int], Law] = {}
         self._place = _Place(0, self._start.weights, 0)  # where `after` last stopped
@@ -91,21 +98,32 @@ class Chain(NotAnOutcome):
             pickle.dumps(step)
         except (pickle.PicklingError, AttributeError, TypeError):
             step = {state: die_of(Listed(row)) for state in self._explored[0] if (row := self._row(state))}.get
-        return Chain, (die_of(Listed(self._start)), step)
+        return type(self), (die_of(Listed(self._start)), step)
 
     def _row(self, state: Outcome) -> Listing | None:
         if state in self._rows:
             return self._rows[state]
+        check_deadline()
         following = self._step(state)
         if following is not None and type(state) is not int and outcomes.has_symbols(state):
             raise SymdiceError(
                 f"a step cannot tell what to do in the symbolic state {brief(state)}; put in numbers, or for a running "
                 "total between symbolic walls use Walk"
             )
-        row = self._rows[state] = None if following is None else law_of(following).listing()
+        row = self._rows[state] = None if following is None else self._next_states(following)
         return row
 
+    def _next_states(self, following: object) -> Listing:
+        listing = law_of(following).listing()
+        if None in listing.weights:
+            raise SymdiceError(
+                'the die of a step has the outcome None, which is no state. Lead to a state such as "over", and let '
+                "the step return None for that state"
+            )
+        return listing
+
     @cached
+    @backstop()
     def _explored(self) -> tuple[list[Outcome], Graph]:
         numbering = Numbering("a chain with this many states", _TOO_MANY)
 
@@ -124,6 +142,7 @@ class Chain(NotAnOutcome):
             return die_of(Listed(listing))
         return die_of(Computed(listing, partial(_unless_trapped, graph, Listed(listing)), graph.chances))
 
+    @backstop()
     def never_ends(self) -> Answer:
         """The chance of going on for ever.
 
@@ -134,17 +153,26 @@ class Chain(NotAnOutcome):
         _, graph = self._explored
         return answer(graph.never_ends(), in_letters=bool(graph.chances))
 
+    @backstop()
     def final(self) -> Die:
         """The die of the ending. If the chain may go on for ever, that is the outcome `NEVER`.
+
+        Where the states are endless but the chain soon ends, the die has `pmf`, `cdf` and `sf` with `digits`.
 
         >>> from symdice import d
         >>> Chain(0, lambda total: None if total >= 2 else total + d(2)).final()
         Die({2: 3, 3: 1})
         """
-        states, graph = self._explored
+        try:
+            states, graph = self._explored
+        except TooLarge as refusal:
+            with suppress(SymdiceError), limits(seconds=current_limits().seconds / 10):
+                return die_of(Ending(self._start, self._row, refusal))
+            raise
         endings = {states[i]: chance for i, chance in graph.endings().items()}
         return self._die(endings | {NEVER: graph.never_ends() + endings.get(NEVER, 0)})
 
+    @backstop()
     def stationary(self) -> Die:
         """The share of time spent in each state in the long run.
 
@@ -154,6 +182,7 @@ class Chain(NotAnOutcome):
         states, graph = self._explored
         return self._die({states[i]: chance for i, chance in graph.long_run().items()})
 
+    @backstop()
     def after(self, steps: object) -> Die:
         """The die of the state after this many steps; an ending stays put. The states need not be finite in number.
 
@@ -174,15 +203,18 @@ class Chain(NotAnOutcome):
         weights, meter.seconds = place.weights, place.seconds
         met = set(weights)
         for done in range(place.steps, count):
-            rows = list(map(self._row, weights))
+            rows = [self._row(state) for state in weights]
             if not any(rows):
                 break
-            if len(met) <= _SQUARED_STATES < (count - done) / 5:
+            ahead = count - done
+            if len(met) <= _SQUARED_STATES < capped(ahead) / 5:
                 known = len(met)
                 met.update(reached for row in rows if row for reached in row.weights)
-                if known == len(met) and (far := self._far(weights, met, count - done)):
+                if known < len(met):
+                    ahead = 1  # a power of the matrix may yet take all the other steps
+                elif far := self._far(weights, met, ahead):
                     return die_of(listed(far))
-            weights = _after_one_step(weights, rows, meter, count - done)
+            weights = _after_one_step(weights, rows, meter, ahead)
         self._place = _Place(count, weights, meter.seconds)
         is_whole = set(map(type, weights.values())) == {int}
         return die_of(listed(_in_lowest_terms(weights)) if is_whole else listed(_as_chances(weights), 1))
@@ -216,7 +248,7 @@ class Chain(NotAnOutcome):
         [[Fraction(1, 2), Fraction(1, 2)], [Fraction(1, 1), Fraction(0, 1)]]
         """
         states, graph = self._explored
-        require_entries("this matrix", len(states) ** 2 / 10)
+        require_entries("this matrix", len(states) ** 2 / (1 if graph.chances else 10))
         places = {state: place for place, state in enumerate(states)}
         order, written = (
             [places[state] for state in self.states()],
@@ -234,6 +266,7 @@ class Chain(NotAnOutcome):
         vector = {states.index(state): chance for state, chance in _as_chances(weights).items()}
         return {states[i]: chance for i, chance in advanced(edges, vector, steps).items()}
 
+    @backstop()
     def duration(self, ending: object = ANY) -> Die:
         """The die of the number of steps; given the ending, if one is named or a test of endings is.
 
@@ -264,6 +297,7 @@ class Chain(NotAnOutcome):
             return True
         return False
 
+    @backstop()
     def total(self, reward: Callable[[Operand, Operand], object], ending: object = ANY) -> Die:
         """The die of the sum of `reward(state, next_state)`, a number or a die, over all steps.
 
@@ -277,7 +311,7 @@ class Chain(NotAnOutcome):
         states, graph = self._explored
 
         def reward_of(i: int, j: int) -> Law:
-            law = law_of(reward(states[i], states[j]))
+            law = law_of(call(reward, states[i], states[j]))
             if not law.numeric:
                 raise TypeError(f"a reward must be a number or a die of numbers, unlike {law.describe()}")
             return law
@@ -299,6 +333,13 @@ class Chain(NotAnOutcome):
         return wanted
 
 
+class ChainOfAnyStates(Chain):
+    """A chain whose step is not a user's, so that None among its outcomes is meant as a state."""
+
+    def _next_states(self, following: object) -> Listing:
+        return law_of(following).listing()
+
+
 def _unless_trapped(graph: Graph, law: Law, change: Change) -> Law:
     graph.changed(change)
     return law.rebuilt(change)
@@ -315,7 +356,8 @@ def _after_changed(states: list[Outcome], graph: Graph, steps: Operand, change: 
         weights = checked((states[j], change.weight(chance)) for j, chance in chances.items()) if chances else ()
         return die_of(listed(dict(weights))) if weights else None
 
-    return law_of(Chain(row(graph.start), dict(zip(states, map(row, graph.edges))).get).after(change.number(steps)))
+    chain = ChainOfAnyStates(row(graph.start), dict(zip(states, map(row, graph.edges))).get)
+    return law_of(chain.after(change.number(steps)))
 
 
 def _in_lowest_terms(weights: Mapping[Outcome, Operand]) -> Mapping[Outcome, Weight]:

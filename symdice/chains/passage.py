@@ -12,13 +12,13 @@ from collections.abc import Callable
 
 from symdice import symbolic
 from symdice.boundary import number, scalar, sign
-from symdice.budget import Meter
+from symdice.budget import Meter, backstop, require, require_entries
 from symdice.caching import cached
 from symdice.chains.courses import Course, OfCourse
 from symdice.chains.ladders import Ladder
 from symdice.chains.single_steps import narrowed, single_steps
 from symdice.chains.times import Time, from_binomial_moments
-from symdice.costs import multiplication
+from symdice.costs import capped, entries, multiplication, schoolbook
 from symdice.engine import (
     Among,
     Change,
@@ -44,7 +44,7 @@ from symdice.series import balls
 from symdice.series.field import ONE, ZERO, Scalar, bits_of, total
 from symdice.series.lattice import INTEGERS, Relation
 from symdice.series.polynomials import coefficient_bits, of_terms, together
-from symdice.series.scalars import Formula, Number, Rational, is_sympy
+from symdice.series.scalars import Formula, Number, Rational, exact, is_sympy
 
 Operand = outcomes.Operand
 
@@ -168,15 +168,18 @@ class Passage(OfCourse, Time):
         listing = (self.step if self.step.finite else clip(self.step, low, high)).listing()
         weights: dict[Operand, Operand] = dict(listing.weights)
         least, most = min(weights), max(weights)
+        require_entries("following this walk", (most - least) // 10)
         step, going = together([of_terms({face - least: w for face, w in weights.items()}), of_terms({0: 1})])
         lowest, found, scale, meter = 0, [ZERO], ONE, Meter("following this walk")
+        meter.charge(*entries(horizon, capped(horizon) * bits_of(listing.total)))
         for left in range(horizon - 1, -1, -1):
             size = (going.length() + step.length()) * (coefficient_bits(going) + bits_of(listing.total))
             meter.charge(3 * multiplication(size), size)
             going, lowest, scale = going * step, lowest + least, scale * listing.total
-            found.append(found[-1] + going.right_shift(self.distance - lowest)(1) / scale)
-            hopeless = max(self.distance - left * most - lowest, 0)  # these cannot reach the wall in time
-            going, lowest = going.truncate(self.distance - lowest).right_shift(hopeless), lowest + hopeless
+            inside = max(min(self.distance - lowest, going.length()), 0)
+            found.append(found[-1] + going.right_shift(inside)(1) / scale)
+            hopeless = min(max(self.distance - left * most - lowest, 0), inside)  # these cannot reach the wall in time
+            going, lowest = going.truncate(inside).right_shift(hopeless), lowest + hopeless
         return found
 
     def formula(self, relation: Relation, x: Number, piecewise: bool) -> Formula:
@@ -234,13 +237,14 @@ class Passage(OfCourse, Time):
         fewest = 1 if self.most == math.inf else -(-self.distance // self.most)
         return fewest, -(-self.distance // self.least) if self.finite else math.inf
 
+    @backstop()
     def quantile(self, q: Rational) -> Operand:
         if 0 < q < 1 and not (self.given or self.letters()) and sign(self.ends() - scalar(q)) <= 0:
             return math.inf
         if self.symbolic or q in (0, 1) or not (self.climbs or single_steps(self.step)):
             return super().quantile(q)
         [drift] = self.step.cumulants(1)
-        guess = int(self.distance / abs(number(drift))) if drift else self.distance**2
+        guess = self.distance // abs(number(drift)) if drift else self.distance**2
         return first_true(lambda steps: steps > 0 and self._reaches(steps, q), max(guess, 1))
 
     @once
@@ -267,7 +271,9 @@ class Passage(OfCourse, Time):
         if self.step.shaped or not self.ladder.skips_none:
             self.refuse("the generating function")
         one_step = symbolic.time_to_climb(self.ladder.bottom, self.ladder.top, x)
-        power = one_step ** self.ladder.in_units(self.distance)  # outside the field, which would multiply it out
+        if isinstance(units := self.ladder.in_units(self.distance), int) and not is_sympy(exact(x)):
+            require("this power", schoolbook(capped(units) * bits_of(scalar(x))))
+        power = one_step**units  # outside the field, which would multiply it out
         return (symbolic.if_positive(self.distance, power, 1) if is_sympy(self.distance) else power) * number(
             self._scaled(ONE)
         )
@@ -284,4 +290,5 @@ class Passage(OfCourse, Time):
 
     def roll_seconds(self, count: float) -> float:
         [drift] = self.step.cumulants(1)
-        return count * self.step.roll_seconds(1) * 3 * (1 + abs(float(self.distance / (number(drift) or 1))))
+        steps = capped(self.distance // abs(number(drift) or 1))
+        return capped(count) * capped(self.step.roll_seconds(1) * 3 * (1 + steps))

@@ -11,11 +11,11 @@ from operator import length_hint
 
 from symdice import symbolic
 from symdice.boundary import scalar
-from symdice.budget import require
+from symdice.budget import backstop, require
 from symdice.chains.chain import Chain
 from symdice.chains.runs import RunWait
 from symdice.chains.totals import Duration
-from symdice.costs import CALL, capped
+from symdice.costs import CALL, addition, capped
 from symdice.die import Die
 from symdice.engine import (
     Among,
@@ -129,6 +129,7 @@ class _Matcher:
         tests = [as_test(item, "a pattern", faces_of(law)) for item in items]
         self.provisos: list[Law] = []
         weights, others = self._weights(law, tests)
+        require("matching these patterns", len(weights) * len(tests) * 3 * addition(len(tests)))
         fits = {face: sum(bool(test(face)) << place for place, test in enumerate(tests)) for face in weights}
         for place, item in enumerate(items):
             if not any(fit >> place & 1 for fit in fits.values()):
@@ -158,6 +159,7 @@ def _at_least_one(count: object, name: str) -> Number:
     return symbolic.count_symbol(count, name, 1) if is_sympy(exact(count)) else whole(count, name, 1)
 
 
+@backstop()
 def wait(die: Die, pattern: object, times: object = 1, *, run: object = 1, overlap: bool = True) -> Die:
     """The number of rolls until the pattern has shown `times` times. Occurrences may share rolls unless told not to.
 
@@ -228,6 +230,7 @@ def _rolls_until(matcher: _Matcher, times: Number, *, overlap: bool) -> Die:
     return _duration(Chain((0, 0), counting))
 
 
+@backstop()
 def race(die: Die, patterns: Mapping[Outcome, object] | Iterable[object]) -> Chain:
     """The chain that rolls until one of the patterns shows. It ends in that pattern's name, or its index in a list.
 

@@ -5,7 +5,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Hashable, Sequence
 
 from symdice.boundary import scalar, sign
-from symdice.budget import Meter, require_entries
+from symdice.budget import Meter, backstop, require_entries
 from symdice.costs import CALL, addition
 from symdice.engine import (
     Change,
@@ -46,6 +46,7 @@ class Time(Law):
             return Share(0, 1)
         return Share(self.exactly(last) if relation == "==" else self.reached(last), 1)
 
+    @backstop()
     def window(self, low: Operand, high: Operand) -> Listing:
         if self.finite:
             high = min(self.bounds()[1], math.inf if high is None else high)
@@ -55,6 +56,7 @@ class Time(Law):
         require_entries("these chances", 20 * (steps.stop - steps.start))
         return part_of_listing({t: chance for t in steps if (chance := self.exactly(t))}, 1)
 
+    @backstop()
     def quantile(self, q: Rational) -> Operand:
         if q in (0, 1):
             return self.bounds()[int(q)]
@@ -105,6 +107,7 @@ class Unexplored(Time):
         meter.charge(len(chances) * 50 * CALL)
         return {state: chance for state, chance in chances.items() if self.row(state)}, meter.seconds
 
+    @backstop()
     def reached(self, steps: int) -> Scalar:
         for earlier in range(steps):  # in turn, so that there is no deep recursion
             if not self._going(earlier)[0]:
@@ -117,6 +120,7 @@ class Unexplored(Time):
     def function(self) -> GeneratingFunction:
         return self.whole().function()
 
+    @backstop()
     def cumulants(self, order: int) -> list[Scalar]:
         return self.whole().cumulants(order)
 

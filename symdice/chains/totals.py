@@ -13,7 +13,7 @@ from random import Random
 from typing import TypeAlias, TypeVar, cast
 
 from symdice.boundary import number, scalar
-from symdice.budget import Meter
+from symdice.budget import Meter, backstop
 from symdice.chains.graph import Graph, Row
 from symdice.chains.stepping import Stepper
 from symdice.costs import CALL, STEP, capped
@@ -125,6 +125,7 @@ class Total(Law):
         return [total(p * gained(own[j], j) for j, p in row.items()) for row, own in zip(self.edges, powers)]
 
     @once
+    @backstop()
     def cumulants(self, order: int) -> list[Scalar]:
         lower = [self._from_start(self._moments(k)) for k in range(order)]
         highest = self._from_start(solve_some(self.edges, self._gains(order), self.start)) if order else ONE
@@ -235,6 +236,15 @@ class Duration(Total):
         return INTEGERS
 
     @once
+    def _gains(self, k: int) -> list[Scalar]:
+        """They need no pass over the edges, since Σⱼ p(i, j)·Mₗ(j) is Mₗ(i) less its own gain."""
+        lower = [(self._moments(order), self._gains(order) if order else self._ends()) for order in range(k)]
+        return [
+            total(math.comb(k, order) * (means[i] - gains[i]) for order, (means, gains) in enumerate(lower))
+            for i in range(len(self.edges))
+        ]
+
+    @once
     def _stepper(self) -> Stepper:
         return Stepper(self.start, self.edges)
 
@@ -264,6 +274,7 @@ class Duration(Total):
         terms = self._stepper().endings(last + 1)
         return Share(terms[-1] if relation == "==" else total(terms), self._reaching())
 
+    @backstop()
     def quantile(self, q: Rational) -> outcomes.Operand:
         if 0 < q < 1 and not self.symbolic:
             remaining, steps = scalar(q) * self._reaching(), 0

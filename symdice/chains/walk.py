@@ -7,6 +7,7 @@ from functools import partial
 
 from symdice import symbolic
 from symdice.boundary import answer, number, scalar, sign
+from symdice.budget import backstop
 from symdice.caching import cached
 from symdice.chains.chain import ANY, NEVER, Chain
 from symdice.chains.courses import Course
@@ -166,6 +167,7 @@ class Walk(NotAnOutcome):
     def _answer(self, value: Scalar) -> Answer:
         return answer(value, in_letters=self._course.has_lettered_places or bool(self._course.step.letters()))
 
+    @backstop()
     def never_ends(self) -> Answer:
         """The chance of going on for ever.
 
@@ -182,6 +184,7 @@ class Walk(NotAnOutcome):
             symbolic.complement(answer(ends)) if symbolic.letters_of(ends) else answer(symbolic.as_one_root(1 - ends))
         )
 
+    @backstop()
     def final(self) -> Die:
         """The die of the total at which it ends, or of `NEVER`.
 
@@ -246,6 +249,7 @@ class Walk(NotAnOutcome):
         kind = _Landing if len(chances) == 1 else Computed
         return kind(found.listing(), self._again("final"), self._course[1:], [self._course.step])
 
+    @backstop()
     def duration(self, ending: object = ANY) -> Die:
         """The die of the number of steps; given the ending, if one is named or a test of endings is.
 
@@ -279,6 +283,7 @@ class Walk(NotAnOutcome):
             return self._finite_chain("the duration given some of the endings").duration(ending)
         return die_of(Passage(self._upwards, self._again("duration", ending), repr(self), given=True))
 
+    @backstop()
     def hits(self, total: object) -> Answer:
         """The chance of ever standing exactly there. `math.inf` gives the limit for far totals.
 

@@ -49,6 +49,7 @@ class _Solver:
         self.chances, self.course, self.side = chances, course, side
         self.back, self.ahead = max(-min(chances), 0), max(max(chances), 0)
         self.size, self.lowest = self.back + self.ahead, course.low - self.back + 1
+        require("this formula", capped(self.size) ** 2 * TERM)
         self.row = [int(i == 0) - chances.get(i, ZERO) for i in range(-self.back, self.ahead + 1)]
 
     def _continued(self, first: Sequence[Scalar], gains: Sequence[Scalar]) -> list[Scalar]:
@@ -96,7 +97,7 @@ class _Solver:
                 "this answer between symbolic walls, for so long a step,",
                 "put in numbers for the start and the walls",
             )
-        require("this formula", capped(self.size * (order + 1)) ** 3 * TERM)
+        require("this formula", capped((self.size * (order + 1)) ** 3) * TERM)
         length, beyond = self.size * order, [self.course.high + i for i in range(self.ahead)]
         units = [[ONE * int(i == self.back + j) for i in range(self.size)] for j in range(self.ahead)]
         free = [self._continued(unit, [ZERO] * length) for unit in units]

@@ -77,7 +77,7 @@ class Family:
     def gf(self, x: object = None) -> Formula:
         """The generating function, in lowest terms."""
         sides = (enumerate(side.coeffs()) for side in (self._series.top, self._series.bottom))
-        top, bottom = (symbolic.added_up(_count(c) * symbolic.variable(x) ** k for k, c in side) for side in sides)
+        top, bottom = (symbolic.added_up(_count(c) * symbolic.variable(x) ** k for k, c in side if c) for side in sides)
         return top / bottom
 
 

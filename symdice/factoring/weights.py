@@ -112,7 +112,7 @@ def _lack_of_real_roots(factors: Sequence[RealFactor], degrees: Sequence[int]) -
 
 def _require_search(degree: int, dice: int) -> None:
     """A first guess, before the roots are found."""
-    shares = 2 ** min(degree / 8, 500) if dice > 1 else 0
+    shares = 2 ** (min(degree, 4000) / 8) if dice > 1 else 0
     require("this search", (shares + dice**3) * 10 * CALL)
 
 

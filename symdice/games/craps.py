@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 
 from symdice.arguments import amount
 from symdice.boundary import answer, scalar
+from symdice.budget import backstop, check_deadline, require_entries
 from symdice.chains import Chain
 from symdice.die import Die, d, joint
 from symdice.engine import outcomes
@@ -29,6 +30,8 @@ _HARD = {4: 7, 6: 9, 8: 9, 10: 7}
 
 
 def _totals(totals: Totals) -> frozenset[int]:
+    if isinstance(totals, range):
+        require_entries("these totals", (totals.stop - totals.start) // totals.step)
     return frozenset(totals if isinstance(totals, Iterable) else [totals])
 
 
@@ -95,6 +98,7 @@ class Craps:
 
     def before_seven(self, totals: Totals) -> Die:
         """The event that this total, or one of these, comes before a seven."""
+        check_deadline()
         wanted = _totals(totals)
         if self.seven in wanted:
             raise SymdiceError(f"{self.seven} cannot come before itself")
@@ -114,6 +118,8 @@ class Craps:
             return self.total.map(lambda total: (missing - {total}, lives - (total == self.seven)))
 
         start = _totals(totals), whole(sevens, "sevens", 1)
+        possible = len(start[0].intersection(self.total.probabilities()))
+        require_entries("every set of these totals", 2**possible * start[1] * (len(start[0]) + 10))
         return Chain(start, step).final().starmap(lambda missing, _: not missing)
 
     def _odds_price(self, point: int, pays: Prizes | None) -> Number:
@@ -121,6 +127,7 @@ class Craps:
             return amount(pays[point], "a price")
         return answer(scalar(self.total.pmf(self.seven)) / scalar(self.total.pmf(point)))
 
+    @backstop()
     def _line(self, odds: object, pays: Prizes | None, side: int) -> Bet:
         """`side` is 1 for a bet with the shooter, and −1 for one against."""
         by_point = odds if isinstance(odds, Mapping) else dict.fromkeys(self.points, odds)
@@ -228,6 +235,7 @@ class Craps:
 
         return Chain("opening", step).duration()
 
+    @backstop()
     def points_made(self) -> Die:
         """The number of different points made in one hand."""
         point_set = self.total.given(self.points)

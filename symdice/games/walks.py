@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 from symdice.arguments import amount
 from symdice.chains import Chain
+from symdice.costs import capped
 from symdice.die import Die, P, d
 from symdice.errors import SymdiceError
 from symdice.games.bets import Bet
@@ -70,5 +71,7 @@ class Race:
     def normal_chance(self, first: int = 0, second: int = 0) -> float:
         """The normal approximation to `chance`, in which the move is worth half a throw. It has no error bound."""
         mean, needed = self.throw.mean(), 2 * self.goal - first - second
-        spread = math.sqrt(2 * needed * self.throw.var() / mean)
-        return 0.5 + math.erf((first - second + mean / 2) / spread) / 2 if spread else float(self.chance(first, second))
+        lead, variance = first - second + mean / 2, 2 * needed * self.throw.var() / mean
+        if not variance:
+            return float(self.chance(first, second))
+        return 0.5 + math.erf(math.sqrt(capped(lead**2 / variance))) / (2 if lead > 0 else -2)

@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import Final, NamedTuple, Protocol, TypeAlias
 
 from symdice import display
+from symdice.budget import check_deadline
 from symdice.chains.numbering import Numbering
 from symdice.die import Die
 from symdice.engine import Law, outcomes, part_of
@@ -65,6 +66,7 @@ class Model:
         self.start = self._option(None, rules.start, 0)
         fixed = None if callable(rules.cost) else rules.gain(None, None)
         for state in display.progress(iter(self.states), "states", shown=progress):  # which grow on the way
+            check_deadline()
             moves = rules.moves(state)
             if moves is not None and not isinstance(moves, (dict, Mapping)):
                 raise TypeError(f"moves must return a dict from moves to dice of states, not {brief(moves)}")

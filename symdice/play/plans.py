@@ -5,8 +5,11 @@ from itertools import islice
 
 from symdice import display
 from symdice.arguments import tolerance_of
+from symdice.budget import backstop
 from symdice.chains import Chain
+from symdice.chains.chain import ChainOfAnyStates
 from symdice.die import Die
+from symdice.engine import call, guarded
 from symdice.errors import SymdiceError
 from symdice.play.exact import Exact
 from symdice.play.model import MOVE, Move, Moves, Rules, Solution, State, Value
@@ -27,6 +30,7 @@ def _solution(rules: Rules, progress: bool) -> Solution:
 class Plan(display.Report):
     """A move for every state that the game can reach. `value` is its mean result, to within `error_bound`."""
 
+    @backstop()
     def __init__(self, rules: Rules, progress: bool) -> None:
         self._rules, self._solution = rules, _solution(rules, progress)
         self._model, self._choices = self._solution.model, self._solution.choices
@@ -61,7 +65,7 @@ class Plan(display.Report):
         offered = self._rules.moves
 
         def moves(state: State) -> Mapping[Move, object] | None:
-            if not (options := offered(state)) or (move := policy(state)) is None:
+            if not (options := offered(state)) or (move := call(policy, state)) is None:
                 return options
             if move not in options:
                 raise SymdiceError(
@@ -73,7 +77,7 @@ class Plan(display.Report):
 
     def chain(self) -> Chain:
         """The game as it goes under this plan, for questions such as its duration."""
-        return Chain(self._rules.start, self._following)
+        return ChainOfAnyStates(self._rules.start, self._following)
 
     def _following(self, state: State) -> Die | None:
         i = self._number(state)
@@ -86,6 +90,7 @@ class Plan(display.Report):
         """The die of the ending."""
         return self.chain().final()
 
+    @backstop()
     def result(self) -> Die:
         """The die of the payoff with the costs counted in."""
         rules = self._rules
@@ -97,7 +102,7 @@ class Plan(display.Report):
                 return None
             return _END if (following := self._following(state)) is None else following
 
-        return Chain(rules.start, step).total(
+        return ChainOfAnyStates(rules.start, step).total(
             lambda state, new: rules.ending(state) if new is _END else rules.gain(state, self.move(state))
         )
 
@@ -148,4 +153,6 @@ def best_play(
         if not callable(function) and (function is not None or name == "moves"):
             raise TypeError(f"{name} must be a function of the state, not {brief(function)}")
     tolerance = None if tolerance is None else tolerance_of(tolerance)
-    return Plan(Rules(start, moves, payoff, cost, flag(minimize, "minimize"), turn, tolerance), progress)
+    payoff, turn = payoff and guarded(payoff), turn and guarded(turn)
+    cost = guarded(cost) if callable(cost) else cost
+    return Plan(Rules(start, guarded(moves), payoff, cost, flag(minimize, "minimize"), turn, tolerance), progress)

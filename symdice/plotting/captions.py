@@ -5,10 +5,12 @@ import textwrap
 from collections.abc import Sequence
 from typing import Any
 
+from symdice.costs import CALL
 from symdice.errors import SymdiceError
 from symdice.series.scalars import brief
 
 MOST_MARKED = 60  # points
+MARK_SECONDS = 5000 * CALL  # to draw one line, arrow or label
 UNNAMED = {"die 1", "curve 1"}  # which say nothing when they stand alone
 _MARKERS = "osD^vPX"  # seven, so that they repeat out of step with the ten colours
 

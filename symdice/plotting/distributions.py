@@ -13,7 +13,8 @@ from statistics import NormalDist
 from typing import Any
 
 from symdice import display
-from symdice.budget import require_entries
+from symdice.budget import require, require_entries
+from symdice.costs import CALL, ENTRY_BYTES
 from symdice.engine import Rows, Tabular, in_given_order, is_event, law_of, shown_outcome
 from symdice.errors import SymdiceError
 from symdice.plotting import captions
@@ -22,6 +23,7 @@ from symdice.series.scalars import is_rational
 KINDS = {"exactly": "chance", "at least": "chance of at least this", "at most": "chance of at most this"}
 _MOST_POINTS = 5000
 _MOST_LABELS = 30
+_OUTCOME_SECONDS = 15 * CALL
 _DOTS = {"marker": ".", "markersize": 3}
 _MOST_WRITTEN = 12  # cells along a heat map's side, for their chances to be written in
 _INVISIBLE = Fraction(1, 400)  # an edge of a heat map with less chance than this is cut off
@@ -117,6 +119,14 @@ def _numbers(axes: Any, dice: Mapping[str, Tabular], kind: str, normal: bool) ->
 
 
 def _chances(die: Tabular) -> dict[Any, Any]:
+    if (law := law_of(die)).finite:
+        outcomes = len(law.listing().weights)
+        require(
+            "this picture",
+            outcomes * _OUTCOME_SECONDS,
+            outcomes * 3 * ENTRY_BYTES,
+            "Draw a coarser die, or each .marginal",
+        )
     return {row.outcome: row.chance for row in die.rows().rows}
 
 

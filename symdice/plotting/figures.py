@@ -4,6 +4,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from symdice.budget import backstop, require
 from symdice.engine import Sweep, dice_by_name, shown_outcome, sweep
 from symdice.errors import SymdiceError
 from symdice.nontransitive import Tournament
@@ -85,6 +86,7 @@ def _save(picture: Any, file: str | PathLike[str]) -> None:
         raise SymdiceError(f"cannot save {file}: {cause}; .png, .svg and .pdf need nothing more") from None
 
 
+@backstop()
 def plot(
     *dice: object,
     kind: str = "exactly",
@@ -123,6 +125,7 @@ def plot(
         named = dice_by_name(dice, "plot")
         distributions.check(named, kind, normal)
         has_maps = distributions.are_pairs(named) and (axes is None or len(named) == 1)
+        require("a picture of this many dice", len(named) * captions.MARK_SECONDS * (20 if has_maps else 1))
         panels = _panels(axes, len(named) if has_maps else 1, file is not None)
         if has_maps:
             distributions.heat_maps(panels, named)

@@ -4,13 +4,15 @@ import math
 from typing import Any
 
 from symdice import display
+from symdice.budget import require
 from symdice.engine import law_of
 from symdice.nontransitive import Tournament
-from symdice.plotting.captions import literal
+from symdice.plotting.captions import MARK_SECONDS, literal
 
 
 def draw(axes: Any, tournament: Tournament) -> None:
     """An arrow from each die to those that it beats, with its chance."""
+    require("a picture of this many dice", len(tournament.dice) ** 2 / 2 * MARK_SECONDS)
     turn = math.tau / len(tournament.dice)
     places = {name: (math.sin(k * turn), math.cos(k * turn)) for k, name in enumerate(tournament.dice)}
     nodes = {}

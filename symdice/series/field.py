@@ -305,5 +305,6 @@ def bits_of(value: Weight) -> float:
     """About how long a weight is, for use in a cost."""
     if isinstance(value, Element):
         degree = capped(int(value.top.total_degree() + value.bottom.total_degree()))
-        return 2000 + (len(value.top) + len(value.bottom)) * (100 + 4 * degree)
+        height = value.top.leading_coefficient().height_bits()
+        return 2000 + (len(value.top) + len(value.bottom)) * (100 + max(4 * degree, height))
     return value.height_bits() if isinstance(value, fmpq) else value.bit_length()

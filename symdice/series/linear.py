@@ -8,14 +8,16 @@ FLINT as one integer matrix.
 
 import heapq
 import math
+import operator
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import reduce
 from typing import Generic, Protocol, Self, TypeAlias, TypeVar, cast
 
-from flint import fmpq, fmpq_mat, fmpz_mat
+from flint import fmpq, fmpq_mat, fmpq_poly, fmpz, fmpz_mat
 
 from symdice.budget import Meter, require
-from symdice.costs import BIT, CALL, FFT_BIT, STEP, TERM, capped
+from symdice.costs import BIT, CALL, FFT_BIT, STEP, TERM, addition, capped
 from symdice.series.field import Element, Scalar, bits_of, field_of, total
 from symdice.series.graphs import components
 from symdice.series.polynomials import UNIT, Polynomial, polynomial
@@ -28,10 +30,12 @@ class Ring(Protocol):
 
 R = TypeVar("R", bound=Ring)
 Edges: TypeAlias = Sequence[Mapping[int, Scalar]]
+_Rationals: TypeAlias = Mapping[int, fmpq]
 
 _CHEAP_FILL = 4  # eliminating a node with no more pairs of neighbours than this always pays
 _MOST_DENSE = 700
 _FEW_NEEDED = 4
+_LONG_ROW = 40
 
 
 def solve(rows: Sequence[Sequence[Scalar]], right: Sequence[Scalar]) -> list[Scalar]:
@@ -78,7 +82,11 @@ class SparseSystem(Generic[R]):
         needed = set(wanted)
         for inside in map(set, parts) if len(needed) < len(self.edges) else ():
             needed.update(j for i in inside for j in self.edges[i] if j not in inside)
+        sums = _RowSums(self.meter)
         for count, component in enumerate(parts):
+            if len(component) == 1 and sums.suit(row := self.edges[i := component[0]], values):
+                values[i] = constants[i] + cast(R, sums.of(cast(_Rationals, row), cast(_Rationals, values)))
+                continue
             rows: dict[int, dict[int, R]] = {}
             known: dict[int, R] = {}
             for i in component:
@@ -147,6 +155,35 @@ class SparseSystem(Generic[R]):
         return row
 
 
+class _RowSums:
+    """Sums of long rationals, each times a weight, without a gcd for every term.
+
+    The values that one row used are kept over a common denominator, since the next row will use most of them.
+    """
+
+    def __init__(self, meter: Meter) -> None:
+        self.meter, self.bottom, self.tops = meter, fmpz(1), dict[int, fmpz]()
+
+    @staticmethod
+    def suit(row: Mapping[int, object], values: Mapping[int, object]) -> bool:
+        """Whether the row is long, and leads by rational weights to rational values that are known."""
+        return len(row) >= _LONG_ROW and set(map(type, (*row.values(), *map(values.get, row)))) == {fmpq}
+
+    def of(self, row: _Rationals, values: _Rationals) -> fmpq:
+        new = row.keys() - self.tops.keys()
+        if 2 * len(new) > len(row):
+            new, self.bottom, self.tops = set(row), fmpz(1), {}
+        bottom = reduce(fmpz.lcm, (values[j].q for j in new), self.bottom)
+        bits = bottom.bit_length()
+        seconds = len(row) * 6 * addition(bits) + (len(new) + 1) * _operation_seconds(fmpq(bottom))
+        self.meter.charge(seconds, len(values) * bits / 4)
+        scale, known = bottom // self.bottom, self.tops
+        self.tops = {j: values[j].p * (bottom // values[j].q) if j in new else known[j] * scale for j in row}
+        self.bottom, weights = bottom, fmpq_poly(list(row.values()))
+        top = sum(map(operator.mul, self.tops.values(), weights.numer().coeffs()), fmpz(0))
+        return fmpq(top, bottom * weights.denom())
+
+
 def _operation_seconds(value: object) -> float:
     if not isinstance(value, (fmpq, Element)):
         return TERM
@@ -213,7 +250,11 @@ def advanced(edges: Edges, vector: Mapping[int, Scalar], steps: int) -> dict[int
     """vector · E^steps over ℚ, by squaring."""
     matrix, denominator = _matrix(edges, range(len(edges))).numer_denom()
     size = len(edges) ** 2 * (capped(steps) * math.log2(int(denominator)) + 64)
-    require("this many steps", size * (len(edges) + 30) * FFT_BIT, size)
-    power, scale = matrix**steps, denominator**steps
+    require("this many steps", size * (len(edges) + 30) * FFT_BIT + steps.bit_length() * len(edges) ** 2 * STEP, size)
+    power, scale = matrix**0, fmpz(1)
+    for digit in f"{steps:b}":  # FLINT's own power takes only one machine word
+        power, scale = power * power, scale * scale
+        if digit == "1":
+            power, scale = power * matrix, scale * denominator
     sums = (total(weight * power[i, j] for i, weight in vector.items()) for j in range(len(edges)))
     return {j: value / scale for j, value in enumerate(sums) if value}

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable
 import sympy
 from sympy import Expr, Piecewise
 
+from symdice.budget import require
+from symdice.costs import CALL, capped
 from symdice.errors import NoClosedForm, SymdiceError
 from symdice.series import balls, elements
 from symdice.series.circle import smaller_part
@@ -23,6 +25,7 @@ from symdice.symbolic.reading import element, tidy
 
 _MOST_FACTORED = 60  # terms
 _MOST_CONJUGATES = 10
+_MOST_ROOT_BITS = 100  # sympy takes minutes to isolate the roots of the equation of a much longer number
 _HIGHEST_DEGREE = 20  # beyond it, one chance fills many pages
 _FAR_WALL = "Its chances by each step are exact, and a second wall far away gives fractions as near as you like"
 
@@ -82,10 +85,12 @@ def factored(value: Scalar) -> Expr:
 
 
 def as_one_root(value: Scalar) -> Scalar:
-    """A real number that is written with roots of polynomials, as the root of one."""
+    """A real number that is written with roots of polynomials, as the root of one, unless that would be too long."""
     formula, t = expression(value), sympy.Symbol("t")
     roots = {root: sympy.Dummy() for root in formula.atoms(sympy.CRootOf)}
     if not roots or formula.free_symbols or math.prod(root.poly.degree() for root in roots) > _MOST_CONJUGATES:
+        return value
+    if any(max(abs(number.p), number.q) >> _MOST_ROOT_BITS for number in formula.atoms(sympy.Rational)):
         return value
     top, bottom = (expression(side).xreplace(roots) for side in elements.sides(value))
     norm = t * bottom - top
@@ -160,6 +165,7 @@ def with_outer_roots(whole: Polynomial) -> Polynomial:
     """The factor whose roots lie outside the unit circle. None may lie on it but 1."""
     if not field_of([whole]).rational:
         raise NoClosedForm("the end of a walk with irrational weights", "round them to decimals")
+    require("the roots of this equation", capped(whole.degree()) ** 2 * 10 * CALL, advice=_FAR_WALL)
     result, degree = polynomial([ONE]), 1
     for factor, times in whole.factor()[1]:
         if factor(1):

@@ -12,7 +12,8 @@ def split(text):
 
 FUNCTIONS = split("""
     d(n)  Die(range(n))  Die({1: n, n: 1}).var()  Die.from_gf(1/(2 - x**n), x).mean()  P(n @ d(6) > 3*n)
-    Die.from_gf((1 + x)**n, x).pmf(2)  P(d(n) > d(n))  P(n @ d(6) > n @ d(8))  (n @ d(6)) == (n @ d(3) + n @ Die([0, 3]))
+    Die.from_gf((1 + x)**n, x).pmf(2)  P(d(n) > d(n))  P(n @ d(6) > n @ d(8))
+    (n @ d(6)) == (n @ d(3) + n @ Die([0, 3]))
     joint(d(n), d(n)).cov(0, 1)  joint(*[d(2)] * m).marginal(0)  (n @ joint(d(2), d(3))).starmap(max)
     (d(n) * d(n)).counts()  (d(n) // d(n)).mean()  (d(6)**n).mean()  (2**d(n)).mean()  (d(n) % 7).counts()
     (d(6).explode() % n).mean()  abs(d(n) - d(n)).mean()  (d(n) @ d(6)).pmf(n)  (d(n) / d(3)).mean()
@@ -31,7 +32,7 @@ FUNCTIONS = split("""
     wait(d(n), 1).median()  wait(d(6), 6, times=n).var()  wait(d(6), 6, run=n).mean()  wait(d(2), [1, 2] * m).mean()
     wait(d(6), [6, 6]).pmf(n)  wait(d(n), [1, 2], times=n).pmf(2*n)  race(d(n), [[1, 2], [2, 2]])
     race(d(2), [[1] * m, [2, 1] * m])  race(d(m), [[i, i] for i in range(1, m)])
-    factor(n @ d(6))  factor(d(n))  factor(Die([0, 1, n]))  next(sicherman(n), 0)  next(sicherman(6, dice=n), 0)
+    factor(n @ d(6))  factor(d(n))  factor(Die([0, 1, n]))  sicherman(n)  sicherman(6, dice=n)
     factorizations(d(n)).count()  next(factorizations(n @ d(6)), 0)  loadings(2 @ d(n), faces=(n, n))
     best_play(0, lambda i: None if i >= n else {"a": i + d(2), "b": i + d(3)}, payoff=lambda i: i).result()
     best_play(0, lambda i: None if i >= n else {"a": d(n), "b": i + d(3)}, cost=1, minimize=True, tolerance=1e-6).value
@@ -45,8 +46,10 @@ FUNCTIONS = split("""
     counting.colorings(n, 3)  counting.colorings(n, n)  counting.colorings(3, 3, colors=n)  counting.decodings("1*" * m)
     counting.compositions(n)  counting.compositions(n, parts=n // 2)  counting.compositions(n, sizes=[1, n // 2])
     counting.compositions(n, sizes=range(1, n))  counting.partitions(n)  counting.partitions(n, parts=n // 2)
-    counting.partitions(n, largest=n // 2)  counting.partitions(n, distinct=True)  counting.partitions(n, sizes=[1, 2, n])
-    counting.partitions(n, mod=7)  counting.grid_paths(n, n)  counting.grid_paths(n, n, obstacles=[(1, 1)], mod=10**9 + 7)
+    counting.partitions(n, largest=n // 2)  counting.partitions(n, distinct=True)
+    counting.partitions(n, sizes=[1, 2, n])
+    counting.partitions(n, mod=7)  counting.grid_paths(n, n)
+    counting.grid_paths(n, n, obstacles=[(1, 1)], mod=10**9 + 7)
     counting.grid_paths(m, m, obstacles=[(i, i) for i in range(1, m - 1)])  counting.knight_dialer(n)
     counting.knight_dialer(n, mod=n)  counting.playlists(n, 2*n, gap=1)  counting.playlists(3, n)
     counting.playlists(n, 2*n, mod=10**9 + 7)  counting.tilings(2, n)  counting.tilings(n, n)  counting.tilings(n, 2)
@@ -65,17 +68,20 @@ FUNCTIONS = split("""
     games.maximization(2, d(n)).value  games.roller_coaster(throw=d(n)).value  games.roller_coaster({n: 1}).value
     games.turn_the_die(n).value  games.turn_the_die(9, 2*n).value
     yahtzee.best_chance("yahtzee", dice=n)  yahtzee.best_mean("chance", faces=n)  yahtzee.best_turn("chance", rerolls=n)
-    backgammon.bear_off_race([n], [n])  backgammon.hit_chance(n)  backgammon.race(n, n)  backgammon.rolls_needed(n).mean()
+    backgammon.bear_off_race([n], [n])  backgammon.hit_chance(n)  backgammon.race(n, n)
+    backgammon.rolls_needed(n).mean()
 """)
 
 # For each class: some of its objects, and the questions that each of them is asked.
 METHODS = {
     "Die": (
-        """d(n)  (n @ d(6))  (n @ Die([1, 2, 2, 5]))  Die([1, 2, n])  d(n).explode()  d(6).explode()  (n @ d(6).explode())
+        """d(n)  (n @ d(6))  (n @ Die([1, 2, 2, 5]))  Die([1, 2, n])  d(n).explode()  d(6).explode()
+        (n @ d(6).explode())
         d(6)  (n @ Die({0: 1 - p, 1: p}))  Walk(Die([-1, 1]), high=n).duration()  Walk(d(6), high=n).duration()
         Walk(Die([-1, 1]), low=-n, high=n).duration()  collect(d(n))  wait(d(2), 1, run=n)""",
         """bands({n: "high"}, below="low")  between(2, n)  cdf(3*n)  cdf(3*n, digits=10)  clip(high=n).mean()  counts()
-        cumulant(n)  entropy()  eq(n)  expect(k**2, k)  expect(1/k, k)  explode(times=n).mean()  explode().var()  faces()
+        cumulant(n)  entropy()  eq(n)  expect(k**2, k)  expect(1/k, k)  explode(times=n).mean()
+        explode().var()  faces()
         gf(x)  given(low=n).mean()  given(mod=n, remainder=1).mean()  map(lambda r: r > n)  mean()  median()  modes()
         moment(n)  ne(n)  pgf(Fraction(1, 2))  pmf(3*n)  pmf(2, digits=n)  ppf(1 - Fraction(1, n))  probabilities(1, n)
         reroll(1, times=n).mean()  rows(n)  sample(n, seed=1)  sample(seed=1)  sf(3*n)  std()  subs({p: Fraction(1, n)})
@@ -104,7 +110,8 @@ METHODS = {
         """Walk(Die([-1, 1]), low=-n, high=n)  Walk(d(6), high=n)  Walk(d(6) - 3)  Walk(Die([-2, 1, 3]), low=-n)
         Walk(Die([-1, 1]), high=n)  Walk(d(n) - 2, high=5)  Walk(Die([-n, 1, 2]), high=3)  Walk(d(6).explode(), high=n)
         Walk(Die({-1: 1 - p, 1: p}), low=-n, high=n)  Walk(Die([-1, n]), low=0, start=1, high=k)""",
-        """after(n).mean()  duration().mean()  duration().pmf(n)  duration().ppf(1 - Fraction(1, n))  final()  hits(n - 1)
+        """after(n).mean()  duration().mean()  duration().pmf(n)  duration().ppf(1 - Fraction(1, n))  final()
+        hits(n - 1)
         matrix()  never_ends()  states()  stationary()  total(lambda a, b: b).mean()""",
     ),
     "Tournament": (
@@ -114,7 +121,8 @@ METHODS = {
         value_of_choosing_second(m - 1)""",
     ),
     "Family": (
-        "counting.compositions(sizes=[1, n])  counting.tilings(n)  counting.partitions(largest=n)  counting.playlists(n)",
+        """counting.compositions(sizes=[1, n])  counting.tilings(n)  counting.partitions(largest=n)
+        counting.playlists(n)""",
         "gf()  recurrence()  terms(n)",
     ),
     "ChiSquare": ("bias.chi_square([n] * m)", "summary()  table()"),
@@ -124,7 +132,8 @@ METHODS = {
     ),
     "Craps": (
         "games.Craps(2 @ d(n + 3))  games.Craps.controlled(Fraction(1, n))",
-        """all_before_seven(range(8, n + 6))  before_seven(4)  dont_pass(odds=n).edge  field().edge  fire_bet().edge
+        """all_before_seven(range(8, n + 6))  before_seven(4)  controlled(1 - Fraction(1, n))
+        dont_pass(odds=n).edge  field().edge  fire_bet().edge
         game().duration().mean()  hand().pmf(n)  hard_way(6).edge  pass_line(odds=n).edge  place(6).edge  points_made()
         proposition(range(n), 1).edge""",
     ),

@@ -5,6 +5,7 @@ upper box of their face is not open: they then also count as a full house and as
 """
 
 import itertools
+import sys
 from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
@@ -106,7 +107,9 @@ class Rules:
         >>> Rules().read([6, 3, 4, 3, 5])
         (3, 3, 4, 5, 6)
         """
-        given = itertools.islice(collection(roll, f"a roll is a list of {self.dice} faces"), self.dice + 1)
+        given = itertools.islice(
+            collection(roll, f"a roll is a list of {self.dice} faces"), min(self.dice + 1, sys.maxsize)
+        )
         faces = tuple(sorted(whole(face, "a face", 1) for face in given))
         if len(faces) != self.dice or faces[-1] > self.faces:
             raise SymdiceError(f"a roll is {self.dice} faces from 1 to {self.faces}, not {brief(roll)}")
