@@ -32,8 +32,10 @@ from symdice import Die, P, Pool, SymdiceError, TooLarge, collect, d, limits, ve
 from symdice.cli import main
 from symdice.series import balls
 from symdice.symbolic import numeric
+from symdice.verification import asymptotics
 from symdice.verification.asymptotics import asymptotic
 from symdice.verification.expansions import special
+from symdice.verification.guards import Contradiction
 
 HALF = Rational(1, 2)
 COIN = Die({0: 1 - p, 1: p})
@@ -345,10 +347,93 @@ def test_totals_beyond_the_ends():
 def test_values_must_bear_a_proof_out(monkeypatch):
     right = special.log_factorial
     monkeypatch.setattr(special, "log_factorial", lambda x: right(x) + 1)
-    assert (
-        verify(E * sqrt(2 * pi * n) * (n / E) ** n * (1 + 1 / (6 * n)) ** -1, factorial(n), asymptotic=n).status
-        == "checked"
-    )
+    with pytest.warns(Contradiction), pytest.raises(SymdiceError, match="strays"):
+        verify(E * sqrt(2 * pi * n) * (n / E) ** n * (1 + 1 / (6 * n)) ** -1, factorial(n), asymptotic=n)
+    with pytest.warns(Contradiction), pytest.raises(SymdiceError, match="strays"):
+        verify(sqrt(2 * pi * n) * (n / E) ** n, factorial(n), asymptotic=n)
+
+
+@pytest.mark.parametrize(
+    ("formula", "terms", "fault"),
+    [
+        (factorial(n), 1, lambda found: found * Rational(101, 100)),
+        (harmonic(n), 3, lambda found: found + 1 / (9 * n)),
+        (binomial(n, k), 1, lambda found: found * k),
+        (Sum(binomial(n, k) ** 3, (k, 0, n)), 1, lambda found: found * 2),
+        ((2 * n @ d(6)).pmf(7 * n), 2, lambda found: found * (1 + 1 / (20 * n))),
+        ((n @ Die([-1, 1])).pmf(0), 1, lambda found: found + 2**-n),
+        (sympy.Max(n, 50), 1, lambda found: found + 1),
+    ],
+)
+def test_a_corrupted_expansion_is_not_given(monkeypatch, formula, terms, fault):
+    right = asymptotics.written
+    monkeypatch.setattr(asymptotics, "written", lambda *arguments: fault(right(*arguments)))
+    with pytest.warns(Contradiction), pytest.raises(SymdiceError, match="strays"):
+        asymptotic(formula, n, terms)
+
+
+@pytest.mark.parametrize(
+    "slow",
+    [1 + n**50 * Rational(49, 50) ** n, 1 + log(n) ** 20 / n**2, sympy.Max(log(n), 30), 1 + 10**30 / (n + 10**20)],
+    ids=str,
+)
+def test_an_expansion_that_sets_in_late_is_given(slow):
+    total = Sum(binomial(n, k) ** 2, (k, 0, n))
+    assert asymptotic(total * slow, n) == asymptotic(total, n) * asymptotic(slow, n)
+
+
+def test_a_leading_constant_may_not_vanish_in_the_domain():
+    sides, unit = (binomial(x, n) * n**10 + 1, binomial(x, n) * n**10 + 2), [x >= 0, x <= 1]
+    assert verify(*sides, asymptotic=n, where=unit).counterexample["x"] in (0, 1)
+    assert verify(*sides, asymptotic=n, where=[x > 0, x < 1]).status == "proved"
+    assert "the truth is 0" in verify(binomial(x, n) + 2**-n, binomial(x, n), asymptotic=n, x=[2]).reason
+    for formula in (
+        binomial(x, n) + 2**-n,
+        n * x + 1,
+        n * sympy.sin(x) + 1,
+        n / factorial(5 - a) + 1,
+        (n * x + 1) ** 2 * 2**n,
+    ):
+        with pytest.raises(SymdiceError, match="may be 0"):
+            asymptotic(formula, n)
+    assert asymptotic(n * x + 1, n, where=sympy.Ne(x, 0)) == n * x
+    assert asymptotic(n * x + 1, n, 2) == n * x + 1
+
+
+def test_a_leading_wave_may_not_vanish():
+    assert asymptotic((1 + (-1) ** n) * n + 3, n).subs(n, 9) == 3
+    assert asymptotic(n * sympy.cos(pi * n / 2) + 3, n).subs(n, 9) == 3
+    assert asymptotic((2 + (-1) ** n) * n + 3, n) == (2 + (-1) ** n) * n
+
+
+def test_a_leading_constant_may_vanish_with_the_formula():
+    assert asymptotic(x * harmonic(n), n) == x * log(n)
+    assert asymptotic((1 + x / n) ** n - 1 - x + x * n, n) == x * n
+    check(binomial(x, n), 1000, x=Fraction(1, 3))
+
+
+def test_a_constant_that_is_zero_is_no_term():
+    r = sympy.Symbol("r", integer=True, positive=True)
+    check(wait(d(6), 6, times=r).sf(n), 2000, r=3)
+    assert verify(wait(d(2), 1, times=r).sf(n) + 1 / n, 1 / n, asymptotic=n).status == "proved"
+    assert verify(n * (x - 2) + 1, 1, asymptotic=n, where=[x >= 2, x <= 2]).status == "proved"
+
+
+def test_each_remainder_has_its_own_end():
+    half = Sum(binomial(n, k), (k, 0, floor(n / 2)))
+    found = asymptotic(half, n, terms=2)
+    assert found.subs(n, 101) == 2**100
+    assert 0 < value(found, 100) / value(half, 100) - 1 < 1e-3
+    with pytest.raises(SymdiceError, match=r"for n ≡ 1 \(mod 2\), it is"):
+        asymptotic(sympy.Piecewise((n + 1, Eq(Mod(n, 2), 0)), (floor(sqrt(n)), True)), n, terms=2)
+
+
+def test_a_formula_without_values_has_no_expansion():
+    for formula in (Sum(k, (k, n, 10)), Sum(k, (k, 2 * n, n)) + n, Sum(k, (k, n, 5000))):
+        with pytest.raises(SymdiceError, match="backwards"):
+            asymptotic(formula, n)
+    with pytest.raises(SymdiceError, match="none of its conditions"):
+        asymptotic(sympy.Piecewise((n, n < 9)), n)
 
 
 def test_what_has_no_limit_to_settle_is_refused():

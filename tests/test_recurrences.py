@@ -25,7 +25,9 @@ from symdice.series.operators import N, Operator, at, of_coefficients
 from symdice.series.product import Product, Run, Terms
 from symdice.series.scalars import fraction
 from symdice.symbolic.evaluation import evaluate
+from symdice.verification import recurrences
 from symdice.verification.closed_forms import formula_of, value_at
+from symdice.verification.guards import Contradiction
 
 small = st.integers(-4, 4)
 polynomials = st.lists(small, min_size=1, max_size=3).filter(any)
@@ -317,3 +319,56 @@ def test_the_record_of_a_recurrence(capsys):
 @pytest.mark.parametrize("total", [3 * n + 1, 5 * n + 3, -3 * n - 1])
 def test_a_chance_that_is_always_zero(total):
     assert recurrence((n @ Die([0, 2])).pmf(total), n).terms(1, 9) == [0] * 9
+
+
+def test_a_square_of_a_sine_is_not_zero():
+    with pytest.raises(SymdiceError, match="no recurrence"):
+        recurrence(sympy.Max(sympy.sin(n) ** 2, 0), n)
+
+
+@pytest.mark.parametrize(
+    ("formula", "mistaken"),
+    [
+        (sympy.Max(sympy.sin(n) ** 2, 0), sympy.S.Zero),
+        (Sum(binomial(n, k) ** 3, (k, 0, n)), Sum(binomial(n, k) ** 2, (k, 0, n))),
+        (sympy.Max(n, 2 * n - 5000), n),
+        (sympy.Min(n, 10**9), n),
+        (n + sympy.KroneckerDelta(n, 777), n),
+        (binomial(m + n, n), binomial(m + n + 1, n)),
+        (x**n + 1, x**n),
+    ],
+    ids=str,
+)
+def test_a_corrupted_recurrence_is_not_given(monkeypatch, formula, mistaken):
+    right = recurrences.annihilator
+    monkeypatch.setattr(recurrences, "annihilator", lambda _, n: right(mistaken, n))
+    with pytest.warns(Contradiction), pytest.raises(SymdiceError, match="fails at"):
+        recurrence(formula, n)
+
+
+def test_a_corrupted_closed_form_is_not_given(monkeypatch):
+    found = recurrence(Sum(binomial(n, k) ** 2, (k, 0, n)), n)
+    monkeypatch.setattr(recurrences, "formula_of", lambda *_: 2**n)
+    with pytest.warns(Contradiction), pytest.raises(SymdiceError, match="closed form"):
+        print(found.formula)
+
+
+def test_a_sum_that_runs_backwards_is_undefined():
+    falling = Sum(k, (k, n, 10))
+    for formula in (falling, falling + 1 / (n - 13), Sum(x**k, (k, n, 10)), sympy.Product(k, (k, n, 10))):
+        with pytest.raises(SymdiceError, match="backwards"):
+            recurrence(formula, n)
+    rising = recurrence(Sum(k, (k, 5, n)), n)
+    assert (rising.first, rising.initial, rising.term(7)) == (4, [0, 5], 18)
+    with pytest.raises(SymdiceError):
+        rising.term(2)
+    assert recurrence(ways(n, 6, 20), n).terms(20, 30) == [1] + [0] * 10
+
+
+def test_the_reciprocal_of_a_negative_factorial_is_zero():
+    formula = Sum(1 / (factorial(k) * factorial(n - k)), (k, 0, n + 2))
+    assert recurrence(formula, n).terms(0, 5) == [Fraction(2**j, math.factorial(j)) for j in range(6)]
+
+
+def test_a_conjecture_keeps_its_first_terms():
+    assert guess([1, 0, 1, 2, 9, 44, 265, 1854, 14833, 133496], n).initial == [1, 0]

@@ -1,5 +1,6 @@
 """`asymptotic`: the first terms of a formula for large n."""
 
+import itertools
 import math
 from collections.abc import Sequence
 from contextlib import suppress
@@ -8,7 +9,7 @@ from functools import partial
 import sympy
 from sympy import Expr, Symbol
 
-from symdice.budget import require
+from symdice.budget import backstop, require
 from symdice.costs import TERM, capped
 from symdice.errors import SymdiceError
 from symdice.series.scalars import brief, exact
@@ -22,9 +23,11 @@ from symdice.verification.expansions.classes import Class, Growth, growing
 from symdice.verification.expansions.closing import or_in_closed_form
 from symdice.verification.expansions.constants import NoExpansion
 from symdice.verification.expansions.reading import Reader
-from symdice.verification.expansions.writing import written, written_scale
+from symdice.verification.expansions.writing import written, written_rest, written_scale
+from symdice.verification.spot_checks import Estimate
 
 
+@backstop()
 def asymptotic(formula: object, n: Symbol | None = None, terms: int = 1, *, where: object = None) -> Expr:
     """The first `terms` non-zero terms of a formula for large n, with exact constants; fewer if there are no more.
 
@@ -51,12 +54,16 @@ def asymptotic(formula: object, n: Symbol | None = None, terms: int = 1, *, wher
     growth = Growth(letter, domain_of([given], {letter, *given.free_symbols}, (), where, {}))
     read = tidy(read) if is_rational_function(read) else read
 
-    def first_terms(read: Expr, reader: Reader, is_last: bool) -> Expr:
-        found = reader.expand(reader.in_t(read))
-        kept = [term for term in found.terms if _is_there(reader, term)][:terms]
-        result = written(kept, letter, growth.constants)
-        if len(kept) == terms or found.error is None or _is_exact(read, result, growth):
-            return result
+    def first_terms(read: Expr, reader: Reader, is_last: bool) -> Estimate:
+        found = reader.expand(reader.in_t(read)).trimmed()
+        kept = list(itertools.islice((term for term in found.terms if _is_there(reader, term)), terms))
+        result, rest = written(kept, letter, growth.constants), written_rest(found, kept, letter)
+        if len(kept) == terms and rest is not None:
+            _require_leading(reader, reader.in_t(read))
+        if len(kept) == terms or found.error is None:
+            return Estimate(given, result, rest, reader.modulus, reader.residue)
+        if _is_exact(read, result, growth, reader, with_sums=is_last):
+            return Estimate(given, result, None, reader.modulus, reader.residue)
         if not is_last:
             raise TooShort
         error = written_scale(found.error, letter, growth.constants)
@@ -64,7 +71,38 @@ def asymptotic(formula: object, n: Symbol | None = None, terms: int = 1, *, wher
         raise NoExpansion(f"it is {brief(result)} + O({error}), and no further term is known{advice}")
 
     classes = or_in_closed_form(lambda forms: growth.classes(partial(first_terms, *forms), terms), [read], growth)
-    return _joined(classes, letter)
+    growth.check(each.found for each in classes)
+    return _joined([Class(modulus, residue, found.terms) for modulus, residue, found in classes], letter)
+
+
+def _require_leading(reader: Reader, formula: Expr) -> None:
+    """Refuse a formula whose leading constant may be 0 somewhere in the domain, unless the formula is 0 there too."""
+    found = reader.expand(formula).trimmed()
+    if not found.terms or (found.error is None and len(found.terms) == 1):
+        return
+    lead, known = found.terms[0].coefficient, reader.constants
+    has_gaps = known.has_gaps(lead, reader.n, reader.residue, reader.modulus)
+    if not (doubts := known.doubts(lead)) and not has_gaps:
+        return
+    if formula.is_Mul or (formula.is_Pow and formula.exp.is_Integer and formula.exp > 0):
+        for factor in formula.args:
+            _require_leading(reader, factor)
+    elif not isinstance(formula, (sympy.binomial, sympy.ff, sympy.rf)) or formula.args[0].has(reader.t):
+        # C(x, n) and its kin are 0 in the end exactly where their constant is.
+        if has_gaps:
+            known.steady(lead)
+        for doubt in doubts:
+            if not _is_zero_with(reader, formula, doubt):
+                raise known.may_be_zero(doubt)
+
+
+def _is_zero_with(reader: Reader, formula: Expr, factor: Expr) -> bool:
+    """Whether the formula is 0 in the end wherever this factor is, which must be linear in one of its letters."""
+    for letter in sympy.ordered(factor.free_symbols):
+        if (slope := factor.diff(letter)).is_Rational and slope != 0:
+            with suppress(SymdiceError, ZeroDivisionError, TooShort):
+                return reader.expand(formula.subs(letter, letter - factor / slope)).trimmed().bound is None
+    return False
 
 
 def _is_there(reader: Reader, term: Term) -> bool:
@@ -78,11 +116,15 @@ def _is_there(reader: Reader, term: Term) -> bool:
     return not reader.constants.vanishes(term.coefficient)
 
 
-def _is_exact(formula: Expr, terms: Expr, growth: Growth) -> bool:
-    if formula.has(sympy.Sum):  # the search for a recurrence would cost more than the expansion
+def _is_exact(formula: Expr, terms: Expr, growth: Growth, path: Reader, *, with_sums: bool) -> bool:
+    """Whether the two are proved equal for the n of this path. A proof about sums costs more than an expansion."""
+    if formula.has(sympy.Sum) and not with_sums:
         return False
+    domain = growth.domain
+    if path.modulus > 1:
+        domain = domain.narrowed(sympy.Eq(sympy.Mod(Symbol(path.n.name), path.modulus), path.residue))
     with suppress(SymdiceError):
-        found = proofs.attempt(formula, terms, "==", growth.domain)
+        found = proofs.attempt(formula, terms, "==", domain)
         return bool(found.proof and found.is_complete)
     return False
 

@@ -7,6 +7,7 @@ Gauss's multiplication formula.
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -17,12 +18,17 @@ from symdice.boundary import scalar
 from symdice.budget import Meter, require
 from symdice.costs import TERM, capped, entries
 from symdice.errors import SymdiceError
+from symdice.series import balls
+from symdice.series.balls import Imprecise
 from symdice.series.field import ONE, Element, Scalar, bits_of, product, total
 from symdice.series.holonomic import Holonomic, no_remainder, reduced
 from symdice.series.operators import N, Operator, at, in_index, whole_roots
 from symdice.series.recurrence import Recurrence
 from symdice.series.scalars import fraction
 from symdice.series.solutions import Term, as_hypergeometric, families
+from symdice.series.tails import Diverges
+from symdice.symbolic import numeric
+from symdice.symbolic.endless import Unevaluable
 from symdice.symbolic.evaluation import evaluate
 from symdice.symbolic.expressions import expression, index_beside
 from symdice.symbolic.reading import element
@@ -32,9 +38,20 @@ _MOST_CONSTANT_ORDER = 12
 _DEEPEST_POWER = 200  # of a denominator, which is tried as a divisor of a numerator that is too long to find
 
 
+def _rational_at(formula: Expr, n: Symbol, k: int) -> Scalar | None:
+    """The value of a formula in n alone, if rational arithmetic gives it."""
+    if formula.free_symbols <= {n}:
+        with suppress(Imprecise, Diverges, Unevaluable), balls.precision(64):
+            if balls.is_exact(value := numeric.compiled(formula)(numeric.Point({n: k}))):
+                return scalar(balls.middle(value))
+    return None
+
+
 def value_at(formula: Expr, n: Symbol, k: int) -> Scalar | None:
     """None where the formula is undefined."""
     try:
+        if (rational := _rational_at(formula, n, k)) is not None:
+            return rational
         value = evaluate(formula, {n: k})
     except ZeroDivisionError:
         return None

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 import sympy
@@ -10,7 +10,7 @@ from sympy import Expr, Symbol
 
 from symdice import display
 from symdice.boundary import number, scalar
-from symdice.budget import Meter
+from symdice.budget import Meter, backstop
 from symdice.costs import STEP, addition
 from symdice.errors import SymdiceError
 from symdice.series import guessing
@@ -32,7 +32,8 @@ _MOST_SHAPES_SHOWN = 4
 class Conjecture(display.Report):
     """a(n) = `formula` for n ≥ `start`, unless that is None for want of a closed form.
 
-    From n = `recurrence_start` on, a(n) = recurrence[0]·a(n−1) + recurrence[1]·a(n−2) + …
+    From n = `recurrence_start` on, a(n) = recurrence[0]·a(n−1) + recurrence[1]·a(n−2) + …, and `initial` holds the
+    given terms before that.
     """
 
     formula: Expr | None
@@ -41,6 +42,7 @@ class Conjecture(display.Report):
     start: int
     spare: int
     recurrence_start: int
+    initial: list[Number] = field(default_factory=list)
 
     def _claim(self, *, latex: bool = False) -> tuple[str, int]:
         if self.formula is None:
@@ -169,6 +171,7 @@ def _term(value: object, n: Symbol) -> Scalar:
     return scalar(term)
 
 
+@backstop()
 def guess(
     terms: Iterable[object] | Mapping[int, object], n: Symbol, *, start: int | None = None, spare: int = 3
 ) -> Conjecture:
@@ -201,5 +204,5 @@ def guess(
     kinds = search.polynomial, search.constant_recurrence, search.rational_function, search.polynomial_recurrence
     for kind in kinds if len(search.terms) > search.spare else ():
         if conjecture := kind():
-            return conjecture
+            return replace(conjecture, initial=list(map(number, search.terms[: conjecture.recurrence_start - first])))
     raise SymdiceError(search.failure())

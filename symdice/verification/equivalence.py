@@ -32,9 +32,10 @@ from symdice.verification.expansions.classes import Class, Growth, growing
 from symdice.verification.expansions.closing import or_in_closed_form
 from symdice.verification.expansions.constants import NoExpansion
 from symdice.verification.expansions.reading import Reader
-from symdice.verification.expansions.writing import written, written_scale
+from symdice.verification.expansions.writing import written, written_rest, written_scale
 from symdice.verification.explaining import Line, Proof
 from symdice.verification.judging import satisfies
+from symdice.verification.spot_checks import Estimate
 from symdice.verification.verdicts import Verdict, counted, place
 
 _SIZES = (4, 8, 16, 32, 64, 128, 256, 1000, 10**4, 10**6, 10**9, 10**18, 10**100, 10**1000)
@@ -86,7 +87,7 @@ def _decimal(value: Value) -> str:
 
 def _limit(reader: Reader, sides: Sequence[Expr]) -> _Limit:
     known, n = reader.constants, reader.n
-    claim, truth = (reader.expand(reader.in_t(side)) for side in sides)
+    claim, truth = (reader.expand(reader.in_t(side)).trimmed() for side in sides)
     if claim.bound is None and truth.bound is None:
         return _Limit("", sympy.S.Zero)
     if claim.bound is None or truth.bound is None:
@@ -112,13 +113,27 @@ class _Question:
         self.scope = f"for {self.fixed}, " * bool(self.others) + f"as {n} → ∞"
 
     def limits(self) -> list[Class[_Limit]]:
-        def of(sides: Sequence[Expr]) -> list[Class[_Limit]]:
-            return self.growth.classes(lambda reader, _: _limit(reader, sides), 1)
+        def of(sides: Sequence[Expr]) -> list[Class[tuple[_Limit, list[Estimate]]]]:
+            return self.growth.classes(lambda reader, _: (_limit(reader, sides), self._estimates(reader, sides)), 1)
 
-        found = or_in_closed_form(of, _without_equations(self.sides, self.growth.constants.domain), self.growth)
+        classes = or_in_closed_form(of, _without_equations(self.sides, self.growth.constants.domain), self.growth)
+        self.growth.check(estimate for each in classes for estimate in each.found[1])
+        found = [Class(modulus, residue, limit) for modulus, residue, (limit, _) in classes]
         if all(each.found[:2] == ("", 0) for each in found):
             raise SymdiceError(f"both sides are 0 for large {self.n}, so they have no ratio")
         return found
+
+    def _estimates(self, reader: Reader, forms: Sequence[Expr]) -> list[Estimate]:
+        """The leading term of each side, from the form in which it was expanded."""
+        estimates = []
+        for side, form in zip(self.sides, forms):
+            found = reader.expand(reader.in_t(form))
+            lead, rest = (
+                written(found.terms[:1], self.n, reader.constants),
+                written_rest(found, found.terms[:1], self.n),
+            )
+            estimates += [Estimate(side, lead, rest, reader.modulus, reader.residue)] * (lead != side)
+        return estimates
 
     def at(self, case: Case) -> "_Question":
         def given(node: Expr) -> Expr:

@@ -7,15 +7,16 @@ its start is moved down as far as the formula's own values bear it out.
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 
 import sympy
 from sympy import Basic, Expr, Symbol
 
 from symdice import display
 from symdice.boundary import answer, number
-from symdice.budget import Meter, current_limits, limits
+from symdice.budget import Meter, backstop, current_limits, limits
 from symdice.caching import cached
+from symdice.costs import TERM
 from symdice.errors import SymdiceError, TooLarge
 from symdice.series import guessing
 from symdice.series.elements import factors, replaced
@@ -26,8 +27,10 @@ from symdice.series.scalars import Number, brief, integer, whole
 from symdice.symbolic.expressions import expression
 from symdice.symbolic.printing import spelt
 from symdice.typesetting import Math, displayed
-from symdice.verification.annihilators import annihilator, proof_of
+from symdice.verification import spot_checks
+from symdice.verification.annihilators import annihilator, domain_from, proof_of
 from symdice.verification.closed_forms import Powers, formula_of, in_letter, shortcut, value_at
+from symdice.verification.domains import Domain
 from symdice.verification.equations import coefficients_of, equation
 from symdice.verification.explaining import Proof
 
@@ -40,11 +43,12 @@ _MOST_SHOWN = 10  # first terms
 class Recurrence(display.Report):
     """a(n) = coefficients[0]·a(n − 1) + coefficients[1]·a(n − 2) + … for every n ≥ `start`, by `proof`.
 
-    The sequence begins at n = `first`. With further letters, it holds for those values at which no `divisors` are 0.
+    The sequence is that of the formula `source`, and begins at n = `first`. With further letters, it holds for those
+    values at which no `divisors` are 0.
     """
 
     def __init__(self, source: Expr, n: Symbol, first: int, sequence: Holonomic, proof: Proof) -> None:
-        self._source, self._sequence = source, sequence
+        self.source, self._sequence = source, sequence
         self.n, self.first, self.proof = n, first, proof
         self._has_letters = bool(source.free_symbols - {n})
         self.order = sequence.operator.order
@@ -76,19 +80,21 @@ class Recurrence(display.Report):
     def _closed_form(self) -> Expr | None:
         if self._is_delicate or (formula := formula_of(self._sequence, self.n, self.first, self._scalar)) is None:
             return None
-        poles = _denominators(formula, self.n) - _denominators(self._source, self.n)
+        poles = _denominators(formula, self.n) - _denominators(self.source, self.n)
+        places = self.first, self.start + self.order + 1
+        spot_checks.check_closed_form(self.source, formula, self.n, places, _fixed(self.source, self.n))
         if not poles or not self._sequence.operator.degree:  # the form for constant coefficients has its own cases
             return formula
-        return sympy.Piecewise((self._source, sympy.Eq(sympy.Mul(*poles), 0)), (formula, True))
+        return sympy.Piecewise((self.source, sympy.Eq(sympy.Mul(*poles), 0)), (formula, True))
 
     @cached
     def _is_delicate(self) -> bool:
         """Whether dividing by a polynomial in the letters may lose values at which the formula has a meaning."""
-        return bool(self.divisors) and not _is_rational_in_letters(self._source, self.n)
+        return bool(self.divisors) and not _is_rational_in_letters(self.source, self.n)
 
     def _scalar(self, k: int) -> Scalar | None:
         if k < self._sequence.start or self._is_delicate:
-            return value_at(self._source, self.n, k)
+            return _term(self.source, self.n, k)
         return self._reaching(k).term(k)
 
     @cached
@@ -105,7 +111,7 @@ class Recurrence(display.Report):
 
     def _defined(self, k: int) -> Scalar:
         if (value := self._scalar(k)) is None:
-            raise SymdiceError(f"the formula is undefined at {self.n} = {k}")
+            raise spot_checks.undefined(self.source, self.n, k)
         return value
 
     def _index(self, k: object) -> int:
@@ -186,6 +192,20 @@ def _denominators(formula: Expr, n: Symbol) -> set[Expr]:
     return {x.base for x in formula.atoms(sympy.Pow) if x.exp.is_Number and x.exp < 0 and x.base.free_symbols - {n}}
 
 
+@lru_cache(maxsize=64)
+def _fixed(formula: Expr, n: Symbol) -> Domain:
+    """The domain of the letters other than n."""
+    spans = domain_from(formula, n, 0).spans
+    return Domain({name: span for name, span in spans.items() if name != n.name})
+
+
+def _term(formula: Expr, n: Symbol, k: int) -> Scalar | None:
+    """The value at n = k by the conventions of `verify`, or None where there is none."""
+    if formula.free_symbols != {n} and spot_checks.runs_backwards(formula, n, k, _fixed(formula, n)):
+        return None
+    return value_at(formula, n, k)
+
+
 def _modestly() -> AbstractContextManager[None]:
     return limits(seconds=current_limits().seconds * _SHARE)
 
@@ -233,7 +253,7 @@ def _by_parts(formula: Expr, n: Symbol, first: int) -> tuple[Operator, int, Proo
         parts = [parts[0], formula.func(*(part for part in formula.args if part != parts[0]))] if parts else []
     if not parts or formula.free_symbols != {n}:
         return None
-    (a, a_start, a_proof), (b, b_start, b_proof) = (_proved(x, n, first, cache(partial(value_at, x, n))) for x in parts)
+    (a, a_start, a_proof), (b, b_start, b_proof) = (_proved(x, n, first, cache(partial(_term, x, n))) for x in parts)
     operator = (a.of_sum if formula.is_Add else a.of_product)(b, Meter("this recurrence"))
     start = max(a_start, b_start, *(root + 1 for each in (a, b) for root in whole_roots(each.coefficients[-1])))
     note = (
@@ -257,7 +277,7 @@ def _is_meant_for_zero(formula: Expr, n: Symbol) -> bool:
 
     That is 0 by convention, but the formula for n dice needs it to be 1, since no dice have one way to total 0.
     """
-    if n.is_positive or (value := value_at(formula, n, 0)) is None:
+    if n.is_positive or (value := _term(formula, n, 0)) is None:
         return False
     binomials = [node for node in formula.atoms(sympy.binomial) if not node.args[1].is_Integer]
     letters = formula.free_symbols - {n}
@@ -272,6 +292,7 @@ def _is_meant_for_zero(formula: Expr, n: Symbol) -> bool:
     return not other or value_at(formula.xreplace(other), n, 0) == value
 
 
+@backstop()
 def recurrence(formula: object, n: Symbol) -> Recurrence:
     """The proved recurrence of a formula in the whole number n, of the least order that can be found.
 
@@ -287,12 +308,12 @@ def recurrence(formula: object, n: Symbol) -> Recurrence:
         raise TypeError(f"n must be a sympy symbol, not {brief(n)}")
     source = expression(formula)
     source = source.xreplace({letter: n for letter in source.free_symbols if letter.name == n.name})
-    first, term = 0 if _is_meant_for_zero(source, n) else 1, cache(partial(value_at, source, n))
+    first, term = 0 if _is_meant_for_zero(source, n) else 1, cache(partial(_term, source, n))
     operator, start, proof = _proved(source, n, first, term)
 
     def defined(k: int) -> Scalar:
         if (value := term(k)) is None:
-            raise SymdiceError(f"{brief(source)} is undefined at {n} = {k}")
+            raise spot_checks.undefined(source, n, k)
         return value
 
     sequence = Holonomic.of(operator, start, defined)
@@ -300,7 +321,20 @@ def recurrence(formula: object, n: Symbol) -> Recurrence:
         with _modestly(), suppress(TooLarge):
             sequence = sequence.least(Meter("this search for a lower order"))
     sequence = sequence.extended(first, term)
+    spot_checks.check_recurrence(source, n, sequence, _fixed(source, n))
+    if term(first) is None:
+        first = _first_defined(first, sequence.start, term)
     return Recurrence(source, n, first, sequence, _noted(proof, operator, start, sequence, n))
+
+
+def _first_defined(low: int, start: int, term: Callable[[int], Scalar | None]) -> int:
+    """The least index from `low` on that has a term. That at `start` has one."""
+    meter = Meter("this search for the first term")
+    for k in range(low, start):
+        meter.charge(TERM)
+        if term(k) is not None:
+            return k
+    return start
 
 
 def _noted(proof: Proof, operator: Operator, start: int, sequence: Holonomic, n: Symbol) -> Proof:

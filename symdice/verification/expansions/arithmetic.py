@@ -114,16 +114,22 @@ class Expansion:
     def as_error(self) -> Expansion:
         return Expansion(self.arithmetic, [], self.bound)
 
+    def trimmed(self) -> Expansion:
+        """The same expansion, after dropping its first terms for as long as they are 0 all over the domain."""
+        while self.terms and self.constants.known_sign(self.terms[0].coefficient) == 0:
+            self.terms = self.terms[1:]
+        return self
+
     def leading(self) -> Term:
         """The term to which it is equivalent, all over the domain; a `ZeroDivisionError` if it is 0."""
-        if not self.terms:
+        if not self.trimmed().terms:
             raise ZeroDivisionError if self.error is None else TooShort
         self.constants.require_nonzero(self.terms[0].coefficient)
         return self.terms[0]
 
     def sign(self) -> int:
         """The one that it has in the end."""
-        return 0 if self.bound is None else self.constants.sign(self.leading().coefficient)
+        return 0 if self.trimmed().bound is None else self.constants.sign(self.leading().coefficient)
 
     def growth(self) -> int:
         """1 if it tends to ±∞, −1 if it tends to 0, and otherwise 0."""

@@ -1,6 +1,7 @@
 """Running an expansion: longer until enough terms are left, and for each remainder of n where that matters."""
 
-from collections.abc import Callable, Iterator, Sequence
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Generic, NamedTuple, TypeVar
 
@@ -10,15 +11,18 @@ from sympy import Expr, Symbol
 from symdice.budget import Meter
 from symdice.errors import SymdiceError
 from symdice.series.scalars import brief
-from symdice.verification.domains import Domain
+from symdice.verification import spot_checks
+from symdice.verification.domains import Case, Domain
 from symdice.verification.expansions.arithmetic import Arithmetic, TooShort
 from symdice.verification.expansions.constants import Constants, NoExpansion, Periodic
 from symdice.verification.expansions.reading import Reader
+from symdice.verification.judging import satisfies
 
 T = TypeVar("T")
 
 _PARITIES = {"even": (2, 0), "odd": (2, 1)}
 _MOST_CLASSES = 400
+_MOST_CHECKED = 24  # estimates
 _MOST_CANCELLED = 12  # terms
 
 
@@ -53,6 +57,16 @@ class Growth:
         self.constants = Constants(Domain(others, tuple(c for c in domain.conditions if c not in own)))
         self.meter = Meter("this expansion", "Ask for fewer terms")
 
+    def check(self, estimates: Iterable[spot_checks.Estimate]) -> None:
+        """Raise if values at large n contradict one of the estimates."""
+
+        def admits(case: Case) -> bool:
+            return self.span.admits(case[self.n.name]) and all(satisfies(c, case) for c in self.conditions)
+
+        others = {name: span for name, span in self.domain.spans.items() if name != self.n.name}
+        for estimate in itertools.islice(estimates, _MOST_CHECKED):
+            spot_checks.check_expansion(estimate, self.n, Domain(others, self.constants.domain.conditions), admits)
+
     def classes(self, ask: Callable[[Reader, bool], T], size: int) -> list[Class[T]]:
         """`ask` raises `TooShort` for longer series, and is told when there will be no longer ones."""
         try:
@@ -79,6 +93,10 @@ class Growth:
                 except TooShort:
                     if more == _MOST_CANCELLED:
                         raise
+        except NoExpansion as error:
+            if modulus == 1:
+                raise
+            raise NoExpansion(f"for {self.n} ≡ {residue} (mod {modulus}), {error}", error.doubt) from None
         except Periodic as found:
             finer = modulus * found.period
             if finer > _MOST_CLASSES:

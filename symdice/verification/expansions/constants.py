@@ -9,7 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 import sympy
-from sympy import Expr
+from sympy import Expr, Symbol
 
 from symdice.budget import require
 from symdice.costs import capped, multiplication
@@ -26,6 +26,7 @@ from symdice.verification import proofs
 from symdice.verification.domains import Domain
 
 _MOST_RADICAL_DEGREE = 24  # up to this, the field itself knows that the power of a prime's root is the prime
+_LONGEST_PERIOD = 400
 _ORDERS = {1: ">", -1: "<", 0: "=="}
 
 
@@ -103,6 +104,16 @@ class Constants:
         if periods := [period for wave in waves if (period := self._periods[wave])]:
             raise Periodic(math.lcm(*periods))
         raise NoExpansion(f"{brief(waves[0].name)} oscillates for ever, and here it leads")
+
+    def has_gaps(self, value: Scalar, n: Symbol, residue: int, modulus: int) -> bool:
+        """Whether periodic waves in a value may make it 0 at some n with this residue."""
+        for part, _ in elements.factors(value)[1] if self.waves(value) else ():
+            periods = [self._periods[wave] or 0 for wave in self.waves(part)]
+            for j in range(min(math.lcm(*periods), _LONGEST_PERIOD) if periods else 0):
+                at_j = expression(part).xreplace({n: sympy.Integer(residue + j * modulus)})
+                if at_j.free_symbols or constants.is_zero(at_j) is not False:
+                    return True
+        return False
 
     def log(self, value: Scalar) -> Scalar:
         """Of the size of a real value that is not 0."""
@@ -196,7 +207,38 @@ class Constants:
             self._signs[value] = None if self.waves(value) else self._sign(self.normal(value))
         return self._signs[value]
 
+    def _with_pole(self, value: Scalar) -> Expr | None:
+        """A factorial in the value that may be infinite somewhere in the domain, so that its reciprocal is 0."""
+        for generator in generators(value):
+            name: Expr = generator.name
+            for node in sympy.ordered(name.atoms(sympy.gamma, sympy.factorial)) if name.free_symbols else ():
+                is_fixed = node.free_symbols and node.free_symbols <= name.free_symbols
+                if is_fixed and not self._is_regular(node.args[0] + int(isinstance(node, sympy.factorial))):
+                    return node
+        return None
+
+    def _is_regular(self, argument: Expr) -> bool:
+        """Whether the gamma function is finite at this argument, all over the domain."""
+        if self.known_sign(value := self.read(argument)) == 1:
+            return True
+        offset, rest = sympy.expand(argument).as_coeff_Add()
+        is_whole = all(self.domain.spans[x.name].whole for x in rest.free_symbols) and rest.is_polynomial()
+        if is_whole and not offset.is_Integer and all(c.is_Integer for c in rest.as_poly().coeffs()):
+            return True
+        if len(rest.free_symbols) != 1:
+            return False
+        # Otherwise it must stay between two neighbouring poles, which its value at an end of the range shows.
+        [letter] = rest.free_symbols
+        span = self.domain.spans[letter.name]
+        ends = [argument.subs(letter, expression(end.value)) for end in (span.low, span.high) if end]
+        if len(ends) < 2 or not all(end.is_Rational for end in ends):
+            return False
+        below = int(sympy.floor(min(ends)))
+        return self.known_sign(value - below) == 1 and self.known_sign(value - below - 1) == -1
+
     def _sign(self, value: Scalar) -> int | None:
+        if self._with_pole(value) is not None:
+            return None
         ways: list[Callable[[Scalar], int | None]] = [self._by_factors, self._by_exponential, self._by_proof]
         if not letters_of(value):
             ways = [constants.sign, self._by_exponential]
@@ -239,17 +281,39 @@ class Constants:
             return bool(found.proof and found.is_complete and not found.converges)
         return False
 
+    def doubts(self, value: Scalar) -> list[Expr]:
+        """The factors of a coefficient that may make it 0 somewhere in the domain. Those with waves are left out."""
+        if self.known_sign(value):
+            return []
+        if not letters_of(value):
+            return [] if self.waves(value) or constants.is_zero(value) is False else [expression(value)]
+        parts = [(part, n) for part, n in elements.factors(self.normal(value))[1] if not self.waves(part)]
+        return [expression(part) ** (1 if n > 0 else -1) for part, n in parts if self._may_vanish(part, n)]
+
+    def _may_vanish(self, part: Scalar, power: int) -> bool:
+        """Whether an irreducible factor to this power may be 0 somewhere in the domain."""
+        has_pole = self._with_pole(part) is not None
+        lone = _lone(part)
+        if lone and isinstance(lone.name, (sympy.gamma, sympy.factorial)):
+            return power < 0 and has_pole
+        if has_pole or power < 0:
+            return has_pole
+        return not (self.known_sign(part) or self.proves(expression(part), "!="))
+
     def require_nonzero(self, value: Scalar) -> None:
-        if self.known_sign(self.steady(value)):
-            return
-        if letters_of(value):
-            parts = elements.factors(self.normal(value))[1]
-            if all(self.known_sign(part) or self.proves(expression(part), "!=") for part, n in parts if n > 0):
-                return
-        elif constants.is_zero(value) is False:
-            return
-        if not self.sign(value):
-            raise ZeroDivisionError
+        """`NoExpansion` if it may be 0 somewhere in the domain, and `ZeroDivisionError` if it is 0 all over."""
+        if doubts := self.doubts(self.steady(value)):
+            raise ZeroDivisionError if self.known_sign(value) == 0 else self.may_be_zero(doubts[0])
+
+    def may_be_zero(self, doubt: Expr) -> NoExpansion:
+        """The refusal for a constant that must not be 0."""
+        if not doubt.free_symbols:
+            return NoExpansion(f"the expansion depends on whether {brief(doubt)} is 0, which is not known")
+        return NoExpansion(
+            f"the expansion depends on the sign of {brief(doubt)}, which may be 0 for {self.domain}; "
+            "give a condition with where=, or put in numbers",
+            doubt,
+        )
 
 
 def _lone(value: Scalar) -> Generator | None:

@@ -46,11 +46,17 @@ def _inwards(path: Path, term: Expr, k: sympy.Symbol, end: Expr, step: Scalar, s
 
 
 def _whole_sum(path: Path, term: Expr, limits: Limits, step: Scalar) -> Expr:
-    """To infinity, which is closed where it is a part of the exponential series."""
+    """To infinity, which is closed where it is a part of the exponential series or of the binomial series."""
     k, low, _ = limits
     for first in range(int(low) + 1) if low.is_Integer and 0 <= low < 100 else ():
-        if not (z := expression(step * (element(k) + 1 - first))).has(k):
-            return term.subs(k, first) * sympy.exp(z) - sympy.Add(*(term.subs(k, j) for j in range(first, low)))
+        top = step * (element(k) + 1 - first)
+        if expression(elements.sides(top)[1]).has(k) or len(row := by_powers(top, generator_of(k))) > 2:
+            continue
+        # With j = k − first, the ratio z/(j + 1) gives eᶻ, and z·(j + a)/(j + 1) gives (1 − z)⁻ᵃ.
+        z = expression(row[-1])
+        series = (1 - z) ** -expression(row[0] / row[1] + first) if row[1:] else sympy.exp(z)
+        if (opening := term.subs(k, first)) != 0 and not opening.has(sympy.zoo, sympy.nan):
+            return opening * series - sympy.Add(*(term.subs(k, j) for j in range(first, low)))
     return sympy.Sum(term, (k, low, sympy.oo))
 
 

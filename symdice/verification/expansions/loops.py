@@ -7,9 +7,11 @@ import sympy
 from sympy import Expr
 
 from symdice.costs import TERM, capped
+from symdice.errors import SymdiceError
+from symdice.series.scalars import brief
 from symdice.symbolic.reading import tidy
 from symdice.verification.expansions import ends, peaks, saddles, sums
-from symdice.verification.expansions.arithmetic import Expansion
+from symdice.verification.expansions.arithmetic import Expansion, TooShort
 from symdice.verification.expansions.constants import NoExpansion
 from symdice.verification.expansions.paths import Path
 from symdice.verification.expansions.summands import NotHypergeometric
@@ -28,6 +30,19 @@ def _is_simple(path: Path, node: Expr) -> bool:
     with suppress(NoExpansion):
         return len(finite) < 2 or path.sign(lowest + 1) > 0
     return False
+
+
+def _require_forwards(path: Path, node: Expr) -> None:
+    """Refuse a sum that runs backwards in the end over terms whose sum is not 0. It has no value."""
+    *inner, (k, low, high) = node.limits
+    if low.is_infinite or high.is_infinite:
+        return
+    with suppress(NoExpansion, TooShort, ZeroDivisionError):
+        if path.sign(high - low + 1) >= 0:
+            return
+        between = sympy.Sum(node.function, *inner, (k, high + 1, low - 1))
+        if _is_simple(path, between) and path.expand(between).trimmed().terms:
+            raise SymdiceError(f"{brief(path.in_n(node))} is undefined for large {path.n}, where it runs backwards")
 
 
 def _methods(path: Path, node: Expr) -> list[Callable[[], Expansion | None]]:
@@ -56,6 +71,7 @@ def _methods(path: Path, node: Expr) -> list[Callable[[], Expansion | None]]:
     if isinstance(node, sympy.Product):
         return [closed] * _is_simple(path, node)
     if not _is_simple(path, node):
+        _require_forwards(path, node)
         return [saddle]
     return [
         closed,

@@ -9,6 +9,7 @@ from sympy import Basic, Expr, factorial
 
 from symdice.caching import cached
 from symdice.costs import TERM
+from symdice.errors import SymdiceError
 from symdice.series.field import Scalar, share
 from symdice.symbolic import constants
 from symdice.symbolic.expressions import expression, index_beside
@@ -97,7 +98,7 @@ class Reader(Path):
         for value, condition in node.args:
             if self.holds(condition):
                 return self.expand(value)
-        raise ZeroDivisionError
+        raise SymdiceError(f"the formula has no value at some large {self.n}: none of its conditions holds there")
 
     def _product(self, node: Expr) -> Expansion:
         # A factor that cancels as a formula leaves no error behind, as n! does in !n/n!.
@@ -143,7 +144,7 @@ class Reader(Path):
         return result / self.expand(sympy.log(base[0])) if base else result
 
     def _large(self, node: Expr, argument: Expr) -> Expansion:
-        if (x := self.expand(argument)).growth() <= 0 or x.sign() < 0:
+        if (x := self.expand(argument).trimmed()).growth() <= 0 or x.sign() < 0:
             raise self.refusal(node, "needs an argument that tends to +∞")
         return x
 

@@ -9,7 +9,7 @@ from sympy import Add, Expr, Mul, Symbol
 from symdice.series import elements
 from symdice.series.field import ONE, Element, Scalar, total
 from symdice.symbolic.expressions import expression, letters_of
-from symdice.verification.expansions.arithmetic import LINEAR, LOGARITHMS, Level, Scale, Term, times
+from symdice.verification.expansions.arithmetic import LINEAR, LOGARITHMS, Expansion, Level, Scale, Term, times
 from symdice.verification.expansions.constants import Constants
 
 
@@ -95,6 +95,13 @@ def _with_signs(term: Expr) -> Expr:
             if powers[size] == powers[sign]:
                 return term / (size ** powers[size] * sign ** powers[sign]) * sign.args[0] ** powers[sign]
     return term
+
+
+def written_rest(expansion: Expansion, kept: Sequence[Term], n: Symbol) -> Expr | None:
+    """The scale of what an expansion has beyond the terms that are kept, or None if it has no more."""
+    last = expansion.terms.index(kept[-1]) if kept else len(expansion.terms)
+    scale = next((term.scale for term in expansion.terms[last + 1 :]), expansion.error)
+    return None if scale is None else written_scale(scale, n, expansion.constants)
 
 
 def written(terms: Sequence[Term], n: Symbol, constants: Constants) -> Expr:

@@ -1,0 +1,273 @@
+"""Recurrences and expansions, held against values of their formulas.
+
+The values come from `symbolic.numeric`, which shares no rule with the prover or with the expansions. A check does a
+small amount of work, and speaks only if the values contradict the result.
+
+A recurrence is contradicted by one window of terms that it does not annihilate. No single value contradicts an
+expansion f = S + O(E). The sign of a wrong one is that (f − S)/E grows at every step to a larger n, until n is far
+beyond the constants of the formula.
+"""
+
+import itertools
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from fractions import Fraction
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+import sympy
+from sympy import Basic, Expr, Symbol
+
+from symdice.budget import current_limits, limits
+from symdice.costs import CALL
+from symdice.errors import SymdiceError, TooLarge
+from symdice.series import balls
+from symdice.series.balls import Imprecise, Value
+from symdice.series.field import Element, Scalar
+from symdice.series.holonomic import Holonomic
+from symdice.series.scalars import brief
+from symdice.symbolic import constants, numeric
+from symdice.symbolic.expressions import expression
+from symdice.verification import guards
+from symdice.verification.domains import Case, Domain
+from symdice.verification.expansions.cases import ordinary
+from symdice.verification.judging import satisfies
+from symdice.verification.verdicts import place
+
+_TYPICAL = (7, 2), (Fraction(2, 7), Fraction(5, 3))  # values of a whole letter, and of a real one
+_SHARE_OF_CHECK = 1 / 20_000  # of the limit on seconds
+_SHARE_OF_DOUBT = 1 / 100  # for each value, once an expansion looks wrong
+_BITS = 256
+_WINDOWS_AT_START = 3
+_SIZES = (16, 64, 256, 1024, 4096, 4**7, 4**8, 4**10, 4**15, 4**30, 4**200)
+_GROWTH = Fraction(7, 5)  # below √4, which a wrong term gives if the next is smaller by a factor of √n
+_MOST_BITS = 2**15
+_CHOOSING = (sympy.Max, sympy.Min, sympy.Abs, sympy.sign, sympy.floor, sympy.ceiling, sympy.core.relational.Relational)
+
+
+class _Wrong(Exception):
+    """A window of values that a recurrence does not give."""
+
+
+def _discarded(finding: str) -> SymdiceError:
+    """Report that values contradict a result, and give the error that takes its place."""
+    guards.contradicted(finding)
+    return SymdiceError(f"there is no sure answer, since {finding}")
+
+
+def _samples(domain: Domain) -> list[Case]:
+    """One or two cases for the letters that stay fixed, with unequal values where the domain allows."""
+    cases: list[Case] = []
+    for choice in range(2 if domain.spans else 1):
+        spans = enumerate(domain.spans.values())
+        case: Case = {
+            span.name: _TYPICAL[not span.whole][choice] + (i if span.whole else Fraction(i, 11)) for i, span in spans
+        }
+        is_inside = all(span.listed is None and span.admits(case[name]) for name, span in domain.spans.items())
+        if is_inside and all(satisfies(condition, case) for condition in domain.conditions):
+            cases.append(case)
+    return cases or list(itertools.islice(ordinary(domain), 1))
+
+
+class _Values:
+    """Values of formulas at growing n, in one case of the other letters. `seconds` estimates the work so far."""
+
+    def __init__(self, n: Symbol, case: Case) -> None:
+        self.n, self.case, self.seconds = n, case, 0.0
+
+    def of(self, formula: Expr, k: int) -> Value:
+        letters = _letters(formula)
+        point = numeric.Point(
+            {x: k if x.name == self.n.name else constants.enclosure(self.case[x.name]) for x in letters}
+        )
+        try:
+            return numeric.compiled(formula)(point)
+        finally:
+            self.seconds += point.meter.seconds + 20 * CALL
+
+    def of_scalar(self, value: Scalar) -> Value:
+        if not isinstance(value, Element):
+            return value
+        used, generators = value.used(), enumerate(value.field.generators, 1)
+        return balls.of_element(value, [self.of(g.name, 0) if i in used else 0 for i, g in generators])
+
+    def place(self, k: int) -> str:
+        return place({**self.case, self.n.name: k})
+
+
+@lru_cache(maxsize=256)
+def _letters(formula: Basic) -> frozenset[Symbol]:
+    return frozenset(formula.free_symbols)
+
+
+def _marks(formulas: Iterable[Basic]) -> list[int]:
+    """The sizes of the numerators and denominators in the formulas, ascending."""
+    numbers = (number for formula in formulas for number in formula.atoms(sympy.Rational))
+    return sorted({abs(int(part)) for number in numbers for part in (number.p, number.q)})
+
+
+def has_reversed_loop(formula: Expr, n: Symbol, k: int) -> bool:
+    """Whether a sum or a product in the formula runs backwards at n = k, whatever the other letters are."""
+    loops = formula.atoms(sympy.Sum, sympy.Product)
+    lengths = (high - low + 1 for loop in loops for _, low, high in loop.limits)
+    return any(length.free_symbols <= {n} and length.xreplace({n: sympy.Integer(k)}).is_negative for length in lengths)
+
+
+def undefined(formula: Expr, n: Symbol, k: int) -> SymdiceError:
+    """The error for a formula that has no value at n = k."""
+    reason = ", where a sum or a product in it runs backwards" * has_reversed_loop(formula, n, k)
+    return SymdiceError(f"{brief(formula)} is undefined at {n} = {k}{reason}")
+
+
+def runs_backwards(formula: Expr, n: Symbol, k: int, domain: Domain) -> bool:
+    """Whether a reversed sum or product leaves the formula undefined at n = k, in each sample of the other letters."""
+
+    def is_undefined(case: Case) -> bool:
+        try:
+            with balls.precision(_BITS):
+                _Values(n, case).of(formula, k)
+        except (ArithmeticError, SymdiceError) as error:
+            return isinstance(error, ZeroDivisionError)
+        return False
+
+    return has_reversed_loop(formula, n, k) and all(map(is_undefined, _samples(domain)))
+
+
+def _places(formula: Expr, start: int, order: int) -> Iterator[int]:
+    """The first indices of windows: at the start, then across each constant of the formula, and then beyond it."""
+    yield from range(start, start + _WINDOWS_AT_START)
+    marks = [mark for mark in _marks([formula]) if mark > start][-3:]
+    yield from (max(mark - order + step, start) for mark in marks for step in (0, 1))
+    yield from (2 * mark + 3 for mark in (start + order + 3, *marks))
+
+
+def check_recurrence(formula: Expr, n: Symbol, sequence: Holonomic, domain: Domain) -> None:
+    """Raise if the formula has no value at an index past the start, or has values that the sequence has not.
+
+    `domain` is that of the other letters.
+    """
+    for case in _samples(domain):
+        for k in _undefined_places(formula, _Values(n, case), sequence):
+            if not domain.spans or runs_backwards(formula, n, k, domain):
+                raise undefined(formula, n, k)
+
+
+def _undefined_places(formula: Expr, values: _Values, sequence: Holonomic) -> Iterator[int]:
+    """Check the sequence in one case, and give the indices on the way at which the formula has no value."""
+    operator = sequence.operator
+    allowance = current_limits().seconds * _SHARE_OF_CHECK / (2 if values.case else 1)
+    term = cache(lambda k: values.of(formula, k))
+    for count, first in enumerate(dict.fromkeys(_places(formula, sequence.start, operator.order))):
+        if count and values.seconds > allowance:
+            break
+        k = first
+        try:
+            with balls.precision(_BITS), limits(seconds=allowance * (1 if count else 20)):
+                residual: Value = 0
+                for k, coefficient in enumerate(operator.values(first), first):
+                    value = term(k)
+                    if k in sequence.given and not balls.may_be_zero(value - values.of_scalar(sequence.given[k])):
+                        raise _Wrong
+                    residual = values.of_scalar(coefficient) * value + residual
+                if not balls.may_be_zero(residual):
+                    raise _Wrong
+        except _Wrong:
+            raise _discarded(f"the recurrence found for {brief(formula)} fails at {values.place(k)}") from None
+        except ZeroDivisionError:
+            yield k
+        except (ArithmeticError, SymdiceError):
+            continue
+
+
+def check_closed_form(formula: Expr, closed: Expr, n: Symbol, places: Iterable[int], domain: Domain) -> None:
+    """Raise if the two have different values at one of the places."""
+    for case, k in itertools.product(_samples(domain)[:1], places):
+        values, difference = _Values(n, case), 0
+        seconds = current_limits().seconds * _SHARE_OF_CHECK
+        with suppress(ArithmeticError, SymdiceError), balls.precision(_BITS), limits(seconds=seconds):
+            difference = values.of(formula, k) - values.of(closed, k)
+        if not balls.may_be_zero(difference):
+            raise _discarded(f"the closed form found for {brief(formula)} fails at {values.place(k)}")
+
+
+class Estimate(NamedTuple):
+    """formula = terms + O(error) as n grows with this residue. An error of None says that they are equal in the end."""
+
+    formula: Expr
+    terms: Expr
+    error: Expr | None
+    modulus: int
+    residue: int
+
+
+def check_expansion(estimate: Estimate, n: Symbol, domain: Domain, admits: Callable[[Case], bool]) -> None:
+    """Raise if the formula has no value at large n, or if its values contradict the estimate.
+
+    `domain` is that of the other letters, and `admits` says whether a case with a value for n meets the conditions.
+    """
+    for case in _samples(domain)[:1]:
+        values = _Values(n, case)
+        sizes = [size + (estimate.residue - size) % estimate.modulus for size in _SIZES]
+        far = next((size for size in sizes if size > 4 * max(_marks([estimate.formula]), default=0)), sizes[-1])
+        with limits(seconds=current_limits().seconds * _SHARE_OF_DOUBT):
+            if admits({**case, n.name: far}) and runs_backwards(estimate.formula, n, far, domain):
+                raise undefined(estimate.formula, n, far)
+        excesses: list[tuple[int, Value]] = []
+        for size in (size for size in sizes if admits({**case, n.name: size})):
+            share = _SHARE_OF_DOUBT if excesses[1:] else _SHARE_OF_CHECK
+            try:
+                with limits(seconds=current_limits().seconds * share):
+                    excess = _excess(estimate, values, size)
+            except ZeroDivisionError:
+                continue
+            except (TooLarge, Imprecise):
+                break
+            except (ArithmeticError, SymdiceError):
+                return
+            if balls.may_be_zero(excess):
+                return
+            if excesses and estimate.error is not None:
+                with balls.precision(_BITS):
+                    if not balls.is_negative(excesses[-1][1] * numeric.of_rational(_GROWTH) - excess):
+                        return
+            excesses.append((size, excess))
+        if excesses[2:] and _is_far(excesses[-2][0], estimate.formula, n, case):
+            raise _discarded(
+                f"the expansion {brief(estimate.terms)} found for {brief(estimate.formula)} "
+                f"strays from its values, as far as {values.place(excesses[-1][0])}"
+            )
+
+
+def _excess(estimate: Estimate, values: _Values, size: int) -> Value:
+    """|formula − terms|/error, with a few sure bits unless it is as good as 0."""
+    bits = _BITS
+    while True:
+        with suppress(Imprecise), balls.precision(bits):
+            value = values.of(estimate.formula, size)
+            rest = value - values.of(estimate.terms, size)
+            error = 1 if estimate.error is None else values.of(estimate.error, size)
+            excess = balls.size((rest + balls.at_most(0)) * balls.reciprocal(error + balls.at_most(0)))
+            unit = balls.magnitude(value) if estimate.error is None else 0
+            if excess == 0 or balls.accuracy(excess) + max(balls.magnitude(excess), unit - _BITS / 4) > 8:
+                return excess
+        if (bits := 4 * bits) > _MOST_BITS:
+            raise Imprecise(0)
+
+
+def _is_far(size: int, formula: Expr, n: Symbol, case: Case) -> bool:
+    """Whether n is past the sizes at which the constants can still hide how the formula behaves in the end.
+
+    With constants up to c, a term such as nᶜ·(1 − 1/c)ⁿ grows until n = c², and a logarithm or a root of n may stay
+    below c until n = cᶜ. A choice that turns on such a slow function has no such bound.
+    """
+    if any(_is_slow(node, n) or node.has(sympy.Sum, sympy.Product) for node in formula.atoms(*_CHOOSING)):
+        return False
+    factors = [factor for factor in sympy.Mul.make_args(formula) if not factor.as_base_exp()[0].is_Rational]
+    mark = max([2, *_marks([*factors, *map(expression, case.values())])])
+    return size >= max(64, 2 * mark ** (min(mark, 200) if _is_slow(formula, n) else 2))
+
+
+def _is_slow(formula: Basic, n: Symbol) -> bool:
+    """Whether it has a logarithm or a root of n in it."""
+    roots = [node.base for node in formula.atoms(sympy.Pow) if not node.exp.is_Integer and not node.exp.has(n)]
+    return any(node.has(n) for node in (*formula.atoms(sympy.log, sympy.harmonic, sympy.polygamma), *roots))
