@@ -32,19 +32,22 @@ current_limits = _limits.get
 
 
 class _Deadline(NamedTuple):
-    """The reading of the processor's clock at which a call under this limit is given up."""
+    """The reading of the thread's CPU time at which a call under this limit is given up."""
 
     reading: float
     limit: float
 
 
 _deadline = ContextVar[_Deadline | None]("deadline", default=None)
+_clock = getattr(time, "thread_time", time.process_time)  # Pyodide has one thread, and no clock for it
 _LEAST_GRACE = 1.0  # seconds, in which a library may load
 
 
 @contextmanager
 def limits(*, seconds: float | None = None, gigabytes: float | None = None) -> Iterator[None]:
     """Inside the `with` block, allow one step this estimated time (default 60) and memory (default 2).
+
+    A call of many steps is also stopped once it has really taken half as long again.
 
     >>> from symdice import d
     >>> with limits(gigabytes=0.001):
@@ -71,9 +74,7 @@ def backstop() -> Iterator[None]:
     nest, the outermost counts.
     """
     limit = _limits.get().seconds
-    token = _deadline.set(
-        _deadline.get() or _Deadline(time.process_time() + limit + max(limit / 2, _LEAST_GRACE), limit)
-    )
+    token = _deadline.set(_deadline.get() or _Deadline(_clock() + limit + max(limit / 2, _LEAST_GRACE), limit))
     try:
         yield
     finally:
@@ -82,7 +83,7 @@ def backstop() -> Iterator[None]:
 
 def check_deadline() -> None:
     """Raise `TooLarge` if the deadline of a `backstop` has passed. A loop that states no cost calls this."""
-    if (deadline := _deadline.get()) and time.process_time() > deadline.reading:
+    if (deadline := _deadline.get()) and _clock() > deadline.reading:
         raise TooLarge(
             f"this call has run past the limit of {deadline.limit:g} seconds. "
             "To raise the limit: `with symdice.limits(seconds=...):`"

@@ -135,7 +135,7 @@ class Craps:
         price = {point: self._odds_price(point, pays) for point in self.points}
 
         def net(opening: int) -> int | Die:
-            if opening in self.points:
+            if opening in multiple:
                 made, missed = 1 + multiple[opening] * price[opening], -1 - multiple[opening]
                 return side * self.before_seven(opening).map({True: made, False: missed})
             if opening in self.wins:
@@ -143,7 +143,7 @@ class Craps:
             return 0 if side < 0 and opening in self.barred else -side
 
         def staked(opening: int) -> Number:
-            return 1 + multiple[opening] * (1 if side > 0 else price[opening]) if opening in self.points else 1
+            return 1 + multiple[opening] * (1 if side > 0 else price[opening]) if opening in multiple else 1
 
         return Bet(self._opening.map(net), self._opening.map(staked).mean())
 
@@ -227,10 +227,11 @@ class Craps:
         >>> Craps().hand().median()
         6
         """
+        points = set(self.points)
 
         def step(state: int | str) -> Die | None:
             if state == "opening":
-                return self.total.map(lambda total: total if total in self.points else "opening")
+                return self.total.map(lambda total: total if total in points else "opening")
             return None if state == "out" else self._throw_for(state, "opening", "out")
 
         return Chain("opening", step).duration()

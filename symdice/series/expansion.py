@@ -14,6 +14,7 @@ from flint import fmpz, fmpz_mod_poly, fmpz_poly
 
 from symdice.budget import Method, cheapest
 from symdice.costs import BIT, CALL, ENTRY_BYTES, FFT_BIT, STEP, capped
+from symdice.series import words
 from symdice.series.product import Pairs, Product, Run, dense, pairs_of, sparse
 from symdice.series.scalars import Integer
 from symdice.series.stream import run_power, stream, stream_cost
@@ -64,10 +65,11 @@ def _dense_cost(product: Product, length: int | None) -> tuple[float, float]:
 
 
 def cut_power(base: Dense, n: int, length: int) -> Dense:
-    if n < 2**62:  # FLINT takes the exponent as a machine word
+    half = words.BITS - 3
+    if n < 2 << half:  # FLINT takes the exponent as a machine word
         return base.pow_trunc(n, length)
-    high = cut_power(base.pow_trunc(2**61, length), n >> 61, length)
-    return high.mul_low(base.pow_trunc(n % 2**61, length), length)
+    high = cut_power(base.pow_trunc(1 << half, length), n >> half, length)
+    return high.mul_low(base.pow_trunc(n % (1 << half), length), length)
 
 
 def sparse_method(product: Product) -> Method[list[tuple[int, fmpz]]]:

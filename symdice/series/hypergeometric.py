@@ -16,6 +16,7 @@ from flint import fmpz
 
 from symdice.budget import Method
 from symdice.costs import CALL, FFT_BIT, capped, multiplication
+from symdice.series import words
 from symdice.series.expansion import balanced
 from symdice.series.scalars import Integer, power
 
@@ -29,7 +30,7 @@ def binomial(n: int, k: int) -> Integer:
     k = min(k, n - k)
     if k < 40:
         return math.comb(n, k) if k >= 0 else 0
-    return fmpz.bin_uiui(n, k) if n < 2**63 else fmpz(n - k + 1).rising(k) // fmpz(1).rising(k)
+    return fmpz.bin_uiui(n, k) if n < 1 << (words.BITS - 1) else fmpz(n - k + 1).rising(k) // fmpz(1).rising(k)
 
 
 def binomial_bits(n: int, k: int) -> float:
@@ -101,7 +102,7 @@ def _inclusion_exclusion_costs(m: int, n: int, order: int, k: int) -> tuple[floa
     """The seconds term by term and by splitting, and the bytes."""
     last = min(n, k // m)
     bits = binomial_bits(k + order - 1, k) + binomial_bits(n, min(last, n // 2))
-    each = CALL + multiplication(bits) * (3 if k + order < 2**63 and k < 30 * order else 10)
+    each = CALL + multiplication(bits) * (3 if k + order < 1 << (words.BITS - 1) and k < 30 * order else 10)
     splitting = ratio_bits(m, n, order, k) * FFT_BIT * math.log2(bits + 2) ** 2 / 10
     return capped(last + 1) * each, each + capped(last + 10) * CALL + splitting, bits * 6
 
