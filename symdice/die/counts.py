@@ -3,6 +3,7 @@
 from symdice import symbolic
 from symdice.budget import Method, cheapest
 from symdice.errors import SymdiceError
+from symdice.laws.existence import carrying
 from symdice.laws.sums import number_of_dice
 from symdice.laws.uniform import uniform
 from symdice.series.coefficient import coefficient_method
@@ -11,6 +12,7 @@ from symdice.series.product import Product, Run
 from symdice.series.scalars import Integer, Number, exact, integer, is_sympy, rational, whole
 
 
+@carrying
 def ways(dice: object, faces: object, total: object, mod: int | None = None, *, piecewise: bool = False) -> Number:
     """How many ordered rolls of `dice` dice with faces 1 … `faces` add up to `total`, modulo `mod` if given.
 

@@ -10,10 +10,11 @@ from typing import Literal, cast
 
 from symdice import symbolic
 from symdice.boundary import answer, chance, scalar
-from symdice.budget import require, require_entries
+from symdice.budget import backstop, require, require_entries
 from symdice.costs import capped
 from symdice.die.values import HasLaw, ends_of, infinity, mapped, outcome_of
 from symdice.errors import Infinite, NoClosedForm, SymdiceError
+from symdice.laws.calling import require_no_function, results_of
 from symdice.laws.comparison import compare
 from symdice.laws.explicit import certain, event
 from symdice.laws.law import Law, require_moment, roll
@@ -64,7 +65,7 @@ class Questions(HasLaw):
         if digits is not None:
             if piecewise:
                 raise SymdiceError("piecewise= gives a formula and digits= a decimal; ask for one of them")
-            if not law.numeric:
+            if not (law.numeric or law.encloses_any_outcome):
                 law, x, relation, how = event(compare(law, how, certain(x))), True, "==", "=="
             return law.digits(relation, x, whole(digits, "digits", 1), opposite=how == ">")
         if flag(piecewise, "piecewise") and law.numeric and is_sympy(x):
@@ -199,6 +200,7 @@ class Questions(HasLaw):
         first, second = (self._components("cov", index).cumulants(2)[1] for index in (i, j))
         return self._answer((self._components("cov", i, j).cumulants(2)[1] - first - second) / 2)
 
+    @backstop()
     def expect(self, formula: object, outcome: object = None) -> Answer:
         """The mean of a formula in the symbol `outcome`; for a finite die, also of a Python function.
 
@@ -224,7 +226,7 @@ class Questions(HasLaw):
                 "give a formula in a sympy symbol, as in expect(1 / k, k)"
             )
         listing, results = self._law.listing(), object.__new__(type(self))
-        results._law = mapped(listing, list(map(formula, listing.weights)))
+        results._law = mapped(listing, results_of(formula, listing.weights))
         return results.mean()
 
     def var(self) -> Answer:
@@ -281,6 +283,7 @@ class Questions(HasLaw):
             whole(order, "the order"), lambda found: moments_from_cumulants([ZERO, *found[1:]] if shifts else found)[-1]
         )
 
+    @backstop()
     def entropy(self, base: object = None) -> Answer:
         """The entropy in nats, or in bits with `base=2`.
 
@@ -381,6 +384,7 @@ class Questions(HasLaw):
         >>> (3 @ d(6)).sample(4, seed=1) == (3 @ d(6)).sample(4, seed=1)
         True
         """
+        require_no_function()
         rng = (
             seed
             if isinstance(seed, Random)

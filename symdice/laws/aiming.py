@@ -9,7 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from fractions import Fraction
 
-from symdice.budget import current_limits, limits, require
+from symdice.budget import backstop, current_limits, limits, require
 from symdice.errors import SymdiceError, TooLarge
 from symdice.laws.searching import first_true
 from symdice.series import balls
@@ -22,6 +22,7 @@ _SECANTS = 12
 _USUAL_STEPS = 30  # far chances, at rising precisions, for the secants and the search after them
 
 
+@backstop()
 def far_quantile(reaches: Callable[[int], bool], tail: Tail, q: Rational, mean: int, spread: int) -> int:
     """The first place that passes the test. The steps of the search share the limit on time."""
     whole, guess, steps = current_limits().seconds, mean, 2 * spread.bit_length()

@@ -7,8 +7,9 @@ from functools import partial
 from symdice import symbolic
 from symdice.errors import SymdiceError
 from symdice.laws.adding import add
+from symdice.laws.existence import demand
 from symdice.laws.explicit import Computed, Listed, certain, constant_of, listed, of_function
-from symdice.laws.folded import Absolute, Clipped, clipped
+from symdice.laws.folded import Absolute, Clipped, clipped, counts_of
 from symdice.laws.law import Change, Law
 from symdice.laws.listing import combined
 from symdice.laws.outcomes import (
@@ -80,6 +81,8 @@ def clip(law: Law, low: Operand, high: Operand) -> Law:
         raise TypeError(f"clip needs numbers, unlike {law.describe() if not law.numeric else brief(ends)}; use .map")
     if len(ends) == 2 and (order(low, high) if all(map(is_rational, ends)) else symbolic.sign(low - high)) == 1:
         raise SymdiceError(f"low must not exceed high, but {brief(low)} > {brief(high)}")
+    if not all(map(is_rational, ends)) and symbolic.letters_of(tuple(ends)):
+        demand(symbolic.in_order(low, high, counts_of(law)))
     if law.shaped or (not law.finite and (law.symbolic_outcomes or not all(map(is_rational, ends)))):
         return Clipped(law, clip, low, high) if ends else law
     if law.symbolic_outcomes or not all(map(is_rational, ends)):

@@ -4,20 +4,23 @@ Those outcomes are an arithmetic progression. Its terms in a rational generating
 """
 
 import math
+from collections.abc import Mapping
 from fractions import Fraction
 from functools import partial
 from typing import NamedTuple, NoReturn
 
 from symdice import symbolic
 from symdice.errors import SymdiceError
-from symdice.laws.explicit import listed, of_function
-from symdice.laws.folded import Given
+from symdice.laws.existence import demand
+from symdice.laws.explicit import Geometric, Listed, listed, of_function
+from symdice.laws.folded import Given, counts_of
 from symdice.laws.law import Law
 from symdice.laws.listing import order_test
 from symdice.laws.outcomes import Operand, as_number, extreme, floor_divided, order, remainder
-from symdice.laws.sums import affine
-from symdice.laws.uniform import Uniform, uniform
-from symdice.series.scalars import Rational, brief, is_number, is_rational
+from symdice.laws.sums import affine, as_sum
+from symdice.laws.uniform import Uniform
+from symdice.series.field import Weight, total
+from symdice.series.scalars import Outcome, Rational, brief, exact, is_number, is_rational
 
 _LISTED = 1000  # faces
 
@@ -48,8 +51,7 @@ def within(law: Law, wanted: Progression) -> Law:
     if law.numeric and ends and (law.shaped or (in_letters and not (law.finite and law.symbolic_outcomes))):
         return _in_letters(within(law, wanted._replace(low=None, high=None)) if wanted.modulus else law, *wanted[:2])
     if law.finite:
-        weights = {x: weight for x, weight in law.listing().weights.items() if wanted.holds(x)}
-        return listed(weights) if weights else impossible(law)
+        return among(law, {x: weight for x, weight in law.listing().weights.items() if wanted.holds(x)})
     if not all(map(is_rational, ends)):
         law.refuse(f"the part between the ends {brief(ends)}")
     function = law.function().between(wanted.low, wanted.high)
@@ -57,14 +59,54 @@ def within(law: Law, wanted: Progression) -> Law:
         function = function.leaving(wanted.remainder, wanted.modulus)
     if not function.function:
         impossible(law)
+    if law.symbolic:
+        demand(symbolic.possible(function.function.total()))
     return of_function(function.normalised(), law, partial(within, wanted=wanted))
+
+
+def among(law: Law, weights: Mapping[Outcome, Weight]) -> Law:
+    """The law, given one of these outcomes, which have these of its weights."""
+    if not weights:
+        impossible(law)
+    if law.symbolic:
+        demand(symbolic.possible(total(weights.values())))
+    return listed(weights)
 
 
 def _in_letters(law: Law, low: Operand, high: Operand) -> Law:
     if low is not None and high is not None and symbolic.sign(low - high) == 1:
         impossible(law)
     found = Given(law, _between, low, high)
-    return found if found.inside(0) else impossible(law)
+    if not (chance := found.inside(0)):
+        impossible(law)
+    if _has_fixed_weights(law) and (low is None or high is None or _has_no_gaps(law)):
+        (least, greatest), counts = law.bounds(), counts_of(law)
+        demand(symbolic.in_order(low, greatest, counts) | symbolic.in_order(least, high, counts))
+        demand(symbolic.some_integer(low, high, counts))
+    else:
+        demand(symbolic.possible(chance))
+    return found
+
+
+def _has_fixed_weights(law: Law) -> bool:
+    """Whether both bounds are outcomes, or infinite, whatever the letters stand for."""
+    rolls = as_sum(law).terms.items()
+    return all(
+        is_rational(scale) and (type(part) is Uniform or not part.symbolic) and (part.finite or is_rational(count))
+        for (part, scale), count in rolls
+    )
+
+
+def _has_no_gaps(law: Law) -> bool:
+    """Whether it is a sum of runs of integers, so that every integer between its bounds is an outcome."""
+
+    def is_run(part: Law) -> bool:
+        if type(part) is not Listed:
+            return type(part) in (Uniform, Geometric)
+        least, greatest = part.bounds()
+        return part.is_whole and len(part.listing().weights) == greatest - least + 1
+
+    return law.is_whole and all(scale in (1, -1) and is_run(part) for part, scale in as_sum(law).terms)
 
 
 def _between(law: Law, low: Operand, high: Operand) -> Law:
@@ -77,9 +119,13 @@ def _of_fair_die(law: Uniform, wanted: Progression) -> Law:
     first = least + (wanted.remainder - least) % step
     last = law.faces if wanted.high is None else extreme([law.faces, math.floor(wanted.high)], greatest=False)
     faces = floor_divided(last - first + step, step) if step > 1 else last - first + 1
-    if Fraction(first).denominator != 1 or (is_rational(faces) and faces < 1):
+    if Fraction(first).denominator != 1 or (wanted.high is not None and wanted.high < first):
         impossible(law)
-    fair = affine(uniform(faces), step, first - step)
+    if law.shaped:
+        demand(symbolic.in_order(first, law.faces, [law.faces]))
+    elif law.faces < first:
+        impossible(law)
+    fair = affine(Uniform(exact(faces)), step, first - step)
     return listed(fair.listing().weights) if is_rational(faces) and faces <= _LISTED else fair
 
 

@@ -25,6 +25,12 @@ from symdice.series.lattice import INTEGERS, Lattice, Relation
 from symdice.series.scalars import Formula, Number, Rational, brief, is_rational
 
 
+def counts_of(law: Law) -> list[Number]:
+    """The numbers of dice and of faces in a sum."""
+    terms = as_sum(law).terms
+    return [*terms.values(), *(part.faces for part, _ in terms if type(part) is Uniform)]
+
+
 class _Folded(Law):
     def __init__(self, law: Law, again: Callable[..., Law], *ends: Operand) -> None:
         self.law, self.again, self.ends = law, again, ends
@@ -51,10 +57,6 @@ class _Folded(Law):
             powers = as_sum(self.law).powers()
             return powers.lattice.chance(relation, x, powers.summed)
         return symbolic.expression(self.law.share(relation, x).chance)
-
-    def _counts(self) -> list[Number]:
-        terms = as_sum(self.law).terms
-        return [*terms.values(), *(law.faces for law, _ in terms if type(law) is Uniform)]
 
     def _rising(self) -> "symbolic.Rising | None":
         """The law, if it is a rational series that runs only upwards."""
@@ -89,7 +91,7 @@ class _Folded(Law):
     @once
     def cumulants(self, order: int) -> list[Scalar]:
         found = cumulants_from_moments([ONE, *map(self._moment, range(1, order + 1))])
-        return [scalar(symbolic.in_cases(number(cumulant), self._counts())) for cumulant in found]
+        return [scalar(symbolic.in_cases(number(cumulant), counts_of(self.law))) for cumulant in found]
 
 
 class Absolute(_Folded):
@@ -111,8 +113,8 @@ class Absolute(_Folded):
 
         cases = [(0, symbolic.holds(x, "<=" if relation == "<" else "<", 0))]
         if relation == "==":
-            cases.append((symbolic.in_cases(self._chance("==", 0), self._counts()), symbolic.holds(x, "==", 0)))
-        chance = symbolic.of_positive(both_sides, x, self._counts(), or_zero=relation == "<=")
+            cases.append((symbolic.in_cases(self._chance("==", 0), counts_of(self.law)), symbolic.holds(x, "==", 0)))
+        chance = symbolic.of_positive(both_sides, x, counts_of(self.law), or_zero=relation == "<=")
         return symbolic.pieces(*cases, (chance, True))
 
     def _moment(self, order: int) -> Scalar:
@@ -189,7 +191,7 @@ class Given(_Folded):
 
     def formula(self, relation: Relation, x: Number, piecewise: bool) -> Formula:
         (low, high), holds = self.ends, symbolic.holds
-        whole = symbolic.in_cases(number(self.inside(0)), self._counts())
+        whole = symbolic.in_cases(number(self.inside(0)), counts_of(self.law))
         cases = [] if low is None else [(0, holds(x, "<=" if relation == "<" else "<", low))]
         if high is not None:
             cases.append((int(relation != "=="), holds(high, "<=" if relation == "<=" else "<", x)))

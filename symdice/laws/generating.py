@@ -155,7 +155,7 @@ def on_one_lattice(
     offset: Number, parts: Sequence[tuple[GeneratingFunction, Number, Number]]
 ) -> tuple[Lattice, list[tuple[RationalFunction, int]]]:
     """offset + Σ scale · (count rolls), from each part's function, scale and count, as a product of powers."""
-    step = common_step([part.lattice.step * scale for part, scale, _ in parts])
+    step = common_step([part.lattice.step * scale for part, scale, _ in parts]) or 1  # constants have the step 0
     offset += sum(part.lattice.offset * scale * count for part, scale, count in parts)
     powers = [(f.function.inflated(int(f.lattice.step * scale // step) or 1), int(n)) for f, scale, n in parts]
     return Lattice(plain(offset), step), powers

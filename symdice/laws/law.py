@@ -16,10 +16,11 @@ from typing import ClassVar, Concatenate, NoReturn, ParamSpec, TypeAlias, TypeVa
 
 from symdice import symbolic
 from symdice.boundary import chance, number, scalar, sign
-from symdice.budget import Meter, require
+from symdice.budget import Meter, backstop, require
 from symdice.costs import BIT, CALL, capped
 from symdice.errors import NoClosedForm, SymdiceError
 from symdice.laws.aiming import WIDE, far_quantile
+from symdice.laws.existence import gathered
 from symdice.laws.generating import GeneratingFunction, on_one_lattice
 from symdice.laws.listing import Listing, Share, listing_of
 from symdice.laws.outcomes import Operand, Vector, added_up, as_number, is_infinite, plus, raised, remainder, times
@@ -101,6 +102,8 @@ class Law:  # not an ABC, whose isinstance is slow
     symbolic = False  # some part is not rational
     symbolic_outcomes = False
     shaped = False  # a number of dice or faces is a symbol, so there is no listing
+    encloses_any_outcome = False  # `digits` works though the outcomes are no numbers
+    encloses = False  # it is finite, and yet has an `enclosure`
     _hash: int | None = None
     _answers: dict[tuple[Operand, ...], Operand] | None = None
     _CACHES: ClassVar[tuple[str, ...]] = ("_answers", "_hash")
@@ -233,7 +236,7 @@ class Law:  # not an ABC, whose isinstance is slow
             return binary_digits(*((value, 0) if isinstance(value, int) else balls.binary(value)), digits)
 
         exactly = functools.partial(self._exact_digits, relation, x, digits, opposite=opposite)
-        if self.finite or self.symbolic or not is_rational(x):
+        if (self.finite and not self.encloses) or self.symbolic or not is_rational(x):
             return exactly()
         require_digits(digits)
         return exactly_or_in_balls(exactly, in_balls)
@@ -333,6 +336,7 @@ class Law:  # not an ABC, whose isinstance is slow
         guess = int(lattice.position(centre) // 1)
         return lattice.outcome(first_true(lambda k: holds(self.weigh("<=", lattice.outcome(k)).chance), guess))
 
+    @backstop()
     def modes(self) -> tuple[Outcome, ...]:
         if self.finite:
             return self.listing().modes()
@@ -418,7 +422,8 @@ def roll(law: Law, rng: Random) -> Outcome:
 
 def require_moment(law: Law, order: int) -> None:
     letters = len(law.letters()) if law.symbolic else 0
-    require("a moment of this order", capped(order) ** 2 * 10 * CALL * (1 + capped(order) / 200) ** (1 + 2 * letters))
+    growth = math.exp(min((1 + 2 * letters) * math.log1p(capped(order) / 200), 300))
+    require("a moment of this order", capped(capped(order) ** 2) * 10 * CALL * growth)
 
 
 def _same(value: T) -> T:
@@ -454,4 +459,5 @@ class Change:
 
 def substituted(law: Law, values: dict[Operand, object]) -> Law:
     values_for = symbolic.Substitution(values)
-    return Change(lambda part: part.symbolic, values_for.outcome, values_for.number, values_for.weight).law(law)
+    change = Change(lambda part: part.symbolic, values_for.outcome, values_for.number, values_for.weight)
+    return gathered(change.law, law)[0]  # what it demands holds at these values only

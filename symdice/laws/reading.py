@@ -22,6 +22,7 @@ from symdice.budget import require
 from symdice.costs import TERM, capped
 from symdice.errors import SymdiceError
 from symdice.laws.adding import add, repeat
+from symdice.laws.existence import demand, demand_weights, gathered, unconditional
 from symdice.laws.explicit import Endless, certain, geometric, listed
 from symdice.laws.generating import GeneratingFunction
 from symdice.laws.law import Change, Law
@@ -32,6 +33,7 @@ from symdice.laws.uniform import uniform
 from symdice.series.field import Element, Scalar, product, total
 from symdice.series.lattice import Lattice
 from symdice.series.polynomials import terms_of
+from symdice.series.rational import RationalFunction
 from symdice.series.scalars import Number, brief, exact, is_rational, plain
 from symdice.symbolic.evaluation import FiniteSum, evaluate
 from symdice.symbolic.expressions import expression, sole_variable
@@ -70,7 +72,7 @@ def _is_negative(weight: Scalar) -> bool:
 
 
 def law_from_function(given: object, variable: object) -> Law:
-    function = expression(given)
+    function = unconditional(expression(given))
     x = sole_variable(function, variable)
     try:
         return _law(function.xreplace({x: _X}))
@@ -80,14 +82,17 @@ def law_from_function(given: object, variable: object) -> Law:
 
 def _law(function: Expr) -> Law:
     with suppress(Unreadable):
-        if not (found := _read(function)).is_negative:
+        found, conditions = gathered(_read, function)
+        if not found.is_negative:
+            demand(conditions)
+            demand_weights([product(base for base, n in found.powers if n.is_odd)])
             return found.law
     if not (letters := function.free_symbols - {_X}) or function.is_rational_function(_X):
         raise Unreadable
     tried = []
     for values in islice(values_to_try(letters), _TRIALS):
         with suppress(Unreadable, SymdiceError):
-            tried.append(_law(expression(symbolic.Substitution(values).number(function))))
+            tried.append(gathered(_law, expression(symbolic.Substitution(values).number(function)))[0])
     if not tried:
         raise Unreadable
     return _Formula(function, finite=all(law.finite for law in tried))
@@ -96,7 +101,9 @@ def _law(function: Expr) -> Law:
 def _read(node: Expr) -> _Read:
     for reader in (_polynomial, _geometric_sum, _product, _mixture):
         with suppress(Unreadable):
-            return reader(node)
+            found, conditions = gathered(reader, node)  # a reading that fails demands nothing
+            demand(conditions)
+            return found
     return _rational(node)
 
 
@@ -106,6 +113,7 @@ def _of_weights(weights: dict[Hashable, Scalar]) -> _Read:
     if len(signs) != 1 or any(isinstance(w, Element) and expression(w).is_real is False for w in weights.values()):
         raise Unreadable
     side = -1 if signs.pop() else 1
+    demand(symbolic.weighable([side * weight for weight in weights.values()]))
     return _Read(
         mix((part, side * weight) for part, weight in weights.items()), [(total(weights.values()), sympy.S.One)]
     )
@@ -244,6 +252,7 @@ def _reciprocal(node: Expr) -> _Read:
     step = _read(rest)
     if step.is_negative or step.mass == 1 or _is_negative(1 - step.mass):
         raise Unreadable
+    demand_weights([1 - step.mass])
     return _Read(compound(geometric(step.mass), step.law), [(1 / (scalar(constant) * (1 - step.mass)), sympy.S.One)])
 
 
@@ -260,7 +269,22 @@ def _rational(node: Expr) -> _Read:
     if not mass:
         raise Unreadable
     function = proved(whole * (1 / mass))
+    if function.both.is_one() and not function.field.rational:
+        demand(symbolic.weighable(list(_first_weights(function))))
     return _Read(_Rational(GeneratingFunction(lattice, function), node / expression(mass)), [(mass, sympy.S.One)])
+
+
+def _first_weights(function: RationalFunction) -> Iterator[Scalar]:
+    """Numbers that cannot be negative: the terms that start each recurrence, and r and 1 − r for a geometric tail.
+
+    Where the recurrence has order 1, no other term can be negative if these are not.
+    """
+    for half in (half.reduced() for half in function.halves if half.top):
+        length = half.top.length() + half.bottom.degree()
+        yield from half.first(length)[:length]
+        if half.bottom.degree() == 1:
+            ratio = -half.bottom[1] / half.bottom[0]
+            yield from (ratio, 1 - ratio)
 
 
 class _Rational(Endless):

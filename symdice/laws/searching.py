@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar
 
-from symdice.budget import current_limits, limits
+from symdice.budget import backstop, current_limits, limits
 from symdice.errors import SymdiceError
 from symdice.series.balls import Imprecise
 
@@ -27,6 +27,7 @@ def exactly_or_in_balls(exactly: Callable[[], T], in_balls: Callable[[], T]) -> 
     return exactly()
 
 
+@backstop()
 def first_true(holds: Callable[[int], bool], guess: int) -> int:
     """By doubling steps from a guess, and then bisection."""
     low, high, stride = guess - 1, guess, 1

@@ -16,6 +16,7 @@ from symdice.boundary import scalar, sign
 from symdice.budget import require
 from symdice.costs import TERM, capped
 from symdice.errors import NoClosedForm, SymdiceError
+from symdice.laws.existence import symbolic_count
 from symdice.laws.explicit import Listed, certain, is_certain, listed, value_of
 from symdice.laws.generating import GeneratingFunction, on_one_lattice
 from symdice.laws.law import SHALLOW, Change, Law, Rolling, once
@@ -397,7 +398,7 @@ def number_of_dice(count: object) -> Number:
         return count
     number = exact(count)
     if is_sympy(number):
-        return symbolic.count_symbol(number, "the number of dice", 0)
+        return symbolic_count(number, "the number of dice", 0)
     if is_rational(number) and number < 0:
         raise SymdiceError(f"the number of dice cannot be negative: write -({brief(-number)} @ x) to subtract them")
     return whole(count, "the number of dice")

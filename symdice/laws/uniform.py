@@ -11,6 +11,7 @@ from symdice import symbolic
 from symdice.boundary import scalar
 from symdice.budget import require_entries
 from symdice.costs import CALL, capped
+from symdice.laws.existence import symbolic_count
 from symdice.laws.law import Change, Law, Rolling, once
 from symdice.laws.listing import Listing, Share, listing_of
 from symdice.laws.outcomes import Bound, floor_divided, raised, remainder
@@ -111,5 +112,5 @@ def uniform(faces: object) -> Uniform:
     if type(faces) is int and faces >= 1:
         return Uniform(faces)
     if is_sympy(exact(faces)):
-        return Uniform(symbolic.count_symbol(faces, "the number of faces", 1))
+        return Uniform(symbolic_count(faces, "the number of faces", 1))
     return Uniform(whole(faces, "the number of faces", 1))

@@ -77,6 +77,11 @@ def _shortened(condition: Basic, known: list[tuple[Basic, bool]]) -> Basic:
     return condition.func(*parts)
 
 
+def shortened(condition: Basic) -> Basic:
+    """The condition without the parts that its other parts imply."""
+    return _shortened(condition, [])
+
+
 def _pruned(value: Expr, known: list[tuple[Basic, bool]]) -> Expr:
     if not value.has(Piecewise):
         return value

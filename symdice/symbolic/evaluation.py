@@ -26,7 +26,7 @@ from symdice.symbolic.endless import Unevaluable
 from symdice.symbolic.expressions import expression
 from symdice.symbolic.letters import means_chance
 from symdice.symbolic.numeric import FUNCTIONS, binomial_tops, of_rational
-from symdice.symbolic.reading import element
+from symdice.symbolic.reading import element, vanishes
 
 _CHOOSING = (sympy.floor, sympy.ceiling, sympy.Mod, sympy.Abs, sympy.sign, sympy.Min, sympy.Max)
 
@@ -46,7 +46,14 @@ def evaluate(node: Expr, values: Mapping[Symbol, Number]) -> Number:
     if isinstance(node, sympy.RootSum):
         return _over_roots(node, values)
     if not (node.is_Function or node.func in FUNCTIONS or isinstance(node, Delicate)):
-        return _checked(node.subs({symbol: expression(value) for symbol, value in values.items()}).doit())
+        found = _checked(node.subs({symbol: expression(value) for symbol, value in values.items()}).doit())
+        if isinstance(node, sympy.Product) and found != 1 and _runs_backwards(node, values):
+            raise ZeroDivisionError
+        return found
+    if node.is_Pow and isinstance(node.base, (sympy.factorial, sympy.gamma)) and node.exp.is_negative:
+        argument = evaluate(node.base.args[0], values)
+        if isinstance(argument, int) and argument < isinstance(node.base, sympy.gamma):
+            return 0  # the reciprocal of a pole
     arguments = [evaluate(argument, values) for argument in node.args]
     if node.func in FUNCTIONS and all(map(is_rational, arguments)):
         with suppress(Imprecise):
@@ -56,6 +63,11 @@ def evaluate(node: Expr, values: Mapping[Symbol, Number]) -> Number:
     if isinstance(node, _CHOOSING) and not any(part.free_symbols or part.is_infinite for part in parts):
         return _checked(_chosen(node, *parts))
     return _checked(node.func(*parts))
+
+
+def _runs_backwards(product: Expr, values: Mapping[Symbol, Number]) -> bool:
+    low, high = (evaluate(end, values) for end in product.limits[-1][1:])
+    return is_rational(low) and is_rational(high) and low > high + 1
 
 
 def _checked(value: Expr) -> Number:
@@ -98,12 +110,15 @@ def _sum(term: Expr, limits: list[Expr], values: Mapping[Symbol, Number]) -> Num
         if not sympy.Tuple(*parts[1]).has(sympy.oo, -sympy.oo):
             return FiniteSum(*parts)
         return 0 if parts[0] == 0 else sympy.Sum(*parts)
-    sign, indices = (1, range(low, high + 1)) if low <= high else (-1, range(high + 1, low))  # sympy's convention
+    indices = range(low, high + 1) if low <= high else range(high + 1, low)
     if (last := last_nonzero(term, index, values)) is not None:
         indices = range(max(indices.start, 0), min(indices.stop, last + 1))
     require("this sum", capped(indices.stop - indices.start) * 50 * CALL)
     terms = [_sum(term, inner, {**values, index: k}) for k in indices]
-    return sign * (plain(sum(terms)) if all(map(is_rational, terms)) else _checked(sympy.Add(*map(expression, terms))))
+    total = plain(sum(terms)) if all(map(is_rational, terms)) else _checked(sympy.Add(*map(expression, terms)))
+    if low > high and not vanishes(total):  # books and sympy differ about a sum that runs backwards
+        raise ZeroDivisionError
+    return total
 
 
 def last_nonzero(term: Expr, index: Expr, values: Mapping[Symbol, Number]) -> int | None:
@@ -114,7 +129,7 @@ def last_nonzero(term: Expr, index: Expr, values: Mapping[Symbol, Number]) -> in
 def _choose(node: Expr, values: Mapping[Symbol, Number]) -> Number:
     undecided: list[tuple[Expr, Expr]] = []
     for value, condition in node.args:
-        holds = _decided(condition, values)
+        holds = decided(condition, values)
         if holds is sympy.true and not undecided:
             return evaluate(value, values)
         if holds is not sympy.false:
@@ -122,13 +137,13 @@ def _choose(node: Expr, values: Mapping[Symbol, Number]) -> Number:
     return _checked(sympy.Piecewise(*undecided) if undecided else sympy.nan)
 
 
-def _decided(condition: sympy.Basic, values: Mapping[Symbol, Number]) -> sympy.Basic:
+def decided(condition: sympy.Basic, values: Mapping[Symbol, Number]) -> sympy.Basic:
     if condition.is_Relational:
         left, right = (expression(evaluate(side, values)) for side in condition.args)
         if left.free_symbols or right.free_symbols or left.is_infinite or right.is_infinite:
             return condition.func(left, right)
         return condition.func(_sign(left - right), 0)
-    return condition.func(*(_decided(part, values) for part in condition.args)) if condition.args else condition
+    return condition.func(*(decided(part, values) for part in condition.args)) if condition.args else condition
 
 
 def _over_roots(node: Expr, values: Mapping[Symbol, Number]) -> Number:
@@ -153,6 +168,10 @@ class FiniteSum(sympy.Sum):  # type: ignore[misc]
 
     def _eval_simplify(self, **options: object) -> Expr:
         return self.doit()
+
+
+# sympy finds the precedence of a class by its name, and would typeset the square of this sum as a sum of squares.
+FiniteSum.__name__ = "Sum"
 
 
 class Substitution:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 import sympy
 from sympy import Expr, Symbol
 
-from symdice.budget import require
+from symdice.budget import check_deadline, require
 from symdice.costs import TERM
 from symdice.errors import SymdiceError
 from symdice.series.field import Element, Weight, bits_of, is_weight, share, total
@@ -71,6 +71,7 @@ def entropy(repeats: Mapping[Weight, Weight], base: object) -> Expr:
     bases = [] if base is None else [expression(base)]
     terms = []
     for weight, times in repeats.items():
+        check_deadline()
         chance = expression(share(weight, whole))
         term = sympy.log(1 / chance, *bases) * expression(share(weight * times, whole))
         terms.append(sympy.Piecewise((0, sympy.Eq(chance, 0)), (term, True)) if letters_of(weight) else term)

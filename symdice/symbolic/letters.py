@@ -70,6 +70,13 @@ class Letters:
             return {"real": True, **declared}
         return {"positive" if self._counts[symbol] else "nonnegative": True}
 
+    def least(self, symbol: Symbol) -> int | None:
+        """1 or 0, if the letter is sure to be at least that."""
+        signs = self._signs(symbol)
+        if "positive" in signs:
+            return int(self.is_whole(symbol))
+        return 0 if "nonnegative" in signs else None
+
     def _signed(self, value: Expr) -> Expr:
         return value.xreplace({symbol: Symbol(symbol.name, **self._signs(symbol)) for symbol in value.free_symbols})
 

@@ -1,0 +1,136 @@
+"""The conditions on its letters under which a die exists, and how they reach every answer.
+
+Three cards can be dealt from a + b only if a + b ≥ 3. The code that would refuse numbers `demands` such a condition of
+letters. A public call gathers what is demanded while it runs, with the conditions of every die that it reads, and its
+result carries them all: a die, a pool or a chain keeps them, and a formula has no value where one fails.
+
+The laws themselves hold no conditions, so an engine may merge them, list them and cancel their weights freely.
+"""
+
+import functools
+from collections.abc import Callable, Collection, Iterable, Mapping
+from contextvars import ContextVar
+from types import FunctionType
+from typing import Any, ParamSpec, Self, TypeAlias, TypeVar, cast
+
+from symdice import symbolic
+from symdice.series.field import Weight, total
+from symdice.series.scalars import Formula, is_number
+
+T = TypeVar("T")
+P = ParamSpec("P")
+Conditions: TypeAlias = frozenset[Formula]
+
+ALWAYS: Conditions = frozenset()
+_OPERATORS = ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "matmul")
+_SPECIAL_METHODS = {
+    *(f"__{side}{name}__" for name in _OPERATORS for side in ("", "r")),
+    *(f"__{name}__" for name in ("neg", "abs", "floor", "ceil", "round", "invert", "lt", "le", "gt", "ge")),
+}
+_SEE_TO_THEIR_OWN = ("subs", "rows")  # one decides conditions, and the other gathers answers that carry them
+
+_gathered: ContextVar[Conditions | None] = ContextVar("conditions", default=None)
+
+
+def demand(conditions: Iterable[Formula]) -> None:
+    """The result of the running public call exists only under these conditions."""
+    if (so_far := _gathered.get()) is not None:
+        _gathered.set(so_far.union(conditions))
+
+
+def symbolic_count(value: object, name: str, least: int) -> Formula:
+    """A formula for a number of dice, faces, cards or steps, which is demanded to be at least `least`."""
+    count = symbolic.count_symbol(unconditional(symbolic.expression(value)), name, least)
+    if not count.is_Symbol:  # a letter that stands alone means such a number
+        demand(symbolic.enough(count, least))
+    return count
+
+
+def demand_weights(weights: Collection[Weight]) -> None:
+    """No weight is negative and, where that says more than the letters' meaning, not all are 0."""
+    if conditions := symbolic.weighable(weights):
+        demand(conditions | symbolic.possible(total(weights)))
+
+
+def unconditional(formula: Formula) -> Formula:
+    """An earlier answer as input: its bare formula, whose conditions are demanded."""
+    bare, conditions = symbolic.split_conditions(formula)
+    demand(conditions)
+    return bare
+
+
+def gathered(function: Callable[..., T], *arguments: object) -> tuple[T, Conditions]:
+    """The function's result and what it demanded, which the running public call does not see."""
+    token = _gathered.set(ALWAYS)
+    try:
+        return function(*arguments), _gathered.get() or ALWAYS
+    finally:
+        _gathered.reset(token)
+
+
+def carrying(function: Callable[P, T]) -> Callable[P, T]:
+    """A public call, whose result carries the conditions of its arguments and those that it demands."""
+
+    @functools.wraps(function)
+    def call(*arguments: P.args, **keywords: P.kwargs) -> T:
+        token = _gathered.set(ALWAYS)  # as in `gathered`, which would cost every operation on a die two more calls
+        try:
+            result = function(*arguments, **keywords)
+            conditions = _gathered.get() or ALWAYS
+        finally:
+            _gathered.reset(token)
+        for argument in arguments:
+            if isinstance(argument, Conditional) and argument._conditions:
+                conditions |= argument._conditions
+        return cast(T, _restricted(result, conditions)) if conditions else result
+
+    return call
+
+
+def _initialising(initialise: Callable[..., None]) -> Callable[..., None]:
+    @functools.wraps(initialise)
+    def call(self: Conditional, *arguments: object, **keywords: object) -> None:
+        token = _gathered.set(ALWAYS)
+        try:
+            initialise(self, *arguments, **keywords)
+            self._conditions = _gathered.get() or ALWAYS  # type: ignore[misc]
+        finally:
+            _gathered.reset(token)
+
+    return call
+
+
+def _restricted(result: object, conditions: Conditions) -> object:
+    if isinstance(result, Conditional):
+        return result._under(result._conditions | conditions)
+    if isinstance(result, tuple):
+        return getattr(result, "_make", tuple)(_restricted(part, conditions) for part in result)
+    if isinstance(result, Mapping):
+        return {key: _restricted(value, conditions) for key, value in result.items()}
+    if is_number(result) and not isinstance(result, bool):
+        return symbolic.restricted(result, conditions)
+    return result
+
+
+class Conditional:
+    """Something random that exists only under its `_conditions`. Every public method of a subclass is `carrying`."""
+
+    __slots__ = ()
+    _conditions: Conditions = ALWAYS
+
+    def __init_subclass__(cls) -> None:
+        for name, member in list(vars(cls).items()):
+            if name == "__init__" and super(cls, cls).__init__ is object.__init__:  # which a subclass calls in turn
+                setattr(cls, name, _initialising(member))
+            elif name in _SEE_TO_THEIR_OWN or (name.startswith("_") and name not in _SPECIAL_METHODS):
+                continue
+            elif isinstance(member, FunctionType):
+                setattr(cls, name, carrying(member))
+            elif isinstance(member, staticmethod):
+                setattr(cls, name, staticmethod(carrying(member.__func__)))
+
+    def _under(self, conditions: Conditions) -> Self:
+        """A copy with these conditions in place of its own."""
+        twin: Any = object.__new__(type(self))
+        vars(twin).update(vars(self), _conditions=conditions)
+        return cast(Self, twin)
