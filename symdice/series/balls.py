@@ -62,7 +62,8 @@ def _log2(size: arb) -> float:
     if size.is_zero() or not size.is_finite():
         return -math.inf if size.is_zero() else math.inf
     mantissa, exponent = size.man_exp()
-    return math.copysign(capped(abs(bits := int(exponent) + mantissa.bit_length())), bits)
+    bits = int(exponent) + mantissa.bit_length()
+    return capped(bits) if bits >= 0 else -capped(-bits)
 
 
 def accuracy(value: Value) -> float:
