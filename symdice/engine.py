@@ -12,7 +12,7 @@ from symdice.die.values import NotAnOutcome, as_test, faces_of, law_of, mapped, 
 from symdice.laws import moments, outcomes
 from symdice.laws.adding import add, repeat
 from symdice.laws.arithmetic import clip
-from symdice.laws.calling import call, guarded, results_of
+from symdice.laws.calling import OPERATORS, call, calls_type, guarded, refuse, results_of
 from symdice.laws.explicit import Computed, Listed, certain, checked, constant_of, geometric, listed, of_function
 from symdice.laws.generating import GeneratingFunction
 from symdice.laws.law import Change, Law, Rolling, once
@@ -27,6 +27,7 @@ from symdice.laws.sums import as_sum, number_of_dice
 from symdice.laws.uniform import Uniform
 
 __all__ = [
+    "OPERATORS",
     "Among",
     "Change",
     "Computed",
@@ -46,6 +47,7 @@ __all__ = [
     "as_sum",
     "as_test",
     "call",
+    "calls_type",
     "certain",
     "checked",
     "clip",
@@ -74,6 +76,7 @@ __all__ = [
     "outcomes",
     "part_of",
     "part_of_listing",
+    "refuse",
     "renamed",
     "repeat",
     "reroll",

@@ -4,6 +4,7 @@ import itertools
 import math
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from operator import length_hint
+from types import MethodType
 from typing import ClassVar, cast
 
 from symdice import symbolic
@@ -38,7 +39,8 @@ def part_of(value: object) -> Law | Outcome:
         return value
     if isinstance(value, HasLaw):
         return value._law
-    if isinstance(value, tuple):
+    if issubclass(type(value), tuple):  # isinstance would also take a roll, which stands for one
+        value = cast(Vector, value)
         if are_plain(value):
             return value
         parts = [part_of(component) for component in value]
@@ -47,6 +49,8 @@ def part_of(value: object) -> Law | Outcome:
         return frozenset(outcome_of(member, "a member of a set") for member in value)
     if isinstance(value, NotAnOutcome):
         raise TypeError(f"{brief(value)} is not an outcome or a die; {value._advice}")
+    if isinstance(value, MethodType) and isinstance(value.__self__, (HasLaw, NotAnOutcome)):
+        raise TypeError(f"the brackets are missing: write .{value.__name__}(), not .{value.__name__}")
     if type(value).__module__.partition(".")[0] == "icepool":
         raise TypeError(f"{brief(value)} is icepool's, and no outcome; write .reroll, .explode or Die(dict(other))")
     if not is_sympy(value := exact(value)):

@@ -1,19 +1,29 @@
-"""Calling a user's function, which must give one result for each argument.
+"""Calling a user's function, which must give what it would on plain values, one result for each argument.
 
-Two things would break that silently. A `StopIteration` ends the `map` or `zip` that it passes through, so outcomes
-vanish. A sample makes the result random, though it looks exact. Both are errors here.
+Three things would break that silently. A `StopIteration` ends the `map` or `zip` that it passes through, so outcomes
+vanish. A sample makes the result random, though it looks exact. And the function's own `try` may catch an error that
+only a stand-in for its argument raises. Each is an error here.
 """
 
 from collections.abc import Callable, Iterable
 from contextvars import ContextVar
 from functools import partial
-from typing import TypeVar
+from types import FunctionType
+from typing import NoReturn, TypeVar
 
 from symdice.errors import SymdiceError
 
 T = TypeVar("T")
 
-_inside = ContextVar("inside a user's function", default=False)
+_refusals: ContextVar[list[Exception] | None] = ContextVar("refusals", default=None)  # None outside any function
+
+_BINARY = "add sub mul matmul truediv floordiv mod divmod pow lshift rshift and xor or"
+_OTHER = "eq ne lt le gt ge bool hash repr str format neg pos abs invert int float complex index round floor ceil trunc"
+# The special methods of a number. A stand-in defines them all, so that it learns of every use.
+OPERATORS = [
+    *(f"__{side}{name}__" for name in _BINARY.split() for side in ("", "r")),
+    *(f"__{name}__" for name in _OTHER.split()),
+]
 
 
 def call(function: Callable[..., T], *arguments: object) -> T:
@@ -21,9 +31,11 @@ def call(function: Callable[..., T], *arguments: object) -> T:
 
     Such a loop is a `for` or a comprehension, since `map`, `filter` and `starmap` would swallow the `StopIteration`.
     """
-    token = _inside.set(True)
+    token = None
+    if (refusals := _refusals.get()) is None:
+        token = _refusals.set(refusals := [])
     try:
-        return function(*arguments)
+        result = function(*arguments)
     except (StopIteration, RuntimeError) as error:  # a generator turns the first into the second
         if not isinstance(error, StopIteration) and not isinstance(error.__cause__, StopIteration):
             raise
@@ -32,7 +44,11 @@ def call(function: Callable[..., T], *arguments: object) -> T:
             "give it a default, as in next(..., 0)"
         ) from error
     finally:
-        _inside.reset(token)
+        if token:
+            _refusals.reset(token)
+    if refusals:
+        raise refusals[0]
+    return result
 
 
 def guarded(function: Callable[..., T]) -> Callable[..., T]:
@@ -45,10 +61,34 @@ def results_of(function: Callable[..., T], arguments: Iterable[object]) -> list[
     return call(lambda: [function(argument) for argument in arguments])
 
 
+def refuse(error: Exception) -> NoReturn:
+    """Raise an error that plain values would not cause. If the user's function catches it, `call` raises it again."""
+    if (refusals := _refusals.get()) is not None:
+        refusals.append(error)
+    raise error
+
+
 def require_no_function() -> None:
     """Refuse to take a sample inside a user's function."""
-    if _inside.get():
-        raise SymdiceError(
-            "a sample inside this function would make an exact answer random. Return the die itself, as in "
-            "lambda roll: roll + d(6), or decide on its roll with die.map(lambda other: ...)"
+    if _refusals.get() is not None:
+        refuse(
+            SymdiceError(
+                "a sample inside this function would make an exact answer random. Return the die itself, as in "
+                "lambda roll: roll + d(6), or decide on its roll with die.map(lambda other: ...)"
+            )
         )
+
+
+def calls_type(function: object) -> bool:
+    """Whether the function's code has `type(x)` for a parameter x. That is a use which no stand-in can notice."""
+    if type(function) is not FunctionType or "type" not in (code := function.__code__).co_names:
+        return False
+    from dis import get_instructions  # slow to load
+
+    steps, parameters = list(get_instructions(code)), code.co_varnames[: code.co_argcount]
+    return any(
+        (first.opname, first.argval) == ("LOAD_GLOBAL", "type")
+        and second.argval in parameters
+        and third.opname in ("PRECALL", "CALL")
+        for first, second, third in zip(steps, steps[1:], steps[2:])
+    )

@@ -1,61 +1,98 @@
 """A function of an unbounded roll that only compares the roll with numbers is constant beyond the farthest of them.
 
-The function is run once on a stand-in for every far outcome. If it returns, each outcome beyond the numbers that the
-stand-in met takes the same branches. The die clipped just there is finite, and gives the same results exactly.
+The function is run once on a stand-in for every far outcome. If it only compares that, each outcome beyond the numbers
+that the stand-in met takes the same branches. The die clipped just there is finite, and gives the same results exactly.
+Any other use of the stand-in is noted, even if the function catches the error. Real far numbers are a second witness.
 """
 
 import math
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from fractions import Fraction
+from functools import partial
+from types import FunctionType, MethodType
 from typing import NoReturn
 
 from symdice.errors import SymdiceError
 from symdice.laws.arithmetic import clip, without
+from symdice.laws.calling import OPERATORS, calls_type
 from symdice.laws.conditioning import Progression, impossible, within
 from symdice.laws.law import Law
 from symdice.laws.outcomes import Operand, is_infinite
 from symdice.series.scalars import Rational, exact, is_rational, size_of
 
 _MOST_COMPARISONS = 100_000  # a loop that counts the roll down would never end
+_BEYOND = (0, 1, 2, 5, 12, 35, 1000, 10**6 + 1)  # how far past the end the function is tried on real numbers
+_OF_FRACTION = ("forward", "_richcmp", "__eq__")  # the functions behind the operators of a Fraction
 
 
 class _Unsettled(BaseException):  # so that the function's own `except Exception` lets it through
     """The function does more with the roll than compare it."""
 
 
-class Far:
-    """Within `slack` of scale·t + shift, for every t that exceeds all in `met`."""
+class _Trial:
+    """What one run of the function did with the stand-in: the numbers that it met, and whether it only compared."""
 
-    def __init__(self, met: list[Rational], scale: Rational, shift: Rational = 0, slack: Rational = 0) -> None:
-        self.met, self.scale, self.shift, self.slack = met, scale, shift, slack
+    def __init__(self) -> None:
+        self.met: list[Rational] = [0]
+        self.only_compared = True
+
+
+class Far:
+    """Within `slack` of scale·t + shift, for every t that exceeds all that the trial met."""
+
+    def __init__(self, trial: _Trial, scale: Rational, shift: Rational = 0, slack: Rational = 0) -> None:
+        self.trial, self.scale, self.shift, self.slack = trial, scale, shift, slack
 
     def _refuse(self, *_: object) -> NoReturn:
+        self.trial.only_compared = False
         raise _Unsettled
 
     def _number(self, value: object) -> Rational:
+        if type(value) is Far or (isinstance(value, float) and not math.isfinite(value)):
+            self._refuse()
         return number if is_rational(number := exact(value)) else self._refuse()
 
+    def _rounded(self, in_floats: bool) -> "Far":
+        """With more slack than the rounding of floats can use, so that no equality rests on them."""
+        if not in_floats:
+            return self
+        return Far(self.trial, self.scale, self.shift, self.slack + Fraction(abs(self.scale) + abs(self.shift), 10**6))
+
     def _sign(self, other: object = 0) -> int:
-        """Of self − other."""
-        gap = self - other
-        if len(self.met) > _MOST_COMPARISONS or (gap.slack and not gap.scale):
+        """The sign of self − other."""
+        if type(other) is not Far and other in (math.inf, -math.inf):
+            return -1 if other == math.inf else 1
+        gap, met = self - other, self.trial.met
+        if len(met) > _MOST_COMPARISONS or (gap.slack and not gap.scale):
             self._refuse()
-        self.met.append(Fraction(-gap.shift, gap.scale) + abs(Fraction(gap.slack, gap.scale)) if gap.scale else 0)
+        met.append(Fraction(-gap.shift, gap.scale) + abs(Fraction(gap.slack, gap.scale)) if gap.scale else 0)
         leading = gap.scale or gap.shift
         return (leading > 0) - (leading < 0)
 
     def __add__(self, other: object) -> "Far":
-        if isinstance(other, Far) and other.met is self.met:
-            return Far(self.met, self.scale + other.scale, self.shift + other.shift, self.slack + other.slack)
-        return Far(self.met, self.scale, self.shift + self._number(other), self.slack)
+        if type(other) is Far and other.trial is self.trial:
+            return Far(self.trial, self.scale + other.scale, self.shift + other.shift, self.slack + other.slack)
+        return Far(self.trial, self.scale, self.shift + self._number(other), self.slack)._rounded(type(other) is float)
 
     def __mul__(self, other: object) -> "Far":
         factor = self._number(other)
-        return Far(self.met, self.scale * factor, self.shift * factor, self.slack * size_of(factor))
+        product = Far(self.trial, self.scale * factor, self.shift * factor, self.slack * size_of(factor))
+        return product._rounded(type(other) is float)
+
+    def __truediv__(self, other: object) -> "Far":
+        return (self * (1 / Fraction(self._number(other) or self._refuse())))._rounded(True)
 
     def __floordiv__(self, other: object) -> "Far":
-        quotient = self * (1 / Fraction(self._number(other) or self._refuse()))
-        return Far(self.met, quotient.scale, quotient.shift, quotient.slack + 1)
+        quotient = self / other
+        return Far(self.trial, quotient.scale, quotient.shift, quotient.slack + 1)
+
+    def __floor__(self) -> "Far":
+        return self // 1
+
+    def __pos__(self) -> "Far":
+        return self
 
     def __neg__(self) -> "Far":
         return self * -1
@@ -73,7 +110,10 @@ class Far:
         return self._sign() != 0
 
     def __eq__(self, other: object) -> bool:
-        return self._sign(other) == 0
+        return other is not None and type(other) is not str and self._sign(other) == 0
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
 
     def __lt__(self, other: object) -> bool:
         return self._sign(other) < 0
@@ -87,17 +127,54 @@ class Far:
     def __ge__(self, other: object) -> bool:
         return self._sign(other) >= 0
 
-    __radd__, __rmul__ = __add__, __mul__
-    __hash__ = __repr__ = _refuse
-    __class__ = property(_refuse)  # isinstance would get another answer than a number gives
+    def _class(self) -> type:
+        """`isinstance` would get another answer than a number gives. Only a Fraction's operator may ask: it defers."""
+        frame = sys._getframe(1)
+        while frame.f_back and frame.f_globals.get("__name__") == "abc":
+            frame = frame.f_back
+        is_operator = frame.f_globals.get("__name__") == "fractions" and frame.f_code.co_name in _OF_FRACTION
+        return Far if is_operator else self._refuse()
+
+    __radd__, __rmul__, __ceil__ = __add__, __mul__, __floor__  # the slack of `//` reaches both ways
+    __hash__ = __getattr__ = __reduce_ex__ = _refuse
+    __class__ = property(_class)
+
+
+for _name in set(OPERATORS).difference(vars(Far)):
+    setattr(Far, _name, Far._refuse)
+
+
+def _reached(function: object, seen: set[int]) -> Iterator[FunctionType]:
+    """The user's functions that this one is, wraps, holds in its closure or names."""
+    if id(function) in seen:
+        return
+    seen.add(id(function))
+    parts: list[object] = []
+    if type(function) is partial:
+        parts = [function.func, *function.args]
+    elif type(function) is MethodType:
+        parts = [function.__func__]
+    elif type(function) is FunctionType:
+        for cell in function.__closure__ or ():
+            with suppress(ValueError):  # the variable has no value yet
+                parts.append(cell.cell_contents)
+        if function.__globals__.get("__name__", "").partition(".")[0] != "symdice":
+            parts += map(function.__globals__.get, function.__code__.co_names)
+            yield function
+    for part in parts:
+        yield from _reached(part, seen)
 
 
 def _end(result: Callable[[Operand], object], side: int) -> int:
     """A whole number from which on, to this side, the result is the same."""
-    met: list[Rational] = [0]
-    far = result(Far(met, side))
-    end = side * (math.floor(max(met)) + 1)
-    if far != result(end):
+    trial = _Trial()
+    try:
+        far = result(Far(trial, side))
+    finally:
+        if not trial.only_compared:
+            raise _Unsettled
+    end = side * (math.floor(max(trial.met)) + 1)
+    if any(map(calls_type, _reached(result, set()))) or any(far != result(end + side * more) for more in _BEYOND):
         raise _Unsettled
     return end
 

@@ -64,6 +64,9 @@ class View(NamedTuple):
         own = self.details[2] - (self.details[0] - self.details[1]) if self.kind == "places" else 0
         return math.inf if self.kind == "best" else own + sum(part.lean() for part in self.parts)
 
+    def needs_order(self) -> bool:
+        return self.kind in ("places", "best") or any(part.needs_order() for part in self.parts)
+
     def sources(self) -> frozenset[int]:
         return frozenset().union(*(part.sources() for part in self.parts)) if self.parts else frozenset(self.details)
 
@@ -76,7 +79,9 @@ def added(total: Operand, face: Operand, count: int) -> Operand:
     return term if total is None else outcomes.plus(total, term)
 
 
-def _straight(state: tuple[int, int], follows: bool, count: int) -> tuple[int, int]:
+def _straight(state: tuple[int, int], follows: bool | None, count: int) -> tuple[int, int]:
+    if follows is None:  # the face belongs to another pool
+        return state
     run = 0 if not count else state[1] + 1 if follows else 1
     return max(state[0], run), run
 
@@ -110,6 +115,10 @@ class Question:
         self._numbers = {self._states[0]: 0}
         self.steps = Memo(self._step)
 
+    def needs_order(self) -> bool:
+        """Whether the faces must be read in their order."""
+        return self.name in ("versus", "longest_straight") or any(view.needs_order() for view in self.views)
+
     def base(self) -> int:
         """More than any score."""
         return int(self.views[0].most * max(self.scores.values(), default=0) + 1)
@@ -138,6 +147,18 @@ class Question:
 
     def _is_over(self, views: tuple[State, ...]) -> bool:
         return views.count(_OVER) == len(views)
+
+
+class Straight(Question):
+    """The longest straight among some faces. Those of other pools, which may lie between them, do not break it."""
+
+    def __init__(self, view: View, faces: Sequence[Outcome]) -> None:
+        super().__init__("longest_straight", [view])
+        self.own = frozenset(faces)
+
+    def signs(self, faces: Sequence[Operand]) -> Sequence[Operand]:
+        own = [face for face in faces if face in self.own]
+        return list(map(dict(zip(own, super().signs(own))).get, faces))
 
 
 class OfImages(Question):
@@ -238,8 +259,7 @@ def regrouped(faces: Sequence[Outcome], questions: Sequence[Question]) -> tuple[
     """The faces in the order of their finest images, so that few dice wait; None if their own order is needed."""
     finest = [question.images for question in questions if isinstance(question, OfImages)]
     if not finest or any(
-        question.views[0].parts or (type(question) is Question and question.name in ("versus", "longest_straight"))
-        for question in questions
+        question.views[0].parts or question.name == "versus" or isinstance(question, Straight) for question in questions
     ):
         return None
     images = max(finest, key=lambda each: len(set(each.values())))

@@ -5,8 +5,8 @@ that and the earlier questions give the answers that are still possible. Pools t
 and have tables of their own.
 """
 
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from functools import cache, partial
+from collections.abc import Hashable, Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from symdice.budget import Meter
@@ -46,18 +46,21 @@ class Inquiry:
 
     def __init__(self, multisets: Sequence[Multiset]) -> None:
         self.multisets, self.faces = multisets, in_order(multisets)
-        self.all_faces = frozenset(self.faces)
         self.owners = [place for place, multiset in enumerate(multisets) for _ in multiset.each_size()]  # of sources
         self.meter = Meter("these questions about one roll", "Ask fewer or coarser ones")
         self.waiting: list[tuple[dict[Question, Operand], Weight, Weight]] = [({}, 1, 1)]
+        self.known, self.weight, self.total = self.waiting[0]  # of the current run
         self._automata: dict[Hashable, Automaton] = {}
         self._table, self._tables = cache(self._joint), cache(self._independent)
         self._pools = cache(lambda question: frozenset(self.owners[source] for source in question.sources))
-        self.require_order = cache(partial(in_order, multisets, "keeping dice"))
 
     def _folded(self, pools: tuple[int, ...], questions: Questions) -> tuple[Mapping[Answers, Weight], Weight]:
         descending = sum(question.lean for question in questions) > 0
         first, *others = (self.multisets[pool] for pool in pools)
+        if others and any(question.needs_order() for question in questions):
+            in_order([first, *others], "keeping or pairing dice")
+        elif any(question.name == "versus" for question in questions):
+            in_order([first], "pairing dice")
         merged = alike(self.faces, questions) if self.owners.count(pools[0]) > 1 else None  # for hands of one deck
         faces = regrouped(self.faces, questions) if len(self.multisets) == 1 and first.in_any_order else None
         if (automaton := self._automata.get(key := (pools, descending, merged, faces))) is None:
@@ -89,13 +92,9 @@ class Inquiry:
         return [self._table(tuple([each for each in questions if self._pools(each) & group])) for group in groups]
 
     def faces_of(self, view: View) -> list[Operand]:
+        if len(self.multisets) == 1:
+            return self.faces
         return in_order([self.multisets[pool] for pool in sorted({self.owners[source] for source in view.sources()})])
-
-    def runs(self, function: Callable[..., object], rolls: Sequence[object]) -> Iterator[tuple[object, Weight, Weight]]:
-        while self.waiting:
-            self.known, self.weight, self.total = self.waiting.pop()
-            result = function(*rolls)
-            yield result, self.weight, self.total
 
     def branch(self, question: Question) -> Operand:
         """One answer to a new question. The others wait for runs of their own."""
