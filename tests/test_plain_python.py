@@ -204,10 +204,10 @@ OF_NUMBERS = [
     "r / 3 <= 4",
     "Fraction(17, 2) < r < math.inf",
     "r in (2, 9, None)",
-    "min(r // 4, 3)",
+    "max(min(r // 4, 3), -1)",
     "abs(r - 7) < 2.5",
     "next(top for top in (5, 15) if r <= top)",
-    "matched(min(r, 20))",
+    "matched(max(min(r, 20), 0))",
 ]
 SLIPS_WITH_NUMBERS = [
     "r % 2",
@@ -239,12 +239,14 @@ def remembered(roll):
 
 def matched(value):
     match value:
-        case 1 | 15:
-            return "literal"
         case (low, middle, high):
             return high - low
         case tuple([*_, 3]):
             return "top"
+        case [*_]:
+            return "other"
+        case 1 | 15:
+            return "literal"
 """
 BODIES = [
     "return ({0}), ({1})",
@@ -298,5 +300,4 @@ def test_ask_gives_what_plain_tuples_do(program, pool, other):
 @given(programs(OF_NUMBERS, SLIPS_WITH_NUMBERS), st.sampled_from([e, 12 - e, e - d(4).explode()]))
 def test_map_of_an_unbounded_die_gives_what_plain_numbers_do(program, die):
     plain = {(roll,): chance for roll, chance in die.clip(-60, 60).probabilities().items()}
-    slips = [*SLIPS_WITH_NUMBERS, "matched(min(r, 20))"]  # which meets the roll itself on the low side
-    compare(*program, slips, die.map, plain)
+    compare(*program, SLIPS_WITH_NUMBERS, die.map, plain)

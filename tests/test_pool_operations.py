@@ -128,6 +128,66 @@ def test_of_mixed_dice_each_is_rerolled_as_itself(most):
     assert Pool([d(4), d(4), d(6)]).reroll([1, 2], most=most).highest(2) == joint(d(4), d(4), d(6)).map(after)
 
 
+@given(st.permutations([1, 2, 3, 4]), st.integers(1, 4), st.integers(0, 3), st.lists(st.integers(3, 4), max_size=3))
+def test_a_list_gives_the_priority_of_a_reroll(order, length, most, sizes):
+    on, sizes = order[:length], sorted([4, *sizes])
+
+    def after(roll):
+        chosen = sorted((on.index(face), place) for place, face in enumerate(roll) if face in on)[:most]
+        places = [place for _, place in chosen]
+        dice = [d(sizes[place]) if place in places else face for place, face in enumerate(roll)]
+        return joint(*dice).map(lambda faces: tuple(sorted(faces)))
+
+    expected, pool = joint(*map(d, sizes)).map(after), Pool(map(d, sizes))
+    assert pool.reroll(on, most=most).map(tuple) == expected
+    words = pool.each(str).reroll(list(map(str, on)), most=most)
+    assert words.map(lambda roll: tuple(map(int, roll))) == expected
+
+
+def exploded(waiting, most, once, penalty):
+    """The die of the sorted roll. Each waiting die is (the die, its sides, whether it was added), and goes in turn."""
+    if not waiting:
+        return Die([()])
+    (die, sides, is_added), *rest = waiting
+
+    def after(face):
+        more = [(d(sides), sides, True)] * (face == sides and most > 0 and not (once and is_added))
+        later = exploded(more + rest, most - len(more), once, penalty)
+        return later.map(lambda roll: tuple(sorted((face - penalty * is_added, *roll))))
+
+    return die.map(after)
+
+
+@given(st.lists(st.integers(2, 3), min_size=1, max_size=3).map(sorted), st.integers(0, 2), *[st.booleans()] * 3)
+def test_mixed_dice_share_a_limit_on_explosions(sizes, most, once, penetrate, reroll):
+    pool = Pool(map(d, sizes)).reroll(1) if reroll else Pool(map(d, sizes))
+    waiting = [(d(sides).reroll(1, times=int(reroll)), sides, False) for sides in sizes]
+    found = pool.explode(most=most, once=once, penetrate=penetrate)
+    assert found.map(tuple) == exploded(waiting, most, once, penetrate)
+
+
+def test_mixed_dice_remember_their_kinds():
+    def both(change):
+        return change(Pool([d(6), d(8)])), change(Pool(d(6))) + change(Pool(d(8)))
+
+    for change in (
+        lambda pool: pool.reroll(1).explode(),
+        lambda pool: pool.explode().reroll(1),
+        lambda pool: pool.reroll(1).each(lambda face: face + 1).reroll(2).explode(once=True),
+    ):
+        together, apart = both(change)
+        assert together.sum() == apart.sum() and together.highest(2) == apart.highest(2)
+    first = [d(sides).reroll(1, times=1) for sides in (6, 8)]
+    dice = [die.map({sides: sides + d(sides).explode()}) for die, sides in zip(first, (6, 8))]
+    assert Pool([d(6), d(8)]).reroll(1).explode().sum() == sum(dice)
+
+
+def test_of_equal_faces_the_first_kind_is_rerolled():
+    good, bad = Die({1: 7, 0: 1}), Die({1: 2, 0: 6})
+    means = [Pool(dice).reroll(0, most=1).sum().mean() for dice in ([good, bad], [bad, good])]
+    assert means == [Fraction(179, 128), Fraction(343, 256)]
+
+
 def test_rerolls_with_a_symbolic_weight():
     def mean(chance):
         return Pool(Die({1: chance, 2: Fraction(1, 2) - chance, 3: Fraction(1, 2)}), 3).reroll([1, 2], most=1).best(2)

@@ -12,8 +12,9 @@ from typing import NamedTuple, NoReturn, cast
 
 from symdice.boundary import scalar
 from symdice.budget import require
-from symdice.costs import CALL, capped
+from symdice.costs import CALL, capped, schoolbook
 from symdice.engine import (
+    Among,
     Law,
     Listing,
     Test,
@@ -35,7 +36,7 @@ from symdice.pools.automata import Automaton, Climbing, Reading, Reversed
 from symdice.pools.multisets import Cases, Joined, Multiset, in_order, kept_at_an_end
 from symdice.pools.plain import Plain
 from symdice.pools.rules import Position
-from symdice.series.field import ONE, Scalar, Weight, share
+from symdice.series.field import ONE, Scalar, Weight, bits_of, share
 from symdice.series.scalars import Number, Outcome
 
 Operand = outcomes.Operand
@@ -181,9 +182,22 @@ class Exploding(Multiset):
 
 
 class _Case(NamedTuple):
+    """One way for an explosion to go. `used` counts the added dice, where their number is limited."""
+
     chance: Scalar
     groups: list[tuple[Weights, int]]
     extras: list[Extras]
+    used: int = 0
+
+    def joined(self, other: "_Case") -> "_Case":
+        chance, used = self.chance * other.chance, self.used + other.used
+        return _Case(chance, self.groups + other.groups, self.extras + other.extras, used)
+
+
+def _require_cases(count: float, dice: float, bits: float) -> None:
+    """Each case is a pool to be asked, and its chance has so many bits for each die."""
+    length = capped(capped(dice) * bits)
+    require("these explosions", capped(count) * (500 * CALL + 10 * schoolbook(length)), capped(count) * (2000 + length))
 
 
 class Explosion(NamedTuple):
@@ -195,52 +209,76 @@ class Explosion(NamedTuple):
     penetrate: bool
     added: Law | None
 
-    def of(self, dice: Plain) -> Multiset:
-        if self.most is not None and (self.once or self.penetrate or self.added or len(dice.groups) > 1):
-            raise SymdiceError("most= works for equal dice, without once=, penetrate= or added=")
-        cases = [_Case(ONE, [], [])]
+    def for_die(self, die: Law) -> "Explosion":
+        """The explosion of dice that were first rolled as this one, whatever has become of them since."""
+        return self._replace(on=self.on or Among(frozenset([die.bounds()[1]]), "explode"), added=self.added or die)
+
+    def after(self, earlier: list[_Case], dice: Plain) -> list[_Case]:
+        """Each of the earlier cases, joined with each case of these dice within what it leaves of the limit."""
         for law, count in dice.groups.items():
-            more = [
-                case for case in self._cases(law.listing(), int(count), (self.added or law).listing()) if case.chance
-            ]
-            require("these explosions", len(cases) * len(more) * 1000 * CALL)
-            cases = [_Case(a.chance * b.chance, a.groups + b.groups, a.extras + b.extras) for a in cases for b in more]
-        pools = [Plain((listed(weights), count) for weights, count in case.groups if count) for case in cases]
-        found = [Exploding(pool, case.extras) if case.extras else pool for pool, case in zip(pools, cases)]
-        return found[0] if len(found) == 1 else Cases([(pool, case.chance) for pool, case in zip(found, cases)])
+            die, added = law.listing(), (self.added or law).listing()
+            following = {
+                used: self._replace(most=self.most and self.most - used)._cases(die, int(count), added)
+                for used in {case.used for case in earlier}
+            }
+            _require_cases(sum(len(following[case.used]) for case in earlier), 0, 0)
+            earlier = [case.joined(more) for case in earlier for more in following[case.used] if more.chance]
+        return earlier
 
     def _cases(self, die: Listing, n: int, added: Listing) -> list[_Case]:
         again, last = split(die, self.on)
-        if not again:
-            return [_Case(ONE, [(last, n)], [])]
+        if not again or not n or self.most == 0:
+            return [_Case(ONE, [(die.weights, n)], [])]
         added_again, added_last = split(added, self.on)
         if not added_last and self.most is None and not self.once:
             raise SymdiceError("every face explodes, so the rolling would never end; give most=")
-        if self.most is None and not (self.once or self.penetrate) and added.weights == die.weights:
+        alike = not (self.once or self.penetrate) and added.weights == die.weights
+        if self.most is None and alike:
             return [_Case(ONE, [(last, n)], [Extras(again, sum(last.values()), n)])]
-        require("these explosions", capped(n + (self.most or 0)) ** 2 * 100 * CALL)
-        p = share(sum(again.values()), die.total)
+        rolled, p = n + (self.most or 0), share(sum(again.values()), die.total)
+        _require_cases(capped(rolled) * (1 if alike or self.most is None else capped(n)), rolled, bits_of(die.total))
 
         def exactly(exploding: int, rolled: int) -> Scalar:
             return math.comb(rolled, exploding) * p**exploding * (1 - p) ** (rolled - exploding)
 
-        if self.most is not None:
-            ended = (_Case(exactly(e, n + e - 1) * (1 - p), [(last, n), (again, e)], []) for e in range(self.most + 1))
-            rolled = n + self.most
+        def lowered(weights: Weights) -> Weights:
+            return {outcomes.plus(face, -1): weight for face, weight in weights.items()} if self.penetrate else weights
+
+        def adding(count: int) -> list[_Case]:
+            """The dice that are added when so many of the first explode."""
+            if self.most is None:
+                extras = Extras(lowered(added_again), sum(added_last.values()), count)
+                if self.once or not (count and added_again):
+                    return [_Case(ONE, [(lowered(added.weights), count)], [])]
+                return [_Case(ONE, [(lowered(added_last), count)], [extras])]
+            count = min(count, self.most)
+            later = self._replace(most=0 if self.once else self.most - count, penetrate=False)
+            return [
+                _Case(case.chance, [(lowered(weights), k) for weights, k in case.groups], [], count + case.used)
+                for case in later._cases(added, count, added)
+            ]
+
+        if self.most is not None and alike:
+            ended = (
+                _Case(exactly(e, n + e - 1) * (1 - p), [(last, n), (again, e)], [], e) for e in range(self.most + 1)
+            )
             cut = (
-                _Case(exactly(e, rolled), [(last, rolled - e), (again, e)], [])
+                _Case(exactly(e, rolled), [(last, rolled - e), (again, e)], [], self.most)
                 for e in range(self.most + 1, rolled + 1)
             )
             return [*ended, *cut]
-        later, later_again, later_last = (
-            {outcomes.plus(face, -1) if self.penetrate else face: weight for face, weight in side.items()}
-            for side in (added.weights, added_again, added_last)
-        )
-        return [
-            _Case(
-                exactly(e, n),
-                [(last, n - e), (again, e), (later if self.once else later_last, e)],
-                [Extras(later_again, sum(added_last.values()), e)] if e and added_again and not self.once else [],
-            )
-            for e in range(n + 1)
-        ]
+        firsts = [_Case(exactly(e, n), [(last, n - e), (again, e)], []) for e in range(n + 1)]
+        return [first.joined(more) for e, first in enumerate(firsts) for more in adding(e)]
+
+
+def in_turn(kinds: Sequence[tuple[Sequence[tuple[Plain, Weight]], Explosion]]) -> Multiset:
+    """Independent pools, each a mixture of plain ones, that explode one after another and share a limit."""
+    cases = [_Case(ONE, [], [])]
+    for mixture, explosion in kinds:
+        earlier, cases = cases, []
+        for dice, weight in mixture:
+            cases += explosion.after([case._replace(chance=case.chance * weight) for case in earlier], dice)
+            _require_cases(len(cases), 0, 0)
+    pools = [Plain((listed(weights), count) for weights, count in case.groups if count) for case in cases]
+    found = [Exploding(pool, case.extras) if case.extras else pool for pool, case in zip(pools, cases)]
+    return found[0] if len(found) == 1 else Cases([(pool, case.chance) for pool, case in zip(found, cases)])

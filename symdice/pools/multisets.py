@@ -209,9 +209,14 @@ def ascending(shown: Collection[Outcome], purpose: str = "") -> list[Outcome]:
     if any(map(outcomes.has_symbols, faces)):
         listing_of(faces).require_distinct("a pool")
     found = outcomes.sorted_outcomes(faces)
-    if purpose and len(faces) > 1 and (found is None or isinstance(found[0], str)):
+    if purpose and len(faces) > 1 and not is_ordered(faces):
         raise TypeError(f"{purpose} needs faces that can be put in order, such as numbers; replace them with .each")
     return list(faces) if found is None else found
+
+
+def is_ordered(faces: Collection[Outcome]) -> bool:
+    """Whether the faces have an order that means something. That of text does not."""
+    return (found := outcomes.sorted_outcomes(faces)) is not None and not isinstance(found[0], str)
 
 
 def _end_of(positions: Sequence[Position]) -> bool | None:

@@ -1,15 +1,16 @@
 """`Pool` and `Deck`: dice rolled together and cards dealt."""
 
+import operator
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import reduce
 from typing import NoReturn, overload
 
 from symdice import symbolic
-from symdice.budget import require
+from symdice.budget import backstop, require
 from symdice.costs import CALL
 from symdice.die import Die
 from symdice.engine import (
-    Among,
     Law,
     NotAnOutcome,
     Test,
@@ -27,12 +28,23 @@ from symdice.errors import NoClosedForm, SymdiceError
 from symdice.habits import Habits
 from symdice.pools.asking import asked
 from symdice.pools.deals import Hands
-from symdice.pools.exploding import Explosion
+from symdice.pools.exploding import Explosion, in_turn
 from symdice.pools.hypergeometric import dealt, number_of_cards
-from symdice.pools.multisets import Cancelled, Cases, Common, Joined, Multiset, folded, require_no_text
+from symdice.pools.multisets import (
+    Cancelled,
+    Cases,
+    Common,
+    Joined,
+    Multiset,
+    folded,
+    in_order,
+    is_ordered,
+    require_no_text,
+)
 from symdice.pools.plain import Plain
 from symdice.pools.rerolling import Rerolled, of_equal_dice
 from symdice.pools.rules import positions_of
+from symdice.series.field import Weight
 from symdice.series.scalars import Number, Outcome, brief, exact, flag, is_sympy, whole
 
 Operand = outcomes.Operand
@@ -61,6 +73,7 @@ class Pool(NotAnOutcome, Habits):
     _advice = "first ask it for .sum(), .highest(k), .count(test) or .map(function)"
     _multiset: Multiset
     _sources: tuple["Pool", ...] = ()  # those whose dice it holds
+    _parts: tuple["Pool", ...] = ()  # independent ones that join to it
 
     def __init__(self, dice: Die | Iterable[object] | Mapping[Die, object] = (), count: object = 1) -> None:
         if isinstance(count, Die) and not isinstance(dice, (Die, Iterable)):
@@ -88,11 +101,15 @@ class Pool(NotAnOutcome, Habits):
             raise TypeError("a pool joins another pool; to add a number or a die, first ask for .sum() or .highest(k)")
         left, right = self._multiset, other._multiset
         if isinstance(left, Plain) and isinstance(right, Plain):
-            return _pool_of(
+            pool = _pool_of(
                 Plain([*left.groups.items(), *right.groups.items()], [*left.hands, *right.hands]),
                 *(self, other) * bool(self._sources or other._sources),
             )
-        return _pool_of(Joined(left, right), self, other)
+        else:
+            pool = _pool_of(Joined(left, right), self, other)
+        if pool._sources:
+            pool._parts = (*self._kinds(), *other._kinds())
+        return pool
 
     def _not_a_number(self, other: object) -> NoReturn:
         raise TypeError(f"this is a set of dice, not a number; {self._advice}")
@@ -127,6 +144,7 @@ class Pool(NotAnOutcome, Habits):
         except SymdiceError:
             return ()
 
+    @backstop()
     def each(self, function: Callable[[Operand], object]) -> "Pool":
         """The pool with every face replaced, such as a card by its suit.
 
@@ -136,49 +154,101 @@ class Pool(NotAnOutcome, Habits):
         """
         if not callable(function):
             raise TypeError(f"each takes a function of the face, not {brief(function)}")
-        replace = guarded(function)
-        changed = self._multiset.each(replace) or self._by_rolls(lambda roll: roll.each(replace))
-        return _pool_of(changed, *(source.each(function) for source in self._plain_sources()))
+        replace, dice = guarded(function), self._multiset
+        changed = dice.each(replace) or Cases([(roll.each(replace), weight) for roll, weight in self._plain_cases()])
+        pool = _pool_of(changed, *(source.each(function) for source in self._plain_sources()))
+        pool._parts = tuple(part.each(function) for part in self._parts)
+        return pool
 
     def _plain_sources(self) -> list["Pool"]:
         return [plain for source in self._sources for plain in source._plain_sources() or [source]]
 
-    def _by_rolls(self, change: Callable[[Plain], Multiset]) -> Multiset:
-        """The slow way, for an operation that has no other on this kind of pool."""
+    def _plain_cases(self) -> list[tuple[Plain, Weight]]:
+        """The pool as a mixture of plain ones. Unless it is plain, that is the slow way, with one for each roll."""
+        if isinstance(self._multiset, Plain) and not self._multiset.hands:
+            return [(self._multiset, 1)]
         require("going through every sorted roll", self._multiset.rolls() * 2000 * CALL, advice="Do this step earlier")
         rolls: Mapping[Operand, Operand] = self._multiset.sorted_rolls().weights
-        return Cases([(change(Plain(Counter(map(certain, roll)).items())), weight) for roll, weight in rolls.items()])
+        return [(Plain(Counter(map(certain, roll)).items()), weight) for roll, weight in rolls.items()]
+
+    def _only_die(self) -> Law | None:
+        """The one kind of die that it was rolled with; None for mixed dice and for cards."""
+        sources = [pool._multiset for pool in self._plain_sources() or [self]]
+        kinds = [law for dice in sources if isinstance(dice, Plain) for law in dice.groups] or [certain(0)]
+        if any(not isinstance(dice, Plain) or dice.hands for dice in sources):
+            return None
+        return kinds[0] if all(die_of(kind) == die_of(kinds[0]) for kind in kinds) else None
 
     def _die(self, purpose: str) -> Law:
-        """The one kind of die that it was rolled with."""
-        sources = [pool._multiset for pool in self._plain_sources() or [self]]
-        kinds = [law for dice in sources if isinstance(dice, Plain) for law in dice.groups]
-        if any(not isinstance(dice, Plain) or dice.hands for dice in sources):
-            raise SymdiceError(f"only dice can {purpose}, and these are cards")
-        if any(die_of(kind) != die_of(kinds[0]) for kind in kinds):
-            raise SymdiceError(f"of mixed dice, only those as they were rolled can {purpose}; do that first")
-        return kinds[0] if kinds else certain(0)
+        if (die := self._only_die()) is None:
+            raise SymdiceError(
+                f"only dice of a known kind can {purpose}. These are cards, or mixed dice after a step that chose "
+                "among them, such as best or most=; do this before that step"
+            )
+        return die
 
+    def _kinds(self) -> tuple["Pool", ...]:
+        """Independent pools that join to this one, each of one kind of die where that can be told."""
+        dice = self._multiset
+        if isinstance(dice, Plain) and not dice.hands and not self._sources and len(dice.groups) > 1:
+            return tuple(_pool_of(Plain([group])) for group in dice.groups.items())
+        return self._parts or (self,)
+
+    def _is_as_rolled(self) -> bool:
+        return isinstance(self._multiset, Plain) and not self._multiset.hands and not self._sources
+
+    def _die_by_die(self, change: Callable[["Pool"], "Pool"]) -> "Pool":
+        """The pool after a change that each die undergoes by itself. Mixed dice remember their kinds."""
+        if len(kinds := self._kinds()) == 1:
+            return change(self)
+        parts = tuple(map(change, kinds))
+        at_once = self._is_as_rolled() or self._only_die() is not None
+        pool = change(self) if at_once else reduce(operator.add, parts)
+        pool._parts = parts
+        return pool
+
+    @backstop()
     def reroll(self, on: object, most: int | None = None) -> "Pool":
-        """Roll again, once, the dice that show one of these faces; or at `most` so many of them, the lowest first.
+        """Roll again, once, the dice that show one of these faces; or at `most` so many of them.
+
+        A list gives the priority among the faces; otherwise the lowest go first. Of mixed dice that show the same face,
+        the kind that comes first in the pool goes first.
 
         >>> from symdice import d
         >>> Pool(d(6), 4).reroll([1, 2], most=2).highest(3).mean()
         Fraction(23927, 1728)
+        >>> Pool(Die(["blank", "focus", "hit"]), 2).reroll(["blank", "focus"], most=1).count("blank").mean()
+        Fraction(11, 27)
         """
-        dice, test = self._multiset, self._test(on, "reroll")
-        limit = None if most is None else whole(most, "most")
-        if not isinstance(dice, Plain) or dice.hands or self._sources:
-            die = self._die("be rerolled")
-            if limit is None and (found := dice.each(lambda face: die_of(die) if test(face) else face)):
-                return _pool_of(found, self)
-            return _pool_of(Rerolled([(dice, die)], test, dice._most() if limit is None else limit), self)
-        if limit is None or limit >= dice._most():
-            return _pool_of(Plain((law_of(die_of(law).reroll(test, 1)), n) for law, n in dice.groups.items()), self)
-        if len(dice.groups) == 1:
-            return _pool_of(of_equal_dice(next(iter(dice.groups)), dice._most(), test, limit), self)
-        return _pool_of(Rerolled([(Plain([group]), group[0]) for group in dice.groups.items()], test, limit), self)
+        test = self._test(on, "reroll")
+        dice = self._multiset
+        if most is None or (limit := whole(most, "most")) >= dice._most():
+            return self._die_by_die(lambda pool: pool._rerolled(test))
+        kinds = self._kinds() if self._only_die() is None else [self]
+        groups = [(pool._multiset, pool._die("be rerolled")) for pool in kinds]
+        faces = [face for face in in_order([dice]) if test(face)]
+        if not (limit and faces):
+            return self
+        lowest_first = faces
+        if isinstance(on, (list, tuple)) and len(faces) > 1:
+            places = {face: place for place, face in enumerate(dict.fromkeys(map(part_of, on)))}
+            faces = sorted(faces, key=places.__getitem__)
+        elif len(faces) > 1 and not is_ordered(faces):
+            raise TypeError(f"these faces have no lowest; give their priority as a list, as in {brief(faces)}")
+        if self._is_as_rolled() and len(groups) == 1 and faces == lowest_first and is_ordered(faces):
+            return _pool_of(of_equal_dice(groups[0][1], dice._most(), test, limit), self)
+        return _pool_of(Rerolled(groups, faces, limit), self)
 
+    def _rerolled(self, test: Test) -> "Pool":
+        """The pool after every die that passes the test is rolled again."""
+        dice = self._multiset
+        if isinstance(dice, Plain) and self._is_as_rolled():
+            return _pool_of(Plain((law_of(die_of(law).reroll(test, 1)), n) for law, n in dice.groups.items()), self)
+        die = self._die("be rerolled")
+        found = dice.each(lambda face: die_of(die) if test(face) else face)
+        return _pool_of(found or Rerolled([(dice, die)], list(filter(test, in_order([dice]))), dice._most()), self)
+
+    @backstop()
     def explode(
         self,
         on: object = None,
@@ -191,6 +261,7 @@ class Pool(NotAnOutcome, Habits):
         """Each die that shows one of these faces (by default its highest) adds a die to the pool.
 
         There is no limit, unless `most` dice may be added in all, or added dice do not explode (`once`).
+        Of mixed dice, the kind that comes first in the pool adds all its dice first.
         With `penetrate`, added dice count 1 less. They are like the die that adds them, unless `added` says otherwise.
 
         >>> from symdice import d
@@ -207,15 +278,19 @@ class Pool(NotAnOutcome, Habits):
             flag(penetrate, "penetrate"),
             None if added is None else law_of(added),
         )
-        if isinstance(dice, Plain) and not dice.hands and not self._sources:
-            return _pool_of(explosion.of(dice), self)
-        die = self._die("add dice to a pool")
-        top = Among(frozenset([die.bounds()[1]]), "explode")
-        explosion = explosion._replace(on=explosion.on or top, added=explosion.added or die)
-        if isinstance(dice, Plain):
-            return _pool_of(explosion.of(dice), self)
-        return _pool_of(self._by_rolls(explosion.of), self)
+        if most is None:
+            return self._die_by_die(lambda pool: pool._exploded(explosion))
+        if self._is_as_rolled() or self._only_die() is not None:
+            return self._exploded(explosion)
+        kinds = [(pool._plain_cases(), explosion.for_die(pool._die("add dice to a pool"))) for pool in self._kinds()]
+        return _pool_of(in_turn(kinds), self)
 
+    def _exploded(self, explosion: Explosion) -> "Pool":
+        if not self._is_as_rolled():
+            explosion = explosion.for_die(self._die("add dice to a pool"))
+        return _pool_of(in_turn([(self._plain_cases(), explosion)]), self)
+
+    @backstop()
     def cancel(self, other: "Pool") -> "Pool":
         """What is left when each die of the other pool removes one of the same face.
 
@@ -225,6 +300,7 @@ class Pool(NotAnOutcome, Habits):
         """
         return _pool_of(Cancelled(self._multiset, _multiset_of(other, "cancel").against(self._multiset)), self)
 
+    @backstop()
     def common(self, other: "Pool") -> "Pool":
         """The dice that can each be paired with one of the same face in the other pool.
 
@@ -253,6 +329,7 @@ class Pool(NotAnOutcome, Habits):
         """
         return _pool_of(self._multiset.extreme(whole(k, "the number to keep"), top=False), self)
 
+    @backstop()
     def ask(self, function: Callable[..., object], *others: "Pool") -> Die:
         """`map` for large pools. The function gets one `Roll`, and one more for each other pool. It may return a die.
 
@@ -264,6 +341,7 @@ class Pool(NotAnOutcome, Habits):
         """
         return die_of(asked(function, [_multiset_of(pool, "ask") for pool in (self, *others)]))
 
+    @backstop()
     def fold(
         self,
         step: Callable[..., object],
@@ -284,6 +362,7 @@ class Pool(NotAnOutcome, Habits):
         multisets = [_multiset_of(pool, "fold, after its function and its start,") for pool in (self, *others)]
         return die_of(folded(multisets, step, start, descending, finish))
 
+    @backstop()
     def map(self, function: Callable[[tuple[Operand, ...]], object]) -> Die:
         """A function of the whole roll, given as an ascending tuple. It may return a die.
 
@@ -305,6 +384,7 @@ class Pool(NotAnOutcome, Habits):
         dice = self._multiset
         return die_of(certain(dice.size) if isinstance(dice, Plain) else dice.count(lambda face: True))
 
+    @backstop()
     def sum(self) -> Die:
         """The total.
 
@@ -352,6 +432,7 @@ class Pool(NotAnOutcome, Habits):
         """
         return self.keep(slice(whole(lowest, "lowest"), -whole(highest, "highest") or None))
 
+    @backstop()
     def keep(self, *positions: object) -> Die:
         """The sum at these positions or slices of the ascending roll; negative ones count from the top.
 
@@ -367,6 +448,7 @@ class Pool(NotAnOutcome, Habits):
             return die_of(self._multiset.ranked(positions[0]))
         return die_of(self._multiset.keep(positions_of(positions)))
 
+    @backstop()
     def count(self, condition: object) -> Die:
         """How many pass a test, or show one of some faces.
 
@@ -376,6 +458,7 @@ class Pool(NotAnOutcome, Habits):
         """
         return die_of(self._multiset.count(self._test(condition, "count")))
 
+    @backstop()
     def largest_set(self) -> Die:
         """The most that show the same face.
 
@@ -385,6 +468,7 @@ class Pool(NotAnOutcome, Habits):
         """
         return die_of(self._multiset.largest_set())
 
+    @backstop()
     def shape(self) -> Die:
         """The sizes of the matching sets, largest first.
 
@@ -394,6 +478,7 @@ class Pool(NotAnOutcome, Habits):
         """
         return die_of(self._multiset.shape())
 
+    @backstop()
     def distinct(self) -> Die:
         """How many different faces show.
 
@@ -403,6 +488,7 @@ class Pool(NotAnOutcome, Habits):
         """
         return die_of(self._multiset.distinct())
 
+    @backstop()
     def longest_straight(self) -> Die:
         """The length of the longest run of consecutive values.
 
@@ -412,6 +498,7 @@ class Pool(NotAnOutcome, Habits):
         """
         return die_of(self._multiset.longest_straight())
 
+    @backstop()
     def versus(self, other: "Pool") -> Die:
         """(wins, ties, losses) when both pools are sorted and paired from the highest down, as in Risk.
 

@@ -1,12 +1,13 @@
-"""Rerolling once some dice of a pool, the lowest first.
+"""Rerolling once some dice of a pool: the lowest first, or by a priority among the faces.
 
 Of equal dice, a binomial number qualify, and each case is a few groups of independent dice. Any other pool is read from
 the bottom while the rerolled dice are taken out and counted. Read backwards, that knows from its start how many new
-dice to roll.
+dice to roll. If the priority is not the order of reading, the last face to be rerolled is guessed at the start, and the
+wrong guesses are dropped at the end.
 """
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import reduce
 from operator import add
 
@@ -14,10 +15,12 @@ from symdice.budget import require
 from symdice.costs import CALL, capped
 from symdice.engine import Law, Test, listed, split
 from symdice.pools.automata import Automaton, Layer, Move, Reading, Reversed, Rolled, Starting, State, Together
-from symdice.pools.multisets import Cases, Joined, Multiset, in_order
+from symdice.pools.multisets import Cases, Joined, Multiset
 from symdice.pools.plain import Plain
 from symdice.series.field import Weight, share
 from symdice.series.scalars import Number, Outcome
+
+Guess = tuple[int, int] | None  # the rank of the last face to be rerolled, and how many of it are
 
 
 def of_equal_dice(die: Law, n: int, on: Test, most: int) -> Multiset:
@@ -36,36 +39,58 @@ def of_equal_dice(die: Law, n: int, on: Test, most: int) -> Multiset:
 
 
 class _Removing(Automaton):
-    """It reads several groups, and counts those taken out of each. Among equal faces, the first group's go first."""
+    """It reads several groups, and counts those taken out of each. Among equal faces, the first group's go first.
 
-    def __init__(self, inner: Automaton, groups: int, on: Test, most: int) -> None:
+    `ranks` gives each face that qualifies its place in the priority. Only a `Reversed` may read this automaton.
+    """
+
+    def __init__(self, inner: Automaton, groups: int, ranks: Mapping[Outcome, int], most: int) -> None:
         super().__init__(inner.reading)
-        self.inner, self.on, self.most = inner, on, most
-        self.starts = {(state, (0,) * groups): weight for state, weight in inner.starts.items()}
+        self.inner, self.ranks, self.most = inner, ranks, most
+        guesses: list[Guess] = [None]
+        if (order := [ranks[face] for face in self.faces if face in ranks]) != sorted(order):
+            self.meter.charge(capped(most) * len(ranks) * CALL, capped(most) * len(ranks) * 300)
+            guesses = [(len(ranks), 0), *((rank, n) for rank in range(len(ranks)) for n in range(1, most + 1))]
+        self.starts = {(state, (0,) * groups, guess): w for state, w in inner.starts.items() for guess in guesses}
 
     def moves(self, place: int) -> Layer:
-        inner, qualifies = self.inner.layer(place), self.on(self.faces[place])
+        inner, rank = self.inner.layer(place), self.ranks.get(self.faces[place])
 
-        def from_state(state: tuple[State, tuple[int, ...]]) -> Sequence[Move]:
+        def from_state(state: tuple[State, tuple[int, ...], Guess]) -> Sequence[Move]:
             found: list[Move] = []
+            room, guess = self.most - sum(state[1]), state[2]
             for counts, rest, weight in inner(state[0]):
-                room, taken = self.most - sum(state[1]) if qualifies else 0, list[int]()
-                for count in counts:
-                    taken.append(min(count, room - sum(taken)))
-                found.append(((sum(counts) - sum(taken),), (rest, tuple(map(add, state[1], taken))), weight))
+                shown = sum(counts)
+                if rank is None or (guess and rank > guess[0]):
+                    wanted = 0
+                else:
+                    wanted = min(shown, room) if guess is None else guess[1] if rank == guess[0] else shown
+                if wanted <= min(shown, room):
+                    taken: list[int] = []
+                    for count in counts:
+                        taken.append(min(count, wanted - sum(taken)))
+                    found.append(((shown - wanted,), (rest, tuple(map(add, state[1], taken)), guess), weight))
             return found
 
         return from_state
 
-    def completion(self, place: int, state: tuple[State, tuple[int, ...]]) -> Weight:
-        return self.inner.completion(place, state[0])
+    def guessed_right(self, state: tuple[State, tuple[int, ...], Guess]) -> bool:
+        """Whether a final state has a last face exactly if it has used up the rerolls."""
+        return state[2] is None or (sum(state[1]) == self.most) == (state[2][1] > 0)
+
+    def completion(self, place: int, state: State) -> Weight:
+        return self.inner.completion(place, state[0])  # wrong guesses included
 
 
 class Rerolled(Multiset):
-    """Each group is some dice, and the die that takes the place of one of them."""
+    """Each group is some dice, and the die that takes the place of one of them.
 
-    def __init__(self, groups: Sequence[tuple[Multiset, Law]], on: Test, most: int) -> None:
-        self.groups, self.on, self.most = groups, on, most
+    The faces that qualify come in the order of their priority, and `most` is at least 1.
+    """
+
+    def __init__(self, groups: Sequence[tuple[Multiset, Law]], faces: Sequence[Outcome], most: int) -> None:
+        self.groups, self.most = groups, most
+        self.ranks = {face: rank for rank, face in enumerate(faces)}
 
     def describe(self) -> str:
         return f"({' + '.join(dice.describe() for dice, _ in self.groups)}).reroll(...)"
@@ -82,16 +107,12 @@ class Rerolled(Multiset):
     def automaton(self, reading: Reading) -> Automaton:
         if not reading.descending:
             return Reversed(self.automaton(reading.backwards()))
-        if self.most < self._most():
-            in_order([self], "rerolling the lowest")
-        own = set(self.faces())
         together = reduce(
             lambda a, b: Together(a, b, add), (dice.automaton(reading.backwards()) for dice, _ in self.groups)
         )
-        result: Automaton = Reversed(
-            _Removing(together, len(self.groups), lambda x: x in own and self.on(x), self.most)
-        )
-        starts = {state: (state[1], weight) for state, weight in result.starts.items()}
+        removing = _Removing(together, len(self.groups), self.ranks, self.most)
+        result: Automaton = Reversed(removing)
+        starts = {state: (state[1], w) for state, w in result.starts.items() if removing.guessed_right(state)}
         for place, (dice, die) in enumerate(self.groups):
             listing, most = die.listing(), min(self.most, dice._most())
             result = Together(result, Rolled(reading, [(listing.weights, most)]), Joined.combine)
