@@ -7,7 +7,7 @@ from operator import length_hint
 from typing import NamedTuple
 
 from symdice import symbolic
-from symdice.budget import require_entries
+from symdice.budget import backstop, check_deadline, require_entries
 from symdice.die.rows import Tabular
 from symdice.errors import SymdiceError
 from symdice.laws.explicit import Listed
@@ -85,6 +85,7 @@ def _letters(thing: object) -> set[Operand]:
 
 def _at(thing: Operand, parameter: str, value: Operand) -> object:
     if callable(thing) and not is_sympy(thing):
+        check_deadline()
         return thing(value)
     letters = _letters(thing)
     if others := sorted(letter.name for letter in letters if letter.name != parameter):
@@ -128,6 +129,7 @@ def _measures(results: Mapping[str, list[object]], curves: Mapping[str, list[Fra
     return {name: known.get(name) or of_numbers(heights) for name, heights in curves.items()}
 
 
+@backstop()
 def sweep(arguments: Iterable[object], over: object) -> Sweep:
     """`over` is the values of the parameter, or a dict from its name to them.
 
@@ -144,7 +146,9 @@ def sweep(arguments: Iterable[object], over: object) -> Sweep:
         parameter = str(name)
     if isinstance(given, (str, Mapping)) or not isinstance(given, Iterable):
         raise TypeError(f'over takes values, or one name with them, as in {{"armour": range(20)}}; not {brief(over)}')
-    require_entries("this many values", 100 * length_hint(given))
+    # A range may be too long for `len`.
+    count = max((given.stop - given.start) // given.step, 0) if isinstance(given, range) else length_hint(given)
+    require_entries("this many values", 100 * count)
     if not (values := list(given)) or not things:
         raise SymdiceError("over needs at least one value, and a function, a formula or a die that depends on it")
     letter = letters[0] if len(set(letters)) == 1 else parameter  # with one letter, the name is only a caption

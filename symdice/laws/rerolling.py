@@ -152,6 +152,7 @@ def reroll(law: Law, test: Test, times: int | None) -> Law:
         rest = without(law, tuple(named))
         if times is None or not named:
             return rest
+        require("this many rerolls", 10 * schoolbook(capped(times) * bits_of(total(named.values()))))
         stays = total(named.values()) ** (times + 1)
         return mix([(rest, 1 - stays), (listed(named), stays)])
     listing = settled(law, test).listing()
@@ -159,6 +160,7 @@ def reroll(law: Law, test: Test, times: int | None) -> Law:
     if not law.finite and (times is not None or kept):
         if not (again and kept):
             return law
+        require("this many rerolls", 10 * schoolbook(capped(times or 0) * bits_of(listing.total)))
         still = 0 if times is None else share(total(again.values()), listing.total) ** (times + 1)
         return mix([(passing(law, lambda roll: not test(roll)), 1 - still), (passing(law, test), still)])
     if times is None:

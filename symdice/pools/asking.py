@@ -55,6 +55,8 @@ class _Over:
     """The dice of a roll whose run has ended."""
 
     def __getattr__(self, name: str) -> NoReturn:
+        if name.startswith("__"):
+            raise AttributeError(name)
         refuse(TypeError(f"a roll lasts for one call of the function; keep or {Roll._advice}"))
 
 

@@ -177,7 +177,7 @@ class Pool(NotAnOutcome, Habits):
         kinds = [law for dice in sources if isinstance(dice, Plain) for law in dice.groups] or [certain(0)]
         if any(not isinstance(dice, Plain) or dice.hands for dice in sources):
             return None
-        return kinds[0] if all(die_of(kind) == die_of(kinds[0]) for kind in kinds) else None
+        return kinds[0] if all(die_of(kind) == die_of(kinds[0]) for kind in kinds[1:]) else None
 
     def _die(self, purpose: str) -> Law:
         if (die := self._only_die()) is None:
@@ -197,13 +197,15 @@ class Pool(NotAnOutcome, Habits):
     def _is_as_rolled(self) -> bool:
         return isinstance(self._multiset, Plain) and not self._multiset.hands and not self._sources
 
+    def _is_mixed(self) -> bool:
+        return len(self._kinds()) > 1 if self._is_as_rolled() else self._only_die() is None
+
     def _die_by_die(self, change: Callable[["Pool"], "Pool"]) -> "Pool":
         """The pool after a change that each die undergoes by itself. Mixed dice remember their kinds."""
-        if len(kinds := self._kinds()) == 1:
+        if not self._is_mixed() or len(kinds := self._kinds()) == 1:
             return change(self)
         parts = tuple(map(change, kinds))
-        at_once = self._is_as_rolled() or self._only_die() is not None
-        pool = change(self) if at_once else reduce(operator.add, parts)
+        pool = change(self) if self._is_as_rolled() else reduce(operator.add, parts)
         pool._parts = parts
         return pool
 
@@ -224,7 +226,7 @@ class Pool(NotAnOutcome, Habits):
         dice = self._multiset
         if most is None or (limit := whole(most, "most")) >= dice._most():
             return self._die_by_die(lambda pool: pool._rerolled(test))
-        kinds = self._kinds() if self._only_die() is None else [self]
+        kinds = self._kinds() if self._is_mixed() else (self,)
         groups = [(pool._multiset, pool._die("be rerolled")) for pool in kinds]
         faces = [face for face in in_order([dice]) if test(face)]
         if not (limit and faces):
@@ -232,7 +234,7 @@ class Pool(NotAnOutcome, Habits):
         lowest_first = faces
         if isinstance(on, (list, tuple)) and len(faces) > 1:
             places = {face: place for place, face in enumerate(dict.fromkeys(map(part_of, on)))}
-            faces = sorted(faces, key=places.__getitem__)
+            faces = sorted(faces, key=lambda face: places.get(face, len(places)))
         elif len(faces) > 1 and not is_ordered(faces):
             raise TypeError(f"these faces have no lowest; give their priority as a list, as in {brief(faces)}")
         if self._is_as_rolled() and len(groups) == 1 and faces == lowest_first and is_ordered(faces):
@@ -280,7 +282,7 @@ class Pool(NotAnOutcome, Habits):
         )
         if most is None:
             return self._die_by_die(lambda pool: pool._exploded(explosion))
-        if self._is_as_rolled() or self._only_die() is not None:
+        if self._is_as_rolled() or not self._is_mixed():
             return self._exploded(explosion)
         kinds = [(pool._plain_cases(), explosion.for_die(pool._die("add dice to a pool"))) for pool in self._kinds()]
         return _pool_of(in_turn(kinds), self)

@@ -48,7 +48,7 @@ class _Removing(Automaton):
         super().__init__(inner.reading)
         self.inner, self.ranks, self.most = inner, ranks, most
         guesses: list[Guess] = [None]
-        if (order := [ranks[face] for face in self.faces if face in ranks]) != sorted(order):
+        if most and (order := [ranks[face] for face in self.faces if face in ranks]) != sorted(order):
             self.meter.charge(capped(most) * len(ranks) * CALL, capped(most) * len(ranks) * 300)
             guesses = [(len(ranks), 0), *((rank, n) for rank in range(len(ranks)) for n in range(1, most + 1))]
         self.starts = {(state, (0,) * groups, guess): w for state, w in inner.starts.items() for guess in guesses}
@@ -85,7 +85,7 @@ class _Removing(Automaton):
 class Rerolled(Multiset):
     """Each group is some dice, and the die that takes the place of one of them.
 
-    The faces that qualify come in the order of their priority, and `most` is at least 1.
+    The faces that qualify come in the order of their priority.
     """
 
     def __init__(self, groups: Sequence[tuple[Multiset, Law]], faces: Sequence[Outcome], most: int) -> None:
