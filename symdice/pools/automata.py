@@ -137,9 +137,17 @@ class Dealt(Automaton):
 
     def moves(self, place: int) -> Layer:
         copies, later = self.kind(place)
-        return lambda left: [
-            ((c,), left - c, math.comb(copies, c)) for c in range(max(0, left - later), min(left, copies) + 1)
-        ]
+        ways = Memo(partial(math.comb, copies))
+
+        def from_left(left: int) -> Sequence[Move]:
+            least, most = max(0, left - later), min(left, copies)
+            if most > _FEW:
+                count, bits = capped(most - least + 1), capped(most) * math.log2(2 + capped(copies) / capped(most))
+                new = max(count - len(ways), 1)
+                self.meter.charge(count * (CALL + schoolbook(bits)) + new * 10 * schoolbook(bits), count * (200 + bits))
+            return [((c,), left - c, ways[c]) for c in range(least, most + 1)]
+
+        return from_left
 
     def completion(self, place: int, state: int) -> Weight:
         return math.comb(self.later[place], state)

@@ -108,8 +108,10 @@ def sorted_rolls(automaton: Automaton, hands: int = 0) -> dict[Operand, Weight]:
     bits = bits_of(automaton.total())
     for place, face in enumerate(automaton.faces):
         moves = automaton.layer(place)
-        sizes = [len(table) * len(moves(inner)) for inner, table in tables.items()]
-        _charge(automaton, sum(sizes), sum(map(len, tables.values())), bits)
+        steps = [(len(table), w == 1 and not any(c)) for inner, table in tables.items() for c, _, w in moves(inner)]
+        built, copied = (sum([size for size, is_copy in steps if is_copy == kind]) for kind in (False, True))
+        automaton.meter.charge(copied * STEP / 2, (built + copied) * (200 + bits / 4))
+        _charge(automaton, 3 * built, 0, bits)
         following: States = defaultdict(dict)
         arrived = set()
         for inner, table in tables.items():

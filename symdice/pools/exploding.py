@@ -12,7 +12,7 @@ from typing import NamedTuple, NoReturn, cast
 
 from symdice.boundary import scalar
 from symdice.budget import require
-from symdice.costs import CALL, capped, schoolbook
+from symdice.costs import CALL, capped
 from symdice.engine import (
     Among,
     Law,
@@ -33,7 +33,7 @@ from symdice.engine import (
 )
 from symdice.errors import SymdiceError
 from symdice.pools.automata import Automaton, Climbing, Reading, Reversed
-from symdice.pools.multisets import Cases, Joined, Multiset, in_order, kept_at_an_end
+from symdice.pools.multisets import Cases, Joined, Multiset, in_order, kept_at_an_end, require_cases
 from symdice.pools.plain import Plain
 from symdice.pools.rules import Position
 from symdice.series.field import ONE, Scalar, Weight, bits_of, share
@@ -64,7 +64,7 @@ class Extras(NamedTuple):
 
     def capped(self, most: int) -> Multiset:
         """With no more than so many of each face."""
-        require("this question about so many exploding faces", capped((most + 1) ** len(self.weights)) * 50_000 * CALL)
+        require("this question about so many exploding faces", capped((most + 1) ** len(self.weights)) * 10_000 * CALL)
         counts = die_of(self.total(lambda face: tuple(int(face == other) for other in self.weights))).clip(high=most)
         vectors = cast("Mapping[tuple[int, ...], Weight]", law_of(counts).listing().weights)
         return Cases([(Plain(zip(map(certain, self.weights), vector)), weight) for vector, weight in vectors.items()])
@@ -194,12 +194,6 @@ class _Case(NamedTuple):
         return _Case(chance, self.groups + other.groups, self.extras + other.extras, used)
 
 
-def _require_cases(count: float, dice: float, bits: float) -> None:
-    """Each case is a pool to be asked, and its chance has so many bits for each die."""
-    length = capped(capped(dice) * bits)
-    require("these explosions", capped(count) * (500 * CALL + 10 * schoolbook(length)), capped(count) * (2000 + length))
-
-
 class Explosion(NamedTuple):
     """The options of `Pool.explode`."""
 
@@ -221,7 +215,7 @@ class Explosion(NamedTuple):
                 used: self._replace(most=self.most and self.most - used)._cases(die, int(count), added)
                 for used in {case.used for case in earlier}
             }
-            _require_cases(sum(len(following[case.used]) for case in earlier), 0, 0)
+            require_cases("these explosions", sum(len(following[case.used]) for case in earlier))
             earlier = [case.joined(more) for case in earlier for more in following[case.used] if more.chance]
         return earlier
 
@@ -236,7 +230,12 @@ class Explosion(NamedTuple):
         if self.most is None and alike:
             return [_Case(ONE, [(last, n)], [Extras(again, sum(last.values()), n)])]
         rolled, p = n + (self.most or 0), share(sum(again.values()), die.total)
-        _require_cases(capped(rolled) * (1 if alike or self.most is None else capped(n)), rolled, bits_of(die.total))
+        require_cases(
+            "these explosions",
+            capped(rolled) * (1 if alike or self.most is None else capped(n)),
+            rolled,
+            bits_of(die.total),
+        )
 
         def exactly(exploding: int, rolled: int) -> Scalar:
             return math.comb(rolled, exploding) * p**exploding * (1 - p) ** (rolled - exploding)
@@ -278,7 +277,7 @@ def in_turn(kinds: Sequence[tuple[Sequence[tuple[Plain, Weight]], Explosion]]) -
         earlier, cases = cases, []
         for dice, weight in mixture:
             cases += explosion.after([case._replace(chance=case.chance * weight) for case in earlier], dice)
-            _require_cases(len(cases), 0, 0)
+            require_cases("these explosions", len(cases))
     pools = [Plain((listed(weights), count) for weights, count in case.groups if count) for case in cases]
     found = [Exploding(pool, case.extras) if case.extras else pool for pool, case in zip(pools, cases)]
     return found[0] if len(found) == 1 else Cases([(pool, case.chance) for pool, case in zip(found, cases)])

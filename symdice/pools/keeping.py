@@ -52,7 +52,8 @@ def _at_most(sources: Sequence[Source], amounts: Sequence[int], most: int) -> in
 
 
 def _require_order_statistic(sources: Sequence[Source], faces: int, place: int) -> None:
-    bits, terms = sum(source.bits for source in sources), capped(place + 1) ** min(len(sources), 2) * len(sources)
+    bits, count = sum(source.bits for source in sources), capped(place + 1)
+    terms = capped(count * len(sources) + count**2 * (len(sources) - 1) / 4)
     each = terms * (CALL + bits * 10 * BIT) + multiplication(bits) * (8 if len(sources) == 1 else terms)
     require("this order statistic", faces * each, faces * (bits / 7 + 200))
 
@@ -100,13 +101,13 @@ def _is_quicker_by_runs(dice: Dice, levels: Sequence[int], k: int) -> bool:
     """Also refuses if neither way fits the limits."""
     m, gappy = len(levels), levels[-1] > _GAPPY * len(levels)
     size = min(capped(k * levels[-1] + 1), multisets(m, k)) * (dice.bits + 64)
-    by_flint = m * (size * 10 * BIT * math.log2(k + 1) * (k if gappy else 1) + 10 * CALL + m * 2 * STEP)
-    by_runs = m * capped(k) ** 2 * 1.2 * (STEP + dice.bits * (1 + k / 60) * BIT)
+    by_flint = m * (size * 10 * BIT * math.log2(k + 1) * (capped(k) if gappy else 1) + 10 * CALL + m * 2 * STEP)
+    by_runs = m * capped(k) ** 2 * 1.2 * (STEP + dice.bits * (1 + capped(k) / 60) * BIT)
     by_runs = by_runs if levels[-1] == m - 1 and dice.is_fair else math.inf
     outers = m * capped(k)
     require(
         "keeping these dice",
         min(by_flint, by_runs) + outers * multiplication(dice.bits) * 3,
-        size + outers * dice.bits / 7,
+        size / 3 + outers * dice.bits / 7,
     )
     return by_runs <= by_flint

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from symdice.budget import require
-from symdice.costs import BIT, CALL, FFT_BIT, STEP, capped
+from symdice.costs import BIT, CALL, FFT_BIT, STEP, capped, schoolbook
 from symdice.engine import Listing
 from symdice.pools.sources import Dice, Source
 from symdice.series.exponential import cut_exponential_power, product_coefficient
@@ -81,10 +81,13 @@ def shapes_of_fair(sources: Sequence[Source]) -> Listing | None:
 
 
 def _require_shapes(source: Source, side: int) -> None:
-    """By Hardy and Ramanujan's estimate of the partitions, or that for few parts."""
-    n = source.size
-    count = math.exp(min(2.565 * capped(n) ** 0.5, 600)) / (7 * capped(n))
-    if side < 30:
-        count = min(count, capped(math.comb(n + side, side - 1)) / math.factorial(side) + 10 * side)
-    seconds = count * (10 * CALL + source.bits * 6 * FFT_BIT)
+    """By Hardy and Ramanujan's estimate of the partitions, or C(n + k(k + 1)/4 − 1, k − 1)/k! for k parts at most."""
+    n = capped(source.size)
+    count = math.exp(min(2.565 * n**0.5, 330)) / (7 * min(n, 16_000))
+    if side < 100:
+        top = source.size + side * (side + 1) // 4 - 1
+        count = min(count, capped(math.comb(top, side - 1) // math.factorial(side)) + 10 * side)
+    factorials = 3 * schoolbook(n * math.log2(n)) if isinstance(source, Dice) else 0
+    each = 7 * CALL + min(n, len(source.weights)) * STEP + source.bits * 6 * FFT_BIT + factorials
+    seconds = count * capped(each)
     require("this list of shapes", seconds, count * (300 + source.bits / 7), "Try largest_set")

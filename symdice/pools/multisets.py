@@ -11,7 +11,7 @@ from functools import reduce
 from typing import cast
 
 from symdice.budget import Meter, require
-from symdice.costs import CALL, STEP, capped
+from symdice.costs import CALL, STEP, capped, schoolbook
 from symdice.engine import Among, Law, Listing, Test, add, call, listed, listing_of, mapped, mix, outcomes, results_of
 from symdice.errors import NoClosedForm
 from symdice.pools import rules
@@ -110,7 +110,7 @@ class Multiset(ABC):
         rolls, faces, advice = self.rolls(), len(self.faces()), "fold handles large pools, one face at a time"
         require(
             "going through every sorted roll",
-            rolls * (4 + faces) * CALL,
+            rolls * (3 * CALL + faces * STEP / 4),
             rolls * (600 + 20 * capped(self._most())),
             advice,
         )
@@ -405,6 +405,13 @@ class Cancelled(Combined):
 
     def sizes(self) -> tuple[Number, Number]:
         return max(self.left.sizes()[0] - self.right._most(), 0), self.left._most()
+
+
+def require_cases(what: str, count: float, dice: float = 0, bits: float = 0) -> None:
+    """Refuse too many `Cases`. Each is a pool of so many dice, and its chance has so many bits for each die."""
+    length = capped(capped(dice) * bits)
+    each = capped((500 + capped(dice) / 2) * CALL + 10 * schoolbook(length))
+    require(what, capped(count) * each, capped(count) * (2000 + length))
 
 
 class Cases(Multiset):

@@ -167,7 +167,7 @@ class Pool(NotAnOutcome, Habits):
         """The pool as a mixture of plain ones. Unless it is plain, that is the slow way, with one for each roll."""
         if isinstance(self._multiset, Plain) and not self._multiset.hands:
             return [(self._multiset, 1)]
-        require("going through every sorted roll", self._multiset.rolls() * 2000 * CALL, advice="Do this step earlier")
+        require("going through every sorted roll", self._multiset.rolls() * 200 * CALL, advice="Do this step earlier")
         rolls: Mapping[Operand, Operand] = self._multiset.sorted_rolls().weights
         return [(Plain(Counter(map(certain, roll)).items()), weight) for roll, weight in rolls.items()]
 

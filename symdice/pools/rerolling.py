@@ -11,13 +11,12 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import reduce
 from operator import add
 
-from symdice.budget import require
 from symdice.costs import CALL, capped
 from symdice.engine import Law, Test, listed, split
 from symdice.pools.automata import Automaton, Layer, Move, Reading, Reversed, Rolled, Starting, State, Together
-from symdice.pools.multisets import Cases, Joined, Multiset
+from symdice.pools.multisets import Cases, Joined, Multiset, require_cases
 from symdice.pools.plain import Plain
-from symdice.series.field import Weight, share
+from symdice.series.field import Weight, bits_of, share
 from symdice.series.scalars import Number, Outcome
 
 Guess = tuple[int, int] | None  # the rank of the last face to be rerolled, and how many of it are
@@ -28,7 +27,7 @@ def of_equal_dice(die: Law, n: int, on: Test, most: int) -> Multiset:
     again, kept = split(listing, on)
     if not again or not most:
         return Plain([(die, n)])
-    require("these rerolls", capped(n) ** 2 * 100 * CALL)
+    require_cases("these rerolls", n + 1, n, bits_of(listing.total))
     p, cases = share(sum(again.values()), listing.total), list[tuple[Multiset, Weight]]()
     for low in range(n + 1) if kept else [n]:
         rolled: Multiset = Plain([*([(listed(kept), n - low)] if kept else []), (die, min(low, most))])
@@ -59,7 +58,8 @@ class _Removing(Automaton):
         def from_state(state: tuple[State, tuple[int, ...], Guess]) -> Sequence[Move]:
             found: list[Move] = []
             room, guess = self.most - sum(state[1]), state[2]
-            for counts, rest, weight in inner(state[0]):
+            self.meter.charge(len(moves := inner(state[0])) * 2 * CALL)
+            for counts, rest, weight in moves:
                 shown = sum(counts)
                 if rank is None or (guess and rank > guess[0]):
                     wanted = 0

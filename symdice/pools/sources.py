@@ -3,6 +3,8 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from itertools import accumulate
+from operator import mul
 
 from symdice.costs import capped
 from symdice.engine import outcomes
@@ -28,6 +30,8 @@ class Source(ABC):
         """The weights of the rolls in which 0, 1, … `most` show such faces."""
 
     def at_most(self, amount: int, most: int) -> int:
+        if amount in (0, self.total):  # none show such faces, or all do
+            return self.within(self.total) if not amount or most >= self.size else 0
         return sum(self.tally(amount, most))
 
     @property
@@ -45,7 +49,7 @@ class Dice(Source):
 
     def tally(self, amount: int, most: int) -> list[int]:
         n, rest = self.size, self.total - amount
-        return [math.comb(n, j) * amount**j * int(power(rest, n - j)) for j in range(min(most, n) + 1)]
+        return [ways * amount**j * int(power(rest, n - j)) for j, ways in enumerate(binomials(n, 0, min(most, n)))]
 
     def at_most(self, amount: int, most: int) -> int:
         if amount in (0, self.total) or most < 8:
@@ -64,8 +68,14 @@ class Cards(Source):
         return math.comb(amount, self.size)
 
     def tally(self, amount: int, most: int) -> list[int]:
-        rest = self.total - amount
-        return [math.comb(amount, j) * math.comb(rest, self.size - j) for j in range(min(most, self.size) + 1)]
+        last = min(most, self.size)
+        others = binomials(self.total - amount, self.size - last, self.size)
+        return list(map(mul, binomials(amount, 0, last), reversed(others)))
+
+
+def binomials(n: int, first: int, last: int) -> list[int]:
+    """C(n, k) for k = first … last, each from the one before."""
+    return list(accumulate(range(first, last), lambda ways, k: ways * (n - k) // (k + 1), initial=math.comb(n, first)))
 
 
 def multisets(faces: int, size: int) -> float:

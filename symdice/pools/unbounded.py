@@ -46,7 +46,7 @@ _CLIPPED_STEPS = 300  # beyond, the function is quicker than clipping
 
 def kept(groups: Mapping[Law, int], spans: Sequence[range], keeper: Keeper) -> Law:
     size = sum(groups.values())
-    require("keeping these dice", capped(size) ** 2 * 10 * CALL)
+    require("keeping these dice", capped(size) ** 2 * CALL / 2)
     if not spans:
         return certain(0)
     if not all(law.numeric for law in groups):
