@@ -10,7 +10,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from sympy.abc import p
 
-from symdice import Chain, Deck, Die, P, Pool, SymdiceError, TooLarge, d, joint, wait
+from symdice import Chain, Deck, Die, P, Pool, SymdiceError, TooLarge, d, joint, limits, wait
 
 FACES = [1, 2, 2, 3, 4]
 OTHER = [2, 3]
@@ -398,6 +398,27 @@ def test_a_random_number_of_vectors_without_limit():
 def test_absurd_requests_are_refused_before_they_start(question):
     with pytest.raises(TooLarge, match="needs about"):
         question()
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        lambda: Pool(d(20), 76).shape(),
+        lambda: Pool(d(6), 10**400).drop(1).mean(),
+        lambda: Pool(d(6), 10**400).lowest(10**399),
+        lambda: Pool(d(6), 10**400).explode(most=3),
+        lambda: d(6).explode().reroll(1, times=10**400),
+        lambda: d(6).explode().reroll(lambda roll: roll < 3, times=10**400),
+    ],
+)
+def test_a_small_limit_refuses_large_requests(question):
+    with pytest.raises(TooLarge), limits(seconds=1):
+        question()
+
+
+def test_a_large_limit_on_explosions_is_not_refused():
+    chance = Pool(d(10), 608).explode(most=608).highest(3).pmf(27)  # with at most two tens, the limit is idle
+    assert chance == Pool(d(10), 608).explode().highest(3).pmf(27)
 
 
 def test_a_roll_compares_as_its_tuple():
