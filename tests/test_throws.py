@@ -2,14 +2,16 @@
 
 import datetime
 import io
+import json
 import re
-import shlex
+import warnings
+import zipfile
 from collections import Counter
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from openpyxl import Workbook
+from openpyxl import Workbook, load_workbook
 
 from symdice import Die, bias, d, limits
 from symdice.cli import main
@@ -18,6 +20,7 @@ from symdice.errors import SymdiceError, TooLarge
 WOLF = dict(enumerate([16632, 17700, 15183, 14393, 17707, 18385], 1))
 THROWS = [3, 6, 1, 6, 2, 5, 4, 6, 6, 1, 3, 2, 5, 6]
 NUMBERED = list(enumerate(THROWS, 1))
+SHEET = "xl/worksheets/sheet2.xml"
 LOADED = [1] * 40 + [2, 3, 4, 5] * 20 + [6]
 BRANDS = "\ufeffBrandA,BrandB\n" + "".join(f"{face},{7 - face}\n" for face in LOADED)
 
@@ -101,7 +104,7 @@ def test_reads_labels():
         ("roll\n1\n66\n2\n3\n6", "line 3: '66'.*--die"),
         ("roll\n1\n2.5\n2\n3\n6", "line 3: '2.5'"),
         ("count\n16,632\n20,700", "thousands separators"),
-        ("face,count\n1,\n2,\n3,", "'count' heads an empty column"),
+        ("face,count\n1,\n2,\n3,", "line 2: an empty cell is not a count"),
         ("face\n1\n2\n3\n4", "a run of numbers"),
         ("trial\n1\n2\n3\n4", "which column holds the throws"),
         ("n,face\n1,5\n2,2\n3,1\n4,4\n5,6", "--throws or --counts"),
@@ -316,6 +319,10 @@ WORDS = [
     "Red:",
     "1.",
     "%",
+    "[",
+    "]",
+    "{",
+    "1:",
     "mean",
     '"',
 ]
@@ -445,25 +452,24 @@ def test_a_hundred_digits_are_throws_unless_they_thin_out_as_counts_do():
 def test_a_summary_beside_the_throws():
     summary = sorted(Counter(THROWS).items()) + [()] * 8
     content = workbook(a=[["Roll", None, "Face", "Count"], *([t, None, *s] for t, s in zip(THROWS, summary))])
-    with pytest.raises(SymdiceError, match=r"--column 4 for these counts, or --column with the heading"):
+    with pytest.raises(SymdiceError, match=r"--counts --column 4 for these counts, or the column of throws"):
         bias.read(content)
     assert bias.read(content, column=4).counts == bias.read(content, column="Roll").counts == Counter(THROWS)
 
 
 @pytest.mark.parametrize(
-    ("throws", "options", "tested"),
+    ("throws", "options", "advice", "tested"),
     [
-        (list(range(10)) * 5, ["--die", "10"], 50),
-        ([f"{tens}0" for tens in range(10)] * 10, [], 100),
-        ([f"{tens}0" for tens in range(10)] * 5, ["--die", "100"], 50),
-        (["-", "+", "0"] * 9, [], 27),
-        (["roll", *THROWS, "NA", *THROWS], [], 28),
+        (list(range(10)) * 5, ["--die", "10"], ["--die", "d{0..9}"], 50),
+        (["-", "+", "0"] * 9, [], ["--die", "dF"], 27),
+        (["roll", *THROWS, "NA", *THROWS], [], ["--column", "1"], 28),
+        ([f"Ann got {face}" for face in THROWS], [], ["--match", r"got (\d+)"], 14),
     ],
 )
-def test_the_option_that_a_message_gives_works(throws, options, tested, tmp_path, capsys):
+def test_the_option_that_a_message_gives_works(throws, options, advice, tested, tmp_path, capsys):
     (path := tmp_path / "throws.txt").write_text(joined(throws, "\n"))
     assert main(["bias", str(path), *options]) == 2
-    advice = shlex.split(re.search(r"--(die|column) \S+$", capsys.readouterr().err.strip())[0])
+    assert " ".join(advice) in capsys.readouterr().err.replace('"', "")
     assert main(["bias", str(path), *advice]) == 0
     assert re.search(rf"throws +{tested}\n", capsys.readouterr().out)
 
@@ -471,3 +477,181 @@ def test_the_option_that_a_message_gives_works(throws, options, tested, tmp_path
 def test_a_float_is_quoted_as_the_sheet_shows_it():
     with pytest.raises(SymdiceError, match=r"'3\.45' "):
         bias.read(workbook(a=[["roll"], *zip(THROWS), [3.45]]))
+
+
+def chat(line):
+    return "\n".join(line.format(t=t, k=k, s=t + 2, name=("Ann", "Bob")[k % 2]) for k, t in NUMBERED)
+
+
+@pytest.mark.parametrize(
+    ("line", "pattern"),
+    [
+        ("DiceBot: player1 Roll: [{t}] Result: {t}", r"\[(\d+)\]"),
+        ("Result: 1d6 ({t}) + 2\nTotal: {s}", r"\((\d+)\)"),
+        ("3 May, 19:{k:02}\nplayer1 rolled a d6 and got {t}", r"got (\d+)"),
+        ("Roll: {t}\nTotal: {s}", r"^Roll: (\d+)"),
+        ("Total: {s}, Roll: {t}", r"\d+$"),
+        ("{name} rolled a {t}.", r"\d"),
+        ("{name}: {t} + 2 = {s}", r": (\d)"),
+        ("{t}+2={s}", r"^\d"),
+        ("{name} | Roll: {t} | Total: {s}", r"(?i)roll: (\d)"),
+        ("2024-05-01 12:30,{name} rolled {t} on 2024-05-01", r"rolled (\d)"),
+        ("{name}\n!roll d6\nBot\n{t}", r"^\d$"),
+        ('{{"roll": {t}}}', re.compile(r"\d")),
+    ],
+)
+@pytest.mark.parametrize("title", ["", "Chat of our game\n"])
+def test_sentences_are_read_only_by_a_pattern(line, pattern, title):
+    with pytest.raises(SymdiceError, match="--match"):
+        bias.read_each(title + chat(line))
+    assert bias.read(title + chat(line), match=pattern)[:2] == (Counter(THROWS), d(6))
+
+
+@pytest.mark.parametrize(
+    ("line", "pattern"),
+    [
+        ("[{t}, 6, 1] Result: {s}", r"\[(.*)\]"),
+        ("[{t}, 6, 1] Result: {s}", r"\[.*\]"),
+        ("[{t}, 6, 1] Result: {s}", r"(\d)[,\]]"),
+        ("{name}: ({t}+6 + 1) = {s}", r"\((.*)\)"),
+        ("{name} got {t} and 6, then 1", r"(\d) and (\d)|then (\d)"),
+    ],
+)
+def test_a_match_may_hold_several_throws(line, pattern):
+    with pytest.raises(SymdiceError, match="--match"):
+        bias.read_each(chat(line))
+    assert bias.read(chat(line), match=pattern).counts == Counter(THROWS + [6, 1] * 14)
+
+
+def test_a_pattern_reads_signs_counts_and_workbooks():
+    assert bias.read("Ann: [+ - 0 +]", Die([-1, 0, 1]), match=r"\[.*\]").counts == {1: 2, -1: 1, 0: 1}
+    assert bias.read("15 heads and 9 tails", kind="counts", match=r"\d+").counts == {1: 15, 2: 9}
+    assert bias.read(workbook(a=[[1, f"got {t}"] for t in THROWS]), match=r"got (\d)").counts == Counter(THROWS)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "cause"),
+    [
+        ("got (", r"not a regular expression: missing \)"),
+        ("1{99999999999}", "not a regular expression"),
+        (r"Got (\d)", "finds no throw"),
+        ("", "finds no throw"),
+        (r"got \d", "line 1: 'got'"),
+    ],
+)
+def test_a_bad_pattern_is_explained(pattern, cause):
+    with pytest.raises(SymdiceError, match=cause):
+        bias.read(chat("{name} got {t}"), match=pattern)
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize(
+    ("data", "counts"),
+    [
+        (WOLF, WOLF),
+        ({"counts": WOLF, "thrown by": "Wolf"}, WOLF),
+        ({"counts": list(WOLF.values())}, WOLF),
+        (list(WOLF.items()), WOLF),
+        ([{"count": count, "face": face} for face, count in WOLF.items()], WOLF),
+        (THROWS, Counter(THROWS)),
+        ({"die": "d6", "rolls": THROWS}, Counter(THROWS)),
+        ({"rolls": [{"player": "Ann", "roll": t, "total": t + 2} for t in THROWS]}, Counter(THROWS)),
+        (list("HTHHT"), {"H": 3, "T": 2}),
+    ],
+)
+def test_reads_json(data, counts, indent):
+    assert bias.read(json.dumps(data, indent=indent)).counts == counts
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ('{"1": 14, "2": }', "line 1 column 16"),
+        ('{"roll": {"0": 3, "1": 6}}', "row numbers"),
+        ('{"1": 1.234, "2": 5}', "not a count"),
+        ("[" * 10**4, "JSON"),
+        ("{}", "no throws"),
+        ("[[], [null]]", "no throws"),
+        ('```json\n{"1": 14, "1": 9, "3": 11}\n```', "a key is given twice"),
+        ("Red die 3 5 2\nBlue die 1 6 6", "line 1 .* end the name with ': '"),
+        ("My red plastic die 3 5 2\n4 6 1 1 2", "line 1 .* end the name with ': '"),
+        ("1: 12 9 11 7", "--throws or --counts"),
+        (lines("{}: {} 9 11 7", enumerate(TALLIES["Red"], 1)), "--throws or --counts"),
+        (lines("{}. {}", enumerate(TALLIES["Red"], 1)), "--throws or --counts"),
+        ("Test 2\nHeads 15\nTails 9", "title or a face"),
+        ("Session 12\nHeads 15\nTails 9", "title or a face"),
+    ],
+    ids=range(14),
+)
+def test_unclear_shapes_are_refused(content, cause):
+    with pytest.raises(SymdiceError, match=cause):
+        bias.read_each(content)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Face\tCount\tFace\tCount\n1\t12\t4\t7\n2\t9\t5\t10\n3\t11\t6\t11",
+        "Roll,Freq,,Roll,Freq\n1,12,,5,10\n2,9,,6,11\n3,11\n4,7",
+        "| Face | Count |\n|---|---|\n" + lines("| {} | {} |", enumerate(TALLIES["Red"], 1)) + "\nIt looks fair to me.",
+        *(lines(line, enumerate(TALLIES["Red"], 1)) for line in ("Face {}: {}", "{} - {}", "{}: {} (16%)")),
+    ],
+)
+def test_counts_as_they_are_printed(content):
+    assert bias.read(content).counts == dict(enumerate(TALLIES["Red"], 1))
+
+
+@pytest.mark.parametrize("tally", [",number of {0},{1}", "{0}s:,{1}", ",{0},{1}", ",{1}"])
+@pytest.mark.parametrize("header", ["", "Wurf,a,b,c\n"])
+def test_a_tally_beside_the_throws_is_no_die(tally, header):
+    side = [tally.format(*pair) for pair in sorted(Counter(LOADED).items())] + [""] * len(LOADED)
+    content = header + lines("{},{}", list(zip(LOADED, side)))
+    with pytest.raises(SymdiceError, match="--column"):
+        bias.read_each(content)
+    assert bias.read(content, column=1).counts == Counter(LOADED)
+    if "{0}" in tally:
+        counts = bias.read(content, kind="counts", column=tally.count(",") + 2).counts
+        assert list(counts.values()) == [40, 20, 20, 20, 20, 1]
+
+
+def edited(content, member, old, new):
+    source, file = zipfile.ZipFile(io.BytesIO(content)), io.BytesIO()
+    assert old in source.read(member)
+    with zipfile.ZipFile(file, "w") as copy:
+        for name in source.namelist():
+            copy.writestr(name, source.read(name).replace(old, new) if name == member else source.read(name))
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("header", [[], [["roll"]]])
+@pytest.mark.parametrize("column", [None, 1])
+def test_a_formula_counts_only_with_its_saved_value(header, column):
+    content = workbook(a=header + [["=6" if face == 6 else face] for face in THROWS])
+    with pytest.raises(SymdiceError, match=f"cell A{2 + len(header)} was never computed"):
+        bias.read(content, column=column)
+    saved = re.sub(rb"<v ?/>|<v></v>", b"<v>6</v>", sheet := zipfile.ZipFile(io.BytesIO(content)).read(SHEET))
+    assert bias.read(edited(content, SHEET, sheet, saved), column=column).counts == Counter(THROWS)
+
+
+def test_formulas_beside_the_counts_need_no_value():
+    rows = [["face", "count", "expected"], *([*pair, "=100000/6"] for pair in WOLF.items())]
+    assert bias.read(workbook(a=rows)).counts == WOLF
+
+
+def test_a_merged_name_holds_for_its_range():
+    rows = [["die", "roll"], *(["Red", t] for t in RED), *(["Blue", t] for t in BLUE)]
+    book, file = load_workbook(io.BytesIO(workbook(a=rows))), io.BytesIO()
+    book["a"].merge_cells("A2:A15")
+    book["a"].merge_cells("A16:A24")
+    book.save(file)
+    assert list(counts_of(file.getvalue()).values()) == [Counter(RED), Counter(BLUE), Counter(RED + BLUE)]
+
+
+def test_the_warnings_of_openpyxl_are_not_shown():
+    extension = b'<extLst><ext uri="{CCE6A557-97BC-4B89-ADB6-D9C93CAAB3DF}"/></extLst></worksheet>'
+    content = edited(workbook(a=list(zip(THROWS))), SHEET, b"</worksheet>", extension)
+    with pytest.warns(UserWarning):
+        load_workbook(io.BytesIO(content))
+    with warnings.catch_warnings(record=True, action="always") as shown:
+        assert bias.read(content).counts == Counter(THROWS)
+    assert not shown

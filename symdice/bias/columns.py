@@ -1,19 +1,25 @@
-"""What a column is, by its heading and its entries, and which columns hold the throws or the counts."""
+"""What a cell says, and what a column is by its heading and its entries."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
+from decimal import Decimal
 from itertools import islice
 from typing import Literal
 
-from symdice.bias.cells import folded, number
 from symdice.errors import SymdiceError
 
 Kind = Literal["throws", "counts"]
 
 USUAL_SIZES = (2, 3, 4, 6, 8, 10, 12, 20, 24, 30, 100)
 DIE_TYPE = re.compile(r"\b(\d*)d(\d+|f\b|%)([-+!kr]\S*)?")
-_NEVER_A_FACE = re.compile(r"\d([-/.])\w+\1\d|\d:\d\d|[^\W\d]{3}.* \d{4}\b")  # dates and times
+MISSING = re.compile(r"\s*(#?n/a|na|nan|null|-?inf(inity)?|\?+|#\w+(/0)?[!?]|=\?\w+)\s*", re.IGNORECASE)
+_GROUPED = re.compile(r"[1-9]\d{0,2}([,.'’ _])(?:\d{2,3}\1){0,30}\d{3}")
+_PLAIN = re.compile(r"[-+]?\d{1,100}([.,]\d{0,100})?(e[-+]?\d{1,2})?")
+_NEVER_A_FACE = re.compile(r"\d[-/.]\w+[-/.]\d|\d:\d\d|[^\W\d]{3}.* \d{4}\b|^(roll|throw|toss|trial|round) #?\d+$")
+# Dates, types of die, shares, tally marks and numbered labels are no words of a sentence.
+ASIDE = re.compile(rf"(?=.{{0,24}}$).*({_NEVER_A_FACE.pattern}|%|\|).*|{DIE_TYPE.pattern}|(die|face) \d+")
 _SHARE = re.compile(r"\d ?%|^ *\d*[.,]\d+ *$")
 _TALLY = re.compile(r"[|/Il卌 ]+")
 _ROLES = {
@@ -29,6 +35,18 @@ _ROLES = {
     "share": r"per ?cent(age)?s?|pct|shares?|prob(ability)?|prop(ortions?)?|fraction|rel(ative)? freq(uency)?"
     r"|sum of (roll|throw|result|value|face)",
 }
+
+
+def folded(text: str) -> str:
+    """One spelling for all that differ only in case, spacing or the form of a character."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("−", "-").replace("–", "-").split())
+
+
+def number(text: str) -> int | None:
+    if _GROUPED.fullmatch(bare := folded(text).strip("'\"# ").rstrip(":)")):
+        return int(re.sub(r"\D", "", bare))
+    whole = _PLAIN.fullmatch(bare) and (value := Decimal(bare.replace(",", "."))) == int(value)
+    return int(value) if whole else None
 
 
 def role(heading: str) -> str:
@@ -52,7 +70,7 @@ def is_numbering(cells: Sequence[str], in_order: bool = False) -> bool:
 class Column:
     """Its first entries show what it is, by majority, so that one slip of the finger changes nothing."""
 
-    def __init__(self, position: int, heading: str, cells: list[str], lines: list[int], total: str = "") -> None:
+    def __init__(self, position: int, heading: str, cells: Sequence[str], lines: Sequence[int], total: str = ""):
         self.position, self.cells, self.lines, self.total = position, cells, lines, total
         self.heading = heading.strip().removesuffix(":")
         self.sample = list(islice(filter(str.strip, cells), 1000))
@@ -60,16 +78,15 @@ class Column:
         self.distinct = len(set(map(folded, self.sample))) == len(self.sample)
         # A short run of numbers may be thrown by chance, so it must stand first.
         self.numbering = (position == 1 or len(self.sample) > 8) and is_numbering(self.sample)
-        self.role = self._role_by_entries() or role(heading) or ("" if self.sample else "other")
+        by_entries = self._role_by_entries() if self.sample and not self.numeric else ""
+        self.role = by_entries or role(heading) or ("" if self.sample else "other")
 
     def _role_by_entries(self) -> str:
-        if self.numeric or not self.sample:
-            return ""
         if self.mostly(lambda text: DIE_TYPE.fullmatch(folded(text))):
             return "type"
         if self.mostly(lambda text: _SHARE.search(text[:100])) or all(map(_TALLY.fullmatch, self.sample)):
             return "share"
-        return "other" if self.mostly(lambda text: _NEVER_A_FACE.search(text[:100])) else ""
+        return "other" if self.mostly(lambda text: _NEVER_A_FACE.search(folded(text[:100]))) else ""
 
     def __str__(self) -> str:
         return f"column {self.position}" + f" ({self.heading[:30]!r})" * bool(self.heading)

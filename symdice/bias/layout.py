@@ -1,14 +1,17 @@
-"""Rows as columns, apart from the titles above them, their header and a last row of totals."""
+"""Rows as columns, apart from the titles above them, their header, and the remarks and totals below."""
 
 import re
 from itertools import takewhile
 
-from symdice.bias.cells import MISSING, Row, folded, number
-from symdice.bias.columns import Column, is_numbering, role
+from symdice.bias.columns import ASIDE, MISSING, USUAL_SIZES, Column, folded, is_numbering, number, role
+from symdice.bias.formats import OFFER, Row, Rows
 from symdice.budget import require_entries
 from symdice.errors import SymdiceError
 
-_SUMMARY = re.compile(r"(average|avg|mean|median|st(an)?d(ard)? ?dev(iation)?|\(blank\)):?")
+# A last row is a remark if it is a summary, or a sentence with no number in it.
+_REMARK = re.compile(r"(average|avg|mean|median|st(an)?d(ard)? ?dev(iation)?|\(blank\))(\W.*)?|(\D\S* ){2,}\D+[.!]")
+# A number stands with a word, a bracket or an equals sign in one cell, which is no name before a list.
+_WORDED = re.compile(r"^(?=.*\b\d+\b).*(\b[^\W\d]{2}|[=(\[]).*(?<!:)$")
 _LINE_NUMBER = re.compile(r"\d+[.:)]")
 
 
@@ -30,7 +33,7 @@ def _is_title(row: Row, below: Row) -> bool:
     shape = _shape(row)
     if len(shape) == len(_shape(below)) and "n" in shape and "n" in _shape(below):
         return role(row[0]) in ("trial", "face") and number(below[0]) is not None
-    worded = "?" not in shape and any(re.search(r"[^\W\d]", cell) for cell in row[:1000])
+    worded = "?" not in shape and "nnn" not in shape and any(re.search(r"[^\W\d]", cell) for cell in row[:1000])
     return worded and (2 * shape.count("n") < len(shape) or shape == "wn")
 
 
@@ -66,122 +69,106 @@ def _header(above: Row, body: list[Row]) -> Row:
     return above if _is_header(above) or (len(above) >= width and not spare) else ()
 
 
-def columns_of(rows: dict[int, Row]) -> tuple[list[Column], list[str]]:
+def columns_of(rows: Rows, spaced: bool) -> tuple[list[Column], list[str]]:
     """The columns that have a heading or an entry, and notes on the rows that are in none."""
-    summaries = [line for line in list(rows)[1:][-5:] if _SUMMARY.fullmatch(folded(_first(rows[line])))]
-    lines = [line for line in rows if line not in summaries]
-    start = _start_of_body([rows[line] for line in lines[:100]])
-    titles = lines[:start]
+    remarks = [line for line in list(rows)[1:][-5:] if _REMARK.fullmatch(folded(" ".join(rows[line])[:200]))]
+    lines = [line for line in rows if line not in remarks]
+    titles = lines[: _start_of_body([rows[line] for line in lines[:100]])]
     above = rows[titles[-1]] if titles else ("",)
-    lines = [line for line in lines[start:] if rows[line] != above]  # a header may be repeated
+    lines = [line for line in lines[len(titles) :] if rows[line] != above]  # a header may be repeated
     if not (body := [rows[line] for line in lines]):
         raise SymdiceError("the file holds no throws and no counts")
     require_entries("this table", max(map(len, body)) * len(body) // 10)
+    header = _header(above, body)
+    if not {"face", "throw", "count"} & set(map(role, header)):
+        _refuse_sentences(lines, body, spaced)
     if len(body) == 1 and len(above) == len(body[0]) and sum(role(cell) in ("", "total") for cell in above) > 1:
         columns = _across([titles.pop(), *lines], [above, *body])  # one row of counts under their faces
-    elif header := _header(above, body):
+    elif header:
         columns, titles = _down(lines, body, header), titles[:-1]
     elif _lies_across(body):
         columns = _across(lines, body)
-    elif titles and _are_blocks([above, *body]):
-        columns = _lists([titles.pop(), *lines], [above, *body])
+    elif _are_lists(body):
+        columns = _lists(lines, body, above[0] if above[0].endswith(":") else "")
     else:
-        columns = _lists(lines, body) if _are_lists(body) else _down(lines, body, ())
+        columns = _down(lines, body, ())
     columns = [column for column in columns if column.heading or column.sample]
-    notes = [f"line {line} is a title" for line in titles] + [f"line {line} is a summary" for line in summaries]
-    if len(columns[0].cells) > 1 and any(role(column.cells[-1]) == "total" for column in columns[:2]):
+    notes = [f"line {line} is a title" for line in titles] + [f"line {line} is a remark" for line in remarks]
+    if any(column.cells[1:2] and role(column.cells[-1]) == "total" for column in columns[:2]):
         return [column.above_total() for column in columns], [*notes, f"line {lines[-1]} has the total"]
     return columns, notes
 
 
-def _first(row: Row) -> str:
-    return next(filter(str.strip, row))
+def _refuse_sentences(lines: list[int], body: list[Row], spaced: bool) -> None:
+    """Raise if the rows are a log in words. Between mere spaces, one name may lead numbers, or one number a face."""
+    rows = [row[1:100] if _LINE_NUMBER.fullmatch(row[0]) else row[:100] for row in body[:300]]
+    rows = [tuple(cell for cell in map(folded, row) if not ASIDE.fullmatch(cell)) for row in rows]
+    labels = [row[0] for row in rows if re.match("wn", _shape(row)) and (spaced or row[0].endswith(":"))]
+    in_turn = 1 < len(set(labels)) < len(labels)  # as "Roll" and "Total" come, whose numbers must not be pooled
+    worded = 3 * sum(any(map(_WORDED.search, row)) for row in rows) >= len(rows)
+    for line, row in zip(lines, rows):
+        mixed = spaced and any(map(number, row)) and not re.fullmatch(r"w?[n?]+|nw", _shape(row))
+        if mixed or (in_turn and labels[0] in row) or (worded and any(map(_WORDED.search, row))):
+            advice = f"head a table's columns, end the name with ': ' before a list, or {OFFER}"
+            raise SymdiceError(f"line {line} has numbers among words; {advice}")
 
 
 def _down(lines: list[int], body: list[Row], header: Row) -> list[Column]:
-    headings = [*header, *[""] * (max(map(len, body)) - len(header))]
-    columns = [
-        Column(k + 1, name, [r[k] if k < len(r) else "" for r in body], lines) for k, name in enumerate(headings)
-    ]
+    words = [cell for cell in header if cell.strip()]
+    if len(words) == 4 and words[:2] == words[2:] and list(map(role, words)).count("count") == 2:
+        middle = header.index(words[0], header.index(words[1]))  # of a table that is printed in two halves
+        return _down(lines * 2, [row[:middle] for row in body] + [row[middle:] for row in body], header[:middle])
+    headings = enumerate([*header, *[""] * (max(map(len, body)) - len(header))])
+    columns = [Column(k + 1, name, [row[k] if k < len(row) else "" for row in body], lines) for k, name in headings]
     for stray in columns[len(header) :]:
         if header and stray.numeric:
             raise stray.error(stray.sample[0], "has no heading; head its column, or remove thousands separators")
     return columns
 
 
-def _is_corner(cell: str) -> bool:
-    """Whether it could stand before the faces and over the names of dice."""
-    return folded(cell) in ("", "name", "player") or role(cell) == "die"
+def _heads_dice(row: Row) -> bool:
+    """Whether a row has the faces in order, after a cell that could stand over the names of dice."""
+    return (folded(row[0]) in ("", "name", "player") or role(row[0]) == "die") and is_numbering(row[1:1000], True)
 
 
 def _lies_across(body: list[Row]) -> bool:
     """Whether each row is a series: under a name in its first cell, or as faces over their counts."""
-    corner, top = body[0][0], _shape(body[0])
-    row_a_die = len(body) > 1 and _is_corner(corner) and all(row[0] for row in body[1:])
-    if row_a_die and is_numbering(body[0][1:1000], in_order=True):
-        return True
-    if len(body) == 2 and set(top) == {"n"} and len(top) == len(_shape(body[1])):
+    top = _shape(body[0])
+    if len(body) == 2 and set(top) == {"n"} and len(top) == len(_shape(body[1])) and body[0][0].strip():
         return is_numbering(body[0][:1000], in_order=True)
-    named = role(corner) or re.fullmatch("wnn+", top)
-    return bool(named) and len(top) > len(body) and all(_shape(row[:1]) == "w" for row in body)
+    named = (role(body[0][0]) or re.fullmatch("wnn+", top)) and len(top) > len(body) and ":" not in body[0][0]
+    return bool(named or (body[1:] and _heads_dice(body[0]))) and all(_shape(row[:1]) == "w" for row in body[1:])
 
 
 def _across(lines: list[int], body: list[Row]) -> list[Column]:
-    named = number(body[-1][0]) is None or _is_corner(body[0][0])
-    names = [row[0] if named else "" for row in body]
-    if named and _is_corner(names[0]) and is_numbering(body[0][1:1000], in_order=True):
-        names[0] = "die"
-    _check_names(lines, names, [row[1:2] for row in body])
+    named = number(body[-1][0]) is None
+    names = ["die" if _heads_dice(row) else row[0] if named else "" for row in body]
+    # A name must not swallow a throw, as in "Red = 4, 2, 6", nor lose its number to them, as in "Die 1 4 2 6".
+    if named and (len(set(names)) < len(names) or re.search(r"(?<!die)[ =]\d+$", folded(names[0]))):
+        raise SymdiceError(f"line {lines[0]}: a number could be a throw or part of a name; end the name with ': '")
     width = max(k for row in body for k, cell in enumerate(row, 1) if cell.strip())
     series = [[*row[named:width], *[""] * (width - len(row))] for row in body]
     return [Column(k + 1, names[k], cells, [lines[k]] * len(cells)) for k, cells in enumerate(series)]
 
 
-def _check_names(lines: list[int], names: list[str], firsts: list[Row]) -> None:
-    """A name must not swallow a throw, as in "Red 4, 2, 6", nor lose its number to them, as in "Die 1 4 2 6"."""
-    ends = [re.fullmatch(r"(.*[ :=(\[])(\d+) *", name[-100:]) for name in names]
-    numbered = len(names) > 1 and all(end and int(end[2]) == k for k, end in enumerate(ends, 1))
-    split = len(names) > 1 and len(set(names)) == 1 and firsts[:2] == [("1",), ("2",)]
-    for line, name, end in zip(lines, names, ends):
-        if (end and not numbered and role(names[0]) != "die") or (split and name and not name.endswith(":")):
-            raise SymdiceError(f"line {line}: a number could be a throw or part of the name; end the name with ': '")
-
-
-def _is_name(row: Row) -> bool:
-    """Such as "Red die" or "Session 2", on a line of its own."""
-    return bool(re.fullmatch("w+n?w*", _shape(row))) and role(row[0]) != "total" and any(map(str.isalpha, row[0]))
-
-
-def _are_blocks(rows: list[Row]) -> bool:
-    """Whether several names each stand over lines of throws."""
-    names = [k for k, row in enumerate(rows[:1000]) if _is_name(row)]
-    over_throws = all(k + 1 < len(rows) and _shape(rows[k + 1]).startswith("nnnn") for k in names)
-    return len(names) > 1 and names[0] == 0 and over_throws
-
-
 def _are_lists(body: list[Row]) -> bool:
-    """Whether the rows are few and long, or go on after "name:"."""
-    top = _shape(body[0])
+    """Whether the rows are few and long, or go on after "name:". Even rows after 1 to 6 may be counts by face."""
+    top, starts = _shape(body[0]), [row[0] for row in body[:1000]]
     if len(body) > 1 and re.match("w+n", top):
-        return body[0][0].endswith(":") and len(top) > 4 and not all(row[0].endswith(":") for row in body)
-    return len(body) == 1 or len(top) >= max(4, len(body))
+        return starts[0].endswith(":") and len(top) > min(4, len(body))
+    by_face = len(body) in USUAL_SIZES[2:] and starts[0] in ("1", "1:") and is_numbering(starts, in_order=True)
+    return len(body) == 1 or (len(top) >= max(4, len(body)) and not (by_face and len(set(map(len, body))) == 1))
 
 
-def _lists(lines: list[int], body: list[Row]) -> list[Column]:
+def _lists(lines: list[int], body: list[Row], name: str) -> list[Column]:
     """A list goes on over the lines, which may be numbered, until the next name."""
-    starts, blocks = [row[0] for row in body], _are_blocks(body)
-    counted = is_numbering(starts) and number(starts[0]) in (0, 1)
-    numbered = counted or all(map(_LINE_NUMBER.fullmatch, starts))
-    lists, name = dict[str, list[tuple[str, int]]](), ""
+    starts = [row[0] for row in body]
+    numbered = (is_numbering(starts) and number(starts[0]) in (0, 1)) or all(map(_LINE_NUMBER.fullmatch, starts))
+    lists = {"trial": (starts, lines)} if numbered and len(body) > 1 else {}
     for line, row in zip(lines, body):
-        if blocks and _is_name(row):
-            name, row = " ".join(row).strip(), ()
-        elif not numbered and row[0].endswith(":") and starts[0].endswith(":"):
+        if not numbered and row[0].endswith(":"):
             name, row = row[0], row[1:]
-        lists.setdefault(name, []).extend((cell, line) for cell in row[numbered:] if cell.strip())
-    columns = [Column(1, "", starts, lines)] if numbered else []
-    for column in columns:
-        column.role = "trial"
-    for name, places in lists.items():
-        columns.append(Column(len(columns) + 1, name, [cell for cell, _ in places], [line for _, line in places]))
-    return columns
+        cells, places = lists.setdefault(name, ([], []))
+        cells += filter(str.strip, row[numbered:])
+        places += [line] * (len(cells) - len(places))
+    return [Column(k, name, *each) for k, (name, each) in enumerate(lists.items(), 1) if each[0]]

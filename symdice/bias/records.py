@@ -1,12 +1,11 @@
 """Tallied text as counts of faces, beside the die that was given, that the file names, or that the faces suggest."""
 
-import math
 import re
 from collections import Counter
 from typing import NamedTuple
 
-from symdice.bias.cells import MISSING, folded, number
-from symdice.bias.columns import DIE_TYPE, USUAL_SIZES, Column, Kind
+from symdice.bias.columns import DIE_TYPE, MISSING, USUAL_SIZES, Column, Kind, folded, number
+from symdice.bias.formats import OFFER
 from symdice.bias.sample import weights_of
 from symdice.die import Die, d
 from symdice.errors import SymdiceError
@@ -15,7 +14,7 @@ from symdice.series.scalars import Outcome, brief
 Weights = dict[Outcome, int]  # empty while the die is not known
 Entries = list[tuple[Column, str, int]]  # where a face is written, how, and how often it came up
 
-_NAME_THE_DIE = "name the die (--die, or die= in Python)"
+_NAME_THE_DIE = 'name the die (die= in Python), as in --die 2d6, --die dF or --die "d{0..9}"'
 
 
 class Record(NamedTuple):
@@ -46,8 +45,11 @@ def records_of(dice: dict[str, Entries], weights: Weights, kind: Kind, notes: li
         return dict.fromkeys(dice, together)
     shared = weights_of(together.die)
     records = {name: _record(entries, shared, kind, notes) for name, entries in dice.items()}
-    if not (weights or die_type):
-        _check_alike(records, len(shared))
+    for name in [] if weights or die_type else records:  # a d6 beside a d20 must not be tested as one
+        highest = max((face for face in records[name].counts if isinstance(face, int)), default=len(shared))
+        own = min(size for size in (*USUAL_SIZES, len(shared)) if size >= min(highest, len(shared)))
+        if (own / len(shared)) ** sum(records[name].counts.values()) < 1e-6:
+            raise SymdiceError(f"{name!r} never shows more than {own}; choose one --column, or {_NAME_THE_DIE}")
     return records | {"together": together}
 
 
@@ -60,15 +62,6 @@ def _of_type(die_type: str, entries: Entries) -> Weights:
     return weights_of(int(plain[1] or 1) @ d(int(plain[2])) - int(from_zero))
 
 
-def _check_alike(records: dict[str, Record], size: int) -> None:
-    """A d6 beside a d20 must not be tested as one."""
-    for name, record in records.items():
-        highest = max((face for face in record.counts if isinstance(face, int)), default=size)
-        own = min(usual for usual in (*USUAL_SIZES, size) if usual >= min(highest, size))
-        if (own / size) ** sum(record.counts.values()) < 1e-6:
-            raise SymdiceError(f"{name!r} never shows more than {own}; choose one --column, or {_NAME_THE_DIE}")
-
-
 def _record(entries: Entries, weights: Weights, kind: Kind, notes: list[str]) -> Record:
     faces, counts = {key(str(face)): face for face in weights}, Counter[Outcome]()
     if set(weights) == {-1, 0, 1}:
@@ -77,10 +70,10 @@ def _record(entries: Entries, weights: Weights, kind: Kind, notes: list[str]) ->
         value, written = key(text), text.strip()
         exact = [face for face in (written, value) if face in weights]
         if weights and not exact and value not in faces and (count or isinstance(value, str)):
-            raise column.error(text, f"is not a face of the die{_hint(entries)}")
+            raise column.error(text, f"is not a face of the die; correct it, or {_NAME_THE_DIE}")
         label = isinstance(value, str) and re.search(r"[^\d\s.,;:]", text) and not MISSING.fullmatch(text)
         if not weights and not (isinstance(value, int) if column.numeric else label):
-            raise column.error(text, f"is not a face like the others{_hint(entries)}")
+            raise column.error(text, f"is unlike the others; put '# ' before a remark; {_NAME_THE_DIE}; or {OFFER}")
         counts[exact[0] if exact else faces.setdefault(value, written if label else value)] += count
     return Record(dict(counts), Die(weights or _suggested(entries, counts, kind)), notes)
 
@@ -89,7 +82,7 @@ def _suggested(entries: Entries, counts: Counter[Outcome], kind: Kind) -> list[O
     """The faces of the fair die that was evidently thrown."""
     if not (numbers := [face for face in counts if isinstance(face, int)]):
         for column, text, _ in (entry for entry in entries if kind == "throws" and counts[entry[1].strip()] == 1):
-            raise column.error(text, "appears only once, so may be no face; remove it, or give each face its count")
+            raise column.error(text, f"appears only once, so may be no face; give each face its count, or {OFFER}")
         return list(counts)
     low, high = min(1, *numbers), max(numbers)
     if (min(numbers), high) == (2, 12):
@@ -98,20 +91,4 @@ def _suggested(entries: Entries, counts: Counter[Outcome], kind: Kind) -> list[O
     if usual or (kind == "counts" and len(numbers) == high - low + 1):
         return list(range(low, high + 1))
     column, text, _ = next(entry for entry in entries if number(entry[1]) == (high if low == 1 else low))
-    advice = _hint(entries) or f"; correct it or {_NAME_THE_DIE}"
-    raise column.error(text, f"is the {'highest' if low == 1 else 'lowest'} face, which fits no usual die{advice}")
-
-
-def _hint(entries: Entries) -> str:
-    """How to name the die, if the faces are signs, or evenly spaced from 0 or by more than 1."""
-    seen = {key(text) for _, text, _ in entries}
-    if seen == {"+", "-", 0}:
-        return "; for Fate dice, use --die dF"
-    numbers = [face for face in seen if isinstance(face, int)]
-    if len(numbers) < max(3, len(seen)):
-        return ""
-    low, high, step = min(numbers), max(numbers), math.gcd(*numbers)
-    if (low != 0 and step == 1) or (high - low) // step >= 2 * len(numbers):
-        return ""
-    die = f"d{{{low // step}..{high // step}}}" if step == 1 else f"{step}*d{{{low // step}..{high // step}}}"
-    return f'; if the faces are {low}, {low + step}, ..., {high}, use --die "{die}"'
+    raise column.error(text, f"is the {'highest' if low == 1 else 'lowest'} face of no usual die; {_NAME_THE_DIE}")

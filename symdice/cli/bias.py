@@ -20,7 +20,7 @@ def _level(text: str) -> Fraction:
 
 
 def define(parser: ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="throws or counts, as text, CSV or .xlsx; - for standard input")
+    parser.add_argument("file", metavar="FILE", help="throws or counts, as a list, CSV, JSON or .xlsx; - for stdin")
     parser.add_argument(
         "--die", help="a number of faces, or dice such as 2d6 (default: the fair die the file suggests)"
     )
@@ -29,6 +29,7 @@ def define(parser: ArgumentParser) -> None:
         kinds.add_argument(f"--{kind}", dest="kind", action="store_const", const=kind, help=f"each number {meaning}")
     parser.add_argument("--column", help="the heading or the number of the column with the throws or the counts")
     parser.add_argument("--sheet", help="the sheet of a workbook that has several")
+    parser.add_argument("--match", metavar="PATTERN", help=r'a regular expression for the throws, such as "got (\d+)"')
     parser.add_argument("--level", type=_level, default="0.05", help="the level of significance (default 0.05)")
     methods = ["auto", "exact", "asymptotic"]
     parser.add_argument("--method", choices=methods, default="auto", help="for the p-value (auto: exact if few throws)")
@@ -51,7 +52,10 @@ def _run(options: Namespace) -> None:
     die = options.die
     if die is not None:
         die = integer(die) if die.isascii() and die.isdigit() else symdice.parse(die)
-    records = bias.read_each(_content(options.file), die, options.kind, column=options.column, sheet=options.sheet)
+    content = _content(options.file)
+    records = bias.read_each(
+        content, die, options.kind, column=options.column, sheet=options.sheet, match=options.match
+    )
     print("; ".join(next(iter(records.values())).notes), file=sys.stderr)
     reports, verdicts = [], []
     for name, record in records.items():
