@@ -13,6 +13,7 @@ from symdice.laws import moments, outcomes
 from symdice.laws.adding import add, repeat
 from symdice.laws.arithmetic import clip
 from symdice.laws.calling import OPERATORS, call, calls_type, guarded, refuse, results_of
+from symdice.laws.existence import Conditional, carrying, demand, gathered, symbolic_count
 from symdice.laws.explicit import Computed, Listed, certain, checked, constant_of, geometric, listed, of_function
 from symdice.laws.generating import GeneratingFunction
 from symdice.laws.law import Change, Law, Rolling, once
@@ -31,6 +32,7 @@ __all__ = [
     "Among",
     "Change",
     "Computed",
+    "Conditional",
     "GeneratingFunction",
     "Law",
     "Listed",
@@ -48,15 +50,18 @@ __all__ = [
     "as_test",
     "call",
     "calls_type",
+    "carrying",
     "certain",
     "checked",
     "clip",
     "compound",
     "constant_of",
+    "demand",
     "dice_by_name",
     "die_of",
     "faces_of",
     "first_true",
+    "gathered",
     "geometric",
     "guarded",
     "in_given_order",
@@ -85,4 +90,5 @@ __all__ = [
     "shown_outcome",
     "split",
     "sweep",
+    "symbolic_count",
 ]

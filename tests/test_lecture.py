@@ -85,7 +85,7 @@ def test_the_books_means():
     assert (at(FIRST.clip(high=n).mean().args[-1].expr, {}) - (1 - q**n) / p).expand() == 0
     assert wait(d(2), 1).expect(Min(2**k, 1024), k) == 11
     assert ((n @ TRIAL).expect(1 / (k + 1), k).args[-1].expr * p * (n + 1) + q ** (n + 1)).expand() == 1
-    assert FIRST.given(low=n + 1).pmf(k).args[-1].expr == p * q ** (k - n - 1)
+    assert FIRST.given(low=n + 1).pmf(k).args[0].expr.args[-1].expr == p * q ** (k - n - 1)
     assert wait(d(6), 6).given(low=n).mean().args[-1].expr == n + 5
 
 

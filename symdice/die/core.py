@@ -28,6 +28,7 @@ from symdice.laws.adding import add, repeat
 from symdice.laws.calling import call, results_of
 from symdice.laws.comparison import Comparison
 from symdice.laws.conditioning import Progression, within
+from symdice.laws.existence import ALWAYS, Conditions, carrying, demand_weights
 from symdice.laws.explicit import checked, event
 from symdice.laws.law import Law, bottom_up, substituted
 from symdice.laws.listing import Share, order_test
@@ -37,7 +38,7 @@ from symdice.laws.rerolling import Among
 from symdice.laws.settling import settled
 from symdice.laws.sums import affine, number_of_dice
 from symdice.laws.uniform import Uniform, uniform
-from symdice.series.field import Weight
+from symdice.series.field import Element, Weight
 from symdice.series.scalars import Answer, brief, flag, is_sympy, rational, whole
 
 _LISTED_RANGE = 1000  # a longer range stays a shifted fair die
@@ -45,23 +46,25 @@ _LISTED_RANGE = 1000  # a longer range stays a shifted fair die
 
 def die_of(law: Law) -> "Die":
     die = object.__new__(Die)
-    die._law = law
+    die._law, die._conditions = law, ALWAYS
     return die
 
 
-def _last_of(laws: list[Law]) -> "Die":
-    return die_of(laws[-1])
+def _last_of(laws: list[Law], conditions: Conditions) -> "Die":
+    return die_of(laws[-1])._under(conditions)
 
 
 def _law_from(outcomes: object) -> Law:
     if isinstance(outcomes, Die):
-        return outcomes._law
+        return law_of(outcomes)
     if isinstance(outcomes, range) and outcomes[_LISTED_RANGE:]:
         faces = (outcomes[-1] - outcomes[0]) // outcomes.step + 1
         return affine(Uniform(faces), outcomes.step, outcomes[0] - outcomes.step)
     parts: list[tuple[object, Weight]]
     if hasattr(outcomes, "items"):
         parts = [(outcome, weight_of(weight)) for outcome, weight in outcomes.items()]
+        if any(type(weight) is Element for _, weight in parts):
+            demand_weights([weight for _, weight in parts])
     elif isinstance(outcomes, Iterable) and not isinstance(outcomes, (str, bytes)):
         parts = [(outcome, 1) for outcome in outcomes]
     else:
@@ -129,13 +132,16 @@ class Die(Views):
         3 @ d(6)
         """
         given: dict[Operand, object] = {arguments[0]: arguments[1]} if len(arguments) == 2 else dict(*arguments)
-        return die_of(substituted(self._law, {**given, **values}))
+        given |= values
+        law = substituted(self._law, given)
+        return die_of(law)._under(self._conditions and symbolic.conditions_at(self._conditions, given))
 
     def __repr__(self) -> str:
         return self._law.describe()
 
     def __reduce__(self) -> tuple[object, ...]:
-        return _last_of, (list(bottom_up(self._law, lambda part: True)),)  # parts first, so that pickle never recurses
+        laws = list(bottom_up(self._law, lambda part: True))  # parts first, so that pickle never recurses
+        return _last_of, (laws, self._conditions)
 
     def __hash__(self) -> int:
         return comparison.fingerprint(self._law)
@@ -381,6 +387,7 @@ class Die(Views):
         return die_of(clip(self._law, *ends_of(low, high)))
 
 
+@carrying
 def d(faces: object) -> Die:
     """The fair die with faces 1 … `faces`.
 
@@ -403,6 +410,7 @@ def _share_of_event(die: object) -> Share:
     return law.weigh("==", 1)
 
 
+@carrying
 def P(event: Die) -> Answer:
     """The chance of an event, which is any die of False and True.
 
@@ -412,6 +420,7 @@ def P(event: Die) -> Answer:
     return chance(*_share_of_event(event))
 
 
+@carrying
 def joint(*dice: object) -> Die:
     """The die of tuples, one component for each of these independent dice.
 

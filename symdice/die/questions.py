@@ -16,6 +16,7 @@ from symdice.die.values import HasLaw, ends_of, infinity, mapped, outcome_of
 from symdice.errors import Infinite, NoClosedForm, SymdiceError
 from symdice.laws.calling import require_no_function, results_of
 from symdice.laws.comparison import compare
+from symdice.laws.existence import ALWAYS
 from symdice.laws.explicit import certain, event
 from symdice.laws.law import Law, require_moment, roll
 from symdice.laws.moments import moments_from_cumulants
@@ -45,7 +46,7 @@ class Questions(HasLaw):
     __slots__ = ()
 
     def _has_letters(self) -> bool:
-        return self._law.symbolic and bool(self._law.letters())
+        return bool(self._conditions or (self._law.symbolic and self._law.letters()))
 
     def _answer(self, value: Weight) -> Answer:
         return answer(value, in_letters=self._has_letters())
@@ -65,6 +66,8 @@ class Questions(HasLaw):
         if digits is not None:
             if piecewise:
                 raise SymdiceError("piecewise= gives a formula and digits= a decimal; ask for one of them")
+            if self._conditions:
+                raise SymdiceError("digits= needs numbers in place of symbols")
             if not (law.numeric or law.encloses_any_outcome):
                 law, x, relation, how = event(compare(law, how, certain(x))), True, "==", "=="
             return law.digits(relation, x, whole(digits, "digits", 1), opposite=how == ">")
@@ -225,7 +228,7 @@ class Questions(HasLaw):
                 f"a Python function needs every outcome, and those of {self!r} cannot be listed; "
                 "give a formula in a sympy symbol, as in expect(1 / k, k)"
             )
-        listing, results = self._law.listing(), object.__new__(type(self))
+        listing, results = self._law.listing(), self._under(ALWAYS)
         results._law = mapped(listing, results_of(formula, listing.weights))
         return results.mean()
 
@@ -391,7 +394,7 @@ class Questions(HasLaw):
             else Random(seed if seed is None or isinstance(seed, str) else whole(seed, "the seed", None))
         )
         rolls = 1 if size is None else whole(size, "the size")
-        if self._law.symbolic:
+        if self._law.symbolic or self._conditions:
             advice = "put in numbers first, with .subs" if self._has_letters() else "round them to decimals first"
             raise SymdiceError(f"a sample needs rational weights and outcomes; {advice}")
         require("this sample", capped(rolls) * self._law.roll_seconds(1), capped(rolls) * 40)

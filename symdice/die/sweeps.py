@@ -4,14 +4,13 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from operator import length_hint
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from symdice import symbolic
 from symdice.budget import backstop, check_deadline, require_entries
 from symdice.die.rows import Tabular
 from symdice.errors import SymdiceError
 from symdice.laws.explicit import Listed
-from symdice.laws.law import substituted
 from symdice.laws.outcomes import Operand
 from symdice.series.scalars import brief, exact, is_number, is_rational, is_sympy
 
@@ -80,7 +79,7 @@ class Sweep(NamedTuple):
 
 
 def _letters(thing: object) -> set[Operand]:
-    return set(thing._law.letters() if isinstance(thing, Tabular) else getattr(thing, "free_symbols", ()))
+    return set(thing._letters() if isinstance(thing, Tabular) else getattr(thing, "free_symbols", ()))
 
 
 def _at(thing: Operand, parameter: str, value: Operand) -> object:
@@ -96,9 +95,7 @@ def _at(thing: Operand, parameter: str, value: Operand) -> object:
         raise TypeError(f"the values of {parameter} must be numbers, unlike {brief(value)}")
     if not isinstance(thing, Tabular):
         return symbolic.Substitution({parameter: value}).number(thing)
-    die = object.__new__(type(thing))
-    die._law = substituted(thing._law, {parameter: value})
-    return die
+    return cast(Operand, thing).subs({parameter: value})
 
 
 def _height(result: object, place: str) -> Fraction:

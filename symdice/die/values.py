@@ -5,13 +5,14 @@ import math
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from operator import length_hint
 from types import MethodType
-from typing import ClassVar, cast
+from typing import ClassVar, Self, cast
 
 from symdice import symbolic
 from symdice.boundary import scalar
 from symdice.budget import require_entries
 from symdice.errors import SymdiceError
 from symdice.laws.calling import guarded
+from symdice.laws.existence import Conditional, Conditions, demand, unconditional
 from symdice.laws.explicit import Listed, certain, event
 from symdice.laws.law import Law
 from symdice.laws.listing import Listing, Share, listing_of
@@ -19,12 +20,21 @@ from symdice.laws.mixtures import mix
 from symdice.laws.outcomes import PLAIN, Vector, are_plain, like, merged
 from symdice.laws.rerolling import Among, Test
 from symdice.series.field import Weight
-from symdice.series.scalars import Outcome, Rational, brief, exact, is_number, is_sympy, plain, rational
+from symdice.series.scalars import Formula, Outcome, Rational, brief, exact, is_number, is_sympy, plain, rational
 
 
-class HasLaw:
-    __slots__ = ("_law",)
+class HasLaw(Conditional):
+    __slots__ = ("_conditions", "_law")
     _law: Law
+
+    def _under(self, conditions: Conditions) -> Self:
+        twin = object.__new__(type(self))
+        twin._law, twin._conditions = self._law, conditions
+        return twin
+
+    def _letters(self) -> frozenset[Formula]:
+        """The letters of the law and of the conditions."""
+        return self._law.letters().union(*(condition.free_symbols for condition in self._conditions))
 
 
 class NotAnOutcome:
@@ -38,6 +48,8 @@ def part_of(value: object) -> Law | Outcome:
     if type(value) in PLAIN:
         return value
     if isinstance(value, HasLaw):
+        if value._conditions:
+            demand(value._conditions)
         return value._law
     if issubclass(type(value), tuple):  # isinstance would also take a roll, which stands for one
         value = cast(Vector, value)
@@ -57,7 +69,7 @@ def part_of(value: object) -> Law | Outcome:
         return value
     if getattr(value, "is_Relational", False) or (getattr(value, "is_Boolean", False) and not is_number(value)):
         return event(Share(scalar(symbolic.indicator(value)), 1))
-    return cast(Outcome, symbolic.expression(value) if is_number(value) else value)
+    return cast(Outcome, unconditional(symbolic.expression(value)) if is_number(value) else value)
 
 
 def outcome_of(value: object, name: str) -> Outcome:
@@ -109,7 +121,7 @@ def weight_of(value: object) -> Weight:
         return value
     if not is_number(weight := exact(value)):
         raise TypeError(f"a weight must be a number, not {brief(value)}")
-    return scalar(weight)
+    return scalar(unconditional(symbolic.expression(weight)) if is_sympy(weight) else weight)
 
 
 def as_test(condition: object, name: str, outcomes: Collection[Outcome] = ()) -> Test:

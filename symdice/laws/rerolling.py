@@ -12,7 +12,8 @@ from symdice.costs import BIT, CALL, TERM, capped, schoolbook
 from symdice.errors import SymdiceError
 from symdice.laws.adding import add, repeat
 from symdice.laws.arithmetic import chances_of, without
-from symdice.laws.conditioning import impossible
+from symdice.laws.conditioning import among
+from symdice.laws.existence import gathered
 from symdice.laws.explicit import Listed, certain, geometric, listed
 from symdice.laws.law import Change, Law
 from symdice.laws.listing import Listing, listing_of
@@ -21,7 +22,7 @@ from symdice.laws.naming import renamed
 from symdice.laws.outcomes import Operand, are_equal, has_symbols
 from symdice.laws.settling import Far, passing, settled
 from symdice.laws.sums import affine
-from symdice.laws.uniform import Uniform, uniform
+from symdice.laws.uniform import Uniform
 from symdice.series.field import Weight, bits_of, share, total
 from symdice.series.scalars import Outcome, brief, is_rational
 
@@ -82,10 +83,12 @@ def named_chances(law: Law, test: Test | None) -> Weights | None:
 def given(law: Law, test: Test) -> Law:
     weights = named_chances(law, test)
     if weights is None and law.numeric and not (law.finite or law.shaped):
+        if law.symbolic:
+            among(law, split(settled(law, test).listing(), test)[0])  # which demands that the test can be passed
         return passing(law, test)
     if weights is None:
         weights = split(law.listing(), test)[0]
-    return listed(weights) if weights else impossible(law)
+    return among(law, weights)
 
 
 def _scored(weights: Weights, score: Score | None) -> Law:
@@ -95,7 +98,7 @@ def _scored(weights: Weights, score: Score | None) -> Law:
 def explode(law: Law, on: Test | None, times: int | None, score: Score | None, penalty: int) -> Law:
     """`penalty` is taken off every roll but the first."""
     if type(law) is Uniform and not (on or score) and times is None and law.faces != 1:
-        rolls = add(affine(geometric(1 / scalar(law.faces)), law.faces - penalty), uniform(law.faces - 1))
+        rolls = add(affine(geometric(1 / scalar(law.faces)), law.faces - penalty), Uniform(law.faces - 1))
         return renamed(rolls, f"{law.describe()}.explode(penetrate=True)") if penalty else rolls
     listing = law.listing()
     again, last = split(listing, on)
@@ -162,7 +165,8 @@ def reroll(law: Law, test: Test, times: int | None) -> Law:
             return law
         require("this many rerolls", 10 * schoolbook(capped(times or 0) * bits_of(listing.total)))
         still = 0 if times is None else share(total(again.values()), listing.total) ** (times + 1)
-        return mix([(passing(law, lambda roll: not test(roll)), 1 - still), (passing(law, test), still)])
+        sides = (gathered(passing, law, side)[0] for side in (lambda roll: not test(roll), test))  # either may vanish
+        return mix(zip(sides, (1 - still, still)))
     if times is None:
         if not kept:
             raise SymdiceError("every face is rerolled, so the rolling would never end; give times=")

@@ -1,22 +1,25 @@
 """Several hands from one deck. The copies of each card are shared out among them, and the rest stay in the deck."""
 
-import itertools
 import math
 from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import accumulate
 
-from symdice.costs import CALL, capped
+from symdice.budget import require
+from symdice.costs import CALL, capped, schoolbook
 from symdice.die import Die
-from symdice.engine import NotAnOutcome, die_of, listing_of, mapped, outcomes
+from symdice.engine import Conditional, NotAnOutcome, call, die_of, listing_of, mapped, outcomes
 from symdice.habits import Habits
 from symdice.pools.asking import asked
 from symdice.pools.automata import Automaton, Counts, Layer, Move, Reading
 from symdice.pools.evaluator import sorted_rolls
 from symdice.pools.multisets import Multiset, folded
 from symdice.pools.sources import multisets
+from symdice.series.hypergeometric import binomial_bits
 from symdice.series.scalars import Number, Outcome, brief
 
 Operand = outcomes.Operand
+
+_COMB = 15  # `math.comb` costs so many products as long as its result
 
 
 def _ways(cards: int, sizes: Sequence[int]) -> int:
@@ -42,7 +45,8 @@ class _Sharing(Automaton):
         def from_lacking(lacking: tuple[int, ...]) -> Sequence[Move]:
             shared: list[tuple[Counts, Counts, int, int]] = [((), (), 1, copies)]  # the last is the copies left over
             for size in lacking:
-                self.meter.charge(len(shared) * capped(min(size, copies, later) + 1) * CALL)
+                each = CALL + _COMB * schoolbook(binomial_bits(copies, min(size, copies // 2)))
+                self.meter.charge(len(shared) * capped(min(size, copies, later) + 1) * each)
                 shared = [
                     ((*counts, c), (*rest, size - c), ways * math.comb(left, c), left - c)
                     for counts, rest, ways, left in shared
@@ -92,12 +96,14 @@ class _Deal(Multiset):
         return _Sharing(reading, self.copies, self.hands)
 
 
-class Hands(NotAnOutcome, Habits):
+class Hands(Conditional, NotAnOutcome, Habits):
     """Several hands that are dealt from one deck, by `Deck.deal`."""
 
     _advice = "first .ask(function) about the hands"
 
     def __init__(self, copies: Mapping[Outcome, int], sizes: tuple[int, ...]) -> None:
+        bits = sum(binomial_bits(sum(copies.values()), size) for size in sizes)
+        require("hands of these sizes", _COMB * schoolbook(bits), bits)
         self._deal = _Deal(copies, sizes)
 
     def __repr__(self) -> str:
@@ -124,7 +130,7 @@ class Hands(NotAnOutcome, Habits):
             raise TypeError(f"map takes a function of the sorted hands, not {brief(function)}")
         self._deal.require_rolls()
         deals = sorted_rolls(self._deal.read(descending=True), len(self._deal.hands))
-        return die_of(mapped(listing_of(deals), list(itertools.starmap(function, deals))))
+        return die_of(mapped(listing_of(deals), call(lambda: [function(*deal) for deal in deals])))
 
     def fold(
         self,

@@ -22,6 +22,7 @@ from symdice.engine import (
     Share,
     Uniform,
     certain,
+    demand,
     listing_of,
     moments,
     once,
@@ -196,6 +197,7 @@ def _equal_dice(groups: Groups, with_cards: bool) -> tuple[Law, Number]:
 def ranked(groups: Groups, with_cards: bool, position: Formula, again: Again) -> Law:
     """The die at a symbolic position."""
     law, n = _equal_dice(groups, with_cards)
+    demand(symbolic.in_pool(position, n))
     found = Kept(law, n, again, 0, {symbolic.place_from_below(position, n): 1}, False)
     return found if law.numeric else Computed(found.listing(), again, (n, position), [law])
 
@@ -204,6 +206,8 @@ def kept(groups: Groups, with_cards: bool, positions: Sequence[Position], again:
     law, n = _equal_dice(groups, with_cards)
     whole_pool, picks = 0, dict[int, int]()
     for position in positions:
+        if isinstance(position, int) and not isinstance(n, int):
+            demand(symbolic.in_pool(position, n))
         entire, chosen = (
             (0, [p for span in places([position], n) for p in span]) if isinstance(n, int) else _picks(position)
         )

@@ -1,20 +1,19 @@
 """A hand where the copies of a card, or the number dealt, are symbols.
 
-Of h cards from a that count and b that do not, k count with chance C(a, k)·C(b, h − k)/C(a + b, h), and the j-th
-falling moment of that number is h(h − 1)… · a(a − 1)… / ((a + b)(a + b − 1)…), with j factors in each.
+Of h cards from a that count and b that do not, k count with chance C(a, k)·C(b, h − k)/C(a + b, h).
 """
 
 import math
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import reduce
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, islice
 from typing import NoReturn
 
 from symdice import symbolic
 from symdice.boundary import scalar
-from symdice.budget import require
-from symdice.costs import TERM, capped, schoolbook
+from symdice.budget import affordable, require
+from symdice.costs import CALL, ENTRY_BYTES, TERM, capped, schoolbook
 from symdice.engine import (
     Change,
     Law,
@@ -22,30 +21,51 @@ from symdice.engine import (
     Share,
     Test,
     certain,
+    demand,
     listing_of,
     mapped,
-    moments,
     once,
     outcomes,
     part_of,
+    symbolic_count,
 )
-from symdice.errors import NoClosedForm, SymdiceError
+from symdice.errors import NoClosedForm, SymdiceError, TooLarge
 from symdice.pools import rules
 from symdice.pools.automata import Automaton, Reading
+from symdice.pools.large_hands import count_in_hand, falling, hand_cumulants
 from symdice.pools.multisets import Multiset, in_order
 from symdice.pools.plain import Plain
 from symdice.pools.sources import Cards, multisets
-from symdice.series.field import ZERO, Scalar, product, total
+from symdice.series.field import ZERO, Scalar, product
 from symdice.series.lattice import INTEGERS, Lattice, Relation
-from symdice.series.scalars import Formula, Number, Outcome, Rational, brief, exact, is_sympy, stirling, whole
+from symdice.series.scalars import Formula, Number, Outcome, Rational, brief, exact, is_sympy, whole
 
 Operand = outcomes.Operand
 
+_CARDS_AT_A_TIME = 10_000
 _MULTIPLIED_OUT = 12  # cards; a larger hand is shorter in binomials
 
 
 def number_of_cards(count: object, name: str) -> Number:
-    return symbolic.count_symbol(count, name, 0) if is_sympy(exact(count)) else whole(count, name)
+    return symbolic_count(count, name, 0) if is_sympy(exact(count)) else whole(count, name)
+
+
+def copies_of(cards: Iterable[object]) -> list[tuple[object, object]]:
+    """Each card of a mapping with its copies, or of any other collection with 1. An endless one is refused."""
+    what, advice = "this deck", "Give the cards that are alike together, as in Deck({'ace': 4, 'other': 48})"
+    if isinstance(cards, range):  # whose length may not fit in a machine word
+        require(what, *_deck_cost(max((cards.stop - cards.start) // cards.step, 0)), advice)
+    pairs = iter(cards.items()) if isinstance(cards, Mapping) else ((card, 1) for card in cards)
+    found: list[tuple[object, object]] = []
+    while more := list(islice(pairs, _CARDS_AT_A_TIME)):
+        found += more
+        require(what, *_deck_cost(len(found)), advice, so_far=True)
+    return found
+
+
+def _deck_cost(cards: int) -> tuple[float, float]:
+    """The seconds and bytes to read so many cards."""
+    return capped(cards) * 2 * CALL, capped(cards) * 2 * ENTRY_BYTES
 
 
 def dealt(copies: Mapping[Outcome, Number], size: Number) -> Multiset:
@@ -54,14 +74,10 @@ def dealt(copies: Mapping[Outcome, Number], size: Number) -> Multiset:
         raise SymdiceError(f"cannot deal {size} cards from a deck of {cards}")
     copies = {card: exact(count) for card, count in copies.items() if count != 0}
     if is_sympy(size) or any(map(is_sympy, copies.values())):
+        demand(symbolic.enough_cards(cards, size))
         return SymbolicHand(copies, size)
     hand = Cards(copies, int(size))  # type: ignore[arg-type]
-    require("a hand of this size", schoolbook(hand.bits), hand.bits)
-    return Plain((), [hand])
-
-
-def _falling(x: Number, factors: int) -> Scalar:
-    return product(scalar(x) - i for i in range(factors))
+    return Plain((), [hand]) if not size or affordable(schoolbook(hand.bits), hand.bits) else _VastHand(copies, size)
 
 
 class SymbolicHand(Multiset):
@@ -104,9 +120,9 @@ class SymbolicHand(Multiset):
         require("going through every hand", hands * (size + 1) * TERM)
         weights: dict[Outcome, Scalar] = {}
         for hand in combinations_with_replacement(in_order([self]), size):
-            ways = (_falling(self.copies[card], held) / math.factorial(held) for card, held in Counter(hand).items())
+            ways = (falling(self.copies[card], held) / math.factorial(held) for card, held in Counter(hand).items())
             weights[hand] = product(ways) * math.factorial(size)
-        listing = listing_of(weights, _falling(self.cards, size))
+        listing = listing_of(weights, falling(self.cards, size))
         return mapped(listing, [function(hand) for hand in listing.weights])  # type: ignore[arg-type]
 
     def sum(self) -> Law:
@@ -129,10 +145,23 @@ class SymbolicHand(Multiset):
         return self.map(lambda hand: len(set(hand)))
 
 
+class _VastHand(SymbolicHand):
+    """A hand with too many ways to be dealt for anything but a count."""
+
+    def _refuse(self) -> NoReturn:
+        raise TooLarge(f"{self.describe()} can be dealt in too many ways for this question; ask for a count")
+
+    def map(self, function: Callable[[tuple[Operand, ...]], object]) -> Law:
+        self._refuse()
+
+    def keep(self, positions: Sequence[rules.Position]) -> Law:
+        self._refuse()
+
+
 def _counted(passing: Number, others: Number, size: Number) -> Law:
-    hand = dealt({True: passing, False: others}, size)
-    if not isinstance(hand, SymbolicHand):
-        return hand.count(bool)
+    dealt({True: passing, False: others}, size)  # which refuses more cards than there are
+    if isinstance(passing, int) and isinstance(others, int) and isinstance(size, int):
+        return count_in_hand(passing, others, size)
     return certain(0) if 0 in (passing, size) else Hypergeometric(passing, others, size)
 
 
@@ -163,7 +192,7 @@ class Hypergeometric(Law):
     def listing(self) -> Listing:
         self.require_listing()
         a, b, h = self.passing, self.others, int(self.size)
-        return listing_of({k: math.comb(h, k) * _falling(a, k) * _falling(b, h - k) for k in range(h + 1)})
+        return listing_of({k: math.comb(h, k) * falling(a, k) * falling(b, h - k) for k in range(h + 1)})
 
     def weigh(self, relation: Relation, x: Rational) -> Share:
         return Share(scalar(self.formula(relation, x, False)), 1) if self.shaped else super().weigh(relation, x)
@@ -180,25 +209,20 @@ class Hypergeometric(Law):
 
         return lattice.chance(relation, x, at)
 
-    def _cumulants(self, order: int, most: int) -> list[Scalar]:
-        """Where no more than `most` cards are dealt, so that later falling moments are 0."""
-        a, b, h = self.details()
-        falling = [_falling(h, j) * _falling(a, j) / _falling(a + b, j) for j in range(min(most, order) + 1)]
-        raw = [total(stirling(e, j) * moment for j, moment in enumerate(falling[: e + 1])) for e in range(order + 1)]
-        return moments.cumulants_from_moments(raw)
-
     @once
     def cumulants(self, order: int) -> list[Scalar]:
         require("these moments", capped(order) ** 6 * TERM)
         cards = exact(self.passing + self.others)
         if known := [count for count in (self.size, cards) if isinstance(count, int)]:
-            return self._cumulants(order, min(known))
+            return hand_cumulants(*self.details(), order, min(known))
         # The formula of order k is 0/0 for a deck of fewer than k cards. One card leaves nothing to vary.
-        small = [[ZERO] * order, *(self._cumulants(order, n) for n in range(2, order))]
+        small = [[ZERO] * order, *(hand_cumulants(*self.details(), order, n) for n in range(2, order))]
+        may_be_empty = all(symbolic.reaches(count, 1) != 1 for count in (self.size, cards))
+        empty = [(0, symbolic.holds(cards, "==", 0))] * may_be_empty
         found = []
-        for k, general in enumerate(self._cumulants(order, order)):
+        for k, general in enumerate(hand_cumulants(*self.details(), order, order)):
             cases = [
                 (symbolic.expression(row[k]), symbolic.holds(cards, "==", n)) for n, row in enumerate(small[:k], 1)
             ]
-            found.append(scalar(symbolic.pieces(*cases, (symbolic.expression(general), True))))
+            found.append(scalar(symbolic.pieces(*empty, *cases, (symbolic.expression(general), True))))
         return found

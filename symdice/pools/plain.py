@@ -7,7 +7,7 @@ from functools import partial, reduce
 from itertools import combinations
 from typing import cast
 
-from symdice.budget import require, require_entries
+from symdice.budget import require
 from symdice.caching import cached
 from symdice.costs import CALL
 from symdice.engine import (
@@ -35,6 +35,7 @@ from symdice.pools import formulas, keeping, matching, presence, rules, unbounde
 from symdice.pools.automata import Automaton, Dealt, Faces, Reading, Reversed, Rolled, Together
 from symdice.pools.birthdays import LargestSet
 from symdice.pools.evaluator import Rule
+from symdice.pools.large_hands import count_in_hand
 from symdice.pools.multisets import Joined, Multiset, in_order
 from symdice.pools.rules import Position
 from symdice.pools.sources import Cards, Dice, Source, multisets
@@ -182,9 +183,8 @@ class Plain(Multiset):
                 hit, whole = cast(Operand, sum(split(listing, passes)[0].values())), listing.total
             parts.append(repeat(count, listed({0: whole - hit, 1: hit})))
         for hand in self.hands:
-            require_entries("this count of cards", hand.size, bits=hand.bits * 30)
-            tally = hand.tally(sum(copies for card, copies in hand.weights.items() if passes(card)), hand.size)
-            parts.append(listed(dict(enumerate(tally))))
+            passing = sum(copies for card, copies in hand.weights.items() if passes(card))
+            parts.append(count_in_hand(passing, hand.total - passing, hand.size))
         return reduce(add, parts or [certain(0)])
 
     def largest_set(self) -> Law:

@@ -11,11 +11,13 @@ from symdice.budget import backstop, require
 from symdice.costs import CALL
 from symdice.die import Die
 from symdice.engine import (
+    Conditional,
     Law,
     NotAnOutcome,
     Test,
     as_test,
     certain,
+    demand,
     die_of,
     faces_of,
     guarded,
@@ -29,7 +31,7 @@ from symdice.habits import Habits
 from symdice.pools.asking import asked
 from symdice.pools.deals import Hands
 from symdice.pools.exploding import Explosion, in_turn
-from symdice.pools.hypergeometric import dealt, number_of_cards
+from symdice.pools.hypergeometric import copies_of, dealt, number_of_cards
 from symdice.pools.multisets import (
     Cancelled,
     Cases,
@@ -62,7 +64,7 @@ def _multiset_of(pool: object, name: str) -> Multiset:
     return pool._multiset
 
 
-class Pool(NotAnOutcome, Habits):
+class Pool(Conditional, NotAnOutcome, Habits):
     """`count` of a die, or of each die in a list, rolled together. Pools join with `+`.
 
     >>> from symdice import d
@@ -423,6 +425,7 @@ class Pool(NotAnOutcome, Habits):
         least, most = self._multiset.sizes()
         if least != most or not isinstance(dropped := exact(most - k), int):
             raise SymdiceError("a symbolic number to keep must be the size of the pool less a number")
+        demand(symbolic.enough(k, 0))
         return max(dropped, 0)
 
     def drop(self, lowest: int = 0, highest: int = 0) -> Die:
@@ -511,7 +514,7 @@ class Pool(NotAnOutcome, Habits):
         return die_of(self._multiset.versus(_multiset_of(other, "versus")))
 
 
-class Deck(NotAnOutcome, Habits):
+class Deck(Conditional, NotAnOutcome, Habits):
     """Cards, as a list or as a mapping from each card to its number of copies, which may be a symbol.
 
     >>> Deck({rank: 4 for rank in range(13)}).deal(5).shape().pmf((3, 2))
@@ -523,19 +526,18 @@ class Deck(NotAnOutcome, Habits):
     def __init__(self, cards: Iterable[object] | Mapping[Outcome, object]) -> None:
         if isinstance(cards, str) or not isinstance(cards, Iterable):
             raise TypeError(f"Deck takes a list of cards or a dict of their copies, not {brief(cards)}")
-        pairs = list(cards.items() if isinstance(cards, Mapping) else ((card, 1) for card in cards))
+        pairs = copies_of(cards)
         values = [part_of(card) for card, _ in pairs]
         for value, (card, _) in zip(values, pairs):
             if isinstance(value, Law) or outcomes.has_symbols(value):
                 raise TypeError(f"a card is a plain value, not a die or a symbol, unlike {brief(card)}")
         copies = [
-            count if type(count) is int else number_of_cards(count, f"the copies of {brief(card)}")
+            count if type(count) is int and count >= 0 else number_of_cards(count, f"the copies of {brief(card)}")
             for card, count in pairs
         ]
         self._cards: Mapping[Outcome, Number] = outcomes.merged(values, copies)
-        law = law_of(Die(self._cards))  # which refuses negative copies, and an empty deck
-        if not any(map(is_sympy, copies)):
-            self._cards = law.listing().counts("a deck")
+        if any(copies) and not any(map(is_sympy, copies)):
+            self._cards = law_of(Die(self._cards)).listing().counts("a deck")
 
     def __repr__(self) -> str:
         return f"<Deck of {brief(sum(self._cards.values()))} cards>"
