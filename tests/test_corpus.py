@@ -1,5 +1,6 @@
 """`verify` against textbook claims, traps and mutants, with a naive evaluator as the judge."""
 
+import random
 from contextlib import suppress
 from fractions import Fraction
 
@@ -8,10 +9,11 @@ import pytest
 from sympy import Rational, Sum, binomial, factorial, oo, sqrt
 from sympy.abc import k, n
 
-from symdice import SymdiceError
-from symdice.verification.domains import domain_of
+from symdice import SymdiceError, verify
+from symdice.verification.domains import domain_of, written
 from symdice.verification.proofs import attempt
-from tests.corpus import mutants, naive
+from symdice.verification.restrictions import restricted, where_defined
+from tests.corpus import generated, mutants, naive
 from tests.corpus.claims import CLAIMS, TRAPS, Statement
 
 IS_DEEP = hypothesis.settings().max_examples >= 1000
@@ -68,7 +70,8 @@ def proof_alone(statement):
     """Without the check at many points, which would hide most faults of the prover."""
     sides = [statement.left, statement.right]
     domain = domain_of(sides, set().union(*(side.free_symbols for side in sides)), set(), list(statement.where), {})
-    return attempt(*sides, statement.relation, domain)
+    domain = where_defined(sides, domain)
+    return attempt(*(restricted(side, domain).formula for side in sides), statement.relation, domain)
 
 
 @each([*MUTATED, *TRAPS])
@@ -78,6 +81,31 @@ def test_the_prover_alone_proves_nothing_false(claim):
     for mutant in [statement] * (claim in TRAPS) + [mutant for _, mutant in chosen]:
         with suppress(SymdiceError):
             assert not proof_alone(mutant).is_complete or naive.counterexample(mutant) is None, str(mutant)
+
+
+@pytest.mark.parametrize("seed", range(30 if IS_DEEP else 1))
+def test_the_prover_alone_proves_no_false_generated_claim(seed):
+    rng, proved = random.Random(seed), 0
+    for statement in (generated.statement(rng) for _ in range(40)):
+        try:
+            found = proof_alone(statement)
+        except SymdiceError:
+            continue
+        proved += bool(found.proof)
+        for point, fails in generated.outcomes(statement, found.domain.conditions) if found.proof else ():
+            assert not fails and not found.calls_empty(point), f"{statement} at {point}"
+    assert proved
+
+
+@pytest.mark.parametrize("seed", range(30 if IS_DEEP else 1))
+def test_a_generated_list_is_proved_only_where_all_its_items_are(seed):
+    rng = random.Random(seed)
+    pairs = [generated.identity(rng) for _ in range(3)]
+    verdict = verify(*map(list, zip(*pairs)))
+    assert verdict.status == "proved"
+    for pair in pairs:
+        for condition in proof_alone(Statement(pair[0], "==", pair[1])).domain.conditions:
+            assert written(condition) in verdict.domain
 
 
 def test_names_are_distinct():

@@ -21,7 +21,7 @@ TRUE_CLAIMS = [
     (2 * only(n, n > 2) + only(m, m < 9), 2 * n + m, "every integer m from 1 to 8 and n ≥ 3"),
     (Sum(only(k, k <= m), (k, 1, n)), n * (n + 1) / 2, f"{BOTH}, where n ≤ m"),
     (Sum(only(binomial(n, k), n >= 3), (k, 0, n)), 2**n, "every integer n ≥ 3"),
-    (Product(only(k, k <= m), (k, 1, n)), factorial(n), f"{BOTH}, where n ≤ m"),
+    (2 * Product(only(k, k <= m), (k, 1, n)), 2 * factorial(n), f"{BOTH}, where n ≤ m"),
     (Sum(only(2**-k, k >= m), (k, n, oo)), 2 ** (1 - n), f"{BOTH}, where n ≥ m"),
     (Sum(only(1, j <= 7), (j, 1, k), (k, 1, n)), n * (n + 1) / 2, "every integer n from 1 to 7"),
     (Piecewise((n, n < 3), (2 * n - 3, Eq(n, 3))), n, None),

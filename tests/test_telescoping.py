@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from symdice import TooLarge, limits
 from symdice.budget import Meter
+from symdice.series import words
 from symdice.series.dependencies import first_dependency
 from symdice.series.elements import content, degree, derivative, generators, replaced, sides, variable
 from symdice.series.field import ONE, ZERO, Element, Generator, product, total
@@ -260,5 +261,6 @@ def test_the_first_dependency_is_the_first(vectors):
 
 
 def test_a_dependency_at_the_sampled_point_is_not_believed():
-    assert first_dependency([[ONE, ONE], [ONE, ONE + PRIME]], Meter("a test")) is None
-    assert first_dependency([[ONE * PRIME], [ONE]], Meter("a test")) == [-1, PRIME]
+    prime = next(words.primes())
+    assert first_dependency([[ONE, ONE], [ONE, ONE + prime]], Meter("a test")) is None
+    assert first_dependency([[ONE * prime], [ONE]], Meter("a test")) == [-1, prime]

@@ -68,6 +68,7 @@ def _vanishes(coefficient: Scalar) -> bool:
 
 
 def by_cancelling(claim: _Claim) -> Step:
+    claim.cell.charge(sum(20 * elements.size(c) for _, c in claim.terms))
     if 0 not in claim.goal.allowed or not all(_vanishes(c) for _, c in claim.terms):
         raise Unprovable
     return Cancels()
@@ -130,14 +131,16 @@ def by_extracting(claim: _Claim) -> Step:
     return Extraction(simplification.rewrites, proof)
 
 
-def cleared(terms: Terms) -> Terms:
+def cleared(terms: Terms, cell: Cell) -> Terms:
     """Times its denominators, so that it is defined all over the cell."""
     for atom in terms.atoms:
         least = min(dict(atoms).get(atom, 0) for atoms, _ in terms)
         if least < 0 and not isinstance(atom, Factorial):
             terms *= Terms([(frozenset([(atom, -least)]), ONE)])
     for atoms in list(terms.terms):
-        terms *= elements.content(elements.sides(terms.terms[atoms])[1], laurent.has_x)
+        denominator = elements.content(elements.sides(terms.terms[atoms])[1], laurent.has_x)
+        cell.charge(terms.work * elements.size(denominator) / 10)
+        terms *= denominator
     return terms
 
 
@@ -191,7 +194,7 @@ def _prepared(claim: _Claim) -> _Claim:
     cell = cell.naming(*cell.letters)
     if goal.allowed == ZERO:  # for all real letters, so that an isolated value of one is no exception
         bounds = (bound for bound in cell.region.bounds if any(letter.whole for letter in bound.form.letters))
-        terms, cell = cleared(terms), cell._replace(region=Region(bounds, cell.work.meter))
+        terms, cell = cleared(terms, cell), cell._replace(region=Region(bounds, cell.work.meter))
     return claim._replace(terms=terms, cell=cell)
 
 

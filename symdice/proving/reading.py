@@ -26,11 +26,11 @@ from symdice.series.scalars import exact
 from symdice.symbolic.endless import factorial_argument, hypergeometric_sum
 from symdice.symbolic.evaluation import evaluate
 from symdice.symbolic.expressions import expression
+from symdice.symbolic.numeric import UNWORKED
 from symdice.symbolic.reading import element
 
 _WRITTEN_OUT = 64  # terms of a sum, and factors of a binomial
 _ORDERS = {"==": {0}, "!=": {-1, 1}, "<": {-1}, "<=": {-1, 0}, ">": {1}, ">=": {0, 1}}
-_UNWORKED = (sympy.Integral, sympy.Limit, sympy.Derivative, sympy.hyper, sympy.meijerg)  # no values can be put in these
 _GOLDEN = (1 + sympy.sqrt(5)) / 2
 
 
@@ -63,11 +63,12 @@ class Reader:
 
     def read(self, node: Expr) -> Terms:
         if node not in self._done:
-            self.cell.charge(30)
+            self.cell.charge(10)
             try:
                 self._done[node] = self._read(node)
+                self.cell.charge(self._done[node].work)
             except Unprovable:
-                if node.has(*_UNWORKED):
+                if node.has(*UNWORKED):
                     raise
                 self.cell.charge(300 * sum(1 for _ in sympy.preorder_traversal(node)))
                 values = {symbol: exact(self.form(symbol).expression) for symbol in node.free_symbols}

@@ -29,7 +29,7 @@ ANY, POSITIVE, NOT_NEGATIVE = frozenset({-1, 0, 1}), frozenset({1}), frozenset({
 
 
 def _factoring(value: Scalar) -> float:
-    return 100 + 20 * elements.size(value) + capped(elements.degree(value)) ** 3 / 20
+    return 100 + 20 * elements.size(value) + capped(elements.degree(value) ** 3) / 20
 
 
 def signs(value: Scalar, cell: Cell) -> Signs:

@@ -12,6 +12,7 @@ import sympy
 from sympy import Expr
 
 from symdice.caching import cached
+from symdice.costs import capped
 from symdice.proving import powers
 from symdice.proving.cells import Cell
 from symdice.proving.forms import Form, Letter, Unprovable, Values, Whole
@@ -110,6 +111,7 @@ class Terms:
             raise Unprovable
         if len(self) == 1:
             [(atoms, c)] = self
+            cell.charge(capped(abs(n)) if elements.generators(c) else 0)
             return Terms([(frozenset((atom, e * n) for atom, e in atoms if n), powers.raised(c, Form.of(n)))])
         if n < 0:
             raise Unprovable if self else ZeroDivisionError

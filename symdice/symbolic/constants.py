@@ -84,9 +84,18 @@ def _narrowed(number: object, bits: Callable[[Value], float], tie_bits: float = 
 
 def significant(number: object, digits: int) -> Fraction:
     """A real constant to this many significant digits, and a few more."""
+    return significant_parts(number, digits)[0]
+
+
+def significant_parts(number: object, digits: int) -> tuple[Fraction, Fraction]:
+    """The real and the imaginary part, to this many digits of the larger. A part that may be 0 is given as 0."""
     if is_zero(number) is not False:
-        return Fraction(0)
-    return balls.middle(_narrowed(number, lambda value: (digits + 10) * _BITS_PER_DIGIT - balls.magnitude(value)))
+        return Fraction(0), Fraction(0)
+    value = _narrowed(number, lambda value: (digits + 10) * _BITS_PER_DIGIT - balls.magnitude(value))
+    if not isinstance(value, balls.Ball):
+        return balls.middle(value), Fraction(0)
+    real, imaginary = (Fraction(0) if x.contains(0) else balls.middle(balls.Ball(x)) for x in (value.real, value.imag))
+    return real, imaginary
 
 
 def _separation(value: Expr) -> float | None:

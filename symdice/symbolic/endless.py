@@ -51,6 +51,8 @@ def hypergeometric_sum(above: Iterable[Expr], below: Iterable[Expr], z: Expr, la
 class Unevaluable(SymdiceError):
     """A value that may exist, but for which there is no method that is sure to be right."""
 
+    seconds = 0.0  # the estimate of a long attempt that came to nothing
+
 
 def _product_of(polynomials: Iterable[Poly]) -> Poly:
     return reduce(operator.mul, polynomials, ONE)

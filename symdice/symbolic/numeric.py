@@ -3,17 +3,20 @@
 An expression is compiled once into closures. Nothing is simplified, and no assumption of a symbol is looked at.
 """
 
+import itertools
 import math
 import operator
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any, TypeAlias
 
 import sympy
 from sympy import Basic, Expr, Symbol
 
-from symdice.budget import Meter, require
+from symdice.budget import Meter, current_limits, require
 from symdice.costs import CALL, STEP, capped, multiplication
+from symdice.errors import SymdiceError
 from symdice.series import balls, special
 from symdice.series.balls import Value, reciprocal, simple
 from symdice.series.scalars import Rational, brief
@@ -23,6 +26,11 @@ from symdice.symbolic.endless import Tails, Unevaluable, factorial_argument, hyp
 _LONG_BITS = 2000
 _MOST_TERMS = 4096  # of an infinite sum, before its tail
 _MOST_ARGUMENT = 2000  # of a function that is left to sympy
+_FEWEST_NODES, _MOST_NODES = 50, 5000  # of an integral
+_MEROMORPHIC = (sympy.Add, sympy.Mul, sympy.Pow, sympy.exp, sympy.sin, sympy.cos, sympy.tan, sympy.sinh, sympy.cosh)
+
+# Putting values into these with sympy has no bound on its time, or fails.
+UNWORKED = (sympy.Integral, sympy.Limit, sympy.Derivative, sympy.hyper, sympy.meijerg)
 
 # The conventions on which a value may rest.
 NEGATIVE_TOP, ZERO_POWER, NOT_REAL = "negative top", "0⁰", "not real"
@@ -35,7 +43,7 @@ class Point(dict[Symbol, Value]):
         super().__init__(values)
         self.meter = Meter("the value of this formula")
         self.conventions: set[str] = set()
-        self.longest = 0.0  # in bits, of the arguments of roots and logarithms, which sympy tries to factor
+        self.exact_seconds = 0.0  # what sympy would need for the exact value
 
 
 Compiled: TypeAlias = Callable[[Point], Value]
@@ -146,12 +154,17 @@ def _bits(value: Value) -> float:
     return balls.length(value) if balls.is_exact(value) or balls.may_be_zero(value) else abs(balls.magnitude(value))
 
 
+def _factoring(value: Value) -> float:
+    """The seconds that sympy may spend on a root or a logarithm of this number, which it tries to factor."""
+    return (min(_bits(value), 1e30) / 3000) ** 3
+
+
 def _noting(function: Callable[..., Value], parts: list[Compiled], convention: str) -> Compiled:
     def value(point: Point) -> Value:
         arguments = [part(point) for part in parts]
         result = simple(function(*arguments))
         if convention == NOT_REAL:
-            point.longest = max(point.longest, _bits(arguments[0]))
+            point.exact_seconds += _factoring(arguments[0])
         if (convention == NOT_REAL or isinstance(arguments[0], int)) and balls.is_negative(arguments[0]):
             point.conventions.add(convention)
         return result
@@ -170,11 +183,13 @@ def _power(node: Expr) -> Compiled:
         x, n = base(point), exponent(point)
         if type(n) is not int:
             point.meter.seconds += 15 * CALL
-            point.longest = max(point.longest, _bits(x))
+            point.exact_seconds += _factoring(x)
             if varies and balls.is_negative(x):
                 point.conventions.add(NOT_REAL)
         elif n == 0 and x == 0:
             point.conventions.add(ZERO_POWER)
+        elif abs(n) > _LONG_BITS and (bits := (_bits(x) - 1) * capped(abs(n))) > balls.MOST_EXACT_BITS:
+            point.exact_seconds += (capped(bits) / 1e6) ** 2
         return balls.power(x, n)
 
     return value
@@ -342,6 +357,48 @@ def _hypergeometric(node: Expr) -> Compiled:
     return value
 
 
+def _is_meromorphic(node: Expr, x: Symbol) -> bool:
+    if node == x or not node.has_free(x):
+        return True
+    if node.is_Pow and node.base.has_free(x):  # the exponent must still turn out to be whole
+        return not node.exp.has_free(x) and _is_meromorphic(node.base, x)
+    return isinstance(node, _MEROMORPHIC) and all(_is_meromorphic(part, x) for part in node.args)
+
+
+def _integral(node: Expr) -> Compiled:
+    """Arb's quadrature, whose bound is certain for a finite range and a function with no singularities but poles."""
+    x, *ends = node.limits[0]
+    if node.limits[1:] or len(ends) != 2 or node.has(sympy.oo, -sympy.oo) or not _is_meromorphic(node.function, x):
+        return lambda _: _by_sympy(node, [])
+    exponents = [compiled(power.exp) for power in node.function.atoms(sympy.Pow) if power.base.has_free(x)]
+    function, size = compiled(node.function), sum(1 for _ in sympy.preorder_traversal(node.function))
+
+    def value(point: Point) -> Value:
+        inner, calls = Point(point), itertools.count()
+
+        def integrand(z: balls.Ball, _: bool) -> balls.Ball:
+            inner[x] = z
+            next(calls)
+            with suppress(ArithmeticError, SymdiceError):
+                return balls.Ball(function(inner))
+            return balls.Ball("nan")
+
+        each = size * 3 * CALL * balls.current_bits() / 128
+        point.meter.charge(_FEWEST_NODES * each)
+        if all(isinstance(exponent(point), int) for exponent in exponents):
+            low, high = (balls.Ball(compiled(end)(point)) for end in ends)
+            most = int(min(current_limits().seconds / each / 2, _MOST_NODES))
+            total = balls.Ball.integral(integrand, low, high, eval_limit=most)
+            point.meter.charge(next(calls) * each)
+            if total.is_finite():
+                return total
+        error = Unevaluable(f"there is no sure bound on {brief(node)}; work it out first, as with .doit()")
+        error.seconds = point.meter.seconds
+        raise error
+
+    return value
+
+
 _FORMS: dict[type, Callable[[Expr], Compiled]] = {
     sympy.Piecewise: _piecewise,
     sympy.Sum: _Loop,
@@ -349,4 +406,5 @@ _FORMS: dict[type, Callable[[Expr], Compiled]] = {
     sympy.CRootOf: _root,
     sympy.RootSum: _root_sum,
     sympy.hyper: _hypergeometric,
+    sympy.Integral: _integral,
 }

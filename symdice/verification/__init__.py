@@ -1,7 +1,7 @@
 """Proving, checking and refuting formulas; their recurrences; guessing them from values; deriving the one for sums."""
 
 from symdice.verification.asymptotics import asymptotic
-from symdice.verification.checking import audit, verify
+from symdice.verification.checking import verify
 from symdice.verification.conjectures import Conjecture, guess
 from symdice.verification.derivations import Derivation, derive
 from symdice.verification.recurrences import Recurrence, recurrence
@@ -14,7 +14,6 @@ __all__ = [
     "Recurrence",
     "Verdict",
     "asymptotic",
-    "audit",
     "derive",
     "guess",
     "recurrence",

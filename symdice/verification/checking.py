@@ -1,4 +1,4 @@
-"""`verify` and `audit`: look for a counterexample, then for a proof, and then further for a counterexample."""
+"""`verify`: look for a counterexample, then for a proof, and then further for a counterexample, proof or no proof."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -8,28 +8,40 @@ from dataclasses import replace
 import sympy
 from sympy import Basic, Expr
 
-from symdice.budget import current_limits, limits
+from symdice.budget import backstop, current_limits, limits
 from symdice.costs import CALL
 from symdice.die import Die
 from symdice.errors import NoClosedForm, SymdiceError, TooLarge
-from symdice.series.scalars import brief, is_number
+from symdice.series.scalars import brief, exact, is_number
 from symdice.symbolic.endless import Unevaluable
+from symdice.symbolic.expressions import expression
 from symdice.verification import proofs
-from symdice.verification.claims import ALONE, Claim, Function, is_function, leaves, symbols_of, with_values
+from symdice.verification.claims import (
+    ALONE,
+    Claim,
+    Function,
+    is_function,
+    leaves,
+    require_known,
+    symbols_of,
+    with_values,
+)
 from symdice.verification.domains import Case, Domain, End, Span, domain_of
 from symdice.verification.equivalence import equivalence
 from symdice.verification.guards import contradicted
-from symdice.verification.judging import Judgement, at, judge, satisfies, value_at
+from symdice.verification.judging import Judgement, Quantity, judge, satisfies, value_at
 from symdice.verification.remarks import remark
 from symdice.verification.restrictions import restricted, where_defined
+from symdice.verification.sequence_claims import Sequence, with_sequences
 from symdice.verification.trials import Failure, Trial
-from symdice.verification.verdicts import Audit, Verdict, argument, place, shown
+from symdice.verification.verdicts import Verdict, argument, counted, place, shown
 
 _STATUSES = ("proved", "checked", "refuted")
 _FAILING = {"!=": "=", "<": "≥", "<=": ">", ">": "≤", ">=": "<"}
 _SIGNS = {"!=": "≠", "<": "<", "<=": "≤", ">": ">", ">=": "≥"}
 _FEWEST_TELLING = 5  # cases, for a remark that the claim holds on a part of its domain
 _REMARKS_SHARE = 1 / 120  # of the limit on seconds, for the cases of all remarks
+_ITEMS = 20  # so many formulas of a list may each have the whole limit on seconds, and more must share it
 _PYTHON_SLOWNESS = 10  # a function may take this much longer than a formula
 
 
@@ -182,7 +194,8 @@ class _Inquiry:
         if isinstance(claim, Die) and isinstance(truth, Die):
             reason += _unequal_chance(claim, truth)
         if quantities and there.relation == "==" and _look_alike(claim, truth):
-            reason += f"; they differ by {shown(at(quantities[0].formula - quantities[1].formula, case))}"
+            difference = quantities[0].formula - quantities[1].formula
+            reason += f"; they differ by {shown(value_at(Quantity(difference, difference), case))}"
         return Verdict("refuted", reason, claim, truth)
 
     def _holds(self, domain: Domain, change: Callable[[Expr], Expr] | None = None) -> str | None:
@@ -299,6 +312,11 @@ def _unequal_chance(claim: Die, truth: Die) -> str:
 def _are_equal(claim: object, truth: object) -> bool:
     if isinstance(claim, Die) != isinstance(truth, Die):
         raise TypeError("only one side is a die: ask it for a number, such as .mean() or P(event)")
+    for side, other in ((claim, truth), (truth, claim)):
+        if side is not None and is_number(exact(other)):
+            require_known(side)
+        if isinstance(side, str) and isinstance(other, (list, tuple, Mapping, Basic)):
+            raise TypeError(f"the text {side!r} cannot be compared with {brief(other)}; give both in the same form")
     return bool(claim == truth)
 
 
@@ -314,10 +332,13 @@ def _single_items(items: list[tuple[str, Claim]]) -> Iterator[tuple[str, Claim]]
 def _by_items(claim: Claim, items: list[tuple[str, Claim]], domain: Domain, ranged: Iterable[str]) -> Verdict:
     """Each item is judged wherever it has a value. The whole is proved where all of them are."""
     verdicts, common = [], domain
-    for label, item in _single_items(items):
+    singles = list(_single_items(items))
+    seconds = current_limits().seconds / max(1, sum(bool(symbols_of(item[:2])) for _, item in singles) / _ITEMS)
+    for label, item in singles:
         own = domain if any(map(is_function, leaves(item[:2]))) or symbols_of(item[:2]) else Domain({})
-        inquiry = _Inquiry(item, own, ranged)
-        verdicts.append((label, inquiry.verdict()))
+        with limits(seconds=seconds):
+            inquiry = _Inquiry(item, own, ranged)
+            verdicts.append((label, inquiry.verdict()))
         common = common.meeting(inquiry.scope)
         if not verdicts[-1][1]:
             break
@@ -331,26 +352,54 @@ def _by_items(claim: Claim, items: list[tuple[str, Claim]], domain: Domain, rang
     return replace(worst, reason=f"{lead}{label}, {worst.reason}", claim=claim.claim, truth=claim.truth)
 
 
-def _verdict(claim: Claim, where: object, ranges: Mapping[str, object]) -> Verdict:
+def _domain(claim: Claim, where: object, ranges: Mapping[str, object]) -> Domain:
     sides = list(leaves(claim[:2]))
     names = {
         name for side in sides if callable(side) and is_function(side) for name in Function(side, ranges).parameters
     }
     formulas = [side for side in sides if isinstance(side, sympy.Basic)]
-    domain = domain_of(formulas, symbols_of(sides), names, where, ranges)
+    return domain_of(formulas, symbols_of(sides), names, where, ranges)
+
+
+def _verdict(claim: Claim, where: object, ranges: Mapping[str, object]) -> Verdict:
+    domain = _domain(claim, where, ranges)
     if (items := claim.items()) is not None:
         return _by_items(claim, items, domain, ranges)
     return _Inquiry(claim, domain, ranges).verdict()
 
 
+def _on_sequences(claim: Claim, sequences: list[Sequence], where: object, ranges: Mapping[str, object]) -> Verdict:
+    """The verdict on a claim with conjectures or recurrences in it."""
+    latest_first = sorted(sequences, key=lambda sequence: -sequence.first)
+    ranges = {**{each.name: sympy.Range(each.first, sympy.oo) for each in latest_first}, **ranges}
+    stated = claim._replace(claim=with_sequences(claim.claim), truth=with_sequences(claim.truth))
+    has_formulas = all(sequence.formula is not None for sequence in sequences)
+    with limits(seconds=current_limits().seconds * (1 if has_formulas else 1 / _PYTHON_SLOWNESS)):
+        verdict = _verdict(stated, where, ranges)
+    if verdict.status == "refuted":
+        return verdict
+    verdict = replace(verdict, claim=claim.claim, truth=claim.truth)
+    for side, other in (claim[:2], claim[1::-1]) if verdict.status == "checked" else ():
+        sequence, formula = Sequence.of(side), getattr(Sequence.of(other), "formula", other)
+        is_exact = is_number(formula) and not expression(formula).has(sympy.Float)
+        if sequence and is_exact and (proof := sequence.induction(expression(formula), _domain(stated, where, ranges))):
+            reason = (
+                f"for {verdict.domain}, by the recurrence and {counted(sequence.start - sequence.first, 'first term')}"
+            )
+            return replace(verdict, status="proved", reason=reason, proof=proof)
+    return verdict
+
+
+@backstop()
 def verify(
     claim: object, truth: object = ALONE, /, *, where: object = None, asymptotic: object = None, **ranges: object
 ) -> Verdict:
     """Whether a claim equals the truth: `proved`, `checked` on some cases, or `refuted` by a counterexample.
 
-    Each side is a number, a printed number as text, a sympy expression, a function of named variables, a die, or a
-    list or dict of those. An equation or an inequality stands alone. `where` is a condition or a list of them. A range
-    is a sympy `Interval`, any collection of values, or a function of the other variables that returns one.
+    Each side is a number, a printed number as text, a sympy expression, a function of named variables, a die, a
+    `Conjecture`, a `Recurrence`, or a list or dict of those. An equation or an inequality stands alone. `where` is a
+    condition or a list of them. A range is a sympy `Interval`, any collection of values, or a function of the other
+    variables that returns one.
     With `asymptotic=n` the claim is that the ratio of two formulas tends to 1 as n grows.
 
     >>> from fractions import Fraction
@@ -365,29 +414,15 @@ def verify(
     >>> verify("0.4929", Fraction(244, 495))
     checked: 0.4929 is 244/495 ≈ 0.49292929 rounded to the printed digits
     """
-    if asymptotic is not None:
-        return equivalence(Claim.of(claim, truth), asymptotic, where, ranges)
-    return _verdict(Claim.of(claim, truth), where, ranges)
-
-
-def audit(claims: Iterable[tuple[object, ...]] | Mapping[str, tuple[object, ...]]) -> Audit:
-    """Verify many claims, each (label, claim, truth) or (label, claim, truth, ranges), and report them as a table.
-
-    >>> from symdice import d
-    >>> audit([("mean of a d6", "3.5", d(6).mean()), ("a 7 on 2d6", "1/7", (2 @ d(6)).pmf(7))])
-    question      claimed    right             verdict
-    ------------  ---------  ----------------  ---------
-    mean of a d6  3.5        7/2 ≈ 3.5         proved
-    a 7 on 2d6    1/7        1/6 ≈ 0.16666667  refuted
-    <BLANKLINE>
-    1 proved, 0 checked, 1 refuted
-    """
-    verdicts = []
-    for row in ((label, *rest) for label, rest in claims.items()) if isinstance(claims, Mapping) else claims:
-        if isinstance(row, str) or len(row) not in (3, 4):
-            raise TypeError(f"a claim is (label, claim, truth) or (label, claim, truth, ranges), not {brief(row)}")
-        try:
-            verdicts.append((str(row[0]), verify(row[1], row[2], **dict(*row[3:]))))
-        except SymdiceError as error:
-            raise type(error)(f"{row[0]}: {error}") from None
-    return Audit(verdicts)
+    try:
+        given = Claim.of(claim, truth)
+        sequences = list(filter(None, map(Sequence.of, leaves(given[:2]))))
+        for side in leaves(given[:2]):
+            if Sequence.of(side) is None:
+                require_known(side)
+        if asymptotic is not None:
+            first, second = (getattr(Sequence.of(side), "formula", side) for side in given[:2])
+            return equivalence(given._replace(claim=first, truth=second), asymptotic, where, ranges)
+        return _on_sequences(given, sequences, where, ranges) if sequences else _verdict(given, where, ranges)
+    except RecursionError:
+        raise TooLarge("the claim is nested too deeply; multiply it out, or verify its parts") from None

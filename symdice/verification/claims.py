@@ -1,15 +1,21 @@
 """A claim: two sides and their relation. A side is a formula, a number, a function, a die, a list or a dict."""
 
+import numbers
 import re
 import time
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from decimal import Decimal
+from enum import Enum
 from typing import NamedTuple
 
 import sympy
 from sympy import Basic, Symbol
 from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
+from sympy.logic.boolalg import BooleanAtom
 
+from symdice.budget import Meter
+from symdice.costs import CALL
 from symdice.die import Die
 from symdice.engine import law_of
 from symdice.errors import SymdiceError
@@ -52,6 +58,21 @@ def leaves(side: object) -> Iterator[object]:
         yield side
 
 
+def require_known(side: object) -> None:
+    """Raise `TypeError` for an object of which it is not known what value it stands for."""
+    if isinstance(side, (set, frozenset)) and not symbols_of(list(side)):
+        return
+    is_formula = isinstance(side, (sympy.Expr, sympy.Poly, BooleanAtom)) and not isinstance(side, sympy.Lambda)
+    is_outcome = isinstance(side, (str, Enum, numbers.Real, Decimal)) or hasattr(side, "_mpf_")
+    is_collection = isinstance(side, (list, tuple, Mapping)) or hasattr(side, "tolist")
+    if not (is_formula or is_outcome or is_collection or isinstance(side, Die) or is_function(side)):
+        advice = "Write list(...) around it" if isinstance(side, Iterable) else "Ask it for a number or a formula"
+        raise TypeError(
+            "a side of a claim is a number, a formula, a function, a die, a conjecture, a recurrence, or a list or "
+            f"dict of those, unlike {brief(side)}. {advice}"
+        )
+
+
 def symbols_of(side: object) -> set[Symbol]:
     found = (law_of(x).letters() if isinstance(x, Die) else getattr(x, "free_symbols", ()) for x in leaves(side))
     return set().union(*found)
@@ -70,7 +91,27 @@ def with_values(side: object, case: Case) -> object:
 
 def _is_no_wording(text: str) -> bool:
     """It is a printed number, or a formula, which is refused."""
-    return bool(re.fullmatch(r"[-+]?[0-9.,/]+ ?%?|1 in [0-9.,]+|\S*(?:[a-z]\(|\^)\S*", text))
+    is_printed = re.fullmatch(r"[-+]?[0-9.,/]+ ?%?|1 in [0-9.,]+", text)
+    return bool(is_printed or re.search(r"[a-z]\(|[\^*\\]|(?:\b[a-zA-Z]|[0-9)]) *[-+/] *(?:[a-zA-Z]\b|[0-9(])", text))
+
+
+def _differentiated(formula: sympy.Expr) -> sympy.Expr:
+    """The formula with its derivatives carried out, one at a time, since each may be much longer than the last."""
+    meter = Meter("this derivative")
+
+    def worked(node: sympy.Derivative) -> sympy.Expr:
+        result = node.expr
+        for letter, order in node.variable_count:
+            if not order.is_Integer:
+                return node
+            for _ in range(order):
+                meter.charge(sum(100 for _ in sympy.preorder_traversal(result)) * CALL)
+                result = result.diff(letter)
+        return result
+
+    return (
+        formula.replace(lambda x: isinstance(x, sympy.Derivative), worked) if formula.has(sympy.Derivative) else formula
+    )
 
 
 class Claim(NamedTuple):
@@ -125,7 +166,7 @@ class Claim(NamedTuple):
 
     def quantities(self) -> tuple[Quantity, Quantity] | None:
         """The sides, if both are numbers or formulas. Text is a printed number, unless both sides are words."""
-        sides = [side.doit() if isinstance(side, sympy.Derivative) else side for side in self[:2]]
+        sides = [_differentiated(side) if isinstance(side, sympy.Expr) else side for side in self[:2]]
         sides = [side.as_expr() if isinstance(side, sympy.Poly) else side for side in sides]
         is_numeric = [is_float(side) or is_number(exact(side)) for side in sides]
         if not all(numeric or isinstance(side, str) for side, numeric in zip(sides, is_numeric)):

@@ -8,6 +8,7 @@ from decimal import Context, Decimal
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+import mpmath
 import sympy
 from sympy import Basic, Expr, Symbol
 
@@ -16,7 +17,17 @@ from symdice.costs import CALL, STEP, capped
 from symdice.errors import SymdiceError
 from symdice.series import balls
 from symdice.series.balls import Imprecise, Value
-from symdice.series.scalars import Number, Outcome, exact, is_number, is_rational, plain, reliable_digits, size_of
+from symdice.series.scalars import (
+    Number,
+    Outcome,
+    brief,
+    exact,
+    is_number,
+    is_rational,
+    plain,
+    reliable_digits,
+    size_of,
+)
 from symdice.series.tails import Diverges
 from symdice.symbolic import constants, numeric
 from symdice.symbolic.endless import Unevaluable
@@ -116,6 +127,8 @@ def _point(case: Mapping[str, Outcome], *formulas: Basic) -> numeric.Point:
 
 def at(formula: Expr, case: Mapping[str, Outcome]) -> Number:
     """The exact value, which may have letters left."""
+    if formula.has(*numeric.UNWORKED):
+        raise Unevaluable(f"{brief(formula)} has no exact value here; work it out first, as with .doit()")
     return evaluate(formula, {symbol: case[symbol.name] for symbol in formula.free_symbols if symbol.name in case})
 
 
@@ -124,35 +137,38 @@ def value_at(side: Quantity, case: Mapping[str, Outcome]) -> object:
     if not side.formula.free_symbols:
         return side.given
     with suppress(Imprecise, Diverges), balls.precision(64):
-        if balls.is_exact(value := numeric.compiled(side.formula)(point := _point(case, side.formula))):
+        value = numeric.compiled(side.formula)(point := _point(case, side.formula))
+        if balls.length(value) > balls.MOST_EXACT_BITS / 2:  # a Fraction this long takes seconds to make
+            return _digits(side.formula, case)
+        if balls.is_exact(value):
             return plain(exact(balls.middle(value)))
-        is_far = any(is_rational(x) and size_of(x) > _FAR for x in case.values()) or _factoring(point.longest) > 1
-        if is_far or side.formula.has(sympy.hyper):
-            return sympy.Float(_digits(side.formula, case), 15)
+        is_far = any(is_rational(x) and size_of(x) > _FAR for x in case.values()) or point.exact_seconds > 1
+        if is_far or side.formula.has(*numeric.UNWORKED):
+            return _digits(side.formula, case)
     return constants.simplest(at(side.formula, case))
 
 
 def _digits(formula: Expr, case: Mapping[str, Outcome]) -> Expr:
+    """The value as a float, with an imaginary part if it is sure to have one."""
     with balls.precision(256):
-        return expression(balls.middle(numeric.compiled(formula)(_point(case, formula))))
+        value = balls.Ball(numeric.compiled(formula)(_point(case, formula)))
+        real, imaginary = (balls.binary(balls.Ball(part)) for part in (value.real, value.imag))
+    return sympy.Float(mpmath.ldexp(*real), 15) + (0 if value.imag.contains(0) else sympy.I * mpmath.ldexp(*imaginary))
 
 
-def _factoring(bits: float) -> float:
-    """The seconds that sympy may spend on a root or a logarithm of a number this long."""
-    return (capped(bits) / 3000) ** 3 + bits * 10 * CALL
-
-
-def satisfies(condition: Basic, case: Mapping[str, Outcome]) -> bool:
-    point = numeric.Point()
+def satisfies(condition: Basic, case: Mapping[str, Outcome], point: numeric.Point | None = None) -> bool:
+    """Whether the condition has a value in this case, and is true. The work is charged to the `point`, if given."""
+    point = numeric.Point() if point is None else point
 
     def holds() -> bool:
         point.update(_point(case, condition))
+        point.exact_seconds = 0
         return numeric.condition(condition)(point)
 
     with suppress(ZeroDivisionError, Unevaluable):
         with suppress(Imprecise):
             return balls.refined(holds)
-        require("deciding this condition", _factoring(point.longest))
+        point.meter.charge(3000 * CALL + point.exact_seconds)
         return at(sympy.Piecewise((1, condition), (0, True)), case) == 1
     return False
 
@@ -160,14 +176,14 @@ def satisfies(condition: Basic, case: Mapping[str, Outcome]) -> bool:
 class _Comparison:
     def __init__(self, claim: Quantity, truth: Quantity, relation: str, case: Mapping[str, Outcome]) -> None:
         self.claim, self.truth, self.allowed, self.case = claim, truth, ORDERS[relation], case
-        self.seconds = self.longest = 0.0
+        self.seconds = self.exact_seconds = 0.0
         self.close: Judgement | None = None  # the last attempt at which digits did not tell the two apart
 
     def _values(self, point: numeric.Point) -> tuple[Value, Value]:
         try:
             return numeric.compiled(self.claim.formula)(point), numeric.compiled(self.truth.formula)(point)
         finally:
-            self.longest = point.longest
+            self.exact_seconds = point.exact_seconds
             self.seconds += point.meter.seconds * (1 + balls.current_bits() / 1000)
 
     def attempt(self) -> Judgement:
@@ -216,10 +232,8 @@ class _Comparison:
 
     def exactly(self) -> Judgement:
         """For a tie, which digits do not break."""
-        if any(side.formula.has(sympy.hyper) for side in (self.claim, self.truth)):
-            return Judgement("unknown")
-        require("comparing these exactly", _factoring(self.longest))
-        self.seconds += 3000 * CALL + _factoring(self.longest)
+        require("comparing these exactly", self.exact_seconds)
+        self.seconds += 3000 * CALL + self.exact_seconds
         claimed, true = (
             side._replace(formula=expression(at(side.formula, self.case))) for side in (self.claim, self.truth)
         )

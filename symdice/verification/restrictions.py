@@ -52,17 +52,24 @@ def _of_piecewise(node: Expr, domain: Domain) -> Restricted:
     return Restricted(node, [sympy.Or(*(piece.cond for piece in pieces))] if _is_partial(node) else [])
 
 
+def _loop(like: Expr, term: Expr, limits: Iterable[Basic]) -> Expr:
+    """A sum or a product as it is written. sympy's constructor would move the conditions of its term about."""
+    loop = Expr.__new__(like.func, term, *limits)
+    loop.is_commutative = True
+    return loop
+
+
 def _of_loop(node: Expr, domain: Domain) -> Restricted:
     *inner, (index, low, high) = node.limits
     within = domain.with_spans([Span(index.name, True, End(int(low)) if low.is_Integer else None)])
-    term, conditions = restricted(Basic.__new__(node.func, node.function, *inner) if inner else node.function, within)
+    term, conditions = restricted(_loop(node, node.function, inner) if inner else node.function, within)
     if not all(_is_convex(condition, index, low, high) for condition in conditions):
         return Restricted(node, [])
     ends = [end for end in (low, high) if not end.is_infinite]
     conditions = [condition.xreplace({index: end}) for condition in conditions for end in ends or [index]]
     if len(ends) == 2 and not proofs.follows(high >= low, domain):  # an empty sum has a value
         conditions = [sympy.Or(high < low, condition) for condition in conditions]
-    return Restricted(Basic.__new__(node.func, term.function if inner else term, *node.limits), conditions)
+    return Restricted(_loop(node, term.function if inner else term, node.limits), conditions)
 
 
 def _is_convex(condition: Basic, index: Basic, low: Expr, high: Expr) -> bool:

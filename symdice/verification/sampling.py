@@ -15,11 +15,12 @@ import sympy
 from sympy import Basic, Expr
 from sympy.core.relational import Relational
 
-from symdice.budget import require
+from symdice.budget import current_limits, require
 from symdice.costs import CALL, capped
 from symdice.errors import SymdiceError
 from symdice.series.scalars import Outcome, Rational, exact, is_rational, plain, size_of
 from symdice.symbolic.evaluation import evaluate
+from symdice.symbolic.numeric import Point
 from symdice.verification.domains import Case, Domain, Span
 from symdice.verification.judging import satisfies
 
@@ -69,6 +70,7 @@ class Sampler:
         self.domain, self.fixed = domain, _solved(domain)
         self.spans = [span for span in domain.free if span.name not in self.fixed]
         self.lively: list[Case] = []  # cases whose values were not 0
+        self.seconds = 0.0  # the estimate of its work on conditions
         self._rng = Random(1)
 
     def smallest(self) -> Iterator[list[Case]]:
@@ -201,7 +203,14 @@ class Sampler:
             ]
         ranked.sort(key=lambda item: (sum(item[0]), item[0]))
         cases = (self._with_fixed(case) for _, case in ranked)
-        return [case for case in cases if case is not None and all(satisfies(c, case) for c in self.domain.conditions)]
+        return [case for case in cases if case is not None and self._meets_conditions(case)]
+
+    def _meets_conditions(self, case: Case) -> bool:
+        point = Point()
+        try:
+            return all(satisfies(condition, case, point) for condition in self.domain.conditions)
+        finally:
+            self.seconds += min(point.meter.seconds, current_limits().seconds)
 
     def _with_fixed(self, case: Case) -> Case | None:
         for name, formula in reversed(self.fixed.items()):

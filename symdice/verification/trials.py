@@ -56,21 +56,22 @@ class Trial:
             if seconds is None and isinstance(error, TooLarge):
                 raise TooLarge(f"at {place(case)}: {error}" if case else str(error)) from None
             self.trouble = self.trouble or error
-            is_large = isinstance(error, TooLarge)
-            found = Judgement(
-                "large" if is_large else "unknown", seconds=(seconds or 0) / 2 if is_large else 300 * CALL
-            )
+            if isinstance(error, TooLarge):
+                found = Judgement("large", seconds=(seconds or 0) / 2)
+            else:
+                found = Judgement("unknown", seconds=300 * CALL + error.seconds)
         self._seconds += found.seconds
         return found
 
     def _completed(self, partial: Case, seconds: float | None) -> list[Case]:
         """The cases that have these values. There is none if a condition is too costly to decide."""
-        if seconds is None or not self.domain.conditions or len(self.sampler.spans) < len(self.domain.spans):
+        if seconds is None or not self.domain.conditions or len(self.domain.free) < len(self.domain.spans):
             return self.sampler.completed(partial)
+        cases, before = [], self.sampler.seconds
         with suppress(TooLarge), limits(seconds=seconds):
-            return self.sampler.completed(partial)
-        self._seconds += seconds / 2
-        return []
+            cases = self.sampler.completed(partial)
+        self._seconds += self.sampler.seconds - before
+        return cases
 
     def _run(self, partial: Case, seconds: float | None) -> Failure | None:
         self._seconds += 20 * CALL
@@ -171,7 +172,7 @@ class Trial:
 
         def tried(span: Span, value: object) -> Failure | None:
             listed = {name: x for name, x in failure.case.items() if self.domain.spans[name].listed is not None}
-            for case in self.sampler.completed({**failure.case, span.name: value}):
+            for case in self._completed({**failure.case, span.name: value}, self.allowance):
                 is_open = self._seconds < end and listed.items() <= case.items() and repr(case) not in self._seen
                 if is_open and (found := self._judged(case, self.allowance)).result == "fails":
                     return Failure(case, found)

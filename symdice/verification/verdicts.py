@@ -14,7 +14,7 @@ from symdice import display
 from symdice.errors import SymdiceError
 from symdice.proving.steps import Case, Induction, KeepsSign, Vacuous
 from symdice.series.scalars import exact, is_rational
-from symdice.symbolic.constants import significant
+from symdice.symbolic.constants import significant_parts
 from symdice.symbolic.printing import spelt
 from symdice.typesetting import Math, displayed, escape_latex
 from symdice.verification.explaining import Proof
@@ -23,6 +23,14 @@ from symdice.verification.judging import is_float
 _LONGEST = 10**24
 _LONGEST_LATEX = 2000  # characters
 _RELATIONS = {"==": "=", "!=": r"\ne", "<": "<", "<=": r"\le", ">": ">", ">=": r"\ge"}
+
+
+def _decimal(value: Expr) -> str:
+    """A constant to eight digits, with its imaginary part if digits show that it has one."""
+    real, imaginary = significant_parts(value, 8)
+    if not imaginary:
+        return display.decimal(real, 8)
+    return f"{display.decimal(real, 8)} {'+-'[imaginary < 0]} {display.decimal(abs(imaginary), 8)}*I"
 
 
 def shown(value: object) -> str:
@@ -40,7 +48,7 @@ def shown(value: object) -> str:
     text = "a long formula" if is_long else str(value)
     if isinstance(value, Expr) and not value.free_symbols and not value.is_infinite:
         with suppress(SymdiceError, ZeroDivisionError):
-            return f"{'' if is_long or len(text) >= 40 else text} ≈ {display.decimal(significant(value, 8), 8)}".strip()
+            return f"{'' if is_long or len(text) >= 40 else text} ≈ {_decimal(value)}".strip()
     return text if len(text) <= 120 else f"{text[:100]} …"
 
 

@@ -54,7 +54,34 @@ def tolerance():
     return mpmath.mpf(10) ** (GUARD_DIGITS - mpmath.mp.dps)
 
 
+def on_the_line(a):
+    """A complex number whose imaginary part is 0 as a real one. Any other cannot be put in order."""
+    return a.real if isinstance(a, mpmath.mpc) and not a.imag else a
+
+
+def analytic(function, *rational_values):
+    """One of mpmath's functions, which is exact at the given pairs of an argument and its value."""
+    exact = {Fraction(a): Fraction(b) for a, b in rational_values}
+
+    def at(a):
+        if abs(a) > 10**15:
+            raise Undefined("too large to work out")
+        return exact[a] if isinstance(a, Fraction) and a in exact else function(real(a))
+
+    return at
+
+
+def gamma(a):
+    if abs(a) > 10**4:
+        raise Undefined("too large to work out")
+    if isinstance(a, Fraction) and a.denominator == 1:
+        return Fraction(math.factorial(natural(a - 1)))
+    return mpmath.gamma(real(a))
+
+
 def power(base, exponent):
+    if abs(exponent) > 10**5:
+        raise Undefined("too large to work out")
     if base == 0 and exponent < 0:
         raise Undefined("division by 0")
     if isinstance(exponent, Fraction) and exponent.denominator == 1:
@@ -86,7 +113,7 @@ def fibonacci(index, a=0, b=1):
 def floor(a):
     if isinstance(a, Fraction):
         return Fraction(math.floor(a))
-    if abs(a - mpmath.nint(a)) <= tolerance() * abs(a):
+    if abs(a) > 1 / tolerance() or abs(a - mpmath.nint(a)) <= tolerance() * abs(a):
         raise Undefined("too near an integer to tell")
     return Fraction(int(mpmath.floor(a)))
 
@@ -118,8 +145,13 @@ FUNCTIONS = {
     "lucas": lambda a: fibonacci(a, 2, 1),
     "harmonic": lambda a, order=1: sum((Fraction(i) ** -order for i in range(1, natural(a) + 1)), Fraction(0)),
     "KroneckerDelta": lambda a, b: Fraction(a == b),
-    "exp": lambda a: Fraction(1) if a == 0 else mpmath.exp(real(a)),
+    "exp": analytic(mpmath.exp, (0, 1)),
     "log": log,
+    "sin": analytic(mpmath.sin, (0, 0)),
+    "cos": analytic(mpmath.cos, (0, 1)),
+    "acos": analytic(mpmath.acos, (1, 0)),
+    "gamma": gamma,
+    "sign": lambda a: Fraction((a > 0) - (a < 0)),
     "Exp1": lambda: +mpmath.e,
     "Pi": lambda: +mpmath.pi,
     "And": lambda *parts: all(parts),
@@ -187,14 +219,22 @@ def value(expression, point):
             if value(condition, point):
                 return value(piece, point)
         raise Undefined("no piece applies")
-    if expression.is_Pow and isinstance(expression.base, sympy.factorial):
-        number, exponent = value(expression.base.args[0], point), value(expression.exp, point)
-        if whole(number) < 0 and exponent < 0:
+    if expression.is_Pow and isinstance(expression.base, sympy.factorial | sympy.gamma):
+        number = value(expression.base.args[0], point) - isinstance(expression.base, sympy.gamma)
+        if number < 0 and number == int(number) and value(expression.exp, point) < 0:
             return Fraction(0)
     arguments = [value(argument, point) for argument in expression.args]
     if expression.is_Relational:
-        return RELATIONS[expression.rel_op](*alike(arguments))
-    return FUNCTIONS[type(expression).__name__](*arguments)
+        left, right = alike(arguments)
+        if is_tie(left, right):
+            raise Undefined("too near to tell")
+        return RELATIONS[expression.rel_op](left, right)
+    return on_the_line(FUNCTIONS[type(expression).__name__](*arguments))
+
+
+def is_tie(left, right):
+    """Whether two inexact numbers agree as far as they are known."""
+    return not isinstance(left, Fraction) and abs(left - right) <= tolerance() * max(1, abs(left), abs(right))
 
 
 def holds(statement, point, digits=30):
@@ -204,7 +244,7 @@ def holds(statement, point, digits=30):
             left, right = alike(value(side, point) for side in (statement.left, statement.right))
         except Undefined:
             return None
-        if not isinstance(left, Fraction) and abs(left - right) <= tolerance() * max(1, abs(left), abs(right)):
+        if is_tie(left, right):
             return None
         return RELATIONS[statement.relation](left, right)
 
