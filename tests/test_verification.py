@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sympy import Abs, Max, Piecewise, Rational, Sum, binomial, floor, sqrt
 
-from symdice import Die, P, SymdiceError, audit, d, guess, verify, wait, ways
+from symdice import Die, P, SymdiceError, audit, d, guess, verification, verify, wait, ways
 from symdice.symbolic.constants import simplest
 from symdice.symbolic.evaluation import evaluate
 
@@ -138,7 +138,7 @@ def test_printed_numbers(printed, truth, word):
 @pytest.mark.parametrize("text", ["", "7*n/2", "__import__('os')", "1/0", "3 100/200", "1.2.3"])
 def test_unreadable_text(text):
     with pytest.raises(SymdiceError, match="cannot read"):
-        verify(text, 1)
+        verification.verify(text, 1)
 
 
 def test_audit():
