@@ -2,6 +2,7 @@
 
 import json
 import re
+import subprocess
 import sys
 import warnings
 from concurrent.futures import ThreadPoolExecutor
@@ -127,6 +128,76 @@ def test_the_depth_of_functions_is_reported_when_it_is_reached():
             function: f N { if N { result: 2 + [f N-1] } result: 0 } output [f 3999]"""
         assert parse(text, "anydice") == Die([7998])
     assert sys.getrecursionlimit() == before
+
+
+DEEP = """
+import sys, threading
+from symdice import TooLarge, anydice, parse
+
+def mean(text):
+    return anydice.run(text)[0][1].mean()
+
+def check():
+    calls = 'set "maximum function depth" to 5000 function: f N:n { if N { result: 1 + [f N-1] } result: 0 }'
+    assert mean(calls + "output [f 4800]") == 4800
+    for opening, closing, value in (("(1+", ")", 200), ("{1,", "}", 1), ("[absolute ", "]", 1), ("d ", "", 1)):
+        assert mean(f"function: f {{ result: {opening * 199}1{closing * 199} }} output [f]") == value
+    assert mean("if 1 { X: 2 " * 200 + "output X" + "}" * 200) == 2
+    assert mean("function: f X { result: " + "+".join("X" * 2000) + "} output [f 1]") == 2000
+    assert parse(("(" + "1^" * 19) * 20 + "1" + ")" * 20).mean() == 1
+    for read, text in ((mean, "output " + ("-" * 150 + "(") * 9 + "1" + ")" * 9), (parse, "1^" * 900 + "1")):
+        try:
+            read(text)
+        except TooLarge:
+            print("refused")
+
+sys.setrecursionlimit(100_000)
+sys.setrecursionlimit = None
+threading.stack_size(2**20)
+threading.Thread(target=check).start()
+"""
+
+
+def test_deep_texts_fit_a_stack_of_one_megabyte():
+    done = subprocess.run([sys.executable, "-c", DEEP], capture_output=True, text=True, check=False)
+    assert (done.returncode, done.stdout.split(), done.stderr) == (0, ["refused"] * 2, "")
+
+
+@pytest.mark.parametrize(("opening", "closing"), [("(0+", ")"), ("{", "}"), ("[absolute ", "]")])
+def test_the_deepest_brackets_fit_the_usual_limit_on_recursion(opening, closing):
+    assert parse(opening * 200 + "7" + closing * 200, "anydice") == Die([7])
+    with pytest.raises(SymdiceError, match=f"column {30 * len(opening) + 1}: expected .*, not '%'"):
+        parse(opening * 30 + "%" + closing * 30, "anydice")
+
+
+@pytest.mark.parametrize("frames", [1, 30, 90])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "function: f N { if N < 2 { result: N } result: [f N-1] + [f N-2] } loop I over {9..12} { output [f I] }",
+        "T: 0 function: f N:n { T: T + N if T > 7 { result: T } result: [f d2] + 1 } output [f 1]",
+        """function: f N K { if N { result: 1 + [f N-1 K] } result: K } function: g K:n { result: [f 5 K] }
+        function: h N { if N { result: [h N-1] } result: [g d30] } output [h 1] output [h 2] output [h 4]""",
+    ],
+)
+@pytest.mark.filterwarnings("ignore::symdice.anydice.DepthWarning")
+def test_postponing_calls_changes_no_result(text, frames, monkeypatch):
+    expected = anydice.run(text)
+    monkeypatch.setattr("symdice.anydice.calls._FULL_STACK", frames)
+    assert anydice.run(text) == expected
+
+
+def test_a_long_row_groups_from_the_left():
+    row = "-".join(f"{k}*2/3*5/2*3/4*7/5*2/3" for k in range(30, 0, -1))
+    terms = [k * 2 // 3 * 5 // 2 * 3 // 4 * 7 // 5 * 2 // 3 for k in range(30, 0, -1)]
+    assert parse(row, "anydice") == Die([terms[0] - sum(terms[1:])])
+
+
+def test_a_quick_program_is_not_refused_for_its_long_sequences():
+    text = """function: f N { loop I over {1..90000} { if I > N { result: I } } }
+        loop J over {1..99} { X: [f J] } output X"""
+    with limits(seconds=2):
+        assert parse(text, "anydice") == Die([100])
 
 
 def test_a_result_that_was_cut_off_is_not_used_at_another_depth():

@@ -53,7 +53,15 @@ n, m = sympy.symbols("n m")
         (["10d6>=5", "10d6cs>=5", "10d6 cs >= 5", "10d(d6>=5)"], 10 @ (d(6) >= 5)),
         (["3d6>=10", "3d6 >= 10", "3d6>9", "3d6 ≥ 10", "(3d6)>=10", "3d6+3>=13", "3d6>= 10"], 3 @ d(6) >= 10),
         (["1d8+2d6>=10"], d(8) + 2 @ d(6) >= 10),
-        (["5d10>=8f1", "5d10cs>=8df=1"], 5 @ d(10).map(lambda face: (face >= 8) - (face == 1))),
+        (["5d6-L2", "5d6-2L", "5d6 - l2", "5d6dl2", "5d6sd2"], Pool(d(6), 5).highest(3)),
+        (["5d10s>=8", "5d10sd>=8", "5d10>=8s"], 5 @ (d(10) >= 8)),
+        (["1d20+0", "1d20kh1", "1d20ro0", "1d20max30", "d20 # 2", "d20 #2nd try", "d20 #2 of them", "d20s"], d(20)),
+        (["4d6 kh3", "4d6 k3", "4d6 d1", "/r 4d6 kh3 for strength"], Pool(d(6), 4).highest(3)),
+        (["2d6 !", "/r 2d6! damage", "2d6 ! # damage", "2d6 e>5"], 2 @ d(6).explode()),
+        (
+            ["5d10>=8f1", "5d10cs>=8df=1", "/r 5d10 >=8 f1", "5d10 >= 8f1"],
+            5 @ d(10).map(lambda face: (face >= 8) - (face == 1)),
+        ),
         (["4d6min2max5", "4d6mi2ma5"], 4 @ d(6).clip(2, 5)),
         (["(1d4)d6", "[[1d4]]d6"], d(4) @ d(6)),
         (["floor(d6/2)", "d6//2", "ceil((d6-1)/2)", "round(d6/2-0.5)"], d(6) // 2),
@@ -99,6 +107,16 @@ def offers(text, dialect=None):
         ("d66", {"66-sided": d(66), "10 times": 10 * d(6) + d(6)}),
         ("2d(1d2)", {"faces": d(2).map(lambda m: 2 @ d(m)), "showing": 2 @ d(2)}),
         ("d6x2", {"adding": d(6).explode(2), "times": 2 * d(6)}),
+        ("/roll 1d20 ! initiative", {"remark": d(20), "explosion": d(20).explode()}),
+        ("3d20km1", {"middle": Pool(d(20), 3).keep(1), "highest": Pool(d(20), 3).highest()}),
+        ("1+3d4km", {"middle": 1 + Pool(d(4), 3).keep(1), "highest": 1 + Pool(d(4), 3).highest()}),
+        ("2d10 e9", {"on 9$": 2 @ d(10).explode(9), "9 or more": 2 @ d(10).explode([9, 10], times=1)}),
+        ("d6 r2", {"ever": d(6).reroll(2), "2 once": d(6).reroll(2, times=1), "less": d(6).reroll([1, 2], times=1)}),
+        ("4d6 k3 d1", {"^keeping": Pool(d(6), 4).highest(2), "^dropping": Pool(d(6), 4).highest(3)}),
+        ("3d6#5", {"remark": 3 @ d(6), "each die": 3 @ (d(6) >= 5), "total": 3 @ d(6) >= 5}),
+        ("d20+1 # <15", {"remark": d(20) + 1, "total": d(20) < 14}),
+        ("d20 #+2", {"remark": d(20), "add": d(20) + 2}),
+        ("2dFrr", {"rerolling 1": 2 @ Die([-1, 0]), "lowest": 2 @ Die([0, 1])}),
         ("round(-2.5)", {r"rounded\)": Die([-2]), "away": Die([-3])}),
     ],
 )
@@ -153,6 +171,12 @@ def test_without_a_dialect_a_text_has_some_tools_reading_or_offers_distinct_ones
         ("6d6df", "which faces", "6d6df<3", 6 @ Die([-1, -1, 3, 4, 5, 6])),
         ("d6+2kh1", "straight after", "4d6kh3+2", Pool(d(6), 4).highest(3) + 2),
         ("2d8 adv", "single d20", "2d8kh1", Pool(d(8), 2).highest()),
+        ("1d6red", "a label", "1d6[red]", d(6)),
+        ("/r d20+5 ! dodge", "remark", "/r d20+5 # dodge", d(20) + 5),
+        ("3d6max15", "each die", "min(3d6,15)", (3 @ d(6)).clip(high=15)),
+        ("3d6mi8", "each die", "max(3d6,8)", (3 @ d(6)).clip(low=8)),
+        ("2d6ro7", "each die", "d[2d6]ro7", (2 @ d(6)).reroll(7, times=1)),
+        ("3d6ms5ms6", "second margin", "3d6ms10", 3 @ d(6) - 10),
         ("3d6ms", "target", "3d6ms10", 3 @ d(6) - 10),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -167,7 +191,14 @@ def test_advice_that_works(text, cause, spelling, die):
     ("text", "cause"),
     [
         *((text, "repeats a roll") for text in ("6#4d6d1", "3#d6", "6 # 4d6", "d4#d6")),
-        *((text, "these words") for text in ("4d6 drop lowest", "/r 3d6 aces", "2d6 doubled", "d6 for 3 turns")),
+        *(
+            (text, "these words")
+            for text in ("4d6 drop lowest", "/r 3d6 aces", "2d6 doubled", "/r 3d6 ie", "/r 3d20 km", "d6 for 3 turns")
+        ),
+        *((text, "this word") for text in ("4d6keep3", "4d6drop1")),
+        ("3d6s5", "cannot read"),
+        ("5d6-2L2", "cannot read"),
+        ("d20+5ms15*2", "straight after"),
         ("1d20+@{str}", "attribute"),
         ("1d20+@abilities.str.mod", "attribute"),
         ("?{How many}d6", "question"),
@@ -296,7 +327,7 @@ def test_generated_expressions(case):
     assert parse(case[0], "foundry").probabilities() == case[1]
 
 
-WORDS = """d6 d20 2d6 2 3 0 66 10 .5 d dF d% kh kl k dl ! !! !p x xo e r ro rr ra p cs cf f df min max mi -L adv
+WORDS = """d6 d20 2d6 2 3 0 66 10 .5 d dF d% kh kl k dl ! !! !p x xo e r ro rr ra p cs cf f df min max mi -L adv ms m #
 >= > < = != + - * / // % ^ ( ) { } [ ] [[ ]] , .. (n) s floor( round( abs("""
 PIECES = [*WORDS.split(), " "]
 

@@ -8,7 +8,8 @@ callers run again and find its result.
 
 import itertools
 import math
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
@@ -28,8 +29,10 @@ Code: TypeAlias = Callable[[Variables], Any]  # an expression's value, or a stat
 DEEPEST = 5000
 _MOST_REMEMBERED = 500_000
 _FULL_STACK = 400  # frames of Python's, of which it allows 1,000
+_MOST_RUNS = 10
 _MOST_PASSINGS = 10  # of a roll that is only asked about, since a call with one cannot be postponed
-_BETWEEN_CHECKS = 5000  # steps
+_BETWEEN_CHECKS = 1000  # steps
+_BATCH = 32  # turns of a loop between checks
 _MANY_ROLLS = 300
 _CALL_STEPS, DICE_STEPS = 20, 500
 
@@ -62,8 +65,8 @@ _Result: TypeAlias = tuple[Value, int]  # with the depth that it took, and one m
 class _Postponed(BaseException):
     """The stack is full, and `call` is to run before its callers. It is no error, so no handler of errors takes it."""
 
-    def __init__(self, call: _Call) -> None:
-        self.call = call
+    def __init__(self, call: _Call, *, is_outermost: bool = False) -> None:
+        self.call, self.is_outermost = call, is_outermost
 
 
 class Machine:
@@ -83,18 +86,37 @@ class Machine:
         return self.slots.setdefault(variable, len(self.slots))
 
     def charge(self, steps: int) -> None:
-        """Any step may go through the longest sequence that there has been."""
-        self.steps += steps * (1 + self.longest // 1000)
+        """Any step may go through the longest sequence that there has been, so a long one makes the checks closer."""
+        self.steps += steps
         if self.steps > self._next_check:
-            self._next_check = min(self.steps + _BETWEEN_CHECKS, self._allowed)
+            self._next_check = min(self.steps + _BETWEEN_CHECKS / (1 + self.longest // 1000), self._allowed)
             require("this program", capped(self.steps) * STEP, so_far=True)
 
+    def watched(self, items: Collection[T], steps: int = 0) -> Iterable[T]:
+        """The items of a loop, each charged so many steps. The deadline is checked as they go by."""
+        if len(items) <= _BATCH:
+            self.steps += len(items) * steps
+            return items
+
+        def batches(left: Iterator[T]) -> Iterator[list[T]]:
+            while batch := list(itertools.islice(left, _BATCH)):
+                self.steps += len(batch) * steps
+                require("this program", capped(self.steps) * STEP, so_far=True)
+                yield batch
+
+        return itertools.chain.from_iterable(batches(iter(items)))
+
     def paced(self, items: Iterable[T], count: int) -> Iterator[T]:
-        """The items of a loop, which is refused early if at its pace so far it would take ten times the limit."""
+        """The items of a loop, which is refused early if at its pace it would take ten times the limit.
+
+        The pace is that of the later half of the items so far, since the first ones pay for what is remembered.
+        """
         start = self.steps
         for done, item in enumerate(items):
-            if (spent := self.steps - start) > self._allowed / 100:
-                require("this program", spent / done * count * STEP / 10, so_far=True)
+            if done.bit_count() == 1:
+                if done > 1 and (spent := self.steps - start) > self._allowed / 100:
+                    require("this program", 2 * spent / done * capped(count) * STEP / 10, so_far=True)
+                start = self.steps
             yield item
 
     def forget(self) -> None:
@@ -195,6 +217,8 @@ class Machine:
             try:
                 found = self._result(call)
             except _Postponed as postponed:
+                if frames and postponed.is_outermost:
+                    raise
                 if frames > _FULL_STACK // 3:
                     if key and frames > _FULL_STACK * 2 // 3:  # an earlier call leaves less to be run again
                         postponed.call = call
@@ -219,13 +243,24 @@ class Machine:
             self._deepest, self._depth, self._frames = before
 
     def _in_turn(self, waiting: list[_Call]) -> _Result:
-        """The result of the first call. Each waits for the next, so the last runs first."""
+        """The result of the first call. Each waits for the next, so the last runs first.
+
+        A call that must run again and again has a loop of deep calls in it. It is postponed to the bottom of the stack,
+        where those calls have room to take their own turns.
+        """
+        runs = Counter[int]()  # by the place among the waiting
         while waiting:
+            runs[len(waiting)] += 1
+            if runs[len(waiting)] > _MOST_RUNS and self._frames and waiting[-1][0]:
+                raise _Postponed(waiting[-1], is_outermost=True)
             try:
                 found = self._result(waiting[-1])
             except _Postponed as postponed:
+                if self._frames and postponed.is_outermost:
+                    raise
                 waiting.append(postponed.call)
             else:
+                del runs[len(waiting)]
                 if (done := waiting.pop())[0]:
                     self._postponed[done[:2]] = found
         return found
@@ -285,7 +320,7 @@ class Machine:
             outer = 1
             for place, (arguments[place], weight) in zip(later, combination):  # noqa: B007
                 outer *= weight
-            for arguments[first], weight in fastest:
+            for arguments[first], weight in self.watched(fastest):
                 result = case()
                 results[result] = results.get(result, 0) + weight * outer
         self.charge(DICE_STEPS)

@@ -264,20 +264,24 @@ class Compiler:
     def _loop(self, at: int, name: str, over: Node, block: Node) -> Code:
         slot, sequence, body, size = self.machine.slot(name), self.code(over), self.code(block), _size(block)
         fail = self._failure(over.at, "loop takes a sequence, such as {1..6}; a die in braces gives its totals")
-        charge, paced = self._located(at, self.machine.charge), self.machine.paced
+        charge, watched, paced = self.machine.charge, self.machine.watched, self.machine.paced
         kinds = set(_kinds(block))
-        is_open = "result" not in kinds and bool(kinds & {"loop", "call"})  # it runs to its end, at an unknown cost
+        may_leave, is_open = "result" in kinds, bool(kinds & {"loop", "call"})  # an open one has an unknown cost
 
         def loop(variables: Variables) -> Any:
             if type(numbers := sequence(variables)) is not tuple:
                 fail()
-            charge(len(numbers) * size)
-            for variables[slot] in paced(numbers, len(numbers)) if is_open else numbers:
+            if may_leave:
+                turns = watched(numbers, size)
+            else:
+                charge(len(numbers) * size)
+                turns = paced(watched(numbers), len(numbers)) if is_open else watched(numbers)
+            for variables[slot] in turns:
                 if (result := body(variables)) is not None:
                     return result
             return None
 
-        return self._located(at, loop) if is_open else loop
+        return self._located(at, loop)
 
     def _function(self, at: int, *parts: Any) -> Code:
         *pattern, block = parts

@@ -108,7 +108,7 @@ def _chained(row: Sequence[tuple[Node, Node]]) -> Node:
 def _grouped(at: int, row: Any) -> Node:
     if len(row) > 2 * _LONGEST_ROW:
         raise TooLarge(f"an expression may have {_LONGEST_ROW} operators; use a loop")
-    return _by_level(row[:]) if len(row) > 1 else row[0]  # type: ignore[no-any-return]
+    return _by_level(row[:]) if len(row) > 1 else row[0]
 
 
 def _by_level(row: Sequence[Node]) -> Node:
@@ -131,7 +131,7 @@ def _expression() -> tuple[pp.ParserElement, _Bracketed]:
         + pp.Opt(pp.Regex(r"\.\s*\.").suppress() - expression, default=None)
         + pp.Opt(skip(":") - expression, default=None),
     )
-    bracketed <<= (
+    bracketed << (
         _node("sequence", skip("{") - pp.Opt(pp.DelimitedList(element, allow_trailing_delim=True)) - skip("}"))
         | _node("call", skip("[") - pp.ZeroOrMore(pp.Regex("(?!d(?![a-z]))[a-z]+") | expression) - skip("]"))
         | skip("(") - expression - skip(")")
@@ -155,7 +155,7 @@ def _statements(own: Callable[[pp.ParserElement], pp.ParserElement]) -> tuple[pp
         | _node("if", branch + pp.ZeroOrMore(_word("else") + branch) + pp.Opt(_word("else") - braced))
         | _node("loop", _word("loop") - variable - _word("over") - expression - braced)
     )
-    braced <<= pp.Suppress("{") - block - pp.Suppress("}")
+    braced << (pp.Suppress("{") - block - pp.Suppress("}"))
     return block, braced
 
 

@@ -32,7 +32,9 @@ def _count(_: Settings, wanted: Numbers, roll: Value | Asked) -> Value:
         )
     if isinstance(roll, Dice):
         return EMPTY if roll is EMPTY else Dice(roll.count @ roll.die.map(Counter(wanted).__getitem__))
-    return wanted.count(roll) if isinstance(roll, int) else sum(map(roll.count, wanted))
+    if isinstance(roll, int):
+        return wanted.count(roll)
+    return sum(map(roll.count if len(wanted) < 20 else Counter(roll).__getitem__, wanted))
 
 
 def _contains(settings: Settings, roll: Value | Asked, number: int) -> Value:

@@ -1,5 +1,6 @@
 """AnyDice's values, which are numbers, sequences and dice, and its operators on them."""
 
+import math
 import operator
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
@@ -104,17 +105,19 @@ def mixed(results: Mapping[Any, int]) -> Dice:
 
 def _product(a: int, b: int) -> int:
     if (bits := a.bit_length() + b.bit_length()) > 100_000:
-        require("this product", 10 * schoolbook(bits), bits)
+        require("this product", schoolbook(bits), bits)
     return a * b
 
 
 def _quotient(a: int, b: int) -> int:
+    if (bits := a.bit_length()) > 100_000:
+        require("this quotient", 10 * schoolbook(math.isqrt(max(bits - b.bit_length(), 0) * b.bit_length())), bits)
     return 0 if not b else a // b if (a < 0) == (b < 0) else -(-a // b)
 
 
 def _power_in_a_die(a: int, b: int) -> int:
     if abs(a) > 1 and b > 1:
-        require("this power", 10 * schoolbook(bits := capped(b) * a.bit_length()), bits)
+        require("this power", schoolbook(bits := capped(b) * a.bit_length()), bits)
     return int(a**b) if b >= 0 else int(a ** (b % 2)) if abs(a) == 1 else 0 if a else _UNDEFINED_POWER
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import takewhile
 
-from symdice.budget import backstop
+from symdice.budget import backstop, check_deadline
 from symdice.die import Die, P
 from symdice.engine import law_of
 from symdice.errors import SymdiceError, TooLarge
@@ -123,6 +123,7 @@ class _Poll:
     """The programs of the tools that have a say, which are those that lack no more spellings than they must."""
 
     def __init__(self, typed: str, dialect: str | None) -> None:
+        check_deadline()
         self.text, self.dialect = Text(typed), dialect
         parsed, self.roller = tree(self.text), Roller(self.text)
         if dialect is None:
@@ -209,6 +210,7 @@ class _Poll:
             (", ".join(said[shared:]), " or ".join(self._ways_to_ask(program)) or "use a Pool in Python")
             for program, said in zip(programs, phrases)
         ]
+        check_deadline()  # past which the spellings could not be read back
         choices = [self.programs[program].choices for program in programs]
         at = min((at for each in choices for at in each if len({other.get(at) for other in choices}) > 1), default=0)
         raise self.text.ambiguity(at, readings)

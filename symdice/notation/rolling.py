@@ -37,6 +37,8 @@ from symdice.series.scalars import is_sympy
 
 Operand = outcomes.Operand
 
+_CASE_ENTRIES = 20  # a die that is built for one case of a roll costs at least so many entries of a table
+
 
 class Roller:
     """It remembers the die of each program, since the tools' programs have most of their parts in common."""
@@ -138,7 +140,7 @@ class Roller:
                 ]
             )
 
-        require_entries("these rolls in modifiers", len(joint(*rolls).counts()) * 1000)
+        require_entries("these rolls in modifiers", len(joint(*rolls).counts()) * _CASE_ENTRIES)
         return joint(*rolls).map(given)
 
     def _with_die(self, dice: Dice, roll: Callable[[Die], Die]) -> Die:
@@ -146,7 +148,7 @@ class Roller:
             return roll(self.die(dice.die))
         if (faces := self.constant(dice.die.faces)) is not None:
             return roll(d(faces))
-        require_entries("this random number of faces", len(self.die(dice.die.faces).counts()) * 1000)
+        require_entries("this random number of faces", len(self.die(dice.die.faces).counts()) * _CASE_ENTRIES)
         return self.die(dice.die.faces).map(lambda faces: roll(d(faces)))
 
     def _many(self, dice: Dice, steps: Sequence[Step]) -> Die:
@@ -159,7 +161,7 @@ class Roller:
                 return modifiers.modified([(die, fixed)], steps, die)
             if all(map(is_single, steps)):
                 return count @ modifiers.modified([(die, 1)], steps, die)
-            require_entries("this random number of dice", len(count.counts()) * 1000)
+            require_entries("this random number of dice", len(count.counts()) * _CASE_ENTRIES)
             return count.map(lambda n: modifiers.modified([(die, n)], steps, die))
 
         return self._with_die(dice, rolled)

@@ -10,6 +10,7 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import NamedTuple
 
+from symdice.errors import TooLarge
 from symdice.notation.dialects import Tool
 from symdice.notation.grammar import Modifier, Node, Tree
 from symdice.notation.programs import (
@@ -32,10 +33,12 @@ from symdice.notation.steps import Lookup, takes_a_test
 from symdice.notation.terms import Terms
 
 _LEVELS = (("<", "<=", ">", ">=", "=", "!="), ("+", "-"), ("*", "/", "//", "%"))  # the loosest first
+_LONGEST_NEST = 20
 _SAME_SIGNS = {"==": "=", "x": "*", "**": "^"}
 _RULE_WORDS = (
     r"[0-9]|\b(?:drop|keep|explod|re-?roll|(?:dis)?adv|twice|thrice|times|plus|minus|(?:low|high)e[rs]|best|worst|doubl"
-    r"|hal[fv]|each|success|min\b|max|aces|again|rote|ones|hits|squar|cub|less|more|over|under|above|below|least|most|beat|exact|round(?:ed|ing)?\b|without|ignor|count)"
+    r"|hal[fv]|each|success|min\b|max|aces|again|rote|ones|hits|squar|cub|less|more|over|under|above|below|least|most|beat|exact|round(?:ed|ing)?\b|without|ignor|count"
+    r"|middle|median|unique|(?:ie|ir|km|uo)\b)"
 )
 
 
@@ -193,6 +196,7 @@ class Translation(Terms):
 
     def _power(self, operands: Sequence[_Operand]) -> Program:
         """From the right, and -2^2 is -(2^2)."""
+        _require_short(operands)
         link: Link | None = None
         for operand in reversed(operands):
             program = Arithmetic(operand.program.at, operand.program, (link,)) if link else operand.program
@@ -206,6 +210,7 @@ class Translation(Terms):
             if links[2:] or not {link.sign for link in links} <= {"<", "<="} or None in map(self.roller.constant, ends):
                 raise self.text.error(links[1].at, "two comparisons in a row must be a range, as in 4 <= 2d6 <= 8")
             return Range(first.at, first, *links)
+        _require_short(links)
         result = first
         for link in links:
             left = result if result is first else Brackets(first.at, result)
@@ -214,6 +219,12 @@ class Translation(Terms):
             if link.at in self._open and self.roller.is_foregone(result):
                 self._counting.add(link.at)
         return result
+
+
+def _require_short(row: Sequence[object]) -> None:
+    """Each of a row of powers or comparisons holds the others, so the row takes room on the stack."""
+    if len(row) > _LONGEST_NEST:
+        raise TooLarge(f"a row of powers or of comparisons may be {_LONGEST_NEST} long")
 
 
 def _bound(node: Node) -> int | Node | None:

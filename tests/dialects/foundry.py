@@ -119,6 +119,12 @@ class Term:
 class Roll(Formula):
     FUNCTIONS: ClassVar = Formula.FUNCTIONS | {"min": min, "max": max}
 
+    def whole(self):
+        """The documents give a number no modifiers. A margin after one is taken of the whole sum."""
+        total = self.modified(Term([self.sum()]), {"ms"})
+        self.need(r"\s*$")
+        return total
+
     def dice(self, count):
         if self.take("[fF]"):
             faces, known = (-1, 0, 1), ON_FATE_DICE

@@ -1,6 +1,7 @@
 """Play a roller through its possible throws, likeliest first, and compare the result with symdice's die."""
 
 import heapq
+import math
 import random
 import re
 from collections import Counter, defaultdict
@@ -10,6 +11,7 @@ from fractions import Fraction
 from hypothesis import settings
 
 from symdice import SymdiceError, parse
+from symdice.engine import law_of
 
 LONGEST_ROLL = 40
 
@@ -66,6 +68,14 @@ def difference(die, found, rest):
     return None
 
 
+def _wrong_enclosure(die, found):
+    """The far rows of an unbounded die's table come from balls, which small dice would otherwise never use."""
+    if die.support()[1] != math.inf:
+        return None
+    ball = law_of(die).enclosure("<=", outcome := Fraction(max(found)), 40, opposite=False)
+    return None if math.isclose(complex(ball).real, die.cdf(outcome)) else f"the ball {ball} misses P(X <= {outcome})"
+
+
 def assert_agrees(twin, text, runs=4000):
     found, rest = enumerate_rolls(twin.roller(text), runs)
     assert rest < Fraction(1, 50), "too many dice to enumerate"
@@ -100,7 +110,7 @@ class Survey:
             self.unfinished += 1
             return
         try:
-            fault = difference(parse(text, twin.DIALECT), found, rest)
+            fault = difference(die := parse(text, twin.DIALECT), found, rest) or _wrong_enclosure(die, found)
         except SymdiceError as refusal:
             self.refusals[_kind(refusal)].append(text)
             return

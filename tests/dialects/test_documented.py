@@ -85,6 +85,10 @@ def test_d20_readme(text):
         (foundry, "1d6dl"),
         (foundry, "{1d4, 3}dh2"),
         (foundry, "3d4r1=2d1"),
+        *((foundry, text) for text in ("4d4kh0", "4d4dl0", "{1d4,3}kl0", "4dfr", "2dFrr", "d20+5ms15", "d6-1ms<3")),
+        (avrae, "1d6red"),
+        (avrae, "2d4kh1dex"),
+        (roll20, "3d4s>3"),
     ],
     ids=lambda value: getattr(value, "DIALECT", value),
 )
@@ -120,6 +124,10 @@ BEST_THREE_OF_FOUR = F(15869, 1296)
         # One 1, if there is any, becomes a new die.
         ("foundry", "4d6r1=1", 14 + (1 - F(5, 6) ** 4) * F(5, 2)),
         ("foundry", "1d6df=1", F(19, 6)),
+        ("foundry", "4d6kh0", F(6797, 1296)),
+        ("foundry", "4d6dl0", BEST_THREE_OF_FOUR),
+        ("foundry", "4dfr", F(-4, 3)),  # each plus becomes a new die, so only the minuses remain on average
+        ("foundry", "d20+5ms15", F(1, 2)),
         ("foundry", "6d6df<3", 16),
         ("foundry", "6d6cs>3df", 0),
         ("foundry", "4d6min3cs>=3", F(8, 3)),
@@ -135,6 +143,10 @@ BEST_THREE_OF_FOUR = F(15869, 1296)
 )
 def test_means_worked_by_hand(dialect, text, mean):
     assert parse(text, dialect).mean() == mean
+
+
+def test_the_table_of_a_count_that_explodes():
+    assert "3/20" in parse("d20cs>3x>3", "foundry").table()
 
 
 def test_a_large_keep_mirrors_its_drop():

@@ -5,6 +5,11 @@ def _some(rng, make, weights):
     return [make() for _ in range(rng.choices(range(len(weights)), weights)[0])]
 
 
+def _near(rng, top):
+    """A face, or now and then the number just beyond the faces."""
+    return rng.choices([rng.randint(1, top), 0, top + 1], [14, 1, 1])[0]
+
+
 def _size(rng, small):
     return (rng.choice([1, 1, 2]), rng.choice([2, 3, 4])) if small else rng.choice(SIZES)
 
@@ -50,7 +55,7 @@ def avrae(rng):
             return gap.join([number(depth - 1, True), sign, number(depth - 1, True)])
         return text + rng.choices(["", "[fire]", " [cold iron]", " [a][2d6]"], [30, 1, 1, 1])[0]
 
-    comment = rng.choices(["", " to hit", " Sneak attack!", " for the 2nd time"], [30, 1, 1, 1])[0]
+    comment = rng.choices(["", " to hit", " Sneak attack!", " for the 2nd time", "red", "dex"], [30, 1, 1, 1, 1, 1])[0]
     return number(rng.choice([0, 0, 1, 1, 2, 2, 3]), False) + comment
 
 
@@ -77,11 +82,13 @@ def _arithmetic(rng, term, signs, functions):
 
 def roll20(rng):
     def point(top):
-        bound = rng.randint(1, top)
+        bound = _near(rng, top)
         return rng.choice("<>=") + rng.choices([str(bound), f"[[{bound}]]", "[[1d2+1]]"], [20, 1, 1])[0]
 
     def selection():
-        return rng.choice(["k", "kh", "kl", "d", "dl", "dh"]) + rng.choice(["1", "1", "1", "2", "2", "3", "[[1d2]]"])
+        return rng.choice(["k", "kh", "kl", "d", "dl", "dh"]) + rng.choice(
+            ["0", "1", "1", "1", "2", "2", "3", "[[1d2]]"]
+        )
 
     def successes(top):
         return point(top) + rng.choice(["", "", "f1", "f" + point(top)])
@@ -100,7 +107,8 @@ def roll20(rng):
             # Put first, the comparison cannot be taken for another modifier's.
             modifiers.insert(rng.choice([0, len(modifiers)]), successes(sides + 1))
         if counting and rng.random() < 0.05:
-            modifiers.append(rng.choice(["s", "sa", "sd"]))
+            is_counted_first = modifiers and modifiers[0][0] in "<>="
+            modifiers.insert(0 if is_counted_first else len(modifiers), rng.choice(["s", "sa", "sd"]))
         if counting:
             count = rng.choices([count, "", "(1+1)", "(5/2)", "[[1d2]]"], [20, 1, 1, 1, 1])[0]
             sides = rng.choices([sides, "F", f"({sides - 1}+1)", f"[[{sides}]]"], [20, 2, 1, 1])[0]
@@ -122,20 +130,20 @@ def roll20(rng):
 
 def foundry(rng):
     def point(top):
-        return rng.choice(["", "=", "<", "<=", ">", ">="]) + str(rng.randint(1, top))
+        return rng.choice(["", "=", "<", "<=", ">", ">="]) + str(_near(rng, top))
 
     def selection():
-        return rng.choice(["k", "kh", "kl", "d", "dl", "dh"]) + rng.choice(["", "1", "1", "2", "2", "3"])
+        return rng.choice(["k", "kh", "kl", "d", "dl", "dh"]) + rng.choice(["", "0", "1", "1", "2", "2", "3"])
 
     def modifier(sides):
         kind = rng.random()
         if kind < 0.35:
-            capped = f"{rng.randint(1, 2)}{rng.choice(['=', '<=', '>='])}{rng.randint(1, sides)}"
+            capped = f"{rng.choice([0, 1, 1, 2, 2])}{rng.choice(['=', '<=', '>='])}{rng.randint(1, sides)}"
             return rng.choice(["r", "rr", "x", "xo"]) + rng.choice(["", point(sides), point(sides), capped])
         if kind < 0.6:
             return selection()
         if kind < 0.7:
-            return rng.choice(["min", "max"]) + str(rng.randint(1, sides))
+            return rng.choice(["min", "max"]) + str(_near(rng, sides))
         if kind < 0.85:
             return rng.choice(["cs", "cs", "cf"]) + point(sides) + rng.choice(["", "", "", "df", "sf"])
         return rng.choice(["even", "odd", "df" + point(sides), "sf" + point(sides)])
@@ -146,9 +154,14 @@ def foundry(rng):
 
     def dice(small):
         count, sides = _size(rng, small)
-        if rng.random() < 0.06:
-            return f"{count}d" + rng.choice(["c", "cc0", "cc1", "f", "F", "f" + selection(), "fr<0", "frr=0"])
+        if rng.random() < 0.1:
+            reroll = rng.choice(["r", "rr"]) + rng.choice(["", "", "0", "1", "<0", "=0", ">=1", "1=0"])
+            return f"{count}d" + rng.choice(
+                ["c", "cc0", "cc1", "f", "F", "f" + selection(), "f" + reroll, "F" + reroll]
+            )
         modifiers = _some(rng, lambda: modifier(sides), [5, 4, 1] if small else [1, 5, 5, 2])
+        if rng.random() < 0.05:  # a count, to which later dice add their faces
+            modifiers = [f"cs>={sides}", f"x{sides}"]
         if rng.random() < 0.05:
             modifiers.append("ms" + point(6))
         count = rng.choices([count, "", "(1+1)", "(1d2)"], [20, 1, 1, 1])[0]
@@ -162,4 +175,6 @@ def foundry(rng):
         modifiers = _some(rng, lambda: rng.choice([selection(), rng.choice(["cs", "cf"]) + point(5)]), [1, 6, 3])
         return "{" + ", ".join(members) + "}" + joined(modifiers)
 
+    if rng.random() < 0.04:
+        return f"{term(False)}{rng.choice('+-')}{rng.randint(0, 5)}ms{point(9)}"
     return _arithmetic(rng, term, ["+", "+", "-", "*", "/", "%"], ["floor", "ceil", "round", "abs", "min", "max"])
