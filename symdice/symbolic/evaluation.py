@@ -28,6 +28,7 @@ from symdice.symbolic.letters import means_chance
 from symdice.symbolic.numeric import FUNCTIONS, binomial_tops, of_rational
 from symdice.symbolic.reading import element, vanishes
 
+_MOST_MULTIPLE = 200  # of an angle whose cosine is multiplied out
 _CHOOSING = (sympy.floor, sympy.ceiling, sympy.Mod, sympy.Abs, sympy.sign, sympy.Min, sympy.Max)
 
 
@@ -174,6 +175,17 @@ class FiniteSum(sympy.Sum):  # type: ignore[misc]
 FiniteSum.__name__ = "Sum"
 
 
+def _in_radicals(value: Expr) -> Expr:
+    """With sines and cosines of multiples of an arctangent as algebraic numbers, whose relations the field can see."""
+
+    def is_short(angle: Expr) -> bool:
+        multiples = [angle.coeff(arc) for arc in angle.atoms(sympy.atan)]
+        return bool(multiples) and all(k.is_Integer and abs(k) <= _MOST_MULTIPLE for k in multiples)
+
+    waves = (wave for wave in value.atoms(sympy.sin, sympy.cos) if wave.is_number and is_short(wave.args[0]))
+    return value.xreplace({wave: sympy.expand_trig(wave) for wave in waves})
+
+
 class Substitution:
     """Values for the letters of these names."""
 
@@ -205,7 +217,7 @@ class Substitution:
         for place in value.used():
             name = value.field.generators[place - 1].name
             if name not in self._generators:
-                self._generators[name] = element(self.number(name))
+                self._generators[name] = element(_in_radicals(expression(self.number(name))))
             point[place] = self._generators[name]
         try:
             return value.at(point)
@@ -217,5 +229,5 @@ def hash_of_value(value: Expr) -> int:
     """A hash on which equal formulas agree: that of their value at a point that depends only on the letters' names."""
     codes = {letter: 5 + sum(letter.name.encode()) % 13 for letter in value.free_symbols}
     point = {letter: Fraction(1, code) if means_chance(letter) else code for letter, code in codes.items()}
-    number = Substitution(point).number(value)
+    number = Substitution(point).number(value) if point else simplest(value)
     return hash(number) if is_rational(number) else 0

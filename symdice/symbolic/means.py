@@ -12,7 +12,7 @@ import sympy
 from sympy import Add, Dummy, Expr, Poly
 
 from symdice.budget import require
-from symdice.costs import TERM, capped
+from symdice.costs import CALL, TERM, capped
 from symdice.series.field import Scalar, field_of
 from symdice.series.polynomials import Polynomial, of_terms, polynomial, terms_of, together
 from symdice.series.power_series import Series
@@ -105,7 +105,8 @@ def summed(series: Series, term: Summand) -> Expr:
     whole, rest = sympy.div(term.top.to_field(), term.bottom.to_field())
     if rest.is_zero:
         return expression(_with_polynomial(series, whole, element(term.base)))
-    require("this closed form", capped(series.bottom.degree()) ** 2 * term.bottom.degree() * 5 * TERM)
+    degree = capped(series.bottom.degree())
+    require("this closed form", degree * (degree * 4 * CALL + term.bottom.degree() * 5 * TERM))
     fractions = _partial_fractions(rest, term.bottom)
     modes = series.recurrence().modes(0)
     if term.degree < 0:

@@ -64,4 +64,6 @@ def remainder_chances(powers: Powers, modulus: int) -> list[Expr]:
             constant, varying = (size * cos(angle - turn * r)).as_independent(*counts, as_Add=False)
             grouped[varying] = grouped.get(varying, 0) + constant
         shares.append(Add(*(expression(simplest(c)) * varying / modulus for varying, c in grouped.items())))
+    if any(chance.has(sympy.atan2) for chance in shares):
+        shares[-1] = 1 - Add(*shares[:-1])  # so that the field sees their sum, and cancels it where one of them is 0
     return list(map(lattice.letters.restored, shares))
