@@ -125,7 +125,7 @@ class Tabular(Questions):
         return Row(_printable(outcome), None, chance, chance + self.sf(outcome, digits=digits))
 
     def _unordered_rows(self, most: int | None) -> Rows:
-        if self._law.symbolic:
+        if self._law.symbolic or self._conditions:
             rows = [Row(outcome, None, chance, None) for outcome, chance in self.probabilities().items()]
             shown = evenly(rows, most or len(rows))
             return Rows(shown, skipping=len(shown) < len(rows))
@@ -157,7 +157,7 @@ class Tabular(Questions):
         ['above 25: 0.01221% = 1/8192', 'only evenly spaced rows are shown']
         """
         law = self._law
-        if law.symbolic or not law.numeric:
+        if law.symbolic or self._conditions or not law.numeric:
             return self._unordered_rows(most)
         if most is None and law.finite:
             low, high = self.support()

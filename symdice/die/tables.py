@@ -153,7 +153,7 @@ def _headers(name: str, columns: list[str]) -> list[str]:
 def _of_dice(
     dice: Mapping[str, Tabular], columns: list[str] | None, full: bool, digits: int | None, style: display.Style
 ) -> str:
-    parts = {name: _Columns(die, style, full, digits) for name, die in dice.items()}
+    parts = {name: _Columns(die._under(frozenset()), style, full, digits) for name, die in dice.items()}
     first, *others = parts.values()
     if columns is not None:
         chosen = columns
@@ -172,6 +172,9 @@ def _of_dice(
     else:
         outcomes, notes = in_given_order([first.known]), first.found.notes()
         headers = ["" if column == "bar" else column for column in chosen]
+
+    if conditions := sorted({str(condition) for die in dice.values() for condition in die._conditions}):
+        notes = [*notes, f"only where {' and '.join(conditions)}"]
 
     def label(outcome: Any) -> Math | str:
         if style == "csv" and is_rational(outcome) and outcome.denominator != 1:
