@@ -161,7 +161,7 @@ def foundry(rng):
             )
         modifiers = _some(rng, lambda: modifier(sides), [5, 4, 1] if small else [1, 5, 5, 2])
         if rng.random() < 0.05:  # a count, to which later dice add their faces
-            modifiers = [f"cs>={sides}", f"x{sides}"]
+            count, modifiers = rng.choice([1, count]), [f"cs>={sides}", f"x{sides}"]
         if rng.random() < 0.05:
             modifiers.append("ms" + point(6))
         count = rng.choices([count, "", "(1+1)", "(1d2)"], [20, 1, 1, 1])[0]
