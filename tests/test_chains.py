@@ -1,5 +1,7 @@
 import itertools
+import math
 import pickle
+import random
 from fractions import Fraction
 
 import pytest
@@ -7,7 +9,24 @@ import sympy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from symdice import NEVER, Chain, Die, P, SymdiceError, TooLarge, collect, d, limits, oracle, race, verify, wait
+from symdice import (
+    NEVER,
+    Chain,
+    Die,
+    P,
+    SymdiceError,
+    TooLarge,
+    Walk,
+    best_play,
+    collect,
+    d,
+    games,
+    limits,
+    oracle,
+    race,
+    verify,
+    wait,
+)
 from symdice.series import linear
 from symdice.series.field import share, to_flint
 from tests.strategies import weighted
@@ -183,3 +202,101 @@ def test_waiting_on_an_unbounded_die():
     endless, cut = d(6).explode(), d(6).explode().clip(high=20)
     assert wait(endless, [7, {1, 2}]) == wait(cut, [7, {1, 2}])
     assert collect(endless, [1, 7]) == collect(cut, [1, 7])
+
+
+def test_a_cycle_takes_any_number_of_steps():
+    assert Chain(0, lambda day: (day + 1) % 7).after(10**400) == Die([10**400 % 7])
+    with pytest.raises(TooLarge):
+        Chain(0, lambda place: (place + d(2)) % 3).after(10**400)
+
+
+@pytest.mark.parametrize("faces", [150, 2014] if settings().max_examples > 100 else [150])
+def test_a_dense_chain_without_cycles(faces):
+    rising = Chain(0, lambda last: None if last == "end" else d(faces).map(lambda face: face if face > last else "end"))
+    longer = [Fraction(math.comb(faces, k), faces**k) for k in range(faces + 1)]  # the chance of more than k rolls
+    assert rising.duration().mean() == Fraction(faces + 1, faces) ** faces
+    assert rising.duration().moment(2) == sum((2 * k + 1) * chance for k, chance in enumerate(longer))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_long_rows_of_unlike_weights(seed):
+    rng, size = random.Random(seed), 90
+    rows = [
+        {j: rng.randint(1, 9) for j in range(i + 1, size + 1) if j == size or rng.random() < 0.9} for i in range(size)
+    ]
+    means = {size: 0}
+    for i in reversed(range(size)):
+        means[i] = 1 + Fraction(sum(w * means[j] for j, w in rows[i].items()), sum(rows[i].values()))
+    assert Chain(0, lambda i: None if i == size else Die(rows[i])).duration().mean() == means[0]
+
+
+def until_prime(total):
+    return None if total > 1 and all(total % k for k in range(2, math.isqrt(total) + 1)) else total + d(6)
+
+
+def test_digits_of_an_ending_among_endless_states():
+    with limits(seconds=2):
+        ending = Chain(0, until_prime).final()
+    cut = Chain(0, lambda total: None if total > 30 else until_prime(total)).final()
+    for question in ("pmf", "cdf", "sf"):
+        assert str(getattr(ending, question)(23, digits=12)) == str(getattr(cut, question)(23, digits=12))
+    with pytest.raises(TooLarge, match="digits=10"):
+        ending.pmf(23)
+
+
+def test_digits_of_an_ending_that_is_a_label():
+    def step(state):
+        return None if isinstance(state, str) else Die([state + 1, "odd" if state % 2 else "even"])
+
+    with limits(seconds=0.2):
+        ending = Chain(0, step).final()
+    assert str(ending.pmf("even", digits=30)) == "0." + "6" * 29 + "7"
+    with pytest.raises(SymdiceError, match="cannot be told from 0"):
+        ending.pmf("neither", digits=5)
+
+
+def test_the_advice_for_endless_states_works():
+    chain = Chain(0, until_prime)
+    with limits(seconds=0.2), pytest.raises(TooLarge, match=r"after\(steps\).*cdf\(steps\).*digits=10"):
+        chain.never_ends()
+    assert chain.duration().cdf(1) == chain.after(1).map(lambda total: total in (2, 3, 5)).mean() == Fraction(1, 2)
+
+
+def test_a_chain_that_may_wander_off_has_no_digits():
+    with limits(seconds=0.2), pytest.raises(TooLarge, match="states"):
+        Chain(1, lambda place: None if place == 0 else place + Die([-1, 1, 1])).final()
+
+
+def test_none_is_no_outcome_of_a_step():
+    with pytest.raises(SymdiceError, match="None, which is no state"):
+        Chain(0, lambda state: d(6).map(lambda roll: None if roll == 1 else state)).final()
+    assert Chain(None, lambda last: None if last == 6 else d(6)).duration().mean() == 6
+
+
+@pytest.mark.parametrize(
+    ("function", "cause"), [(lambda *_: next(iter(())), "StopIteration"), (lambda *_: d(6).sample(), "sample")]
+)
+@pytest.mark.parametrize(
+    "ask",
+    [
+        lambda f: Chain(0, f).after(1),
+        lambda f: Chain(0, f).final(),
+        lambda f: Chain(0, lambda s: None if s else d(2)).total(f),
+        lambda f: Chain(0, lambda s: None if s else d(2)).duration(f),
+        lambda f: Walk(d(2), high=3).total(f),
+        lambda f: Walk(d(2), high=3).duration(f),
+        lambda f: wait(d(6), f),
+        lambda f: best_play(0, f),
+        lambda f: best_play(0, lambda s: {}, f),
+        lambda f: best_play(0, lambda s: {} if s else {"go": d(2)}, cost=f),
+        lambda f: best_play(0, lambda s: {} if s else {"go": d(2)}, turn=f),
+        lambda f: best_play(0, lambda s: {} if s else {"go": d(2)}).under(f),
+        lambda f: games.Pig(score=f),
+        lambda f: games.Hog(bust=f),
+        lambda f: games.Pig(goal=5).turns(f),
+        lambda f: games.yahtzee.best_mean(f, dice=1),
+    ],
+)
+def test_a_function_may_neither_stop_an_iteration_nor_sample(ask, function, cause):
+    with pytest.raises(SymdiceError, match=cause):
+        ask(function)
