@@ -24,6 +24,7 @@ from symdice.die import Die
 from symdice.engine import (
     Change,
     Computed,
+    Conditional,
     Law,
     Listed,
     Listing,
@@ -31,12 +32,15 @@ from symdice.engine import (
     as_test,
     call,
     checked,
+    demand,
     die_of,
+    gathered,
     guarded,
     law_of,
     listed,
     listing_of,
     outcomes,
+    symbolic_count,
 )
 from symdice.errors import NoClosedForm, SymdiceError, TooLarge
 from symdice.series.field import ONE, ZERO, Weight, bits_of, share, shares
@@ -70,7 +74,7 @@ class _Place(NamedTuple):
     seconds: float
 
 
-class Chain(NotAnOutcome):
+class Chain(Conditional, NotAnOutcome):
     """`step(state)` returns a die of next states, or None at an ending. The start is a state or a die of states.
 
     >>> ruin = Chain(1, lambda stake: None if stake in (0, 3) else stake + Die([-1, 1]))
@@ -85,7 +89,7 @@ class Chain(NotAnOutcome):
             raise TypeError(f"step must be a function from a state to a die of states, not {brief(step)}")
         self._start, self._step = law_of(start).listing(), guarded(step)
         self._rows: dict[Outcome, Listing | None] = {}  # threads can only write the same row twice
-        self._durations: dict[frozenset[int], Law] = {}
+        self._durations: dict[frozenset[int], Total] = {}
         self._place = _Place(0, self._start.weights, 0)  # where `after` last stopped
 
     def __repr__(self) -> str:
@@ -98,7 +102,7 @@ class Chain(NotAnOutcome):
             pickle.dumps(step)
         except (pickle.PicklingError, AttributeError, TypeError):
             step = {state: die_of(Listed(row)) for state in self._explored[0] if (row := self._row(state))}.get
-        return type(self), (die_of(Listed(self._start)), step)
+        return type(self), (die_of(Listed(self._start))._under(self._conditions), step)
 
     def _row(self, state: Outcome) -> Listing | None:
         if state in self._rows:
@@ -110,7 +114,10 @@ class Chain(NotAnOutcome):
                 f"a step cannot tell what to do in the symbolic state {brief(state)}; put in numbers, or for a running "
                 "total between symbolic walls use Walk"
             )
-        row = self._rows[state] = None if following is None else self._next_states(following)
+        row, conditions = (None, None) if following is None else gathered(self._next_states, following)
+        if conditions:
+            self._conditions |= conditions  # a row is read once, and every later answer needs it to exist
+        self._rows[state] = row
         return row
 
     def _next_states(self, following: object) -> Listing:
@@ -278,9 +285,9 @@ class Chain(NotAnOutcome):
             law = Unexplored(self._start, self._row, self._whole_duration)
             law.symbolic = not all(row is None or row.field.rational for row in (self._start, *self._rows.values()))
             return die_of(law)
-        return die_of(self._whole_duration(ending))
+        return die_of(self._given_its_ending(self._whole_duration(ending)))
 
-    def _whole_duration(self, ending: object = ANY) -> Law:
+    def _whole_duration(self, ending: object = ANY) -> Total:
         endings = self._endings(ending)
         if (found := self._durations.get(endings)) is None:
             found = self._durations[endings] = Duration(self._explored[1], endings)
@@ -316,7 +323,13 @@ class Chain(NotAnOutcome):
                 raise TypeError(f"a reward must be a number or a die of numbers, unlike {law.describe()}")
             return law
 
-        return die_of(Total(graph, self._endings(ending), reward_of))
+        return die_of(self._given_its_ending(Total(graph, self._endings(ending), reward_of)))
+
+    def _given_its_ending(self, law: Total) -> Total:
+        """The same law, once it is demanded that a wanted ending can be reached."""
+        if law.graph.chances and not law._is_certain_to_end():
+            demand(symbolic.possible(law._reaching()))
+        return law
 
     def _endings(self, ending: object) -> frozenset[int]:
         states, graph = self._explored
@@ -347,7 +360,7 @@ def _unless_trapped(graph: Graph, law: Law, change: Change) -> Law:
 
 def number_of_steps(steps: object) -> Operand:
     if is_sympy(count := exact(steps)) and symbolic.letters_of(count):
-        return symbolic.count_symbol(count, "the number of steps", 0)
+        return symbolic_count(count, "the number of steps", 0)
     return whole(steps, "the number of steps")
 
 

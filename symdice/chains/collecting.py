@@ -27,6 +27,7 @@ from symdice.engine import (
     Share,
     Uniform,
     as_test,
+    carrying,
     certain,
     die_of,
     faces_of,
@@ -280,6 +281,7 @@ def _collection(law: Law, wanted: Sequence[Outcome] | None, times: int) -> Law:
     )
 
 
+@carrying
 def collect(die: Die, outcomes: object = None, *, times: object = 1) -> Die:
     """The number of rolls until every outcome has shown `times` times, or every one of those chosen.
 

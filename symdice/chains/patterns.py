@@ -26,6 +26,7 @@ from symdice.engine import (
     Uniform,
     add,
     as_test,
+    carrying,
     certain,
     checked,
     die_of,
@@ -36,6 +37,7 @@ from symdice.engine import (
     named_chances,
     renamed,
     repeat,
+    symbolic_count,
 )
 from symdice.errors import NoClosedForm, SymdiceError
 from symdice.series.field import Weight, total
@@ -156,9 +158,10 @@ class _Matcher:
 
 
 def _at_least_one(count: object, name: str) -> Number:
-    return symbolic.count_symbol(count, name, 1) if is_sympy(exact(count)) else whole(count, name, 1)
+    return symbolic_count(count, name, 1) if is_sympy(exact(count)) else whole(count, name, 1)
 
 
+@carrying
 @backstop()
 def wait(die: Die, pattern: object, times: object = 1, *, run: object = 1, overlap: bool = True) -> Die:
     """The number of rolls until the pattern has shown `times` times. Occurrences may share rolls unless told not to.
@@ -230,6 +233,7 @@ def _rolls_until(matcher: _Matcher, times: Number, *, overlap: bool) -> Die:
     return _duration(Chain((0, 0), counting))
 
 
+@carrying
 @backstop()
 def race(die: Die, patterns: Mapping[Outcome, object] | Iterable[object]) -> Chain:
     """The chain that rolls until one of the patterns shows. It ends in that pattern's name, or its index in a list.

@@ -18,6 +18,7 @@ from symdice.die import Die
 from symdice.engine import (
     Change,
     Computed,
+    Conditional,
     GeneratingFunction,
     Law,
     NotAnOutcome,
@@ -84,7 +85,7 @@ class _Landing(Computed):
         return Share(in_cases(super().share(relation, x).chance), 1)
 
 
-class Walk(NotAnOutcome):
+class Walk(Conditional, NotAnOutcome):
     """A running total, which ends at or below `low`, or at or above `high`. The start and the walls may be symbols.
 
     >>> from symdice import d
@@ -112,7 +113,7 @@ class Walk(NotAnOutcome):
         return f"Walk({step.describe()}, {start}{''.join(walls)})"
 
     def __getstate__(self) -> dict[str, object]:
-        return {"_course": self._course}
+        return {"_course": self._course, "_conditions": self._conditions}
 
     def _again(self, question: str, *arguments: Operand) -> Callable[[Change], Law]:
         return partial(_again, self._course, question, arguments)

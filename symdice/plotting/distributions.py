@@ -207,7 +207,7 @@ def are_pairs(dice: Mapping[str, Tabular]) -> bool:
 
 def check(dice: Mapping[str, Tabular], kind: str, normal: bool) -> None:
     laws = [law_of(die) for die in dice.values()]
-    if any(law.symbolic for law in laws):
+    if any(law.symbolic for law in laws) or any(die._conditions for die in dice.values()):
         raise SymdiceError("a picture needs rational numbers in place of symbols; put them in with .subs, or use over=")
     if (kind != "exactly" or normal) and not all(law.numeric for law in laws):
         raise SymdiceError(f"{'normal=' if normal else repr(kind)} needs outcomes that are numbers")
