@@ -36,7 +36,7 @@ FUNCTIONS = split("""
     factorizations(d(n)).count()  next(factorizations(n @ d(6)), 0)  loadings(2 @ d(n), faces=(n, n))
     best_play(0, lambda i: None if i >= n else {"a": i + d(2), "b": i + d(3)}, payoff=lambda i: i).result()
     best_play(0, lambda i: None if i >= n else {"a": d(n), "b": i + d(3)}, cost=1, minimize=True, tolerance=1e-6).value
-    verify(Sum(k**n, (k, 0, s)), s)  verify((x + 1)**n, x**n + 1)  verify(Sum(1/k, (k, 1, n)) > 1)
+    verify(Sum(k**n, (k, 0, s)), s)  verify((x + 1)**n, x**n + 1)  verify(Sum(1/k, (k, 1, n)), 1)
     verify(binomial(s + n, n) > 0)  verify(s**2 >= s, s=range(n))  verify(n @ d(6), n @ d(6) + 0)
     audit({"a": (Sum(k, (k, 1, n * s)), s)})  derive(n, 6, 3*n)  derive(3, n, n)
     guess([i**i for i in range(m)], s)  guess([n**i for i in range(8)], s)
