@@ -235,6 +235,13 @@ def test_refusals_give_the_reason(formula, reason):
         asymptotic(formula, n)
 
 
+def test_huge_numbers_are_answered_or_refused():
+    assert asymptotic((n + 1) ** 10**400, n) == n**10**400
+    for formula in (binomial(n, 10**8), harmonic(n, 10**6)):
+        with pytest.raises(TooLarge):
+            asymptotic(formula, n, 2)
+
+
 def test_bad_arguments():
     for arguments in [("n!", n), (n, "n"), (n, n, 1.5), (n, n, True), (d(6), n)]:
         with pytest.raises(TypeError):

@@ -1,6 +1,7 @@
 """Polynomial recurrences against terms that are found one at a time, or straight from a formula."""
 
 import io
+import itertools
 import json
 import math
 import pickle
@@ -14,7 +15,7 @@ from hypothesis import strategies as st
 from sympy import Sum, binomial, factorial
 from sympy.abc import k, m, n, p, x
 
-from symdice import Die, P, SymdiceError, TooLarge, d, guess, oracle, recurrence, ways
+from symdice import Die, P, SymdiceError, TooLarge, d, guess, limits, oracle, recurrence, ways
 from symdice.budget import Meter
 from symdice.cli import main
 from symdice.series import leaps
@@ -368,6 +369,21 @@ def test_a_sum_that_runs_backwards_is_undefined():
 def test_the_reciprocal_of_a_negative_factorial_is_zero():
     formula = Sum(1 / (factorial(k) * factorial(n - k)), (k, 0, n + 2))
     assert recurrence(formula, n).terms(0, 5) == [Fraction(2**j, math.factorial(j)) for j in range(6)]
+
+
+def test_endless_work_is_refused():
+    with pytest.raises(TooLarge):
+        print(recurrence(sympy.Max(n, 10**9), n).initial)
+    with pytest.raises(TooLarge), limits(seconds=0.01):
+        guess(itertools.count(), n)
+
+
+def test_a_formula_that_is_nested_too_deeply_is_refused():
+    formula = n
+    for _ in range(600):
+        formula = sympy.Add(1, sympy.Mul(n, formula, evaluate=False), evaluate=False)
+    with pytest.raises(SymdiceError, match="nested"):
+        recurrence(formula, n)
 
 
 def test_a_conjecture_keeps_its_first_terms():

@@ -24,10 +24,15 @@ from symdice.verification.expansions.closing import or_in_closed_form
 from symdice.verification.expansions.constants import NoExpansion
 from symdice.verification.expansions.reading import Reader
 from symdice.verification.expansions.writing import written, written_rest, written_scale
+from symdice.verification.nesting import shallow
 from symdice.verification.spot_checks import Estimate
+from symdice.verification.verdicts import counted
+
+_FEW_PIECES = 12  # sympy compares each piece with all before it
 
 
 @backstop()
+@shallow()
 def asymptotic(formula: object, n: Symbol | None = None, terms: int = 1, *, where: object = None) -> Expr:
     """The first `terms` non-zero terms of a formula for large n, with exact constants; fewer if there are no more.
 
@@ -68,7 +73,9 @@ def asymptotic(formula: object, n: Symbol | None = None, terms: int = 1, *, wher
             raise TooShort
         error = written_scale(found.error, letter, growth.constants)
         advice = f"; ask for terms={len(kept)}" if kept else ""
-        raise NoExpansion(f"it is {brief(result)} + O({error}), and no further term is known{advice}")
+        # Printing a formula with roots of a polynomial makes sympy isolate them all.
+        shown = counted(len(kept), "known term") if result.has(sympy.CRootOf) else brief(result)
+        raise NoExpansion(f"it is {shown} + O({error}), and no further term is known{advice}")
 
     classes = or_in_closed_form(lambda forms: growth.classes(partial(first_terms, *forms), terms), [read], growth)
     growth.check(each.found for each in classes)
@@ -143,4 +150,6 @@ def _joined(classes: Sequence[Class[Expr]], n: Symbol) -> Expr:
         pieces.setdefault(reduced[r], []).append(r)
     *rarer, (usual, _) = sorted(pieces.items(), key=lambda piece: (piece[0] == 0, len(piece[1])))
     conditions = (sympy.Or(*(sympy.Eq(sympy.Mod(n, modulus), r) for r in residues)) for _, residues in rarer)
-    return sympy.Piecewise(*zip((value for value, _ in rarer), conditions), (usual, True))
+    return sympy.Piecewise(
+        *zip((value for value, _ in rarer), conditions), (usual, True), evaluate=not rarer[_FEW_PIECES:]
+    )

@@ -35,6 +35,7 @@ from symdice.symbolic.reading import element
 from symdice.symbolic.sequences import closed_form
 
 _MOST_CONSTANT_ORDER = 12
+_HARMONIC_IN_A_SECOND = 30_000
 _DEEPEST_POWER = 200  # of a denominator, which is tried as a divisor of a numerator that is too long to find
 
 
@@ -52,6 +53,8 @@ def value_at(formula: Expr, n: Symbol, k: int) -> Scalar | None:
     try:
         if (rational := _rational_at(formula, n, k)) is not None:
             return rational
+        if formula.has(sympy.harmonic):  # sympy adds up its fractions one at a time
+            require("this harmonic number", (capped(abs(k)) / _HARMONIC_IN_A_SECOND) ** 2)
         value = evaluate(formula, {n: k})
     except ZeroDivisionError:
         return None

@@ -11,7 +11,7 @@ from sympy import Expr, Symbol
 from symdice import display
 from symdice.boundary import number, scalar
 from symdice.budget import Meter, backstop
-from symdice.costs import STEP, addition
+from symdice.costs import CALL, ENTRY_BYTES, STEP, addition
 from symdice.errors import SymdiceError
 from symdice.series import guessing
 from symdice.series.field import ONE, ZERO, Element, Scalar, bits_of
@@ -200,7 +200,11 @@ def guess(
         start, terms = min(places, default=0), [terms[k] for k in places]
     first = int(bool(n.is_positive)) if start is None else whole(start, "start", None)
     meter = Meter("this search for a formula", "Fewer terms are quicker")
-    search = _Search([_term(term, n) for term in terms], n, first, whole(spare, "spare", 1), meter)
+    values: list[Scalar] = []
+    for term in terms:
+        meter.charge(5 * CALL, len(values) * 4 * ENTRY_BYTES)
+        values.append(_term(term, n))
+    search = _Search(values, n, first, whole(spare, "spare", 1), meter)
     kinds = search.polynomial, search.constant_recurrence, search.rational_function, search.polynomial_recurrence
     for kind in kinds if len(search.terms) > search.spare else ():
         if conjecture := kind():

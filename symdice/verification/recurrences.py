@@ -14,9 +14,9 @@ from sympy import Basic, Expr, Symbol
 
 from symdice import display
 from symdice.boundary import answer, number
-from symdice.budget import Meter, backstop, current_limits, limits
+from symdice.budget import Meter, backstop, check_deadline, current_limits, limits, require
 from symdice.caching import cached
-from symdice.costs import TERM
+from symdice.costs import CALL, capped
 from symdice.errors import SymdiceError, TooLarge
 from symdice.series import guessing
 from symdice.series.elements import factors, replaced
@@ -33,10 +33,12 @@ from symdice.verification.closed_forms import Powers, formula_of, in_letter, sho
 from symdice.verification.domains import Domain
 from symdice.verification.equations import coefficients_of, equation
 from symdice.verification.explaining import Proof
+from symdice.verification.nesting import shallow
 
 _SHARE = 1 / 10  # of the limit on seconds, for work that only improves an answer
 _GUESSED_FROM = 12, 24, 48  # terms
 _FAR = 1000  # steps, beyond which a closed form is worth a search
+_EARLY_TERM = 10 * CALL  # the least cost of a term that comes from the formula
 _MOST_SHOWN = 10  # first terms
 
 
@@ -77,6 +79,7 @@ class Recurrence(display.Report):
         """A closed form in powers, factorials and rational functions, or None if there is none."""
         return self._closed_form()
 
+    @backstop()
     def _closed_form(self) -> Expr | None:
         if self._is_delicate or (formula := formula_of(self._sequence, self.n, self.first, self._scalar)) is None:
             return None
@@ -132,10 +135,12 @@ class Recurrence(display.Report):
             return integer(reduced(self._defined(k), modulus))
         return integer(self._reaching(k).remainder(k, modulus))
 
+    @backstop()
     def terms(self, low: int, high: int) -> list[Number]:
         """a(low) to a(high), both included."""
         low, stop = self._index(low), whole(high, "the last index", None) + 1
         split = stop if self._is_delicate else min(max(low, self._sequence.start), stop)
+        require("this many terms", capped(max(split - low, 0)) * _EARLY_TERM)
         later = self._reaching(split).terms(split, stop - split) if split < stop else []
         return list(map(self._answer, [*map(self._defined, range(low, split)), *later]))
 
@@ -201,6 +206,7 @@ def _fixed(formula: Expr, n: Symbol) -> Domain:
 
 def _term(formula: Expr, n: Symbol, k: int) -> Scalar | None:
     """The value at n = k by the conventions of `verify`, or None where there is none."""
+    check_deadline()
     if formula.free_symbols != {n} and spot_checks.runs_backwards(formula, n, k, _fixed(formula, n)):
         return None
     return value_at(formula, n, k)
@@ -293,6 +299,7 @@ def _is_meant_for_zero(formula: Expr, n: Symbol) -> bool:
 
 
 @backstop()
+@shallow()
 def recurrence(formula: object, n: Symbol) -> Recurrence:
     """The proved recurrence of a formula in the whole number n, of the least order that can be found.
 
@@ -328,12 +335,11 @@ def recurrence(formula: object, n: Symbol) -> Recurrence:
 
 
 def _first_defined(low: int, start: int, term: Callable[[int], Scalar | None]) -> int:
-    """The least index from `low` on that has a term. That at `start` has one."""
+    """The index after the last one below `start` that has no term. That at `low` has none."""
     meter = Meter("this search for the first term")
-    for k in range(low, start):
-        meter.charge(TERM)
-        if term(k) is not None:
-            return k
+    while start > low and term(start - 1) is not None:
+        meter.charge(_EARLY_TERM)
+        start -= 1
     return start
 
 

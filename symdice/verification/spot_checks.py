@@ -35,7 +35,7 @@ from symdice.verification.judging import satisfies
 from symdice.verification.verdicts import place
 
 _TYPICAL = (7, 2), (Fraction(2, 7), Fraction(5, 3))  # values of a whole letter, and of a real one
-_SHARE_OF_CHECK = 1 / 20_000  # of the limit on seconds
+_SHARE_OF_CHECK = 1 / 10_000  # of the limit on seconds
 _SHARE_OF_DOUBT = 1 / 100  # for each value, once an expansion looks wrong
 _BITS = 256
 _WINDOWS_AT_START = 3
@@ -205,37 +205,42 @@ def check_expansion(estimate: Estimate, n: Symbol, domain: Domain, admits: Calla
 
     `domain` is that of the other letters, and `admits` says whether a case with a value for n meets the conditions.
     """
-    for case in _samples(domain)[:1]:
+    formula, marks = estimate.formula, _marks([estimate.formula])
+    for case in _samples(domain):
         values = _Values(n, case)
         sizes = [size + (estimate.residue - size) % estimate.modulus for size in _SIZES]
-        far = next((size for size in sizes if size > 4 * max(_marks([estimate.formula]), default=0)), sizes[-1])
+        admitted = (size for size in sizes if admits({**case, n.name: size}))
+        far = next((size for size in sizes if size > 4 * max(marks, default=0)), sizes[-1])
         with limits(seconds=current_limits().seconds * _SHARE_OF_DOUBT):
-            if admits({**case, n.name: far}) and runs_backwards(estimate.formula, n, far, domain):
-                raise undefined(estimate.formula, n, far)
-        excesses: list[tuple[int, Value]] = []
-        for size in (size for size in sizes if admits({**case, n.name: size})):
-            share = _SHARE_OF_DOUBT if excesses[1:] else _SHARE_OF_CHECK
-            try:
-                with limits(seconds=current_limits().seconds * share):
-                    excess = _excess(estimate, values, size)
-            except ZeroDivisionError:
-                continue
-            except (TooLarge, Imprecise):
-                break
-            except (ArithmeticError, SymdiceError):
-                return
-            if balls.may_be_zero(excess):
-                return
-            if excesses and estimate.error is not None:
-                with balls.precision(_BITS):
-                    if not balls.is_negative(excesses[-1][1] * numeric.of_rational(_GROWTH) - excess):
-                        return
-            excesses.append((size, excess))
-        if excesses[2:] and _is_far(excesses[-2][0], estimate.formula, n, case):
+            if admits({**case, n.name: far}) and runs_backwards(formula, n, far, domain):
+                raise undefined(formula, n, far)
+        straying = _straying(estimate, values, admitted)
+        if straying[2:] and _is_far(straying[-2], formula, n, case):
             raise _discarded(
-                f"the expansion {brief(estimate.terms)} found for {brief(estimate.formula)} "
-                f"strays from its values, as far as {values.place(excesses[-1][0])}"
+                f"the expansion {brief(estimate.terms)} found for {brief(formula)} "
+                f"strays from its values, as far as {values.place(straying[-1])}"
             )
+
+
+def _straying(estimate: Estimate, values: _Values, sizes: Iterable[int]) -> list[int]:
+    """The sizes within reach, if the excess grows from each to the next; none, as soon as it does not."""
+    reached: list[int] = []
+    last: Value = 0
+    for size in sizes:
+        try:
+            with limits(seconds=current_limits().seconds * (_SHARE_OF_DOUBT if reached[1:] else _SHARE_OF_CHECK)):
+                excess = _excess(estimate, values, size)
+        except (TooLarge, Imprecise):
+            break
+        except (ArithmeticError, SymdiceError):
+            continue
+        with balls.precision(_BITS):
+            least = 0 if estimate.error is None else last * numeric.of_rational(_GROWTH)
+            if not balls.is_negative(least - excess):
+                return []
+        reached.append(size)
+        last = excess
+    return reached
 
 
 def _excess(estimate: Estimate, values: _Values, size: int) -> Value:

@@ -177,8 +177,10 @@ class Expansion:
         if whole is not None and 0 <= whole <= 1:
             return self if whole else self.arithmetic.constant(1)
         if whole is not None and whole > 0:
-            half = self ** (whole // 2)
-            return half * half * self ** (whole % 2)
+            result = self
+            for bit in f"{whole:b}"[1:]:
+                result = result * result * self if bit == "1" else result * result
+            return result
         (scale, c), small = self._relative()
         factor = self.constants.exp(exponent * self.constants.log(c)) if whole is None else whole_power(c, whole)
         series = itertools.accumulate(itertools.count(), lambda c, k: c * (exponent - k) / (k + 1), initial=ONE)

@@ -8,7 +8,7 @@ import sympy
 from sympy import Basic, Expr, factorial
 
 from symdice.caching import cached
-from symdice.costs import TERM
+from symdice.costs import TERM, capped
 from symdice.errors import SymdiceError
 from symdice.series.field import Scalar, share
 from symdice.symbolic import constants
@@ -21,6 +21,10 @@ from symdice.verification.expansions.paths import Path
 from symdice.verification.judging import ORDERS
 
 _MOST_FACTORS = 30  # of a binomial that is multiplied out
+_REACH = {  # the fixed argument that takes about a second
+    **dict.fromkeys((sympy.binomial, sympy.ff, sympy.rf, sympy.beta), 10**5),
+    **dict.fromkeys((sympy.harmonic, sympy.polygamma), 10**4),
+}
 _PHI = (1 + sympy.sqrt(5)) / 2
 
 
@@ -68,6 +72,9 @@ class Reader(Path):
             return self.steps
         if getattr(node, "is_transparent", False):
             return self.expand(node.args[0])
+        if reach := _REACH.get(node.func):  # sympy will work out a factorial or a zeta value of this whole number
+            size = max((abs(int(argument)) for argument in node.args if argument.is_Integer), default=0)
+            self.meter.charge((capped(size) / reach) ** 2)
         if (rewrite := _REWRITTEN.get(node.func)) and rewrite.__code__.co_argcount == len(node.args):
             return self.expand(rewrite(*node.args))
         for kind, rule in _RULES.items():
