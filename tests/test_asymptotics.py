@@ -407,6 +407,15 @@ def test_a_leading_constant_may_not_vanish_in_the_domain():
     assert asymptotic(n * x + 1, n, 2) == n * x + 1
 
 
+def test_a_series_of_positive_terms_is_not_zero():
+    assert asymptotic(Sum(k**-s, (k, 1, n)) + 2**-n, n, where=s > 1) == sympy.zeta(s)
+    assert asymptotic(Sum(k**-s, (k, 2, n)), n, where=s > 1) == sympy.zeta(s) - 1
+    term = x**k / factorial(k) ** 2
+    assert asymptotic(Sum(term, (k, 0, n)) + 1 / n, n, where=x > 0) == Sum(term, (k, 0, oo))
+    with pytest.raises(SymdiceError, match="may be 0"):
+        asymptotic(Sum(term, (k, 0, n)) + 1 / n, n, where=x < 0)
+
+
 def test_a_leading_wave_may_not_vanish():
     assert asymptotic((1 + (-1) ** n) * n + 3, n).subs(n, 9) == 3
     assert asymptotic(n * sympy.cos(pi * n / 2) + 3, n).subs(n, 9) == 3

@@ -91,6 +91,8 @@ def _require_leading(reader: Reader, formula: Expr) -> None:
     has_gaps = known.has_gaps(lead, reader.n, reader.residue, reader.modulus)
     if not (doubts := known.doubts(lead)) and not has_gaps:
         return
+    if isinstance(formula, sympy.Sum) and not found.terms[0].scale and known.has_positive_terms(formula):
+        return  # the constant is the limit of a sum that grows
     if formula.is_Mul or (formula.is_Pow and formula.exp.is_Integer and formula.exp > 0):
         for factor in formula.args:
             _require_leading(reader, factor)

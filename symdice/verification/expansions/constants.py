@@ -23,7 +23,7 @@ from symdice.symbolic.evaluation import evaluate
 from symdice.symbolic.expressions import expression, letters_of
 from symdice.symbolic.reading import element
 from symdice.verification import proofs
-from symdice.verification.domains import Domain
+from symdice.verification.domains import Domain, End, Span
 
 _MOST_RADICAL_DEGREE = 24  # up to this, the field itself knows that the power of a prime's root is the prime
 _LONGEST_PERIOD = 400
@@ -250,6 +250,11 @@ class Constants:
             if isinstance(name, (sympy.factorial, sympy.gamma)):
                 shift = int(isinstance(name, sympy.factorial))
                 return 1 if self.known_sign(self.read(name.args[0]) + shift) == 1 else None
+            if isinstance(name, (sympy.zeta, sympy.harmonic)) and len(name.args) == 1:
+                shift = int(isinstance(name, sympy.zeta))
+                return 1 if self.known_sign(self.read(name.args[0]) - shift) == 1 else None
+            if isinstance(name, sympy.Sum) and name.limits[0][2] is sympy.oo:
+                return 1 if self.has_positive_terms(name) else None
             return 1 if lone in self._logarithms and not name.has(sympy.I) else None
         rational, parts = elements.factors(value)
         if len(parts) == 1 and parts[0][0] == value:
@@ -262,6 +267,15 @@ class Constants:
                 return None
             result *= found ** abs(n)
         return result
+
+    def has_positive_terms(self, series: Expr) -> bool:
+        """Whether a sum starts at a number and has terms in the fixed letters that are positive from there on."""
+        [(index, low, _), *others] = series.limits
+        names = {letter.name for letter in series.function.free_symbols - {index}}
+        if others or not low.is_Integer or index.name in self.domain.spans or not names <= set(self.domain.spans):
+            return False
+        within = Constants(self.domain.with_spans([Span(index.name, True, End(int(low)))]))
+        return within.known_sign(within.read(series.function)) == 1
 
     def _by_exponential(self, value: Scalar) -> int | None:
         """Σ c·log a has the sign of ∏ aᶜ − 1."""
