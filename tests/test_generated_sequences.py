@@ -1,11 +1,11 @@
 """Generated expansions, limits and recurrences, with the spot checks off, against values in ball arithmetic."""
 
+import random
 from fractions import Fraction
 
 import pytest
 import sympy
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import settings
 from sympy import (
     Eq,
     Max,
@@ -243,10 +243,11 @@ def check_recurrence(rng):
 
 
 @pytest.mark.parametrize("check", [check_expansion, check_limit, check_recurrence])
-@settings(max_examples=settings.default.max_examples // 6)
-@given(st.randoms(use_true_random=True))
-def test_what_is_given_agrees_with_values(check, rng):
-    with pytest.MonkeyPatch.context() as patch, limits(seconds=10):
-        for name in ("check_expansion", "check_recurrence", "check_closed_form"):
-            patch.setattr(spot_checks, name, lambda *_: None)
-        check(rng)
+def test_what_is_given_agrees_with_values(monkeypatch, check):
+    for name in ("check_expansion", "check_recurrence", "check_closed_form"):
+        monkeypatch.setattr(spot_checks, name, lambda *_: None)
+    is_deep = not settings.default.derandomize
+    seeds = random.sample(range(10**9), 150) if is_deep else range(2, 14)
+    with limits(seconds=10):
+        answered = [check(random.Random(seed)) for seed in seeds]
+    assert sum(answered) >= len(answered) / 6

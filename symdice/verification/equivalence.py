@@ -16,7 +16,7 @@ import sympy
 from sympy import Expr, Symbol
 
 from symdice import display
-from symdice.budget import current_limits, limits
+from symdice.budget import backstop, current_limits, limits
 from symdice.errors import SymdiceError, TooLarge
 from symdice.proving.steps import Step
 from symdice.series import balls
@@ -35,6 +35,7 @@ from symdice.verification.expansions.reading import Reader
 from symdice.verification.expansions.writing import written, written_rest, written_scale
 from symdice.verification.explaining import Line, Proof
 from symdice.verification.judging import satisfies
+from symdice.verification.nesting import shallow
 from symdice.verification.spot_checks import Estimate
 from symdice.verification.verdicts import Verdict, counted, place
 
@@ -285,6 +286,8 @@ def _without_equations(sides: Sequence[Expr], domain: Domain) -> Sequence[Expr]:
     return sides
 
 
+@backstop()
+@shallow()
 def equivalence(claim: Claim, n: object, where: object, ranges: Mapping[str, object]) -> Verdict:
     """The verdict on claim/truth → 1 as n → ∞."""
     if claim.relation != "==":

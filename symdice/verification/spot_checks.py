@@ -16,6 +16,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 import sympy
+from flint import fmpq
 from sympy import Basic, Expr, Symbol
 
 from symdice.budget import current_limits, limits
@@ -23,15 +24,15 @@ from symdice.costs import CALL
 from symdice.errors import SymdiceError, TooLarge
 from symdice.series import balls
 from symdice.series.balls import Imprecise, Value
-from symdice.series.field import Element, Scalar
+from symdice.series.field import Element, Weight
 from symdice.series.holonomic import Holonomic
 from symdice.series.scalars import brief
 from symdice.symbolic import constants, numeric
 from symdice.symbolic.expressions import expression
 from symdice.verification import guards
 from symdice.verification.domains import Case, Domain
-from symdice.verification.expansions.cases import ordinary
 from symdice.verification.judging import satisfies
+from symdice.verification.sampling import Sampler
 from symdice.verification.verdicts import place
 
 _TYPICAL = (7, 2), (Fraction(2, 7), Fraction(5, 3))  # values of a whole letter, and of a real one
@@ -66,7 +67,13 @@ def _samples(domain: Domain) -> list[Case]:
         is_inside = all(span.listed is None and span.admits(case[name]) for name, span in domain.spans.items())
         if is_inside and all(satisfies(condition, case) for condition in domain.conditions):
             cases.append(case)
-    return cases or list(itertools.islice(ordinary(domain), 1))
+    if cases:
+        return cases
+    sampler = Sampler(domain)
+    partials = itertools.chain(
+        *itertools.islice(sampler.smallest(), 3), sampler.scattered(30) if sampler.spans else [{}]
+    )
+    return list(itertools.islice((case for partial in partials for case in sampler.completed(partial)), 1))
 
 
 class _Values:
@@ -85,9 +92,9 @@ class _Values:
         finally:
             self.seconds += point.meter.seconds + 20 * CALL
 
-    def of_scalar(self, value: Scalar) -> Value:
+    def of_scalar(self, value: Weight) -> Value:
         if not isinstance(value, Element):
-            return value
+            return fmpq(value)
         used, generators = value.used(), enumerate(value.field.generators, 1)
         return balls.of_element(value, [self.of(g.name, 0) if i in used else 0 for i, g in generators])
 
@@ -130,7 +137,8 @@ def runs_backwards(formula: Expr, n: Symbol, k: int, domain: Domain) -> bool:
             return isinstance(error, ZeroDivisionError)
         return False
 
-    return has_reversed_loop(formula, n, k) and all(map(is_undefined, _samples(domain)))
+    cases = _samples(domain) if has_reversed_loop(formula, n, k) else []
+    return bool(cases) and all(map(is_undefined, cases))
 
 
 def _places(formula: Expr, start: int, order: int) -> Iterator[int]:
@@ -182,7 +190,8 @@ def _undefined_places(formula: Expr, values: _Values, sequence: Holonomic) -> It
 def check_closed_form(formula: Expr, closed: Expr, n: Symbol, places: Iterable[int], domain: Domain) -> None:
     """Raise if the two have different values at one of the places."""
     for case, k in itertools.product(_samples(domain)[:1], places):
-        values, difference = _Values(n, case), 0
+        values = _Values(n, case)
+        difference: Value = 0
         seconds = current_limits().seconds * _SHARE_OF_CHECK
         with suppress(ArithmeticError, SymdiceError), balls.precision(_BITS), limits(seconds=seconds):
             difference = values.of(formula, k) - values.of(closed, k)
