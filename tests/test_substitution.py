@@ -1,7 +1,8 @@
 """Substitution commutes: every kind of die against every question, edge values included.
 
 A kind is a function of its letters, so it can be built with symbols or with numbers. The formula with values put in,
-the answer of `die.subs(values)` and the answer of the die built with numbers must all agree.
+the answer of `die.subs(values)` and the answer of the die built with numbers must all agree. Where there is
+no die with those numbers, the formula has no value.
 The quick profile takes a sample of the pairs and of the values; `--hypothesis-profile=deep` takes all.
 """
 
@@ -9,6 +10,7 @@ import inspect
 import itertools
 import operator
 import pickle
+import re
 from fractions import Fraction
 from functools import cache
 
@@ -49,6 +51,7 @@ SYMBOLS = {name: sympy.Symbol(name) for name in VALUES} | {
     "j": sympy.Symbol("j", integer=True, positive=True),
 }
 REFUSED = object()
+ENDLESS = "never end|never show|for ever"
 
 
 def attempt(function, *arguments, **keywords):
@@ -257,6 +260,10 @@ def penney(p):
     return race(Die({"H": p, "T": 1 - p}), ["HH", "TH"])
 
 
+def from_gf(function):
+    return Die.from_gf(function(SYMBOLS["x"]), SYMBOLS["x"])
+
+
 def count_pairs(pairs, face, count):
     return pairs + count // 2
 
@@ -285,9 +292,9 @@ KINDS = {
     # Tables.
     "coin": Kind(coin, USUAL),
     "loaded": Kind(loaded, USUAL),
-    "p and q": Kind(lambda p, q: Die({1: p, 2: q, 3: 1 - p - q}), USUAL),
+    "p and q": Kind(lambda p, q: Die({1: p, 2: q, 3: 1 - p - q}), USUAL, unless=lambda p, q: p + q > 1),
     "unnormalised": Kind(lambda w: Die({1: w, 2: 1, 4: w**2})),
-    "unnormalised p and q": Kind(lambda p, q: Die({0: p, 3: q})),
+    "unnormalised p and q": Kind(lambda p, q: Die({0: p, 3: q}), unless=lambda p, q: p == q == 0),
     "weights that are quotients": Kind(lambda w: Die({1: w / (w + Fraction(1)), 2: 1 / (w + Fraction(2))})),
     "common factor": Kind(lambda p: Die({1: 1 + p, 2: 1 - p**2})),
     "outcomes not whole": Kind(lambda p: Die({-HALF: p, 5 * HALF: 1 - p, 2: 1})),
@@ -448,6 +455,9 @@ KINDS = {
     "distance from the mean": Kind(lambda m, n: abs(n @ d(m) - n * (m + 1) * HALF), BASICS),
     "distance of a walk": Kind(lambda c, p: abs(c @ (2 * coin(p) - 1)), BASICS),
     "abs of n dice": Kind(lambda n: abs(n @ Die([-1, 1])), {*BASICS, *FORMULAS}, fading=True),
+    "remainders in a pool": Kind(
+        lambda n, p: Pool(n @ coin(p) % 3, 2).explode([2], most=1).highest(2), MEAN, fading=True, p=[Fraction(3, 5), 1]
+    ),
     "n dice floored": Kind(lambda n: n @ d(3) // 2, ()),
     # A symbolic number of faces.
     "d(m)": Kind(lambda m: d(m), {*USUAL, *PIECEWISE}),
@@ -539,6 +549,25 @@ KINDS = {
     "c of six cards": Kind(lambda c: Deck([1, 1, 2, 3, 3, 3]).deal(c).each(lambda card: card % 2).count([1])),
     "best two of a hand": Kind(lambda c, m: Deck({1: c, 2: m, 4: 1}).deal(3).highest(2), fading=True),
     "ranks in a hand": Kind(lambda m: Deck(dict.fromkeys("abc", m)).deal(3).distinct(), fading=True),
+    "two of too few cards": Kind(lambda c, m: Deck({"red": c, "black": m - 1}).deal(2).count("red") > 0, fading=True),
+    "hand rolled in turn": Kind(lambda c: d(2).map(lambda f: f * Deck({0: c, 1: 1}).deal(2).sum()), fading=True),
+    # Dice that some values do not allow.
+    "n - 2 dice": Kind(lambda n: (n - 2) @ d(2), USUAL),
+    "d(m - 1)": Kind(lambda m: d(m - 1), USUAL),
+    "weight that may be negative": Kind(lambda m: Die({0: 1, 1: 4 - m, 2: 1}), fading=True, m=[3, 1, 4, 7]),
+    "lazy step": Kind(lambda p: 2 @ Die({-1: p, 0: 1 - 2 * p, 1: p}), fading=True),
+    "weight with two factors": Kind(lambda p, w: Die({0: 1, 1: p * (2 - w)}), fading=True, w=[1, 0, 2, 3]),
+    "coefficient that may be negative": Kind(lambda m: from_gf(lambda x: 1 + (5 - m) * x + x**2), fading=True),
+    "ratio that may be too great": Kind(lambda w: from_gf(lambda x: 1 / (2 - w * x)), w=[1, 0, 3, HALF]),
+    "ends that may cross": Kind(lambda k: d(4).clip(k, 3), MOMENTS, k=[2, 0, 3, 5]),
+    "given at least k": Kind(lambda k: d(4).given(low=k), k=[2, -1, 4, 5]),
+    "given between k and y": Kind(lambda k, y: (2 @ d(2)).given(low=k, high=y), k=[2, 0, 3, 5]),
+    "given a gap": Kind(lambda k: Die([0, 1, 5]).given(low=k, high=k + 1), k=[0, -2, 2, 4]),
+    "n coins given some heads": Kind(lambda n, p: (n @ coin(p)).given(low=2), MEAN, p=BELOW_1),
+    "d(m) given": Kind(lambda m: d(m).given(low=2, mod=2, remainder=0)),
+    "given a rare face": Kind(lambda p: loaded(p).given([3])),
+    "wait given a test": Kind(lambda p: wait(coin(p), 1).given(lambda rolls: rolls > 2), p=ABOVE_0),
+    "chain of a doubtful step": Kind(lambda p: climb(Die({1: 2 * p, 2: 1 - 2 * p})).duration(), fading=True),
     "straight among n": Kind(lambda n: Pool(d(3), n).longest_straight(), BASICS, fading=True),
 }
 PAIRS = [
@@ -624,6 +653,43 @@ def test_a_formula_with_values_is_the_answer_with_numbers(name, question):
                 assert agree(put_in(ask(substituted, **totals), {}), expected), f"after subs at {point | totals}"
             compared += 1
     assert compared or question not in kind.answers
+
+
+def has_no_value(answer):
+    if isinstance(answer, (tuple, dict)):
+        return all(map(has_no_value, answer.values() if isinstance(answer, dict) else answer))
+    return answer is sympy.nan or answer.has(sympy.zoo)
+
+
+def put_in_each(answer, values):
+    """As `put_in`, but no chance is dropped."""
+    return put_in(tuple(answer.values()) if isinstance(answer, dict) else answer, values)
+
+
+@cache
+def missing_points(kind):
+    """The points at which there is no die, other than those at which it would be rolled for ever."""
+    points = []
+    for point in filter(kind.allows, kind.points):
+        try:
+            kind.build(**point)
+        except SymdiceError as error:
+            points += [point] * (not re.search(ENDLESS, str(error)))
+    return points
+
+
+@pytest.mark.parametrize("name", [name for name, kind in KINDS.items() if kind.letters and kind.answers])
+def test_a_formula_has_no_value_where_there_is_no_die(name):
+    kind = KINDS[name]
+    if not (points := missing_points(kind)):
+        return
+    die = kind.symbolic()
+    for question in kind.questions if DEEP else {"mean", "pmf", "probabilities"}.intersection(kind.questions):
+        letters = letters_of(question)
+        formula = attempt(QUESTIONS[question], die, **symbols_for(letters))
+        for point in points if formula is not REFUSED else ():
+            values = by_symbol({letter: VALUES[letter][0] for letter in letters} | point)
+            assert has_no_value(put_in_each(formula, values)), f"{question} at {point}: {formula}"
 
 
 @pytest.mark.parametrize("name", KINDS)

@@ -1,0 +1,130 @@
+"""A formula has no value where its die does not exist, and the conditions survive whatever is done with the die."""
+
+import pickle
+from fractions import Fraction
+
+import pytest
+import sympy
+from sympy import Piecewise, Rational, nan
+from sympy.abc import a, b, e, k, m, n, p, q, r, x
+
+from symdice import (
+    Chain,
+    Deck,
+    Die,
+    P,
+    Pool,
+    SymdiceError,
+    Walk,
+    asymptotic,
+    collect,
+    d,
+    joint,
+    race,
+    recurrence,
+    table,
+    verify,
+    wait,
+    ways,
+)
+
+HALF = Rational(1, 2)
+REDS = Deck({"red": a, "black": b}).deal(3).count("red")
+COIN = Die({0: 1 - p, 1: p})
+LAZY = Die({-1: p, 0: 1 - 2 * p, 1: p})
+
+
+def test_the_condition_is_the_one_branch_of_a_piecewise():
+    assert REDS.mean() == Piecewise((3 * a / (a + b), a + b >= 3))
+    assert REDS.pmf(1).subs({a: 1, b: 1}) is nan
+    assert [d(6).given(low=n).mean().subs(n, low) for low in (6, 7)] == [6, nan]
+    assert [Pool(d(6), 3).keep(r - 1).mean().subs(r, place).doit() for place in (3, 4)] == [Rational(119, 24), nan]
+    assert Die.from_gf(1 + (3 - m) * x + x**2, x).pmf(1) == Piecewise(((m - 3) / (m - 5), m <= 3))
+    assert Die({0: HALF - e, 1: HALF + e}).mean() == Piecewise((HALF + e, (e >= -HALF) & (e <= HALF)))
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        lambda: (n @ d(m)).mean(),
+        lambda: ((n - 1) @ d(m)).mean(),
+        lambda: ways(n - 1, m, k),
+        lambda: d(m).explode().mean(),
+        lambda: Pool(d(m), n).keep(0).mean(),
+        lambda: Deck({"red": n, "black": n}).deal(n).count("red").mean(),
+        lambda: Die({1: p, 2: q, 3: 1 - p - q}).mean(),
+        lambda: Die({1: a, 2: 1 - a}).mean(),
+        lambda: Die({1: 1 / m, 0: 1 - 1 / m}).mean(),
+        lambda: Die({1: p**n, 0: 1 - p**n}).mean(),
+        lambda: Die.from_gf(wait(COIN, [1, 0, 1]).pgf(x), x).mean(),
+    ],
+)
+def test_what_the_letters_mean_goes_without_saying(formula):
+    assert not formula().has(Piecewise)
+
+
+USES = {
+    "arithmetic": lambda die: (3 - 2 * die).var(),
+    "count of rolls": lambda die: (abs(die) @ d(2)).mean(),
+    "rolled by another": lambda die: (d(2) @ die).mean(),
+    "event": lambda die: P(d(2) > die),
+    "result of a function": lambda die: d(2).map(lambda face: die if face == 1 else 0).mean(),
+    "letters that cancel": lambda die: die.map(lambda face: 1).mean(),
+    "joint": lambda die: joint(die, d(2)).mean()[1],
+    "pool": lambda die: (Pool(d(2), 1) + Pool(die, 2)).highest().mean(),
+    "second pool": lambda die: Pool(d(2), 1).ask(lambda ours, theirs: ours.sum(), Pool(die, 1)).mean(),
+    "table": lambda die: die.probabilities()[0],
+    "formula of the outcome": lambda die: die.expect(2**k, k),
+    "function of the outcome": lambda die: die.expect(abs),
+    "deviation": lambda die: die.std(),
+    "weight": lambda die: Die({0: die.pmf(0), 1: 1 - die.pmf(0)}).mean(),
+    "outcome": lambda die: (d(2) + die.var() - die.var()).mean(),
+    "generating function": lambda die: Die.from_gf(die.pgf(x), x).var(),
+    "copy": lambda die: pickle.loads(pickle.dumps(Die(die))).var(),
+    "wait": lambda die: wait(die, 1).mean(),
+    "race": lambda die: race(die, [[0], [1]]).final().pmf(0),
+    "collection": lambda die: collect(die, [1]).mean(),
+    "walk": lambda die: pickle.loads(pickle.dumps(Walk(die, low=-2, high=2))).duration().mean(),
+    "chain": lambda die: Chain(0, lambda state: None if state else die).duration().mean(),
+}
+
+
+@pytest.mark.parametrize("name", USES)
+def test_whatever_is_made_from_a_die_has_its_condition(name):
+    formula, inside = USES[name](LAZY), Fraction(1, 3)
+    assert formula.subs(p, Rational(3, 4)) is nan
+    assert formula.subs(p, inside) == sympy.S(USES[name](LAZY.subs(p, inside)))
+
+
+def test_a_chain_keeps_the_conditions_of_rows_that_it_has_read():
+    chain = Chain(0, lambda state: None if state else LAZY)
+    assert chain.duration().mean().subs(p, 1) is chain.final().pmf(1).subs(p, 1) is nan
+
+
+def test_a_weight_that_is_zero_is_not_negative():
+    formula = Die({0: 1, 1: p * (3 - m)}).mean()
+    assert [formula.subs({p: chance, m: 5}) for chance in (0, HALF)] == [0, nan]
+
+
+def test_values_decide_the_conditions_of_a_die():
+    assert (REDS > 0).subs(a, 1).mean() == Piecewise((3 / (b + 1), b >= 2))
+    assert P((REDS > 0).subs(a=1, b=3)) == Fraction(3, 4)
+    with pytest.raises(SymdiceError, match="only where p <= 1/2"):
+        LAZY.map(lambda face: 1).subs(p, 1)
+
+
+def test_a_die_with_conditions_has_letters():
+    die = LAZY.map(lambda face: 1)
+    for numeric in (die.sample, die.to_numpy, lambda: die.pmf(1, digits=5)):
+        with pytest.raises(SymdiceError, match="numbers"):
+            numeric()
+    assert "only where p <= 1/2" in die.table()
+    assert "only where a + b >= 3" in table({"reds": REDS, "d2": d(2)})
+
+
+def test_a_formula_with_a_condition_is_input():
+    assert verify(REDS.mean(), 3 * a / (a + b)).status == "proved"
+    assert verify(d(6).given(low=n).mean(), (n + 6) / 2, where=n >= 1).status == "proved"
+    assert recurrence(Deck({"red": n, "black": 4}).deal(6).count("red").pmf(2), n).term(3) == Fraction(3, 7)
+    assert asymptotic(Deck({"red": n, "black": n}).deal(3).count("red").pmf(1), n) == Rational(3, 8)
+    assert "5.5" in table(d(6).given(low=n).mean(), over=range(1, 7))
