@@ -3,10 +3,10 @@
 from fractions import Fraction
 
 import pytest
-from sympy import Max, Piecewise, Rational, Sum, binomial, factorial, symbols
+from sympy import Max, Piecewise, Rational, Sum, bernoulli, binomial, factorial, symbols
 from sympy.abc import j, k, m, n, p, r, s, x
 
-from symdice import Chain, Deck, Die, P, Pool, SymdiceError, TooLarge, collect, d, verify, wait, ways
+from symdice import Chain, Deck, Die, P, Pool, SymdiceError, TooLarge, collect, d, limits, verify, wait, ways
 
 a, b = symbols("a b", integer=True, positive=True)
 q = 1 - p
@@ -113,3 +113,14 @@ def test_a_question_without_a_formula_says_so(question):
 def test_too_much_work_is_refused(question):
     with pytest.raises(TooLarge):
         question()
+
+
+def test_quick_formulas_are_within_the_limits():
+    with limits(seconds=5):
+        assert d(100).explode().expect(1 / k, k).free_symbols == set()
+        assert (3 @ d(2)).cumulant(1100) == 3 * bernoulli(1100) / 1100 * (2**1100 - 1)
+
+
+def test_a_formula_with_a_vast_number_in_it_is_refused():
+    with pytest.raises(TooLarge, match="symbol"):
+        (10**9 @ d(6)).pmf(k)

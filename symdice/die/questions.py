@@ -257,7 +257,6 @@ class Questions(HasLaw):
 
     def _from_cumulants(self, order: int, value: Callable[[list[Scalar]], Scalar]) -> Answer:
         self._require_numbers("a mean or a moment")
-        require_moment(self._law, order)
         try:
             return self._answer(value(self._law.cumulants(order) if order else []))
         except Infinite as error:
@@ -272,7 +271,10 @@ class Questions(HasLaw):
         >>> d(6).cumulant(4)
         Fraction(-259, 24)
         """
-        return self._from_cumulants(whole(order, "the order", 1), lambda cumulants: cumulants[-1])
+        k, law = whole(order, "the order", 1), self._law
+        if k <= 2 or law.symbolic or any(type(part) is not Uniform for part, _ in law.summands()[1]):
+            require_moment(law, k)  # fair dice have a formula for each cumulant, which needs no moments
+        return self._from_cumulants(k, lambda cumulants: cumulants[-1])
 
     def moment(self, order: int, *, central: bool = False) -> Answer:
         """The mean of the outcome to this power or, if `central`, of its distance from the mean.
@@ -282,8 +284,9 @@ class Questions(HasLaw):
         (Fraction(91, 6), Fraction(0, 1))
         """
         shifts = flag(central, "central") and order != 0
+        require_moment(self._law, k := whole(order, "the order"))
         return self._from_cumulants(
-            whole(order, "the order"), lambda found: moments_from_cumulants([ZERO, *found[1:]] if shifts else found)[-1]
+            k, lambda found: moments_from_cumulants([ZERO, *found[1:]] if shifts else found)[-1]
         )
 
     @backstop()

@@ -9,8 +9,8 @@ from random import Random
 
 from symdice import symbolic
 from symdice.boundary import scalar
-from symdice.budget import require_entries
-from symdice.costs import CALL, capped
+from symdice.budget import require, require_entries
+from symdice.costs import CALL, capped, multiplication
 from symdice.laws.existence import symbolic_count
 from symdice.laws.law import Change, Law, Rolling, once
 from symdice.laws.listing import Listing, Share, listing_of
@@ -62,6 +62,9 @@ class Uniform(Law):
         return symbolic.Powers.of(1, 1, [(Run(self.faces), 1)]).chance(relation, x, piecewise=True)  # type: ignore[arg-type]
 
     def cumulants(self, order: int) -> list[Scalar]:
+        if order > _WRITTEN_OUT:
+            bits = capped(order) * (order * (2 if self.shaped else int(self.faces))).bit_length()
+            require("a cumulant of this order", capped(order) * 30 * multiplication(bits), capped(order) * bits / 8)
         faces = scalar(self.faces)
         later = (bernoulli(k) / k * (faces**k - 1) for k in range(2, order + 1))
         return [(faces + 1) / 2, *later][:order]

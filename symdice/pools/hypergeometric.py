@@ -117,7 +117,7 @@ class SymbolicHand(Multiset):
         if not isinstance(size := self.size, int):
             self._refuse()
         hands = multisets(len(self.copies), size)
-        require("going through every hand", hands * (size + 1) * TERM)
+        require("going through every hand", hands * capped(size + 1) * TERM)
         weights: dict[Outcome, Scalar] = {}
         for hand in combinations_with_replacement(in_order([self]), size):
             ways = (falling(self.copies[card], held) / math.factorial(held) for card, held in Counter(hand).items())

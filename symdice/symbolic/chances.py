@@ -4,6 +4,7 @@ Outcomes lie on a lattice offset + step·k. Every relation to any real total is 
 this integer", and only those two need formulas.
 """
 
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import accumulate
 from typing import NamedTuple
@@ -12,7 +13,7 @@ import sympy
 from sympy import Add, Expr, Piecewise
 
 from symdice.budget import require
-from symdice.costs import TERM
+from symdice.costs import TERM, capped, schoolbook
 from symdice.series.field import Weight, share, total
 from symdice.series.lattice import Relation
 from symdice.series.power_series import Series
@@ -141,9 +142,11 @@ class Powers(NamedTuple):
                 runs.append(RunPower(lattice.assumed(factor.size), factor.step, times))
             else:
                 others.append(TermsPower(dict(factor.pairs), times))
-        totals = [run.size**run.times for run in runs]
-        totals += [expression(total(power.terms.values())) ** power.times for power in others]
-        return Powers(lattice, runs, others, sympy.Mul(*totals))
+        totals = [(run.size, run.times) for run in runs]
+        totals += [(expression(total(power.terms.values())), power.times) for power in others]
+        bits = sum(capped(n.p) * math.log2(abs(b.p) * b.q) for b, n in totals if b.is_Rational and b and n.is_Integer)
+        require("the number of rolls in this formula", schoolbook(bits), bits, "Make the number of dice a symbol")
+        return Powers(lattice, runs, others, sympy.Mul(*(base**times for base, times in totals)))
 
     @property
     def factors(self) -> list[RunPower | TermsPower]:

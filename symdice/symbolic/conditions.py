@@ -31,6 +31,8 @@ def _each(*conditions: Basic) -> Conditions:
 def _not_negative(value: Expr) -> Basic:
     """value ≥ 0, with a plain number alone on the right, as in a + b ≥ 3 or m ≤ 3."""
     value = sympy.expand_mul(value).as_content_primitive()[1]
+    if not (rest := value.as_coeff_Add()[1]).is_Add and rest != 0:
+        value /= abs(rest.as_coeff_Mul()[0])
     constant, rest = value.as_coeff_Add()
     terms = Add.make_args(rest)
     below = -Add(*(term for term in terms if term.could_extract_minus_sign()))
