@@ -90,7 +90,7 @@ def agree(found, expected):
         return False
     if found == expected or (found.is_Number and expected.is_Number):
         return found == expected
-    gap = abs(found.evalf(60) - expected.evalf(60))
+    gap = abs(found.evalf(60, chop=True) - expected.evalf(60, chop=True))  # a 0 in disguise has no digits to give
     return bool(gap.is_comparable and gap < 1e-40)
 
 
@@ -455,9 +455,6 @@ KINDS = {
     "distance from the mean": Kind(lambda m, n: abs(n @ d(m) - n * (m + 1) * HALF), BASICS),
     "distance of a walk": Kind(lambda c, p: abs(c @ (2 * coin(p) - 1)), BASICS),
     "abs of n dice": Kind(lambda n: abs(n @ Die([-1, 1])), {*BASICS, *FORMULAS}, fading=True),
-    "remainders in a pool": Kind(
-        lambda n, p: Pool(n @ coin(p) % 3, 2).explode([2], most=1).highest(2), MEAN, fading=True, p=[Fraction(3, 5), 1]
-    ),
     "n dice floored": Kind(lambda n: n @ d(3) // 2, ()),
     # A symbolic number of faces.
     "d(m)": Kind(lambda m: d(m), {*USUAL, *PIECEWISE}),
@@ -738,6 +735,16 @@ def test_equality_is_never_wrong(name):
         verdict = equality(kind, die, other)
         assert verdict is expected or verdict is REFUSED, other
         assert verdict is not True or hash(die) == hash(other), other
+
+
+@pytest.mark.parametrize("point", [{"n": 1, "p": Fraction(3, 5)}, {"n": 3, "p": Fraction(3, 5)}, {"n": 2, "p": 1}])
+def test_what_is_made_from_remainders_is_rational_again(point):
+    def build(n, p):
+        return Pool(n @ coin(p) % 3, 2).explode([2], most=1).highest(2)
+
+    die, numeric = build(**symbols_for(point)), build(**point)
+    assert die.subs(by_symbol(point)).probabilities() == numeric.probabilities()
+    assert agree(put_in((die.mean(), die.sf(2)), by_symbol(point)), put_in((numeric.mean(), numeric.sf(2)), {}))
 
 
 def test_a_kind_names_only_questions_that_it_is_asked():
