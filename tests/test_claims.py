@@ -53,6 +53,7 @@ def test_text_stands_beside_anything_else():
     [
         (["sinx", "sin x"], {}, "sinx"),
         (["1/2n", "n/2"], {}, "more than one way"),
+        (["2^n > n^2"], {"n": "5-100"}, r"n=5\.\.100"),
         (["n + 1"], {}, "stands alone"),
         (["n", "n"], {"where": "n + 1"}, "neither a range"),
         (["n", "n"], {"where": "n=1..3", "n": range(3)}, "two ranges"),

@@ -282,4 +282,5 @@ def test_csv_has_every_row_and_only_numbers(columns):
 @pytest.mark.parametrize("dice", [[d(6).explode()], [d(4) - d(6).explode()], [d(6).explode(), d(4)]])
 def test_csv_of_an_unbounded_die_has_only_numbers(dice):
     frame = pandas.read_csv(io.StringIO(table(dice, style="csv")), dtype=float)
+    assert not any(heading.endswith(".1") for heading in frame.columns)  # which pandas gives to a heading that repeats
     assert frame.notna().all().all() and 0 < 1 - frame.iloc[:, 1].sum() < 2e-9

@@ -143,9 +143,10 @@ def _shared_rows(parts: Mapping[str, _Columns], full: bool) -> tuple[list[Any], 
     return outcomes, notes + ["not every row is shown"] * (is_skipping or len(outcomes) < len(every))
 
 
-def _headers(name: str, columns: list[str]) -> list[str]:
-    """The name stands over the first column."""
+def _headers(name: str, columns: list[str], style: display.Style) -> list[str]:
+    """The name stands over the first column, and in CSV over all, since programs find a column by its heading."""
     first, *others = ("" if column == "bar" else column for column in columns)
+    others = [f"{name}: {column}" for column in others] if style == "csv" else others
     return [name if first in ("percent", "probability", "") else f"{name}: {first}", *others]
 
 
@@ -168,7 +169,7 @@ def _of_dice(
         part.check(column)
     if others:
         outcomes, notes = _shared_rows(parts, first.is_whole)
-        headers = [header for name in parts for header in _headers(name, chosen)]
+        headers = [header for name in parts for header in _headers(name, chosen, style)]
     else:
         outcomes, notes = in_given_order([first.known]), first.found.notes()
         headers = ["" if column == "bar" else column for column in chosen]

@@ -1,4 +1,4 @@
-"""Numbers that are right to so many digits, and that print and compute at those digits."""
+"""Numbers that are right to so many digits, and that print at those digits."""
 
 from collections.abc import Callable
 from decimal import Decimal
@@ -26,18 +26,21 @@ def require_digits(digits: int) -> None:
 @cache
 def _number_type(digits: int) -> Callable[[], Real]:
     """A kind of mpf bound to a context of its own, so that the global precision has no say in it."""
-    context = mpmath.MPContext()
-    context.dps = digits
+    context, working = mpmath.MPContext(), mpmath.MPContext()
+    context.dps, working.dps = digits, digits + GUARD_DIGITS
 
     def convert(x: Real | Fraction) -> Real:
         rounded = ratio_digits(x.numerator, x.denominator, digits) if isinstance(x, Fraction) else x
-        return context.make_mpf(rounded._mpf_) if hasattr(rounded, "_mpf_") else x
+        return working.make_mpf(rounded._mpf_) if hasattr(rounded, "_mpf_") else x
 
-    def with_fractions(name: str) -> Callable[[Real, Real], Real]:
+    def with_fractions(name: str) -> Callable[..., Real]:
+        """The operation keeps the guard digits, and its result has the digits of its least accurate operand."""
+
         def operation(*operands: Real) -> Real:
             first, *others = map(convert, operands)
             result = getattr(first, name)(*others)
-            return with_digits(result, digits) if hasattr(result, "_mpf_") else result
+            least = min(getattr(operand, "digits", digits) for operand in operands)
+            return with_digits(result, least) if hasattr(result, "_mpf_") else result
 
         return operation
 
@@ -45,6 +48,7 @@ def _number_type(digits: int) -> Callable[[], Real]:
     # Each result is of this type again, so that it can do the same.
     members = {
         "__slots__": (),
+        "digits": digits,
         "__reduce__": lambda self: (_restore, (self._mpf_, digits)),
         "__format__": lambda self, spec: format(Decimal(str(self)), spec) if spec else str(self),
         **{f"__{name}__": with_fractions(f"__{name}__") for name in _OPERATIONS},

@@ -215,6 +215,8 @@ class Builder:
             return function.build(*map(self._amount, arguments))
         if name in ("eq", "ne") and len(arguments) == 2:
             return sympy.Rel(*map(self._amount, arguments), name, evaluate=False)
+        if name == "piecewise" and [len(pair) for pair in pairs] == [1, 1]:  # its one pair has lost its brackets
+            return self._cases(node, *arguments)
         if name == "piecewise" and all(len(pair) == 2 for pair in pairs):
             return self._cases(node, *(part for pair in pairs for part in pair))
         if name in ("sum", "product", "prod") and len(arguments) > 1:

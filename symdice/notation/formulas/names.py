@@ -57,6 +57,7 @@ _ARGUMENT = re.compile(rf"[0-9{{]| +(?!{KEYWORD})[\w{{\\√]")
 _TIMES_SIGN = re.compile(
     r"(?:(?<=[0-9)!])|(?<=[0-9)!] ))[xX] *(?:[0-9]|\([^A-Za-z)]*\))"  # 3x4, (1/6) x (5/6)
     r"|(?<=[A-Za-z] )[xX] +[0-9]"  # n x 4
+    r"|(?<=[)!] )[xX] +[\w(]"  # n! x (n + 1)
 )
 _OFTEN_FUNCTIONS = re.compile(r"[fghφψζ]|phi|psi|[A-Z]")
 

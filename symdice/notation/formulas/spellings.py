@@ -61,6 +61,7 @@ _FRACTIONS = "½⅓⅔¼¾⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
 _PHRASES = [  # a pattern, and what is written in its place
     (r"^\s*\\\[ \\text\{[a-z_0 ]+\} =", " "),  # the label that `symdice formula --latex` prints
     (r"\\(?:operatorname\*?|math(?:rm|it|bb|bf|sf)|text(?:rm|it)?|mbox)\s*\{([^{}]*)\}", r" \1 "),
+    (r"\\(?:tag|label)\*?\{[^{}]*\}|\\nonumber|\\q?quad *\([0-9.]+[a-z]?\)(?=[\s$]*(?:\\\])?\s*$)", " "),  # its number
     (r"\\begin\{d?cases\}", " cases("),
     (r"\\end\{d?cases\}", ")"),
     (r"\\left\s*(?:\||\\vert)", "⟦"),
@@ -72,6 +73,15 @@ _PHRASES = [  # a pattern, and what is written in its place
     (rf"[{_LOWERED}]+(?:\.\.[{_LOWERED}]+)?", r"_{\g<0>}"),
     (rf"([0-9]{{0,20}})([{_FRACTIONS}])", r"(\1+\2)"),
 ]
+_TWO_READINGS = {
+    r"(?<![\w^.])([0-9.]+)\\?%(?= *[A-Za-z(\\])": [r"(\1/100)*…", r"\1 mod …"],
+    r"\b([a-z])([-+][0-9]+)C([a-z0-9])": [r"C(\1\2, \3…)", "the other binomial as C(…, …)"],
+    r"\b([a-z0-9]+)C([a-z])([-+][0-9]+)\b": [r"C(\1, \2\3)", r"C(\1, \2)\3"],
+    r"([0-9]\.[0-9]*)\(([0-9]+)\)": [r"\1*\2", "the repeating decimal as a fraction"],
+    r"(?:\^|\*\*)1/([0-9]+)": [r"…^(1/\1)", r"…/\1"],
+    r"(?<=\))([2-9])(?= *(?:$|[-+*/=)]))(?!\*\*)": [r"…^\1", r"…*\1"],
+    r"(?<=[\w)}!])  +\(([0-9.]+)\)\s*$": [r"…*\1", "it without the number of the equation"],
+}
 _PLAIN |= {
     sign: normalize("NFKC", sign).replace("−", "-").replace("⁄", "/") for sign in _RAISED + _LOWERED + _FRACTIONS
 }
@@ -90,8 +100,9 @@ def plain(source: Source) -> Source:
             raise source.error(match.start(), f"cannot read {found if found.isprintable() else ascii(found)}")
         return found
 
-    if percent := re.search(r"(?<![\w^.])([0-9.]+)\\?%(?= *[A-Za-z(\\])", source.text):
-        raise source.error(percent.end() - 1, ambiguous(f"({percent[1]}/100)*…", f"{percent[1]} mod …"))
+    for pattern, readings in _TWO_READINGS.items():
+        if match := re.search(pattern, source.text):
+            raise source.error(match.start(), ambiguous(*map(match.expand, readings)))
     for pattern, template in _PHRASES:
         source = source.rewritten(pattern, lambda match: match.expand(template))  # noqa: B023
     return source.rewritten(r"\\(?:[A-Za-z]+|.|$)|[^ -#%-~]", spelt)
