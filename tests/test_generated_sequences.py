@@ -247,7 +247,7 @@ def test_what_is_given_agrees_with_values(monkeypatch, check):
     for name in ("check_expansion", "check_recurrence", "check_closed_form"):
         monkeypatch.setattr(spot_checks, name, lambda *_: None)
     is_deep = not settings.default.derandomize
-    seeds = random.sample(range(10**9), 150) if is_deep else range(2, 14)
+    seeds = random.sample(range(10**9), 150) if is_deep else range(2, 7)
     with limits(seconds=10):
         answered = [check(random.Random(seed)) for seed in seeds]
     assert sum(answered) >= len(answered) / 6

@@ -16,7 +16,6 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 import sympy
-from flint import fmpq
 from sympy import Basic, Expr, Symbol
 
 from symdice.budget import current_limits, limits
@@ -24,7 +23,7 @@ from symdice.costs import CALL
 from symdice.errors import SymdiceError, TooLarge
 from symdice.series import balls
 from symdice.series.balls import Imprecise, Value
-from symdice.series.field import Element, Weight
+from symdice.series.field import ONE, Element, Weight
 from symdice.series.holonomic import Holonomic
 from symdice.series.scalars import brief
 from symdice.symbolic import constants, numeric
@@ -93,8 +92,8 @@ class _Values:
             self.seconds += point.meter.seconds + 20 * CALL
 
     def of_scalar(self, value: Weight) -> Value:
-        if not isinstance(value, Element):
-            return fmpq(value)
+        if not isinstance(value := ONE * value, Element):
+            return value
         used, generators = value.used(), enumerate(value.field.generators, 1)
         return balls.of_element(value, [self.of(g.name, 0) if i in used else 0 for i, g in generators])
 
