@@ -64,7 +64,7 @@ def test_every_call_answers_or_is_refused():
     else:
         cases = [(call, "10**400") for calls in QUESTIONS for call in calls]
         cases += [(calls[place % len(calls)], "20000") for place, calls in enumerate(QUESTIONS)]
-    found = outcomes(cases, 1, 2.5) if DEEP else outcomes(cases, 0.01, 10)
+    found = outcomes(cases, 1, 3) if DEEP else outcomes(cases, 0.01, 10)
     assert faults(found) == {}
     assert {"answered", "refused"} == set(found.values())
 

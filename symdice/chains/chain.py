@@ -255,13 +255,14 @@ class Chain(Conditional, NotAnOutcome):
         [[Fraction(1, 2), Fraction(1, 2)], [Fraction(1, 1), Fraction(0, 1)]]
         """
         states, graph = self._explored
-        require_entries("this matrix", len(states) ** 2 / (1 if graph.chances else 10))
-        places = {state: place for place, state in enumerate(states)}
-        order, written = (
-            [places[state] for state in self.states()],
-            cache(partial(answer, in_letters=bool(graph.chances))),
-        )
-        return [[written((graph.edges[i] or {i: ONE}).get(j, ZERO)) for j in order] for i in order]
+        require_entries("this matrix", len(states) ** 2 / 10)
+        places = {state: place for place, state in enumerate(self.states())}
+        written = cache(partial(answer, in_letters=bool(graph.chances)))
+        rows = [[written(ZERO)] * len(states) for _ in states]
+        for i, state in enumerate(states):
+            for j, chance in (graph.edges[i] or {i: ONE}).items():
+                rows[places[state]][places[states[j]]] = written(chance)
+        return rows
 
     def _far(self, weights: Mapping[Outcome, Weight], met: set[Outcome], steps: int) -> dict[Outcome, Weight] | None:
         """By a power of the matrix, if it is rational. No step leads out of the states met."""

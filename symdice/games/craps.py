@@ -239,6 +239,7 @@ class Craps:
     @backstop()
     def points_made(self) -> Die:
         """The number of different points made in one hand."""
+        require_entries("every set of these points", 2 ** len(self.points) * len(self.points))
         point_set = self.total.given(self.points)
 
         def step(state: tuple[frozenset[int], bool]) -> Die | None:
