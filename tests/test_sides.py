@@ -92,6 +92,9 @@ def test_a_derivative_is_carried_out():
 
 def test_a_tie_between_long_numbers_is_left_out():
     assert verify(floor(log(10**n) / log(10)), n).status == "checked"
+    root = sqrt(2**n)
+    assert verify(sympy.gamma(root + 1), root * sympy.gamma(root), where=n >= 4).status == "checked"
+    assert verify(n > 0, where=sqrt(1 / sympy.gamma(x**n)) > 0).status == "proved"
     assert verify(n > 0, where=log(3**n) >= n * log(3)).status == "proved"
 
 

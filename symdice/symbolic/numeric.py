@@ -29,6 +29,9 @@ _MOST_ARGUMENT = 2000  # of a function that is left to sympy
 _FEWEST_NODES, _MOST_NODES = 50, 5000  # of an integral
 _MEROMORPHIC = (sympy.Add, sympy.Mul, sympy.Pow, sympy.exp, sympy.sin, sympy.cos, sympy.tan, sympy.sinh, sympy.cosh)
 
+# The digits of these cost far more than those of a product.
+_HIGHER = (sympy.gamma, sympy.factorial, sympy.ff, sympy.rf, sympy.harmonic, sympy.zeta, sympy.polygamma, sympy.polylog)
+
 # Putting values into these with sympy has no bound on its time, or fails.
 UNWORKED = (sympy.Integral, sympy.Limit, sympy.Derivative, sympy.hyper, sympy.meijerg)
 
@@ -142,7 +145,21 @@ def compiled(node: Expr) -> Compiled:
     function, parts = _function_of(node), list(map(compiled, node.args))
     if isinstance(node, (sympy.binomial, sympy.log)):
         return _noting(function, parts, NOT_REAL if len(parts) == 1 else NEGATIVE_TOP)
+    if isinstance(node, _HIGHER):
+        return _charging(function, parts)
     return lambda point: simple(function(*[part(point) for part in parts]))
+
+
+def _charging(function: Callable[..., Value], parts: list[Compiled]) -> Compiled:
+    def value(point: Point) -> Value:
+        arguments = [part(point) for part in parts]
+        for argument in (x for x in arguments if not balls.is_exact(x)):  # sympy takes digits to learn its sign
+            point.exact_seconds += (min(max(balls.magnitude(argument), 0), 1e30) / 300) ** 3
+        if not balls.is_exact(result := simple(function(*arguments))):
+            point.meter.charge((balls.current_bits() / 3e4) ** 2)
+        return result
+
+    return value
 
 
 def _infinite(node: Expr) -> Value:
@@ -343,7 +360,7 @@ def _hypergeometric(node: Expr) -> Compiled:
     """The series ends at the first parameter above that is an integer and not positive, if there is one."""
     last = sympy.Dummy("last")
     above = list(map(compiled, node.ap))
-    finite, endless = (compiled(hypergeometric_sum(*node.args, end)) for end in (last, sympy.oo))
+    finite, endless = (compiled(hypergeometric_sum(node.ap, node.bq, node.argument, end)) for end in (last, sympy.oo))
 
     def value(point: Point) -> Value:
         if ends := [-x for x in (parameter(point) for parameter in above) if isinstance(x, int) and x <= 0]:

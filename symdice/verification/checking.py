@@ -142,7 +142,7 @@ class _Inquiry:
             return trial.further([], self.formulas)
         claim, truth = (restricted(side.formula, domain).formula for side in self.quantities)
         found = proofs.attempt(claim, truth, self.claim.relation, domain, backwards=bool(trial.skipped["undefined"]))
-        if misplaced := found.empty and next((case for case, _ in trial.passed if found.calls_empty(case)), None):
+        if found.empty and (misplaced := next((case for case, _ in trial.passed if found.calls_empty(case)), None)):
             contradicted(f"it takes the claim to say nothing at {place(misplaced)}")
             found = proofs.Attempt(None, domain, [])
         provisos = found.domain.conditions[len(domain.conditions) :] if found.converges else ()

@@ -129,7 +129,12 @@ def at(formula: Expr, case: Mapping[str, Outcome]) -> Number:
     """The exact value, which may have letters left."""
     if formula.has(*numeric.UNWORKED):
         raise Unevaluable(f"{brief(formula)} has no exact value here; work it out first, as with .doit()")
-    return evaluate(formula, {symbol: case[symbol.name] for symbol in formula.free_symbols if symbol.name in case})
+    try:
+        return evaluate(formula, {symbol: case[symbol.name] for symbol in formula.free_symbols if symbol.name in case})
+    except SymdiceError:
+        raise
+    except (ValueError, OverflowError):  # sympy goes by a few digits, which may put an argument on a pole
+        raise Unevaluable(f"{brief(formula)} cannot be evaluated with certainty") from None
 
 
 def value_at(side: Quantity, case: Mapping[str, Outcome]) -> object:

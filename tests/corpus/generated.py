@@ -87,13 +87,15 @@ def formula(rng, depth):
 def signed(rng):
     """A formula whose sign seems plain."""
     a, b = (formula(rng, rng.choice([0, 1, 1, 2])) for _ in "ab")
+    if rng.random() < 0.5:
+        a = rng.choice([sin, cos, acos, log, gamma])(line(rng))
     return rng.choice(
         [a, a, a**2, a**2, -(a**2), a**2 + b**2, a**2 + 1, a**2 * line(rng), a**-2, exp(a), sqrt(a), 2**a]
     )
 
 
 def relation(rng):
-    return sympy.Rel(signed(rng), 0, rng.choice(ORDERS), evaluate=False)
+    return sympy.Rel(signed(rng), 0, rng.choice([">", ">=", *ORDERS]), evaluate=False)
 
 
 def _statement(rng):

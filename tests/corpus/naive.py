@@ -66,7 +66,11 @@ def analytic(function, *rational_values):
     def at(a):
         if abs(a) > 10**15:
             raise Undefined("too large to work out")
-        return exact[a] if isinstance(a, Fraction) and a in exact else function(real(a))
+        if isinstance(a, Fraction) and a in exact:
+            return exact[a]
+        if abs(found := function(real(a))) < tolerance() * abs(real(a)) and function is not mpmath.exp:
+            raise Undefined("too near 0 to tell")
+        return found
 
     return at
 
