@@ -11,6 +11,7 @@ import math
 from collections.abc import Iterator
 from functools import partial
 from random import Random
+from typing import cast
 
 from symdice.boundary import scalar
 from symdice.budget import require, require_entries
@@ -128,7 +129,7 @@ class LargeCount(Law):
 
     def _tail(self, k: int, side: int, bits: int) -> balls.Ball:
         """The chance of k and all beyond it, on a side where the terms only fall."""
-        variance = fraction(self.cumulants(2)[1])
+        variance = fraction(cast("Rational", self.cumulants(2)[1]))
         terms = min(math.sqrt(2 * bits * capped(variance)), bits * capped(variance / (abs(k - self.mode) + 1)))
         require("these digits", min(terms, capped(self.most - self.least)) * 3 * (CALL + multiplication(bits)))
         found = term = self._ball(k)
