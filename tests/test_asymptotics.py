@@ -237,7 +237,7 @@ def test_refusals_give_the_reason(formula, reason):
 
 def test_huge_numbers_are_answered_or_refused():
     assert asymptotic((n + 1) ** 10**400, n) == n**10**400
-    for formula in (binomial(n, 10**8), harmonic(n, 10**6)):
+    for formula in (binomial(n, 10**8), harmonic(n, 10**6), log(n * (exp(10**5) + pi + 1))):
         with pytest.raises(TooLarge):
             asymptotic(formula, n, 2)
 

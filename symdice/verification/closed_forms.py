@@ -15,7 +15,7 @@ import sympy
 from sympy import Expr, Symbol
 
 from symdice.boundary import scalar
-from symdice.budget import Meter, require
+from symdice.budget import Meter, check_deadline, require
 from symdice.costs import TERM, capped, entries
 from symdice.errors import SymdiceError
 from symdice.series import balls
@@ -50,6 +50,7 @@ def _rational_at(formula: Expr, n: Symbol, k: int) -> Scalar | None:
 
 def value_at(formula: Expr, n: Symbol, k: int) -> Scalar | None:
     """None where the formula is undefined."""
+    check_deadline()
     try:
         if (rational := _rational_at(formula, n, k)) is not None:
             return rational

@@ -7,14 +7,14 @@ its start is moved down as far as the formula's own values bear it out.
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
-from functools import cache, lru_cache, partial
+from functools import cache, partial
 
 import sympy
 from sympy import Basic, Expr, Symbol
 
 from symdice import display
 from symdice.boundary import answer, number
-from symdice.budget import Meter, backstop, check_deadline, current_limits, limits, require
+from symdice.budget import Meter, backstop, current_limits, limits, require
 from symdice.caching import cached
 from symdice.costs import CALL, capped
 from symdice.errors import SymdiceError, TooLarge
@@ -97,7 +97,7 @@ class Recurrence(display.Report):
 
     def _scalar(self, k: int) -> Scalar | None:
         if k < self._sequence.start or self._is_delicate:
-            return _term(self.source, self.n, k)
+            return value_at(self.source, self.n, k)
         return self._reaching(k).term(k)
 
     @cached
@@ -197,19 +197,10 @@ def _denominators(formula: Expr, n: Symbol) -> set[Expr]:
     return {x.base for x in formula.atoms(sympy.Pow) if x.exp.is_Number and x.exp < 0 and x.base.free_symbols - {n}}
 
 
-@lru_cache(maxsize=64)
 def _fixed(formula: Expr, n: Symbol) -> Domain:
     """The domain of the letters other than n."""
     spans = domain_from(formula, n, 0).spans
     return Domain({name: span for name, span in spans.items() if name != n.name})
-
-
-def _term(formula: Expr, n: Symbol, k: int) -> Scalar | None:
-    """The value at n = k by the conventions of `verify`, or None where there is none."""
-    check_deadline()
-    if formula.free_symbols != {n} and spot_checks.runs_backwards(formula, n, k, _fixed(formula, n)):
-        return None
-    return value_at(formula, n, k)
 
 
 def _modestly() -> AbstractContextManager[None]:
@@ -259,7 +250,7 @@ def _by_parts(formula: Expr, n: Symbol, first: int) -> tuple[Operator, int, Proo
         parts = [parts[0], formula.func(*(part for part in formula.args if part != parts[0]))] if parts else []
     if not parts or formula.free_symbols != {n}:
         return None
-    (a, a_start, a_proof), (b, b_start, b_proof) = (_proved(x, n, first, cache(partial(_term, x, n))) for x in parts)
+    (a, a_start, a_proof), (b, b_start, b_proof) = (_proved(x, n, first, cache(partial(value_at, x, n))) for x in parts)
     operator = (a.of_sum if formula.is_Add else a.of_product)(b, Meter("this recurrence"))
     start = max(a_start, b_start, *(root + 1 for each in (a, b) for root in whole_roots(each.coefficients[-1])))
     note = (
@@ -283,7 +274,7 @@ def _is_meant_for_zero(formula: Expr, n: Symbol) -> bool:
 
     That is 0 by convention, but the formula for n dice needs it to be 1, since no dice have one way to total 0.
     """
-    if n.is_positive or (value := _term(formula, n, 0)) is None:
+    if n.is_positive or (value := value_at(formula, n, 0)) is None:
         return False
     binomials = [node for node in formula.atoms(sympy.binomial) if not node.args[1].is_Integer]
     letters = formula.free_symbols - {n}
@@ -315,7 +306,7 @@ def recurrence(formula: object, n: Symbol) -> Recurrence:
         raise TypeError(f"n must be a sympy symbol, not {brief(n)}")
     source = expression(formula)
     source = source.xreplace({letter: n for letter in source.free_symbols if letter.name == n.name})
-    first, term = 0 if _is_meant_for_zero(source, n) else 1, cache(partial(_term, source, n))
+    first, term = 0 if _is_meant_for_zero(source, n) else 1, cache(partial(value_at, source, n))
     operator, start, proof = _proved(source, n, first, term)
 
     def defined(k: int) -> Scalar:

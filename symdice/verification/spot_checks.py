@@ -112,7 +112,7 @@ def _marks(formulas: Iterable[Basic]) -> list[int]:
     return sorted({abs(int(part)) for number in numbers for part in (number.p, number.q)})
 
 
-def has_reversed_loop(formula: Expr, n: Symbol, k: int) -> bool:
+def _has_reversed_loop(formula: Expr, n: Symbol, k: int) -> bool:
     """Whether a sum or a product in the formula runs backwards at n = k, whatever the other letters are."""
     loops = formula.atoms(sympy.Sum, sympy.Product)
     lengths = (high - low + 1 for loop in loops for _, low, high in loop.limits)
@@ -121,11 +121,11 @@ def has_reversed_loop(formula: Expr, n: Symbol, k: int) -> bool:
 
 def undefined(formula: Expr, n: Symbol, k: int) -> SymdiceError:
     """The error for a formula that has no value at n = k."""
-    reason = ", where a sum or a product in it runs backwards" * has_reversed_loop(formula, n, k)
+    reason = ", where a sum or a product in it runs backwards" * _has_reversed_loop(formula, n, k)
     return SymdiceError(f"{brief(formula)} is undefined at {n} = {k}{reason}")
 
 
-def runs_backwards(formula: Expr, n: Symbol, k: int, domain: Domain) -> bool:
+def _runs_backwards(formula: Expr, n: Symbol, k: int, domain: Domain) -> bool:
     """Whether a reversed sum or product leaves the formula undefined at n = k, in each sample of the other letters."""
 
     def is_undefined(case: Case) -> bool:
@@ -136,7 +136,7 @@ def runs_backwards(formula: Expr, n: Symbol, k: int, domain: Domain) -> bool:
             return isinstance(error, ZeroDivisionError)
         return False
 
-    cases = _samples(domain) if has_reversed_loop(formula, n, k) else []
+    cases = _samples(domain) if _has_reversed_loop(formula, n, k) else []
     return bool(cases) and all(map(is_undefined, cases))
 
 
@@ -155,7 +155,7 @@ def check_recurrence(formula: Expr, n: Symbol, sequence: Holonomic, domain: Doma
     """
     for case in _samples(domain):
         for k in _undefined_places(formula, _Values(n, case), sequence):
-            if not domain.spans or runs_backwards(formula, n, k, domain):
+            if not domain.spans or _runs_backwards(formula, n, k, domain):
                 raise undefined(formula, n, k)
 
 
@@ -220,7 +220,7 @@ def check_expansion(estimate: Estimate, n: Symbol, domain: Domain, admits: Calla
         admitted = (size for size in sizes if admits({**case, n.name: size}))
         far = next((size for size in sizes if size > 4 * max(marks, default=0)), sizes[-1])
         with limits(seconds=current_limits().seconds * _SHARE_OF_DOUBT):
-            if admits({**case, n.name: far}) and runs_backwards(formula, n, far, domain):
+            if admits({**case, n.name: far}) and _runs_backwards(formula, n, far, domain):
                 raise undefined(formula, n, far)
         straying = _straying(estimate, values, admitted)
         if straying[2:] and _is_far(straying[-2], formula, n, case):

@@ -26,6 +26,7 @@ from symdice.verification import proofs
 from symdice.verification.domains import Domain, End, Span
 
 _MOST_RADICAL_DEGREE = 24  # up to this, the field itself knows that the power of a prime's root is the prime
+_DEGREE_IN_A_SECOND = 500
 _LONGEST_PERIOD = 400
 _ORDERS = {1: ">", -1: "<", 0: "=="}
 
@@ -48,6 +49,16 @@ class Periodic(Exception):
 
 def _generator(name: Expr, minimal: tuple[int, ...] = ()) -> Generator:
     return Generator(f"2 {sympy.srepr(name)}", name, bool(name.free_symbols), minimal)
+
+
+def _factors(value: Scalar) -> tuple[Scalar, list[tuple[Scalar, int]]]:
+    """As `elements.factors`, within the limits. A constant such as e¹⁰⁰⁰⁰ + 1 is a polynomial of high degree."""
+    for side in elements.sides(value):
+        terms = [dict(powers) for powers, _ in elements.monomials(side)]
+        degrees = ([term.get(generator, 0) for term in terms] for generator in generators(side))
+        spread = max((max(each) - min(each) for each in degrees), default=0)
+        require("factoring this constant", (min(spread, 10**9) / _DEGREE_IN_A_SECOND) ** 3)
+    return elements.factors(value)
 
 
 def whole_power(base: Scalar, exponent: int) -> Scalar:
@@ -107,7 +118,7 @@ class Constants:
 
     def has_gaps(self, value: Scalar, n: Symbol, residue: int, modulus: int) -> bool:
         """Whether periodic waves in a value may make it 0 at some n with this residue."""
-        for part, _ in elements.factors(value)[1] if self.waves(value) else ():
+        for part, _ in _factors(value)[1] if self.waves(value) else ():
             periods = [self._periods[wave] or 0 for wave in self.waves(part)]
             for j in range(min(math.lcm(*periods), _LONGEST_PERIOD) if periods else 0):
                 at_j = expression(part).xreplace({n: sympy.Integer(residue + j * modulus)})
@@ -117,7 +128,7 @@ class Constants:
 
     def log(self, value: Scalar) -> Scalar:
         """Of the size of a real value that is not 0."""
-        rational, parts = elements.factors(value := self.normal(self.steady(value)))
+        rational, parts = _factors(value := self.normal(self.steady(value)))
         primes = sympy.factorrat(abs(expression(rational)), limit=1000)
         if any(self.known_sign(part) is None for part, _ in parts):
             return self._log_of_atom(value * self.sign(value))
@@ -197,7 +208,7 @@ class Constants:
         )
 
     def _culprit(self, value: Scalar) -> Expr:
-        parts = (part for part, _ in elements.factors(value)[1] if self.known_sign(part) is None)
+        parts = (part for part, _ in _factors(value)[1] if self.known_sign(part) is None)
         return expression(next(parts, value))
 
     def known_sign(self, value: Scalar) -> int | None:
@@ -256,7 +267,7 @@ class Constants:
             if isinstance(name, sympy.Sum) and name.limits[0][2] is sympy.oo:
                 return 1 if self.has_positive_terms(name) else None
             return 1 if lone in self._logarithms and not name.has(sympy.I) else None
-        rational, parts = elements.factors(value)
+        rational, parts = _factors(value)
         if len(parts) == 1 and parts[0][0] == value:
             top = [c * elements.of_powers(powers) for powers, c in elements.monomials(value)]
             signs = set(map(self.known_sign, top))
@@ -301,7 +312,7 @@ class Constants:
             return []
         if not letters_of(value):
             return [] if self.waves(value) or constants.is_zero(value) is False else [expression(value)]
-        parts = [(part, n) for part, n in elements.factors(self.normal(value))[1] if not self.waves(part)]
+        parts = [(part, n) for part, n in _factors(self.normal(value))[1] if not self.waves(part)]
         return [expression(part) ** (1 if n > 0 else -1) for part, n in parts if self._may_vanish(part, n)]
 
     def _may_vanish(self, part: Scalar, power: int) -> bool:
@@ -341,7 +352,7 @@ def _rationalised(value: Scalar) -> Scalar:
     top, bottom = elements.sides(value)
     if not any(generator.minimal for generator in generators(bottom)):
         return value
-    rational, parts = elements.factors(bottom)
+    rational, parts = _factors(bottom)
     above, below = top / rational, ONE
     for part, times in parts:
         for root in generators(part) if not letters_of(part) else ():
