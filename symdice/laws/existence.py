@@ -68,6 +68,14 @@ def gathered(function: Callable[..., T], *arguments: object) -> tuple[T, Conditi
         _gathered.reset(token)
 
 
+def where_possible(function: Callable[[Any], T], argument: object, weight: Weight) -> T:
+    """The function's result for an outcome of this weight. What it demands need not hold where the weight is 0."""
+    result, conditions = gathered(function, argument)
+    if conditions:
+        demand(symbolic.unless_impossible(conditions, weight))
+    return result
+
+
 def carrying(function: Callable[P, T]) -> Callable[P, T]:
     """A public call, whose result carries the conditions of its arguments and those that it demands."""
 

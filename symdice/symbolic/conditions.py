@@ -86,6 +86,12 @@ def possible(chance: Weight) -> Conditions:
     return _each(shortened(_is_not_zero(expression(chance)))) if letters_of(chance) else frozenset()
 
 
+def unless_impossible(conditions: Conditions, chance: Weight) -> Conditions:
+    """The conditions, each with the other option that the chance is 0."""
+    never = sympy.to_nnf(~And(*possible(chance)), simplify=False)
+    return _each(*(shortened(condition | never) for condition in conditions))
+
+
 def _is_not_zero(chance: Expr) -> Basic:
     if chance.has(Piecewise) and not chance.has(sympy.Sum) and (folded := sympy.piecewise_fold(chance)).is_Piecewise:
         options, earlier = [], sympy.false

@@ -39,6 +39,7 @@ from symdice.symbolic.conditions import (
     restricted,
     some_integer,
     split_conditions,
+    unless_impossible,
     weighable,
 )
 from symdice.symbolic.constants import floor_of, presentable, sign, significant, simplest
@@ -176,6 +177,7 @@ __all__ = [
     "tidy",
     "time_to_climb",
     "trial_values",
+    "unless_impossible",
     "unless_zero",
     "unnamed",
     "vanishing",
