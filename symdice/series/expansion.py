@@ -154,7 +154,7 @@ def composition_method(weights: Pairs, top: Pairs, bottom: tuple[int, int]) -> M
 
     length = capped(last * max(top[-1][0], bottom[0]) + 1)
     size = length * (capped(last) * math.log2(bottom[1]) + sum(w for _, w in weights).bit_length() + 64)
-    return Method(size * 4 * FFT_BIT + length * CALL, size * 1.3 + length * ENTRY_BYTES, run)
+    return Method(size * 12 * FFT_BIT + length * CALL, size * 1.3 + length * ENTRY_BYTES, run)
 
 
 def shifted_compositions(rows: Sequence[tuple[int, Sequence[int], Pairs]], gappy: bool) -> Expansion:
