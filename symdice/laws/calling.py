@@ -8,14 +8,17 @@ only a stand-in for its argument raises. Each is an error here.
 from collections.abc import Callable, Iterable
 from contextvars import ContextVar
 from functools import partial
+from itertools import islice
 from types import FunctionType
 from typing import NoReturn, TypeVar
 
+from symdice.budget import check_deadline
 from symdice.errors import SymdiceError
 
 T = TypeVar("T")
 
 _refusals: ContextVar[list[Exception] | None] = ContextVar("refusals", default=None)  # None outside any function
+_BATCH = 256  # calls between two looks at the deadline
 
 _BINARY = "add sub mul matmul truediv floordiv mod divmod pow lshift rshift and xor or"
 _OTHER = "eq ne lt le gt ge bool hash repr str format neg pos abs invert int float complex index round floor ceil trunc"
@@ -58,7 +61,13 @@ def guarded(function: Callable[..., T]) -> Callable[..., T]:
 
 def results_of(function: Callable[..., T], arguments: Iterable[object]) -> list[T]:
     """The function's result for each argument, at no cost for each call."""
-    return call(lambda: [function(argument) for argument in arguments])
+    results: list[T] = []
+    remaining = iter(arguments)
+    while True:
+        results += (batch := call(lambda: [function(argument) for argument in islice(remaining, _BATCH)]))
+        if len(batch) < _BATCH:
+            return results
+        check_deadline()
 
 
 def refuse(error: Exception) -> NoReturn:

@@ -58,7 +58,9 @@ class Far:
         """With more slack than the rounding of floats can use, so that no equality rests on them."""
         if not in_floats:
             return self
-        return Far(self.trial, self.scale, self.shift, self.slack + Fraction(abs(self.scale) + abs(self.shift), 10**6))
+        return Far(
+            self.trial, self.scale, self.shift, self.slack + Fraction(size_of(self.scale) + size_of(self.shift), 10**6)
+        )
 
     def _sign(self, other: object = 0) -> int:
         """The sign of self − other."""

@@ -8,7 +8,8 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import partial
 from typing import NoReturn, TypeVar, cast
 
-from symdice.engine import OPERATORS, Law, NotAnOutcome, call, calls_type, listing_of, mapped, outcomes, refuse
+from symdice.budget import check_deadline
+from symdice.engine import OPERATORS, Law, Listing, NotAnOutcome, call, calls_type, listing_of, mapped, outcomes, refuse
 from symdice.errors import SymdiceError
 from symdice.pools import rules
 from symdice.pools.inquiry import View, added
@@ -72,7 +73,7 @@ class Roll(NotAnOutcome):
 
     _advice = "return what it answers, such as .sum(), .highest(k) or tuple(roll)"
     _tuple: tuple[Operand, ...] | None = None  # once known it outlasts the run, so that a roll may be a key
-    __class__ = tuple  # for isinstance
+    __class__ = tuple  # type: ignore[assignment]  # for isinstance
 
     def __init__(self, dice: Selection, run: list["Roll"]) -> None:
         self._dice, self._run = dice, run
@@ -261,17 +262,25 @@ def _comparable(other: object) -> tuple[Operand, ...]:
 
 def _runs(
     function: Callable[..., object], inquiry: Inquiry, pools: Sequence[Selection]
-) -> Iterator[tuple[object, Weight, Weight]]:
-    """The result of each run, with its weight and the total of that weight."""
-    while inquiry.waiting:
-        inquiry.known, inquiry.weight, inquiry.total = inquiry.waiting.pop()
+) -> tuple[list[object], list[Weight], list[Weight]]:
+    """The result of each run, its weight, and the total of that weight."""
+    results: list[object] = []
+    weights: list[Weight] = []
+    totals: list[Weight] = []
+    waiting = inquiry.waiting
+    while waiting:
+        inquiry.known, inquiry.weight, inquiry.total = waiting.pop()
         run: list[Roll] = []
         for dice in pools:
             Roll(dice, run)
-        result = function(*run)
+        results.append(function(*run))
+        weights.append(inquiry.weight)
+        totals.append(inquiry.total)
         while run:
             run.pop()._dice = _OVER
-        yield result, inquiry.weight, inquiry.total
+        if not len(results) & 63:  # every so often, since the function may be slow
+            check_deadline()
+    return results, weights, totals
 
 
 def asked(function: Callable[..., object], multisets: Sequence[Multiset]) -> Law:
@@ -287,8 +296,9 @@ def asked(function: Callable[..., object], multisets: Sequence[Multiset]) -> Law
         Selection(inquiry, View("source", most, (place,)), most if least == most else None)  # type: ignore[arg-type]
         for place, (least, most) in enumerate(size for multiset in multisets for size in multiset.each_size())
     ]
-    results, weights, totals = zip(*call(list, _runs(function, inquiry, pools)))
+    results, weights, totals = call(_runs, function, inquiry, pools)
     inquiry.meter.charge(0)  # the function may have caught a refusal
     if totals.count(totals[0]) < len(totals):
         return mapped(listing_of(dict(enumerate(map(share, weights, totals))), 1), results)
-    return mapped(listing_of(dict(enumerate(weights)), totals[0]), results)
+    by_run: dict[Operand, Weight] = dict(enumerate(weights))
+    return mapped(Listing(by_run) if set(map(type, weights)) == {int} else listing_of(by_run, totals[0]), results)

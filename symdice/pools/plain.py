@@ -170,7 +170,9 @@ class Plain(Multiset):
         require(
             "going through every hand", hand.hands() * 2 * CALL, advice="fold handles large hands, a card at a time"
         )
-        results = call(Counter, (function(cards) for cards in combinations(in_order([self]), hand.size)))
+        results: Counter[object] = call(
+            Counter, (function(cards) for cards in combinations(in_order([self]), hand.size))
+        )
         return mapped(Listing(dict(enumerate(results.values()))), list(results))
 
     def count(self, passes: Test) -> Law:

@@ -28,6 +28,8 @@ from symdice.series.field import Weight
 Operand = outcomes.Operand
 Questions = tuple[Question, ...]
 
+_CHARGED_AT_ONCE = 1000  # calls; a charge for each branch would cost as much as a run
+
 
 class _Table(NamedTuple):
     """The weight of each answer to the last of some questions, for each row of answers to the `earlier` ones."""
@@ -50,6 +52,7 @@ class Inquiry:
         self.meter = Meter("these questions about one roll", "Ask fewer or coarser ones")
         self.waiting: list[tuple[dict[Question, Operand], Weight, Weight]] = [({}, 1, 1)]
         self.known, self.weight, self.total = self.waiting[0]  # of the current run
+        self._uncharged = 0  # calls
         self._automata: dict[Hashable, Automaton] = {}
         self._table, self._tables = cache(self._joint), cache(self._independent)
         self._pools = cache(lambda question: frozenset(self.owners[source] for source in question.sources))
@@ -105,7 +108,10 @@ class Inquiry:
         for other in others:
             weight, total = weight * other.options(known)[known[other.last]], total * other.total
         options = table.options(known)
-        self.meter.charge(len(options) * (10 + 2 * len(known)) * CALL, (len(self.waiting) + len(options)) * 500)
+        self._uncharged += len(options) * (10 + 2 * len(known))
+        if self._uncharged > _CHARGED_AT_ONCE:
+            self.meter.charge(self._uncharged * CALL, (len(self.waiting) + len(options)) * 500)
+            self._uncharged = 0
         self.waiting += [({**known, question: answer}, weight * w, total) for answer, w in options.items()]
         self.known, self.weight, self.total = self.waiting.pop()
         return self.known[question]

@@ -46,8 +46,9 @@ class Selection:
     def ask(self, key: Hashable) -> Operand:
         """The key is the name of a rule, a view to pair with, or what to count: a set of faces, or some numbers."""
         try:
-            question = self._questions.get(key) or self._questions.setdefault(key, self._question(key))
-            known = self.inquiry.known
+            if key not in self._questions:
+                self._questions[key] = self._question(key)
+            question, known = self._questions[key], self.inquiry.known
             return known[question] if question in known else self.inquiry.branch(question)
         except (SymdiceError, TypeError) as error:  # it concerns all the rolls, and this one may be fine
             self.inquiry.waiting.clear()
