@@ -33,6 +33,11 @@ class _Uncalled(partial[object]):
         name = self.func.__name__
         refuse(TypeError(f"the brackets are missing: write .{name}(), not .{name}"))
 
+    def __getattr__(self, name: str) -> NoReturn:
+        if not name.startswith("_") and (hasattr(Roll, name) or hasattr(int, name)):  # as in roll.best.sum()
+            self._refuse()
+        raise AttributeError(name)
+
 
 for _name in (*OPERATORS, "__len__", "__iter__", "__contains__", "__getitem__"):
     setattr(_Uncalled, _name, _Uncalled._refuse)
@@ -48,7 +53,6 @@ class _Method(property):
 def _method(function: Function) -> Function:
     method = _Method(partial(_Uncalled, function))
     method.__doc__ = function.__doc__
-    setattr(_Uncalled, function.__name__, property(_Uncalled._refuse))  # as in roll.best.sum()
     return cast(Function, method)
 
 
@@ -276,8 +280,9 @@ def _runs(
         results.append(function(*run))
         weights.append(inquiry.weight)
         totals.append(inquiry.total)
-        while run:
-            run.pop()._dice = _OVER
+        for roll in run:
+            roll._dice = _OVER
+        run.clear()
         if not len(results) & 63:  # every so often, since the function may be slow
             check_deadline()
     return results, weights, totals

@@ -87,7 +87,9 @@ def weighted_sum(automaton: Automaton, times: Sequence[int], *, exactly: bool) -
     def carrying(state: tuple[int, Operand], face: Operand, count: int) -> Operand:
         placed, total = state
         following, gained = placing(placed, count)
-        if gained:
+        if gained and type(face) is type(total) is int:
+            total += face * gained
+        elif gained:
             term = face if gained == 1 else outcomes.times(face, gained)
             total = term if total is None else outcomes.plus(total, term)
         return Settled((steady, total)) if isinstance(following, Settled) else (following, total)

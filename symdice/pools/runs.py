@@ -5,6 +5,7 @@ that and the earlier questions give the answers that are still possible. Pools t
 and have tables of their own.
 """
 
+from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
@@ -80,11 +81,11 @@ class Inquiry:
         pools = tuple(sorted(set().union(*map(self._pools, questions))))
         weights, total = of_whole_roll(self.multisets[pools[0]], questions) or self._folded(pools, questions)
         self.meter.charge(len(weights) * CALL + 100 * CALL, len(weights) * 400)
-        rows: dict[Answers, dict[Operand, Weight]] = {}
+        rows: dict[Answers, dict[Operand, Weight]] = defaultdict(dict)
         for row, weight in weights.items():
             if weight:
-                rows.setdefault(row[:-1], {})[row[-1]] = weight
-        return _Table(questions[:-1], questions[-1], rows, total)
+                rows[row[:-1]][row[-1]] = weight
+        return _Table(questions[:-1], questions[-1], dict(rows), total)
 
     def _independent(self, *questions: Question) -> list[_Table]:
         """A table for each set of linked questions. That of the last question is last."""
