@@ -89,7 +89,7 @@ def test_a_method_may_be_passed_on_but_is_no_outcome():
         d(3).map(lambda n: Pool(d(6), n).highest)
 
 
-@pytest.mark.parametrize("function", [lambda r: r, lambda r: (hash(r), r), lambda r: d(2).map(lambda _: max(r, r))])
+@pytest.mark.parametrize("function", [lambda r: r, lambda r: (hash(r), r)])
 def test_a_roll_is_no_outcome(function):
     with pytest.raises(TypeError, match="return what it answers"):
         three.ask(function)

@@ -56,13 +56,17 @@ def _method(function: Function) -> Function:
     return cast(Function, method)
 
 
+def _refuse_kept() -> NoReturn:
+    refuse(TypeError(f"a roll lasts for one call of the function; keep or {Roll._advice}"))
+
+
 class _Over:
     """The dice of a roll whose run has ended."""
 
     def __getattr__(self, name: str) -> NoReturn:
         if name.startswith("__"):
             raise AttributeError(name)
-        refuse(TypeError(f"a roll lasts for one call of the function; keep or {Roll._advice}"))
+        _refuse_kept()
 
 
 _OVER = cast(Selection, _Over())
@@ -125,6 +129,8 @@ class Roll(NotAnOutcome):
         return self._listed() >= _comparable(other)
 
     def __iter__(self) -> Iterator[Operand]:
+        if self._dice is _OVER:  # a roll that was returned would pass for a tuple, and become an outcome
+            _refuse_kept()
         return iter(self._listed())
 
     def __len__(self) -> int:
@@ -254,14 +260,14 @@ class Roll(NotAnOutcome):
 
 
 def _comparable(other: object) -> tuple[Operand, ...]:
-    if not isinstance(other, tuple):
+    if not isinstance(other, (Roll, tuple)):
         refuse(
             TypeError(
                 f"a roll compares with another or with an ascending tuple, not {brief(other)}; "
                 "for a number, first ask it for .sum() or .highest()"
             )
         )
-    return tuple(other)
+    return other._listed() if isinstance(other, Roll) else other
 
 
 def _runs(
