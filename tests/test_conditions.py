@@ -106,6 +106,12 @@ def test_a_weight_that_is_zero_is_not_negative():
     assert [formula.subs({p: chance, m: 5}) for chance in (0, HALF)] == [0, nan]
 
 
+def test_a_die_that_is_never_rolled_need_not_exist():
+    formula = Die({0: 1 - q, 1: q}).map(lambda face: abs(LAZY) if face else 5).mean()
+    assert [formula.subs({q: chance, p: 1}) for chance in (0, HALF)] == [5, nan]
+    assert not COIN.map(lambda face: COIN.given([1]) if face else 0).mean().has(Piecewise)
+
+
 def test_values_decide_the_conditions_of_a_die():
     assert (REDS > 0).subs(a, 1).mean() == Piecewise((3 / (b + 1), b >= 2))
     assert P((REDS > 0).subs(a=1, b=3)) == Fraction(3, 4)

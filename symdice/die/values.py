@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import partial
 from operator import length_hint
 from types import MethodType
 from typing import ClassVar, Self, cast
@@ -12,7 +13,7 @@ from symdice.boundary import scalar
 from symdice.budget import require_entries
 from symdice.errors import SymdiceError
 from symdice.laws.calling import guarded
-from symdice.laws.existence import Conditional, Conditions, demand, unconditional
+from symdice.laws.existence import Conditional, Conditions, demand, unconditional, where_possible
 from symdice.laws.explicit import Listed, certain, event
 from symdice.laws.law import Law
 from symdice.laws.listing import Listing, Share, listing_of
@@ -113,7 +114,9 @@ def mapped(listing: Listing, results: Sequence[object]) -> Law:
         listing, results = Listing(listing.listed, ascending_numbers=True), [result_of[x] for x in listing.listed]
     if listing.field.rational and are_plain(results):
         return Listed(Listing(merged(results, listing.weights.values())))
-    return mix(zip(map(part_of, results), listing.weights.values()), listing.total)
+    weights = listing.weights.values()
+    parts = map(partial(where_possible, part_of), results, weights) if listing.symbolic else map(part_of, results)
+    return mix(zip(parts, weights), listing.total)
 
 
 def weight_of(value: object) -> Weight:
