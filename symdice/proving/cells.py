@@ -171,8 +171,8 @@ class Cell(NamedTuple):
 
     def contains(self, point: Mapping[Letter, Rational]) -> bool:
         """True only if these values for the letters of the claim are sure to lie in the cell."""
-        known: dict[Letter, Rational] = {}
-        pending = {letter: self.values[letter] for letter in point}
+        known = {letter: value for letter, value in point.items() if self.values[letter].terms == {(letter,): 1}}
+        pending = {letter: self.values[letter] for letter in point if letter not in known}
         while pending:
             letter = min(pending, key=lambda letter: len(pending[letter].letters - known.keys()))
             form = pending.pop(letter)

@@ -22,7 +22,7 @@ _IN_THE_CUBE = 150
 _LARGE = (500, 1100, 10**4, 10**6)
 _FEWEST, _MOST_STRETCH = 6, 3  # cases in a stage, and how far it may be stretched for them
 _SHARE = 1 / 600  # of the limit on seconds, for one stage
-_GUARDS_SHARE = 1 / 3  # of the work on the first cases, for the search that follows a proof
+_GUARDS_SHARE = 1 / 4  # of the work on the first cases, for the search that follows a proof
 
 
 class Failure(NamedTuple):
