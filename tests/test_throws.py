@@ -400,9 +400,9 @@ def test_shares_and_tally_marks_are_no_counts(content, kind):
 @pytest.mark.parametrize(
     ("content", "cause", "mended", "counts"),
     [
-        ("Wolf, 1882\nheads,15\ntails,9", "title or a face", ("Wolf", "# Wolf"), {"heads": 15, "tails": 9}),
-        ("Test 2\n\nHeads 15\nTails 9", "title or a face", ("Test", "# Test"), {"Heads": 15, "Tails": 9}),
-        ("a,1882\nb,15\nc,9", "title or a face", ("a,", "face,count\na,"), {"a": 1882, "b": 15, "c": 9}),
+        ("Wolf, 1882\nheads,15\ntails,9", "a title or", ("Wolf", "# Wolf"), {"heads": 15, "tails": 9}),
+        ("Test 2\n\nHeads 15\nTails 9", "a title or", ("Test", "# Test"), {"Heads": 15, "Tails": 9}),
+        ("x,1882\nb,15\nc,9", "a title or", ("x,", "face,count\nx,"), {"x": 1882, "b": 15, "c": 9}),
         ("1 6 6 6 6\n2 6 6 6 6\n3 6 6 6 6", "write '1.'", ("\n", " "), {1: 1, 2: 1, 3: 1, 6: 12}),
         ("1 6 6 6\n2 6 6 6\n3 6 6 6", "write '1.'", (" 6 6 6", ". 6 6 6"), {6: 9}),
         ("Red 1, 6, 6, 6, 6", "end the name with ': '", ("Red", "Red:"), {1: 1, 6: 4}),
@@ -549,12 +549,12 @@ def test_a_bad_pattern_is_explained(pattern, cause):
     ("data", "counts"),
     [
         (WOLF, WOLF),
-        ({"counts": WOLF, "thrown by": "Wolf"}, WOLF),
+        ({"counts": WOLF}, WOLF),
         ({"counts": list(WOLF.values())}, WOLF),
         (list(WOLF.items()), WOLF),
         ([{"count": count, "face": face} for face, count in WOLF.items()], WOLF),
         (THROWS, Counter(THROWS)),
-        ({"die": "d6", "rolls": THROWS}, Counter(THROWS)),
+        ({"rolls": THROWS}, Counter(THROWS)),
         ({"rolls": [{"player": "Ann", "roll": t, "total": t + 2} for t in THROWS]}, Counter(THROWS)),
         (list("HTHHT"), {"H": 3, "T": 2}),
     ],
@@ -578,8 +578,8 @@ def test_reads_json(data, counts, indent):
         ("1: 12 9 11 7", "--throws or --counts"),
         (lines("{}: {} 9 11 7", enumerate(TALLIES["Red"], 1)), "--throws or --counts"),
         (lines("{}. {}", enumerate(TALLIES["Red"], 1)), "--throws or --counts"),
-        ("Test 2\nHeads 15\nTails 9", "title or a face"),
-        ("Session 12\nHeads 15\nTails 9", "title or a face"),
+        ("Test 2\nHeads 15\nTails 9", "a title or"),
+        ("Session 12\nHeads 15\nTails 9", "a title or"),
     ],
     ids=range(14),
 )
@@ -655,3 +655,94 @@ def test_the_warnings_of_openpyxl_are_not_shown():
     with warnings.catch_warnings(record=True, action="always") as shown:
         assert bias.read(content).counts == Counter(THROWS)
     assert not shown
+
+
+@pytest.mark.parametrize("first", [0, 1, 50])
+@pytest.mark.parametrize("wrap", ["{}", '{{"roll": {}}}'])
+def test_the_keys_of_a_series_are_asked_about(first, wrap):
+    content = wrap.format(json.dumps(dict.fromkeys(range(first, first + 600), 6)))
+    with pytest.raises(SymdiceError, match=r"row numbers.*--counts or --throws"):
+        bias.read(content)
+    assert bias.read(content, kind="throws").counts == {6: 600}
+    assert bias.read(wrap.format('{"0": 10, "1": 20}'), kind="counts").counts == {0: 10, 1: 20}
+
+
+@pytest.mark.parametrize("column", [None, "data"])
+def test_an_index_beside_its_data_is_refused(column):
+    with pytest.raises(SymdiceError, match="to_csv"):
+        bias.read('{"name": "count", "index": [6, 1, 2, 3, 4, 5], "data": [6, 4, 3, 3, 2, 1]}', column=column)
+    with pytest.raises(SymdiceError, match="to_csv"):
+        bias.read('{"face": {"0": 2, "1": 1}, "data": {"0": 9, "1": 5}}', kind="counts", column=column)
+
+
+@pytest.mark.parametrize(
+    ("data", "column"),
+    [
+        ({"rolls": THROWS, "counts": Counter(THROWS)}, "rolls"),
+        ({"rolls": THROWS, "counts": Counter(THROWS)}, "counts"),
+        ({"die": "d6", "rolls": THROWS}, "rolls"),
+        ({"Red": Counter(THROWS), "Blue": WOLF}, "Red"),
+        ({"game": "Pig", "log": [{"player": "Ann", "roll": t} for t in THROWS]}, "roll"),
+    ],
+)
+def test_one_of_several_members_is_read_by_name(data, column):
+    with pytest.raises(SymdiceError, match="--column"):
+        bias.read_each(json.dumps(data))
+    assert bias.read(json.dumps(data), column=column).counts == Counter(THROWS)
+
+
+@pytest.mark.parametrize("last", ["5,total fluke", "5,Total", "5,Sum,5", "5,,Total,6"])
+def test_a_total_to_the_right_keeps_the_last_throw(last):
+    content = "roll,notes,face,count\n1,\n3,\n4,\n6,\n2,\n" + last
+    assert bias.read(content, column="roll").counts == dict.fromkeys(range(1, 7), 1)
+
+
+def test_a_total_to_the_left_drops_nothing_that_could_be_a_throw():
+    content = "notes,roll\n,1\n,3\n,4\n,6\n,2\n"
+    with pytest.raises(SymdiceError, match="'5', a throw or a total"):
+        bias.read(content + "total fluke,5", column="roll")
+    with pytest.raises(SymdiceError, match="'20', a throw or a total"):
+        bias.read(content + "total fluke,20", column="roll")
+    assert bias.read(content + "Total,16", column="roll").counts == dict.fromkeys([1, 2, 3, 4, 6], 1)
+    assert bias.read("count,face\n" + lines("{1},{0}") + "100000,Total").counts == WOLF
+
+
+def test_a_tally_beside_the_throws_has_its_own_total():
+    content = "roll,,face,count\n1,,1,2\n3,,2,1\n4,,3,2\n6,,4,1\n1,,5,1\n2,,6,1\n5,,Total,8\n3,,,"
+    counts = dict(enumerate([2, 1, 2, 1, 1, 1], 1))
+    assert bias.read(content, kind="counts", column=4).counts == bias.read(content, column="roll").counts == counts
+    assert bias.read(content.partition("\n5,")[0], column="roll").counts == {1: 2, 2: 1, 3: 1, 4: 1, 6: 1}
+    with pytest.raises(SymdiceError, match="add up to 8"):
+        bias.read(content.replace("Total,8", "Total,9"), kind="counts", column=4)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '{"heads": 52, "tails": 48, "flips": 100}',
+        '{"n": 100, "heads": 52, "tails": 48}',
+        '{"heads": 52, "tails": 48, "seed": 42}',
+        '{"heads": 52, "flips": 100}',
+        "heads,52\ntails,48\nflips,100",
+        "face,count\nheads,52\ntails,48\nflips,100",
+        "heads,tails,flips\n52,48,100",
+        "Batch 12\nHeads 15\nTails 9",
+        "Batch 12\nRed 15\nGreen 9\nBlue 11",
+        "count\n12\n9\n11\n7\n10\n11\n60",
+    ],
+)
+def test_a_total_or_a_title_is_not_taken_for_a_face(content):
+    with pytest.raises(SymdiceError, match="could be a total, a title or"):
+        bias.read(content)
+
+
+def test_a_total_settles_which_rows_are_faces():
+    counts = {"cat": 50, "dog": 30, "fox": 20}
+    assert bias.read(json.dumps(counts | {"Total": 100})).counts == counts
+    assert bias.read(lines("{} {}", counts.items()), Die(list(counts))).counts == counts
+    assert bias.read("red 50\ngreen 30\nblue 20").counts == {"red": 50, "green": 30, "blue": 20}
+
+
+def test_a_match_may_hold_markdown():
+    content = "1d6 (**6**)\n4d6kh3 (~~**1**~~, 3, `4`, **6**)\n2d6 (**1** + **6**)"
+    assert bias.read(content, match=r"\((.*?)\)").counts == {6: 3, 1: 2, 3: 1, 4: 1}

@@ -72,7 +72,8 @@ def _evident(counts: list[Column], labels: list[Column], columns: list[Column], 
     if not labels and not numbered and first.numbering:
         raise SymdiceError("the only column is a run of numbers; say what they are with --throws or --counts")
     # The headings. A plural, such as "rolls", may head counts as well, and so may the names of dice.
-    if label and not numbered and (label.role == "face" or (label.role == "throw" and first.heading == "n" and few)):
+    headed = label and (label.role == "face" or (label.role == "throw" and first.heading == "n" and few))
+    if headed and not numbered and not having(columns, "count"):
         return "counts"
     singular = any(not folded(column.heading).endswith("s") for column in having(counts, "throw", "face"))
     if singular and not (label and label.role == "die" and label.numbering):
@@ -100,7 +101,7 @@ def _evident(counts: list[Column], labels: list[Column], columns: list[Column], 
 
 def _is_paired(counts: list[Column], label: Column, names: list[Column]) -> bool:
     """Whether each row has a label of its own, as the faces of one die have in a table of counts."""
-    complete = all(map(str.strip, label.cells)) or counts[0].ends_in_sum()
+    complete = sum(bool(cell.strip()) for cell in label.cells) == len(counts[0].cells) or counts[0].ends_in_sum()
     once_a_die = label.role == "face" and len(set(zip(label.cells, *(c.cells for c in names)))) == len(label.cells)
     return complete and (label.distinct or once_a_die) and (len(counts) == 1 or bool(label.heading) or label.numbering)
 

@@ -74,6 +74,7 @@ class Column:
         self.position, self.cells, self.lines, self.total = position, cells, lines, total
         self.heading = heading.strip().removesuffix(":")
         self.sample = list(islice(filter(str.strip, cells), 1000))
+        self.end = next((row for row in reversed(range(len(cells))) if cells[row].strip()), -1)  # of the last entry
         self.numeric = bool(self.sample) and not self.mostly(lambda text: number(text) is None)
         self.distinct = len(set(map(folded, self.sample))) == len(self.sample)
         # A short run of numbers may be thrown by chance, so it must stand first.
@@ -100,8 +101,8 @@ class Column:
     def ends_in_sum(self) -> bool:
         return sum(number(text) or 0 for text in self.cells[:-1]) == number(self.cells[-1])
 
-    def above_total(self) -> "Column":
-        return Column(self.position, self.heading, self.cells[:-1], self.lines[:-1], self.cells[-1])
+    def above_total(self, row: int) -> "Column":
+        return Column(self.position, self.heading, self.cells[:row], self.lines, "".join(self.cells[row:]).strip())
 
     def error(self, text: str, complaint: str, after: int = 0) -> SymdiceError:
         shown = repr(text.strip()[:40]) if text.strip() else "an empty cell"

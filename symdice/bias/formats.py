@@ -13,21 +13,25 @@ from zipfile import ZipFile
 from symdice.budget import require
 from symdice.costs import CALL, ENTRY_BYTES, STEP
 from symdice.errors import SymdiceError, TooLarge
+from symdice.series.scalars import brief
 
 Row = tuple[str, ...]
 Rows = dict[int, Row]
 
 UNCOMPUTED = "=?"  # with its address, this stands for a formula that has no saved value
-OFFER = r'take the throws with --match (match= in Python), as --match "got (\d+)" does from "Ann got 4"'
+OFFER = r'give --match (match= in Python) a pattern for the throws alone, as --match "got (\d+)" is for "Ann got 4"'
 _REMARK = re.compile(r"\s*(# +\w|[|:]* ?[-=]{3}[-=|:+ ]*$)")
 # What stands before a list, as in "Die 1: 3, 5" or "2. 3 5". The colon of 12:30 ends no label.
 _LABEL = re.compile(r'(?m)^ *([^\n\t,;|:"#]{1,60}:(?!(?<=\d:)\d\d)|\d+[.)](?= )) *(?=[-+\w]+(?:[,;] *| +)[-+\w])')
 _BRACKETS = re.compile(r'(?m)\A\s*\[([^][]*)\]\s*\Z|^ *\[\d+\] (?=[-\d" ]+$)')  # as numpy and R print a list
+_BETWEEN = re.compile(r"(?<=[\d*~`]) ?\+ ?(?=[1-9*~`])|[][(){},;`\s]+|\*\*|~~")  # throws, which may be in Markdown
 # A name on a line of its own, over a list.
 _NAME = re.compile(r'(?m)^ *([^\W\d][^\n\t,;|:"]{0,60}?(?<!\d \d)):? *$(?=\n(?:-?\d+[,; ] *){3}-?\d)')
 
 
-def rows_of(content: str | bytes, sheet: str | None, match: str | re.Pattern[str] | None) -> tuple[Rows, bool]:
+def rows_of(
+    content: str | bytes, sheet: str | None, match: str | re.Pattern[str] | None, kind: str | None, column: object
+) -> tuple[Rows, bool]:
     """Return the rows that hold something, and whether mere spaces divide their cells."""
     from symdice.decoding import decoded  # its library is slow to load
 
@@ -45,10 +49,11 @@ def rows_of(content: str | bytes, sheet: str | None, match: str | re.Pattern[str
     if not re.match(r'\s*(\{|\[\s*[\[{"]|\[[^][,]*,[^][]*\]\s*\Z)', text):
         return _delimited(text)
     try:
-        table = (tuple(map(_written, row)) for row in _json_rows(json.loads(text, object_pairs_hook=_json_object)))
-        return {line: row for line, row in enumerate(table, 1) if "".join(row).strip()}, False
+        data = json.loads(text, object_pairs_hook=_json_object)
     except (ValueError, RecursionError) as error:
         raise SymdiceError(f"the file is no list or table in JSON ({error}); correct it, or {OFFER}") from None
+    table = (tuple(map(_written, row)) for row in _json_rows(data, kind, column))
+    return {line: row for line, row in enumerate(table, 1) if "".join(row).strip()}, False
 
 
 def _matches(lines: dict[int, str], match: str | re.Pattern[str]) -> Rows:
@@ -58,7 +63,7 @@ def _matches(lines: dict[int, str], match: str | re.Pattern[str]) -> Rows:
     except (re.error, OverflowError, RecursionError) as error:
         raise SymdiceError(f"the pattern is not a regular expression: {error}") from None
     found = (" ".join([m if isinstance(m, str) else " ".join(m) for m in findall(line)]) for line in lines.values())
-    throws_in = cache(lambda words: tuple(filter(None, re.split(r"(?<=\d) ?\+ ?(?=[1-9])|[][(){},;\s]+", words))))
+    throws_in = cache(lambda words: tuple(filter(None, _BETWEEN.split(words))))
     if not (rows := {line: row for line, row in zip(lines, map(throws_in, found)) if row}):
         raise SymdiceError("the pattern finds no throw on any line; its case and its spaces must be those of the text")
     return rows
@@ -70,21 +75,28 @@ def _json_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return members
 
 
-def _json_rows(data: Any) -> list[Any]:
-    """A list holds entries, rows or records. An object holds counts by face, or named lists or counts."""
+def _json_rows(data: Any, kind: str | None, column: object, heading: str = "count") -> list[Any]:
+    """A list holds entries, rows or records. An object holds counts by face, columns, or one member to be read."""
     if isinstance(data, list):
         if not all(isinstance(item, dict) for item in data):
             return data if all(isinstance(item, list) for item in data) else [data]
         keys = dict.fromkeys(key for item in data for key in item)
         return [keys, *(map(item.get, keys) for item in data)]
     if not (parts := {name: data[name] for name in data if isinstance(data[name], (list, dict))}):
-        return [("face", "count"), *data.items()]
-    if all(isinstance(part, dict) and "0" not in part for part in parts.values()):  # pandas has row numbers as keys
-        return [("die", "face", "count"), *((name, *pair) for name, part in parts.items() for pair in part.items())]
-    if any(isinstance(part, dict) for part in parts.values()):
-        raise ValueError("its keys could be faces or row numbers")
-    nested = len(parts) == 1 and any(isinstance(item, (list, dict)) for part in parts.values() for item in part)
-    return _json_rows(*parts.values()) if nested else [parts, *zip_longest(*parts.values())]
+        if kind is None and ("0" in data or len(data) > 20):
+            raise SymdiceError("the keys could be faces or row numbers; say what the values are: --counts or --throws")
+        named = column is None and kind != "throws" and not any(map(str.isdigit, data))
+        return [() if named else ("trial" if kind == "throws" else "face", heading), *data.items()]
+    if "index" in parts or sum(isinstance(part, dict) and "0" in part for part in parts.values()) > 1:
+        raise SymdiceError("the table's index could hold faces or row numbers; save the table with to_csv() instead")
+    flat = {k: v for k, v in parts.items() if isinstance(v, list) and not {list, dict} & set(map(type, v))}
+    if flat == data or column in flat or (column is not None and flat == parts):
+        return [flat, *zip_longest(*flat.values())]
+    name = column if column in parts else next(iter(parts))
+    if len(data) > 1 and (column is None or (name != column and len(parts) > 1)):
+        advice = "name the list, the counts or the records' field to read with --column (column= in Python)"
+        raise SymdiceError(f"the members {brief(list(data))} could bear on each other; {advice}")
+    return _json_rows(parts[name], kind, column, str(name))
 
 
 def _written(value: object) -> str:

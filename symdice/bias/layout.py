@@ -94,9 +94,16 @@ def columns_of(rows: Rows, spaced: bool) -> tuple[list[Column], list[str]]:
         columns = _down(lines, body, ())
     columns = [column for column in columns if column.heading or column.sample]
     notes = [f"line {line} is a title" for line in titles] + [f"line {line} is a remark" for line in remarks]
-    if any(column.cells[1:2] and role(column.cells[-1]) == "total" for column in columns[:2]):
-        return [column.above_total() for column in columns], [*notes, f"line {lines[-1]} has the total"]
+    for label in [column for column in columns if column.end > 0 and role(column.cells[column.end]) == "total"][:1]:
+        columns = [column.above_total(label.end) if _has_total(column, label) else column for column in columns]
+        notes.append(f"line {label.lines[label.end]} has a total")
     return columns, notes
+
+
+def _has_total(column: Column, label: Column) -> bool:
+    """Whether the word "Total" that ends `label` holds for the column. To its left, it holds only for counts."""
+    counts = column.role in ("", "count") and column.ends_in_sum()
+    return column.end < label.end or (column.end == label.end and (column.position >= label.position or counts))
 
 
 def _refuse_sentences(lines: list[int], body: list[Row], spaced: bool) -> None:

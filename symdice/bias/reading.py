@@ -3,10 +3,11 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import chain, repeat
 from typing import Any
 
 from symdice.bias.choosing import Choice, choose
-from symdice.bias.columns import MISSING, USUAL_SIZES, Column, Kind, folded, number, role
+from symdice.bias.columns import MISSING, USUAL_SIZES, Column, Kind, folded, number
 from symdice.bias.formats import rows_of
 from symdice.bias.layout import columns_of
 from symdice.bias.records import Entries, Record, Weights, key, records_of
@@ -15,6 +16,10 @@ from symdice.errors import SymdiceError
 from symdice.series.scalars import Outcome, brief
 
 _Tally = Iterator[tuple[list[str], tuple[Column, str, int]]]  # entries, each with the names of its die
+_USUAL_FACE = re.compile(
+    r"([a-ht]|head|tail|edge|one|two|three|four|five|six|rock|paper|scissor|hit|miss|blank|plus|minus|yes|no|true|false"
+    r"|odd|even|red|orange|yellow|green|blue|purple|black|white|(number of )?\d+)(e?s)?:?|\W+"
+)
 
 
 def read(content: str | bytes, die: object = None, kind: Kind | None = None, **options: Any) -> Record:
@@ -50,7 +55,7 @@ def read_each(
     if kind not in (None, "throws", "counts"):
         raise SymdiceError(f'kind must be "throws" or "counts", not {brief(kind)}')
     weights = {} if die is None else weights_of(die)
-    rows, spaced = rows_of(content, sheet, match)
+    rows, spaced = rows_of(content, sheet, match, kind, column)
     if match is None:
         columns, notes = columns_of(rows, spaced)
     else:
@@ -60,7 +65,7 @@ def read_each(
     notes = [f"read {', '.join(map(str, choice.entries[:30]))} as {choice.kind}", *notes]
     notes += [f"{c} is not used" for c in columns if c not in choice.entries + choice.names + choice.faces]
     if column is None:
-        _check_one_reading(columns, choice, weights)
+        _check_one_reading(columns, choice)
     dice, headings = defaultdict[str, Entries](list), Counter(["together", *(c.heading for c in choice.entries)])
     for each in choice.entries:  # each column is a die, and so is each name beside it
         heading = each.heading if headings[each.heading] == 1 and each.heading else str(each)
@@ -72,8 +77,8 @@ def read_each(
     return records_of(dice, weights, choice.kind, notes)
 
 
-def _check_one_reading(columns: list[Column], choice: Choice, weights: Weights) -> None:
-    """A tally can pass for a die, a few throws for row numbers, and a title for a face with its count."""
+def _check_one_reading(columns: list[Column], choice: Choice) -> None:
+    """A tally can pass for a die, and a few throws for row numbers."""
     sizes = {column: len(column.cells) - column.cells.count("") for column in columns}
     first, longest = columns[0], max(columns, key=sizes.__getitem__)
     for short in (column for column in choice.entries if 0 < sizes[column] < sizes[longest] - 1):
@@ -81,22 +86,18 @@ def _check_one_reading(columns: list[Column], choice: Choice, weights: Weights) 
         if labelled or not short.heading or sum(number(text) or 0 for text in short.sample) == sizes[longest]:
             ways = f"--counts --column {short.position} for these counts, or the column of throws"
             raise SymdiceError(f"{short} ends early, so may be a tally; use {ways}, as in --column {longest.position}")
-    if first in choice.entries or choice.entries[0].heading or len(first.cells) < 3:
-        return
-    top, *rest = first.cells
+    top, unheaded = first.cells[0], first not in choice.entries and not choice.entries[0].heading
     several_a_line = sum(sizes[column] for column in choice.entries) > len(first.cells)
-    if choice.kind == "throws" and first.numbering and several_a_line and len(rest) < 5 and top.isdigit():
+    if choice.kind == "throws" and unheaded and several_a_line and first.numbering and first.end < 5 and top.isdigit():
         raise first.error(top, f"could number its line or be a throw; write '{top}.', or all throws on one line")
-    if first in choice.faces and not (first.numeric or first.heading or weights):
-        count, *others = (number(text) or 0 for text in choice.entries[0].cells)
-        set_apart = first.lines[1] - first.lines[0] > first.lines[2] - first.lines[1]
-        unlike = role(top) or (top[:1].isupper() and all(map(str.islower, rest)))
-        if set_apart or unlike or not min(others) / 4 <= count <= max(others) * 10:
-            raise first.error(top, "could be a title or a face; put '# ' before it, or head the columns face and count")
 
 
 def _throws(column: Column, choice: Choice, weights: Weights, named: str | int | None) -> _Tally:
-    for (text, *names), count in Counter(zip(column.cells, *(c.cells for c in choice.names))).items():
+    totals = (None, len(column.cells), sum(number(text) or 0 for text in column.cells)) if column.total else ()
+    if totals and (number(column.total) not in totals or column.total in (*column.cells, *"123456")):
+        raise SymdiceError(f"{column} ends in {column.total!r}, a throw or a total; remove the total or its label")
+    labels = (chain(each.cells, repeat("")) for each in choice.names)
+    for (text, *names), count in Counter(zip(column.cells, *labels)).items():
         if text.strip() and (text.strip() in weights or not MISSING.fullmatch(text)):
             yield names, (column, text, count)
         elif named is None and (text.strip() or len(choice.entries) == 1):  # of several dice, one may end early
@@ -104,9 +105,7 @@ def _throws(column: Column, choice: Choice, weights: Weights, named: str | int |
 
 
 def _counts(column: Column, choice: Choice, weights: Weights) -> _Tally:
-    size = len(column.cells)
-    if not choice.faces and size - 1 in ([len(weights)] if weights else USUAL_SIZES[2:]) and column.ends_in_sum():
-        column, size = column.above_total(), size - 1
+    size, whole = len(column.cells), sum(number(cell) or 0 for cell in column.cells)
     in_order = Column(1, "", list(map(str, weights or range(1, max(2, size) + 1))), column.lines)
     if len((faces := choice.faces[0] if choice.faces else in_order).cells) != size:
         advice = "give each count its face; if they are throws, check --die, and put a space between throws"
@@ -119,6 +118,10 @@ def _counts(column: Column, choice: Choice, weights: Weights) -> _Tally:
             raise column.error(cell, "is not a count, which is a whole number from 0 up", row)
         if (place := (key(text), *map(folded, names))) in seen:
             raise faces.error(text, "is counted twice; if these are throws, say so with --throws", row)
+        unsure = not (faces.numeric or _USUAL_FACE.fullmatch(folded(text))) if choice.faces else size not in USUAL_SIZES
+        if unsure and not (weights or column.total) and (2 * count == whole or (choice.faces and not faces.heading)):
+            advice = "remove it, or give --die, or end with a Total of all the faces"
+            raise column.error(cell, f"could be a total, a title or a face's count ({brief(text)}); {advice}", row)
         seen[place] = count
         yield names, (faces, text, count)
     dotted = [text for text in column.cells if re.fullmatch(r"[1-9]\d{0,2}\.\d{3} *", text)]
