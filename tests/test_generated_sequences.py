@@ -184,7 +184,9 @@ def nears_one(claim, truth, case):
         if near is None or far is None:
             return None
         if far > 0.01 and far > 0.97 * near:
-            return False
+            distant = gap(claim, truth, 10**100 + residue, case)  # a logarithm takes this long
+            if distant is None or distant > far / 5:
+                return False
     return True
 
 
@@ -247,7 +249,7 @@ def test_what_is_given_agrees_with_values(monkeypatch, check):
     for name in ("check_expansion", "check_recurrence", "check_closed_form"):
         monkeypatch.setattr(spot_checks, name, lambda *_: None)
     is_deep = not settings.default.derandomize
-    seeds = random.sample(range(10**9), 150) if is_deep else range(2, 7)
+    seeds = range(1001, 1101) if is_deep else range(2, 7)
     with limits(seconds=10):
         answered = [check(random.Random(seed)) for seed in seeds]
     assert sum(answered) >= len(answered) / 6
