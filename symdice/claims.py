@@ -6,7 +6,7 @@ from dataclasses import replace
 from sympy import Symbol
 
 from symdice import verification
-from symdice.errors import SymdiceError
+from symdice.errors import SymdiceError, TooLarge
 from symdice.series.scalars import brief
 from symdice.verification import Audit, Verdict
 from symdice.verification.claims import ALONE, leaves
@@ -47,9 +47,18 @@ def verify(
     """
     if isinstance(asymptotic, str):
         asymptotic = Symbol(asymptotic.strip())
-    if not any(isinstance(x, str) for x in [*leaves([claim, truth, where]), *ranges.values()]):
+    try:
+        if any(isinstance(x, str) for x in [*leaves([claim, truth, where]), *ranges.values()]):
+            return _from_text([claim] if truth is ALONE else [claim, truth], where, asymptotic, dialect, ranges)
         return verification.verify(claim, truth, where=where, asymptotic=asymptotic, **ranges)
+    except RecursionError:
+        raise TooLarge("the claim is nested too deeply; multiply it out, or verify its parts") from None
 
+
+def _from_text(
+    given_sides: list[object], where: object, asymptotic: object, dialect: str | None, ranges: Mapping[str, object]
+) -> Verdict:
+    """The verdict on a claim with text in it. That on a chain such as 1 < x < 2 is the worst of its links'."""
     from symdice.notation.formulas import claims as text  # it loads the parsers
 
     conditions = list(where) if isinstance(where, (list, tuple)) else [] if where is None else [where]
@@ -58,7 +67,7 @@ def verify(
     given = {name: values for name, values in ranges.items() if not isinstance(values, str)}
     restrictions = text.read_restrictions(written, given, dialect)
     where = restrictions.where + [condition for condition in conditions if not isinstance(condition, str)]
-    claims, letters = text.read_claims([claim] if truth is ALONE else [claim, truth], dialect)
+    claims, letters = text.read_claims(given_sides, dialect)
     named = {*restrictions.ranges, *(x.name for condition in where for x in getattr(condition, "free_symbols", ()))}
     restricted = {letter for letter in letters if letter.name in named}
     verdicts = [

@@ -1,5 +1,6 @@
 """`verify` reads text as the command does."""
 
+import functools
 from fractions import Fraction
 
 import pytest
@@ -54,6 +55,8 @@ def test_text_stands_beside_anything_else():
         (["sinx", "sin x"], {}, "sinx"),
         (["1/2n", "n/2"], {}, "more than one way"),
         (["2^n > n^2"], {"n": "5-100"}, r"n=5\.\.100"),
+        ([["n"], "n"], {}, "single value"),
+        ([functools.reduce(lambda inner, _: [inner], range(5000), 1), 1], {}, "nested too deeply"),
         (["n + 1"], {}, "stands alone"),
         (["n", "n"], {"where": "n + 1"}, "neither a range"),
         (["n", "n"], {"where": "n=1..3", "n": range(3)}, "two ranges"),

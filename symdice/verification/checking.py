@@ -315,6 +315,8 @@ def _are_equal(claim: object, truth: object) -> bool:
     for side, other in ((claim, truth), (truth, claim)):
         if side is not None and is_number(exact(other)):
             require_known(side)
+        if isinstance(side, (list, Mapping)) and is_number(exact(other)):
+            raise TypeError(f"{brief(side)} cannot be compared with the single value {brief(other)}")
         if isinstance(side, str) and isinstance(other, (list, tuple, Mapping, Basic)):
             raise TypeError(f"the text {side!r} cannot be compared with {brief(other)}; give both in the same form")
     return bool(claim == truth)
@@ -394,35 +396,13 @@ def _on_sequences(claim: Claim, sequences: list[Sequence], where: object, ranges
 def verify(
     claim: object, truth: object = ALONE, /, *, where: object = None, asymptotic: object = None, **ranges: object
 ) -> Verdict:
-    """Whether a claim equals the truth: `proved`, `checked` on some cases, or `refuted` by a counterexample.
-
-    Each side is a number, a printed number as text, a sympy expression, a function of named variables, a die, a
-    `Conjecture`, a `Recurrence`, or a list or dict of those. An equation or an inequality stands alone. `where` is a
-    condition or a list of them. A range is a sympy `Interval`, any collection of values, or a function of the other
-    variables that returns one.
-    With `asymptotic=n` the claim is that the ratio of two formulas tends to 1 as n grows.
-
-    >>> from fractions import Fraction
-    >>> from sympy.abc import n, s
-    >>> from symdice import d
-    >>> verify(7 * n / 2, (n @ d(6)).mean()).status
-    'proved'
-    >>> verify((6 - abs(s - 7)) / 36, (2 @ d(6)).pmf(s), s=range(2, 20))
-    refuted: at s = 14 the claim is -1/36 ≈ -0.027777778, but the truth is 0
-    >>> verify(2**n >= n**2, where=n >= 4).status
-    'proved'
-    >>> verify("0.4929", Fraction(244, 495))
-    checked: 0.4929 is 244/495 ≈ 0.49292929 rounded to the printed digits
-    """
-    try:
-        given = Claim.of(claim, truth)
-        sequences = list(filter(None, map(Sequence.of, leaves(given[:2]))))
-        for side in leaves(given[:2]):
-            if Sequence.of(side) is None:
-                require_known(side)
-        if asymptotic is not None:
-            first, second = (getattr(Sequence.of(side), "formula", side) for side in given[:2])
-            return equivalence(given._replace(claim=first, truth=second), asymptotic, where, ranges)
-        return _on_sequences(given, sequences, where, ranges) if sequences else _verdict(given, where, ranges)
-    except RecursionError:
-        raise TooLarge("the claim is nested too deeply; multiply it out, or verify its parts") from None
+    """The verdict on a claim whose text has been read. `symdice.verify` documents the arguments."""
+    given = Claim.of(claim, truth)
+    sequences = list(filter(None, map(Sequence.of, leaves(given[:2]))))
+    for side in leaves(given[:2]):
+        if Sequence.of(side) is None:
+            require_known(side)
+    if asymptotic is not None:
+        first, second = (getattr(Sequence.of(side), "formula", side) for side in given[:2])
+        return equivalence(given._replace(claim=first, truth=second), asymptotic, where, ranges)
+    return _on_sequences(given, sequences, where, ranges) if sequences else _verdict(given, where, ranges)
