@@ -119,6 +119,21 @@ def test_values_decide_the_conditions_of_a_die():
         LAZY.map(lambda face: 1).subs(p, 1)
 
 
+@pytest.mark.parametrize("die", [Die([0, 3, 4]), 2 @ COIN, n @ COIN, wait(COIN, 1), d(2).explode()], ids=repr)
+def test_two_ends_need_an_outcome_between_them(die):
+    formula = die.given(low=k, high=m).pmf(1)
+    for low, high in [(0, 1), (2, 2), (1, 2), (3, 1), (5, 6), (-2, -1)]:
+        values = {k: low, m: high, n: 2, p: HALF}
+        numeric = die.subs(values)
+        expected = numeric.given(low=low, high=high).pmf(1) if P(numeric.between(low, high)) else nan
+        assert formula.subs(values).doit() == expected, (low, high)
+
+
+def test_many_outcomes_need_only_one_to_be_possible():
+    formula = d(m).given(range(3, 30)).pmf(3)
+    assert [formula.subs(m, faces) for faces in (2, 4)] == [nan, HALF]
+
+
 def test_a_die_with_conditions_has_letters():
     die = LAZY.map(lambda face: 1)
     for numeric in (die.sample, die.to_numpy, lambda: die.pmf(1, digits=5)):

@@ -274,6 +274,8 @@ class Questions(HasLaw):
         k, law = whole(order, "the order", 1), self._law
         if k <= 2 or law.symbolic or any(type(part) is not Uniform for part, _ in law.summands()[1]):
             require_moment(law, k)  # fair dice have a formula for each cumulant, which needs no moments
+        else:
+            require_entries("a cumulant of this order", k, bits=capped(k))
         return self._from_cumulants(k, lambda cumulants: cumulants[-1])
 
     def moment(self, order: int, *, central: bool = False) -> Answer:

@@ -68,7 +68,9 @@ def among(law: Law, weights: Mapping[Outcome, Weight]) -> Law:
     """The law, given one of these outcomes, which have these of its weights."""
     if not weights:
         impossible(law)
-    if law.symbolic:
+    if law.shaped:  # each weight has cases of its own, which would multiply in their total
+        demand(symbolic.some_outcome(weights))
+    elif law.symbolic:
         demand(symbolic.possible(total(weights.values())))
     return listed(weights)
 
@@ -83,8 +85,10 @@ def _in_letters(law: Law, low: Operand, high: Operand) -> Law:
         (least, greatest), counts = law.bounds(), counts_of(law)
         demand(symbolic.in_order(low, greatest, counts) | symbolic.in_order(least, high, counts))
         demand(symbolic.some_integer(low, high, counts))
+    elif law.finite and not law.shaped:
+        demand(symbolic.some_outcome(law.listing().weights, low, high))
     else:
-        demand(symbolic.possible(chance))
+        demand(symbolic.possible(chance) | symbolic.in_order(low, high, counts_of(law)))
     return found
 
 

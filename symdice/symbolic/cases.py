@@ -12,6 +12,8 @@ from sympy import And, Basic, Expr, Or, Piecewise
 
 from symdice.symbolic.letters import means_integer
 
+_MOST_SHORTENED = 8  # comparisons
+
 Length = tuple[Expr, int]  # the second part is negative for a strict inequality
 Edge = tuple[Expr, Expr, Length]
 
@@ -78,8 +80,8 @@ def _shortened(condition: Basic, known: list[tuple[Basic, bool]]) -> Basic:
 
 
 def shortened(condition: Basic) -> Basic:
-    """The condition without the parts that its other parts imply."""
-    return _shortened(condition, [])
+    """The condition without the parts that its other parts imply. A long one stays, as the search is exponential."""
+    return _shortened(condition, []) if condition.count(sympy.Rel) <= _MOST_SHORTENED else condition
 
 
 def _pruned(value: Expr, known: list[tuple[Basic, bool]]) -> Expr:

@@ -10,10 +10,12 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 import sympy
 from sympy import Add, And, Basic, Expr, Mul, Or, Piecewise, Symbol
 
+from symdice.budget import require
+from symdice.costs import TERM
 from symdice.errors import SymdiceError
 from symdice.series import elements
 from symdice.series.field import Scalar, Weight, total
-from symdice.series.scalars import Number
+from symdice.series.scalars import Number, Outcome
 from symdice.symbolic.cases import shortened
 from symdice.symbolic.evaluation import Substitution, decided
 from symdice.symbolic.expressions import expression, is_rational_function, letters_of
@@ -22,6 +24,8 @@ from symdice.symbolic.reading import element
 from symdice.symbolic.signs import is_never_negative, zeros_of
 
 Conditions = frozenset[Basic]
+
+_MOST_CASES = 16  # of a chance whose zeros are worked out
 
 
 def _each(*conditions: Basic) -> Conditions:
@@ -86,6 +90,13 @@ def possible(chance: Weight) -> Conditions:
     return _each(shortened(_is_not_zero(expression(chance)))) if letters_of(chance) else frozenset()
 
 
+def some_outcome(weights: Mapping[Outcome, Weight], low: object = None, high: object = None) -> Conditions:
+    """The condition that one of these outcomes has a weight, and lies between the ends that are given."""
+    require("the condition of this die", len(weights) * 25 * TERM)
+    options = (And(*possible(w), *in_order(low, x), *in_order(x, high)) for x, w in weights.items())
+    return _each(shortened(Or(*options)))
+
+
 def unless_impossible(conditions: Conditions, chance: Weight) -> Conditions:
     """The conditions, each with the other option that the chance is 0."""
     never = sympy.to_nnf(~And(*possible(chance)), simplify=False)
@@ -93,7 +104,10 @@ def unless_impossible(conditions: Conditions, chance: Weight) -> Conditions:
 
 
 def _is_not_zero(chance: Expr) -> Basic:
-    if chance.has(Piecewise) and not chance.has(sympy.Sum) and (folded := sympy.piecewise_fold(chance)).is_Piecewise:
+    cases = math.prod(len(part.args) for part in chance.atoms(Piecewise))
+    if cases > _MOST_CASES:
+        return sympy.Ne(chance, 0)
+    if cases > 1 and not chance.has(sympy.Sum) and (folded := sympy.piecewise_fold(chance)).is_Piecewise:
         options, earlier = [], sympy.false
         for piece, condition in folded.args:
             if not piece.has(sympy.nan, sympy.zoo):
