@@ -86,7 +86,7 @@ def _check_one_reading(columns: list[Column], choice: Choice) -> None:
         if labelled or not short.heading or sum(number(text) or 0 for text in short.sample) == sizes[longest]:
             ways = f"--counts --column {short.position} for these counts, or the column of throws"
             raise SymdiceError(f"{short} ends early, so may be a tally; use {ways}, as in --column {longest.position}")
-    top, unheaded = first.cells[0], first not in choice.entries and not choice.entries[0].heading
+    top, unheaded = "".join(first.cells[:1]), first not in choice.entries and not choice.entries[0].heading
     several_a_line = sum(sizes[column] for column in choice.entries) > len(first.cells)
     if choice.kind == "throws" and unheaded and several_a_line and first.numbering and first.end < 5 and top.isdigit():
         raise first.error(top, f"could number its line or be a throw; write '{top}.', or all throws on one line")
