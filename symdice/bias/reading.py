@@ -4,7 +4,6 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import chain, repeat
-from typing import Any
 
 from symdice.bias.choosing import Choice, choose
 from symdice.bias.columns import MISSING, USUAL_SIZES, Column, Kind, folded, number
@@ -22,13 +21,21 @@ _USUAL_FACE = re.compile(
 )
 
 
-def read(content: str | bytes, die: object = None, kind: Kind | None = None, **options: Any) -> Record:
-    """Read the content of a file about one die. The options `column`, `sheet` and `match` are those of `read_each`.
+def read(
+    content: str | bytes,
+    die: object = None,
+    kind: Kind | None = None,
+    *,
+    column: str | int | None = None,
+    sheet: str | None = None,
+    match: str | re.Pattern[str] | None = None,
+) -> Record:
+    """Read the content of a file about one die. The arguments are those of `read_each`.
 
     >>> read("Ann rolled [6, 1] for 7\\nBob rolled [6, 2] for 8", match=r"\\[(.*)\\]").counts
     {6: 2, 1: 1, 2: 1}
     """
-    *dice, last = records = read_each(content, die, kind, **options)
+    *dice, last = records = read_each(content, die, kind, column=column, sheet=sheet, match=match)
     if not all(re.fullmatch(r"column \d+", name) for name in dice):  # unheaded columns may be one wrapped list
         raise SymdiceError(f"there are several dice; use read_each, which gives {brief(list(records))}")
     return records[last]
