@@ -25,7 +25,7 @@ from symdice.symbolic.signs import is_never_negative, zeros_of
 
 Conditions = frozenset[Basic]
 
-_MOST_CASES = 16  # of a chance whose zeros are worked out
+_MOST_CASES = 200  # of a chance whose zeros are worked out
 
 
 def _each(*conditions: Basic) -> Conditions:
@@ -103,17 +103,28 @@ def unless_impossible(conditions: Conditions, chance: Weight) -> Conditions:
     return _each(*(shortened(condition | never) for condition in conditions))
 
 
+def _outer_cases(value: Expr) -> Iterator[Expr]:
+    """Each `Piecewise` that stands in no other, and in no sum."""
+    if value.is_Piecewise:
+        yield value
+    elif not isinstance(value, (sympy.Sum, sympy.Product)):
+        for part in value.args:
+            yield from _outer_cases(part)
+
+
 def _is_not_zero(chance: Expr) -> Basic:
-    cases = math.prod(len(part.args) for part in chance.atoms(Piecewise))
-    if cases > _MOST_CASES:
+    """Case by case, since sympy takes very long over a condition that has a `Piecewise` in it."""
+    if chance.has(sympy.nan, sympy.zoo):
+        return sympy.false
+    outer = list(dict.fromkeys(_outer_cases(chance)))
+    if math.prod(len(part.args) for part in outer) > _MOST_CASES:
         return sympy.Ne(chance, 0)
-    if cases > 1 and not chance.has(sympy.Sum) and (folded := sympy.piecewise_fold(chance)).is_Piecewise:
-        options, earlier = [], sympy.false
-        for piece, condition in folded.args:
-            if not piece.has(sympy.nan, sympy.zoo):
-                options.append(And(~earlier, condition, _is_not_zero(piece)))
-            earlier |= condition
-        return Or(*options).to_nnf(simplify=False) if Or(*options).args else Or(*options)
+    if outer:
+        options, is_reached = [], sympy.true
+        for piece, condition in outer[0].args:
+            options.append(And(is_reached, condition, _is_not_zero(chance.xreplace({outer[0]: piece}))))
+            is_reached &= sympy.to_nnf(~condition, simplify=False)
+        return Or(*options)
     top, _ = elements.sides(element(chance))
     if not letters_of(top):
         return sympy.S(bool(top))
