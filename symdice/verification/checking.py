@@ -66,7 +66,8 @@ class _Inquiry:
         claim, truth = (
             side if function is None else function(case) for side, function in zip(self.claim[:2], self.functions)
         )
-        return Claim.of(claim, truth)._replace(relation=self.claim.relation, typed=not any(self.functions))
+        typed = self.claim.typed and not any(self.functions)
+        return Claim.of(claim, truth)._replace(relation=self.claim.relation, typed=typed)
 
     def test(self, case: Case) -> Judgement:
         if self.quantities:
