@@ -70,8 +70,12 @@ class Recurrence(NamedTuple):
     def modes(self, start: int) -> list[Mode]:
         """The sequence k ↦ a(start + k) as a sum of modes. No term from `start` on may be an exception."""
         order = len(self.coefficients)
-        require("this closed form", order**3 * 2 * STEP)
+        meter = Meter("this closed form")
+        meter.charge(order**2 * 2 * CALL + order**3 * STEP / 100, order**2 * 100)  # a system of short numbers
         factors = self.characteristic().factor()[1]
+        for factor, times in factors:  # its columns have long numbers as far as it is dense or repeated
+            density = times * sum(map(bool, factor.coeffs()))
+            meter.charge(order * times * factor.degree() * density * max(coefficient_bits(factor), 4) * STEP / 10)
         columns: list[list[Scalar]] = []
         for factor, times in factors:
             sums = root_sums(factor).first(order + factor.degree())

@@ -1,0 +1,20 @@
+"""The cost of a closed form follows the density of the recurrence, and not only its order."""
+
+import pytest
+
+from symdice import TooLarge, limits
+from symdice.series.field import ONE, ZERO
+from symdice.series.recurrence import Recurrence, root_sums
+
+
+def test_a_sparse_recurrence_of_high_order_is_cheap():
+    recurrence = Recurrence([ONE * j for j in range(200)], [ZERO] * 199 + [ONE / 200])
+    with limits(seconds=1):
+        [mode] = recurrence.modes(0)
+    sums = root_sums(mode.polynomial).first(450)
+    assert sum(c * sums[250 + i] for i, c in enumerate(mode.amplitudes[0])) == ONE / 4
+
+
+def test_a_dense_recurrence_of_high_order_is_refused():
+    with pytest.raises(TooLarge), limits(seconds=1):
+        Recurrence([ONE] * 350, [ONE * (j % 5 + 1) / 6 for j in range(350)]).modes(0)
