@@ -12,10 +12,11 @@ from symdice.die.values import NotAnOutcome, as_test, faces_of, law_of, mapped, 
 from symdice.laws import moments, outcomes
 from symdice.laws.adding import add, repeat
 from symdice.laws.arithmetic import clip
-from symdice.laws.calling import OPERATORS, call, calls_type, guarded, refuse, results_of
-from symdice.laws.existence import Conditional, carrying, demand, gathered, symbolic_count
+from symdice.laws.calling import OPERATORS, call, guarded, refuse, results_of
+from symdice.laws.existence import Conditional, Conditions, carrying, demand, gathered, symbolic_count
 from symdice.laws.explicit import Computed, Listed, certain, checked, constant_of, geometric, listed, of_function
 from symdice.laws.generating import GeneratingFunction
+from symdice.laws.inspecting import reach
 from symdice.laws.law import Change, Law, Rolling, once
 from symdice.laws.listing import Listing, Share, listing_of, part_of_listing
 from symdice.laws.mixtures import compound, mix
@@ -33,6 +34,7 @@ __all__ = [
     "Change",
     "Computed",
     "Conditional",
+    "Conditions",
     "GeneratingFunction",
     "Law",
     "Listed",
@@ -49,7 +51,6 @@ __all__ = [
     "as_sum",
     "as_test",
     "call",
-    "calls_type",
     "carrying",
     "certain",
     "checked",
@@ -81,6 +82,7 @@ __all__ = [
     "outcomes",
     "part_of",
     "part_of_listing",
+    "reach",
     "refuse",
     "renamed",
     "repeat",

@@ -2,7 +2,10 @@
 
 import copy
 import functools
+import inspect
+import json
 import math
+import pydoc
 from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
@@ -12,6 +15,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from symdice import Deck, Die, P, Pool, SymdiceError, TooLarge, d, joint, limits
+from symdice.pools.asking import Roll
 
 e = d(6).explode()
 three = Pool(d(6), 3)
@@ -95,6 +99,67 @@ def test_a_roll_is_no_outcome(function):
         three.ask(function)
 
 
+def digits(roll):
+    try:
+        return int("%d%d%d" % roll)  # noqa: UP031
+    except TypeError:
+        return 0
+
+
+def is_tuple(value):
+    return type(value) is tuple
+
+
+class Rules:
+    def __call__(self, roll):
+        return digits(roll)
+
+    def kind(self, value):
+        return type(value).__name__
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        digits,
+        caught(json.dumps),
+        functools.partial(digits),
+        functools.lru_cache(digits),
+        Rules(),
+        lambda r: [digits(each) for each in [r]][0],  # noqa: RUF015
+        lambda r, rules={"digits": digits}: rules["digits"](r),
+        lambda r, *, rule=digits: rule(r),
+        lambda r: is_tuple(r) and sum(r),
+        lambda r: Rules().kind(r),
+        lambda r: type(r)(reversed(r)),
+    ],
+)
+def test_a_handler_or_type_sees_a_tuple(function):
+    assert three.ask(function) == three.map(function)
+
+
+def test_a_real_tuple_keeps_the_methods_of_a_roll():
+    assert Pool(d(4), 4).ask(lambda r: digits(r.best(3))) == Pool(d(4), 4).best(3).map(digits)
+    assert Pool(d(3), 2).ask(lambda r, o: digits(r + o), Pool(d(3), 1)) == Pool(d(3), 3).map(digits)
+    with pytest.raises(TypeError, match="isinstance"):
+        three.ask(lambda r: is_tuple(r) and r.sum())
+
+
+@pytest.mark.parametrize("wrap", [lambda function: function, caught])
+@pytest.mark.parametrize(
+    "function", [lambda r: d(2).map(lambda _: r), lambda r: d(2).map(lambda n: (n, r)), lambda r: Die([r])]
+)
+def test_a_roll_in_a_nested_die_is_a_plain_tuple(function, wrap):
+    found = Pool(d(3), 2).ask(wrap(function))
+    assert found == Pool(d(3), 2).map(function)
+    assert {type(part) for outcome in found.counts() for part in (outcome, *outcome)} == {tuple, int}
+
+
+def test_the_methods_of_a_roll_have_help():
+    assert list(inspect.signature(Roll.highest).parameters) == ["self", "k"]
+    assert "highest(self, k" in pydoc.render_doc(Roll.highest, renderer=pydoc.plaintext)
+
+
 def test_a_roll_may_be_a_key():
     memo = {}
     assert three.ask(lambda r: memo.setdefault(r, r.sum())).mean() == Fraction(21, 2)
@@ -143,6 +208,9 @@ def is_whole(number):
         caught(lambda r: Fraction(r) > 8),
         lambda r: type(r) is int and r > 8,
         lambda r: is_whole(r) and r == 500,
+        lambda r: any(type(x) is int for x in [r]) and r == 500,
+        lambda r, test=is_whole: test(r) and r == 500,
+        lambda r: Rules().kind(r) == "int" and r == 500,
         lambda r: {int} == set(map(type, [r])) and r > 8,
         lambda r: hasattr(r, "numerator") and r == 500,
         lambda r: r / 49 * 49 == r,
@@ -204,7 +272,7 @@ OF_ROLLS = [
     "cached(r) + cached(o)",
     "matched(r)",
 ]
-SLIPS_WITH_ROLLS = ["r == 3", "'3' in r", "r == [1, 2, 3]", "r.count('3')", "remembered(r)", "type(r) is tuple"]
+SLIPS_WITH_ROLLS = ["r == 3", "'3' in r", "r == [1, 2, 3]", "r.count('3')", "remembered(r)"]
 OF_NUMBERS = [
     "r > 8",
     "r / 3 <= 4",

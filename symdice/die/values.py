@@ -18,7 +18,7 @@ from symdice.laws.explicit import Listed, certain, event
 from symdice.laws.law import Law
 from symdice.laws.listing import Listing, Share, listing_of
 from symdice.laws.mixtures import mix
-from symdice.laws.outcomes import PLAIN, Vector, are_plain, like, merged
+from symdice.laws.outcomes import PLAIN, Vector, are_plain, is_stand_in, like, merged
 from symdice.laws.rerolling import Among, Test
 from symdice.series.field import Weight
 from symdice.series.scalars import Formula, Outcome, Rational, brief, exact, is_number, is_sympy, plain, rational
@@ -52,8 +52,9 @@ def part_of(value: object) -> Law | Outcome:
         if value._conditions:
             demand(value._conditions)
         return value._law
-    if issubclass(type(value), tuple):  # isinstance would also take a roll, which stands for one
-        value = cast(Vector, value)
+    if isinstance(value, tuple):
+        if is_stand_in(value):
+            value = tuple(value)
         if are_plain(value):
             return value
         parts = [part_of(component) for component in value]

@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterable
 from contextvars import ContextVar
 from functools import partial
 from itertools import islice
-from types import FunctionType
 from typing import NoReturn, TypeVar
 
 from symdice.budget import check_deadline
@@ -86,18 +85,3 @@ def require_no_function() -> None:
                 "lambda roll: roll + d(6), or decide on its roll with die.map(lambda other: ...)"
             )
         )
-
-
-def calls_type(function: object) -> bool:
-    """Whether the function's code has `type(x)` for a parameter x. That is a use which no stand-in can notice."""
-    if type(function) is not FunctionType or "type" not in (code := function.__code__).co_names:
-        return False
-    from dis import get_instructions  # slow to load
-
-    steps, parameters = list(get_instructions(code)), code.co_varnames[: code.co_argcount]
-    return any(
-        (first.opname, first.argval) == ("LOAD_GLOBAL", "type")
-        and second.argval in parameters
-        and third.opname in ("PRECALL", "CALL")
-        for first, second, third in zip(steps, steps[1:], steps[2:])
-    )

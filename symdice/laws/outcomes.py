@@ -47,14 +47,19 @@ def has_symbols(outcome: object) -> bool:
     return any(map(has_symbols, outcome)) if isinstance(outcome, (tuple, frozenset)) else is_sympy(outcome)
 
 
+def is_stand_in(value: object) -> bool:
+    """Whether it passes for another type, as a roll in `ask` does for a tuple."""
+    return type(value) is not value.__class__
+
+
 def are_plain(values: Iterable[object]) -> bool:
     """The quick test for what most chains and games give: whole numbers and text, or tuples of them."""
     for value in values:
         if type(value) not in PLAIN:
-            if not isinstance(value, tuple):
+            if type(value) is not tuple and (not isinstance(value, tuple) or is_stand_in(value)):
                 return False
             for part in value:
-                if type(part) not in PLAIN and not (isinstance(part, tuple) and are_plain(part)):
+                if type(part) not in PLAIN and not are_plain((part,)):
                     return False
     return True
 

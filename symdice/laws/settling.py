@@ -7,17 +7,15 @@ Any other use of the stand-in is noted, even if the function catches the error. 
 
 import math
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Callable
 from fractions import Fraction
-from functools import partial
-from types import FunctionType, MethodType
 from typing import NoReturn
 
 from symdice.errors import SymdiceError
 from symdice.laws.arithmetic import clip, without
-from symdice.laws.calling import OPERATORS, calls_type
+from symdice.laws.calling import OPERATORS
 from symdice.laws.conditioning import Progression, impossible, within
+from symdice.laws.inspecting import reach
 from symdice.laws.law import Law
 from symdice.laws.outcomes import Operand, is_infinite
 from symdice.series.scalars import Rational, exact, is_rational, size_of
@@ -146,27 +144,6 @@ for _name in set(OPERATORS).difference(vars(Far)):
     setattr(Far, _name, Far._refuse)
 
 
-def _reached(function: object, seen: set[int]) -> Iterator[FunctionType]:
-    """The user's functions that this one is, wraps, holds in its closure or names."""
-    if id(function) in seen:
-        return
-    seen.add(id(function))
-    parts: list[object] = []
-    if type(function) is partial:
-        parts = [function.func, *function.args]
-    elif type(function) is MethodType:
-        parts = [function.__func__]
-    elif type(function) is FunctionType:
-        for cell in function.__closure__ or ():
-            with suppress(ValueError):  # the variable has no value yet
-                parts.append(cell.cell_contents)
-        if function.__globals__.get("__name__", "").partition(".")[0] != "symdice":
-            parts += map(function.__globals__.get, function.__code__.co_names)
-            yield function
-    for part in parts:
-        yield from _reached(part, seen)
-
-
 def _end(result: Callable[[Operand], object], side: int) -> int:
     """A whole number from which on, to this side, the result is the same."""
     trial = _Trial()
@@ -176,7 +153,7 @@ def _end(result: Callable[[Operand], object], side: int) -> int:
         if not trial.only_compared:
             raise _Unsettled
     end = side * (math.floor(max(trial.met)) + 1)
-    if any(map(calls_type, _reached(result, set()))) or any(far != result(end + side * more) for more in _BEYOND):
+    if reach(result).names_type or any(far != result(end + side * more) for more in _BEYOND):
         raise _Unsettled
     return end
 

@@ -1,15 +1,16 @@
 """Several questions about one roll, joined by any Python.
 
 Each run of the function gets new `Roll` objects, which stand for its ascending tuples. Whatever a tuple can do, a roll
-does alike or refuses, also where the function keeps it from one run to the next.
+does alike or refuses, also where the function keeps it from one run to the next. Where the function could
+tell the two apart unnoticed, its rolls are real tuples, which are listed at once.
 """
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import NoReturn, TypeVar, cast
 
 from symdice.budget import check_deadline
-from symdice.engine import OPERATORS, Law, Listing, NotAnOutcome, call, calls_type, listing_of, mapped, outcomes, refuse
+from symdice.engine import OPERATORS, Law, Listing, NotAnOutcome, call, listing_of, mapped, outcomes, reach, refuse
 from symdice.errors import SymdiceError
 from symdice.pools import rules
 from symdice.pools.inquiry import View, added
@@ -20,6 +21,7 @@ from symdice.series.field import Weight, share
 from symdice.series.scalars import brief, flag, whole
 
 Operand = outcomes.Operand
+MakeRoll = Callable[[Selection, list["Roll"]], "Roll"]
 Function = TypeVar("Function", bound=Callable[..., object])
 
 
@@ -46,14 +48,19 @@ for _name in (*OPERATORS, "__len__", "__iter__", "__contains__", "__getitem__"):
 class _Method(property):
     """A method that is bound as an `_Uncalled`. Both are built-in types at heart, so binding runs no Python."""
 
-    def __call__(self, roll: "Roll", *arguments: object, **options: object) -> object:
-        return self.__get__(roll)(*arguments, **options)
+    fget: "partial[_Uncalled]"
 
 
 def _method(function: Function) -> Function:
-    method = _Method(partial(_Uncalled, function))
-    method.__doc__ = function.__doc__
-    return cast(Function, method)
+    return cast(Function, _Method(partial(_Uncalled, function), doc=function.__doc__ or ""))
+
+
+class _ShowingFunctions(type):
+    """On the class itself each `_Method` is its plain function, which `help` and `inspect` can read."""
+
+    def __getattribute__(cls, name: str) -> object:
+        member = super().__getattribute__(name)
+        return member.fget.args[0] if type(member) is _Method else member
 
 
 def _refuse_kept() -> NoReturn:
@@ -73,7 +80,7 @@ _OVER = cast(Selection, _Over())
 
 
 @Sequence.register
-class Roll(NotAnOutcome):
+class Roll(NotAnOutcome, metaclass=_ShowingFunctions):
     """One roll of a pool. It answers every question of a `Pool` with a plain value.
 
     In all else it is like the ascending tuple of its dice.
@@ -87,13 +94,16 @@ class Roll(NotAnOutcome):
         self._dice, self._run = dice, run
         run.append(self)
 
+    def _with(self, dice: Selection) -> "Roll":
+        return Roll(dice, self._run)
+
     def _listed(self) -> tuple[Operand, ...]:
         if self._tuple is None:
             self._tuple = self._dice.listed()
         return self._tuple
 
     def _dice_of(self, other: object, name: str) -> Selection:
-        if type(other) is not Roll or other._dice.inquiry is not self._dice.inquiry:
+        if not isinstance(other, Roll) or other._dice.inquiry is not self._dice.inquiry:
             raise TypeError(f"{name} takes another roll of the same question: pass its pool to ask, after the function")
         return other._dice
 
@@ -147,9 +157,9 @@ class Roll(NotAnOutcome):
 
     def __add__(self, other: "Roll | tuple[Operand, ...]") -> "Roll | tuple[Operand, ...]":
         """Two rolls join, as pools do."""
-        if issubclass(type(other), tuple):
+        if isinstance(other, tuple) and not isinstance(other, Roll):
             return (*self, *other)
-        return Roll(self._dice.combined("+", self._dice_of(other, "+")), self._run)
+        return self._with(self._dice.combined("+", self._dice_of(other, "+")))
 
     def __radd__(self, other: tuple[Operand, ...]) -> tuple[Operand, ...]:
         return other + self._listed()
@@ -165,25 +175,25 @@ class Roll(NotAnOutcome):
 
     @_method
     def common(self, other: "Roll") -> "Roll":
-        return Roll(self._dice.combined("common", self._dice_of(other, "common")), self._run)
+        return self._with(self._dice.combined("common", self._dice_of(other, "common")))
 
     @_method
     def cancel(self, other: "Roll") -> "Roll":
-        return Roll(self._dice.combined("cancel", self._dice_of(other, "cancel")), self._run)
+        return self._with(self._dice.combined("cancel", self._dice_of(other, "cancel")))
 
     @_method
     def each(self, function: Callable[[Operand], object]) -> "Roll":
         if not callable(function):
             raise TypeError(f"each takes a function of the face, not {brief(function)}")
-        return Roll(self._dice.each(function), self._run)
+        return self._with(self._dice.each(function))
 
     @_method
     def best(self, k: int = 1) -> "Roll":
-        return Roll(self._dice.best(k), self._run)
+        return self._with(self._dice.best(k))
 
     @_method
     def worst(self, k: int = 1) -> "Roll":
-        return Roll(self._dice.between(0, whole(k, "the number to keep")), self._run)
+        return self._with(self._dice.between(0, whole(k, "the number to keep")))
 
     @_method
     def size(self) -> int:
@@ -259,6 +269,40 @@ class Roll(NotAnOutcome):
     explode = reroll
 
 
+class _ListedRoll(Roll, tuple[Operand, ...]):  # type: ignore[misc]
+    """A roll that C code, such as that of `%` and `json`, also takes for a tuple."""
+
+    def __new__(cls, faces: Iterable[Operand] = ()) -> tuple[Operand, ...]:  # type: ignore[misc]
+        """So `type(roll)(faces)` is a plain tuple."""
+        return tuple(faces)
+
+    def _with(self, dice: Selection) -> Roll:
+        return _listed_roll(dice, self._run)
+
+
+_ListedRoll.__name__ = "tuple"
+
+
+def _listed_roll(dice: Selection, run: list[Roll]) -> Roll:
+    roll = tuple.__new__(_ListedRoll, faces := dice.listed())
+    Roll.__init__(roll, dice, run)
+    roll._tuple = faces
+    return roll
+
+
+def _prepared(function: Callable[..., object]) -> tuple[Callable[..., object], MakeRoll]:
+    """The function to run, and what makes the quickest rolls that it cannot tell from tuples."""
+    code = reach(function)
+    if code.names_type and "tuple" in code.loads("GLOBAL"):  # `type(roll) is tuple` holds for no subclass
+        if methods := sorted(name for name in code.loads("ATTR") - {"index"} if type(vars(Roll).get(name)) is _Method):
+            raise TypeError(
+                f"in ask, a roll that has .{methods[0]}() is not of the very type tuple; "
+                "write isinstance(roll, tuple) in place of type(roll), or use map"
+            )
+        return lambda *rolls: function(*map(tuple, rolls)), Roll
+    return function, _listed_roll if code.catches or code.names_type else Roll
+
+
 def _comparable(other: object) -> tuple[Operand, ...]:
     if not isinstance(other, (Roll, tuple)):
         refuse(
@@ -271,7 +315,7 @@ def _comparable(other: object) -> tuple[Operand, ...]:
 
 
 def _runs(
-    function: Callable[..., object], inquiry: Inquiry, pools: Sequence[Selection]
+    function: Callable[..., object], make_roll: MakeRoll, inquiry: Inquiry, pools: Sequence[Selection]
 ) -> tuple[list[object], list[Weight], list[Weight]]:
     """The result of each run, its weight, and the total of that weight."""
     results: list[object] = []
@@ -282,7 +326,7 @@ def _runs(
         inquiry.known, inquiry.weight, inquiry.total = waiting.pop()
         run: list[Roll] = []
         for dice in pools:
-            Roll(dice, run)
+            make_roll(dice, run)
         results.append(function(*run))
         weights.append(inquiry.weight)
         totals.append(inquiry.total)
@@ -297,8 +341,6 @@ def _runs(
 def asked(function: Callable[..., object], multisets: Sequence[Multiset]) -> Law:
     if not callable(function):
         raise TypeError(f"ask takes a function of the roll, not {brief(function)}")
-    if calls_type(function):
-        raise TypeError("in ask, type(roll) is not that of a tuple; write isinstance(roll, tuple), or use map")
     for multiset in multisets:
         if not multiset.is_endless:
             multiset._most()  # which refuses a symbolic number of dice
@@ -307,7 +349,7 @@ def asked(function: Callable[..., object], multisets: Sequence[Multiset]) -> Law
         Selection(inquiry, View("source", most, (place,)), most if least == most else None)  # type: ignore[arg-type]
         for place, (least, most) in enumerate(size for multiset in multisets for size in multiset.each_size())
     ]
-    results, weights, totals = call(_runs, function, inquiry, pools)
+    results, weights, totals = call(_runs, *_prepared(function), inquiry, pools)
     inquiry.meter.charge(0)  # the function may have caught a refusal
     if totals.count(totals[0]) < len(totals):
         return mapped(listing_of(dict(enumerate(map(share, weights, totals))), 1), results)
