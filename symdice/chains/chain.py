@@ -25,6 +25,7 @@ from symdice.engine import (
     Change,
     Computed,
     Conditional,
+    Conditions,
     Law,
     Listed,
     Listing,
@@ -72,6 +73,7 @@ class _Place(NamedTuple):
     steps: int
     weights: Mapping[Outcome, Weight]
     seconds: float
+    conditions: Conditions = frozenset()  # of the rows on the way
 
 
 class Chain(Conditional, NotAnOutcome):
@@ -89,6 +91,7 @@ class Chain(Conditional, NotAnOutcome):
             raise TypeError(f"step must be a function from a state to a die of states, not {brief(step)}")
         self._start, self._step = law_of(start).listing(), guarded(step)
         self._rows: dict[Outcome, Listing | None] = {}  # threads can only write the same row twice
+        self._row_conditions: dict[Outcome, Conditions] = {}  # of the rows that have any
         self._durations: dict[frozenset[int], Total] = {}
         self._place = _Place(0, self._start.weights, 0)  # where `after` last stopped
 
@@ -101,11 +104,15 @@ class Chain(Conditional, NotAnOutcome):
         try:
             pickle.dumps(step)
         except (pickle.PicklingError, AttributeError, TypeError):
-            step = {state: die_of(Listed(row)) for state in self._explored[0] if (row := self._row(state))}.get
+            rows = {state: gathered(self._row, state) for state in self._exploration[0][0]}
+            step = {state: die_of(Listed(row))._under(needs) for state, (row, needs) in rows.items() if row}.get
         return type(self), (die_of(Listed(self._start))._under(self._conditions), step)
 
     def _row(self, state: Outcome) -> Listing | None:
+        """The next states, or None at an ending. Each reading demands the conditions under which they exist."""
         if state in self._rows:
+            if self._row_conditions:
+                demand(self._row_conditions.get(state, ()))
             return self._rows[state]
         check_deadline()
         following = self._step(state)
@@ -116,7 +123,8 @@ class Chain(Conditional, NotAnOutcome):
             )
         row, conditions = (None, None) if following is None else gathered(self._next_states, following)
         if conditions:
-            self._conditions |= conditions  # a row is read once, and every later answer needs it to exist
+            self._row_conditions[state] = conditions
+            demand(conditions)
         self._rows[state] = row
         return row
 
@@ -129,9 +137,18 @@ class Chain(Conditional, NotAnOutcome):
             )
         return listing
 
-    @cached
-    @backstop()
+    @property
     def _explored(self) -> tuple[list[Outcome], Graph]:
+        explored, conditions = self._exploration
+        demand(conditions)
+        return explored
+
+    @cached
+    def _exploration(self) -> tuple[tuple[list[Outcome], Graph], Conditions]:
+        return gathered(self._explore)
+
+    @backstop()
+    def _explore(self) -> tuple[list[Outcome], Graph]:
         numbering = Numbering("a chain with this many states", _TOO_MANY)
 
         def chances(row: Listing | None) -> Row:
@@ -208,9 +225,12 @@ class Chain(Conditional, NotAnOutcome):
         if place.steps > count:
             place = _Place(0, self._start.weights, 0)
         weights, meter.seconds = place.weights, place.seconds
-        met = set(weights)
+        met, conditions = set(weights), place.conditions
+        demand(conditions)
         for done in range(place.steps, count):
             rows = [self._row(state) for state in weights]
+            if self._row_conditions:
+                conditions = conditions.union(*(self._row_conditions.get(state, ()) for state in weights))
             if not any(rows):
                 break
             ahead = count - done
@@ -222,12 +242,12 @@ class Chain(Conditional, NotAnOutcome):
                 elif far := self._far(weights, met, ahead):
                     return die_of(listed(far))
             weights = _after_one_step(weights, rows, meter, ahead)
-        self._place = _Place(count, weights, meter.seconds)
+        self._place = _Place(count, weights, meter.seconds, conditions)
         is_whole = set(map(type, weights.values())) == {int}
         return die_of(listed(_in_lowest_terms(weights)) if is_whole else listed(_as_chances(weights), 1))
 
     def _after_any(self, steps: Operand) -> Die:
-        if not self._is_small:
+        if not self._first_look[0]:
             raise NoClosedForm(
                 f"the state after {steps} steps of a chain whose states are endless, or many thousands",
                 f"put in a number of steps, or for a running total write start + {steps} @ step",
@@ -282,9 +302,10 @@ class Chain(Conditional, NotAnOutcome):
         >>> Chain(0, lambda total: None if total >= 2 else total + d(2)).duration().pmf(1)
         Fraction(1, 2)
         """
-        if ending is ANY and not self._is_small:
+        if ending is ANY and not self._first_look[0]:
             law = Unexplored(self._start, self._row, self._whole_duration)
-            law.symbolic = not all(row is None or row.field.rational for row in (self._start, *self._rows.values()))
+            rows = (self._start, *map(self._row, self._first_look[1]))
+            law.symbolic = not all(row is None or row.field.rational for row in rows)
             return die_of(law)
         return die_of(self._given_its_ending(self._whole_duration(ending)))
 
@@ -295,15 +316,17 @@ class Chain(Conditional, NotAnOutcome):
         return found
 
     @cached
-    def _is_small(self) -> bool:
-        """Whether its states are soon counted. If not, they may be endless."""
-        numbering = Numbering("", "")
+    def _first_look(self) -> tuple[bool, list[Outcome]]:
+        """Whether its states are soon counted, and those whose rows were read. If not, they may be endless."""
+        numbering, read = Numbering("", ""), []
         numbering.number(self._start.weights)
         with suppress(TooLarge), limits(seconds=_FIRST_LOOK):
             for state in numbering.states:
-                numbering.number(row.weights if (row := self._row(state)) else (), bits_of(row.total) if row else 0)
-            return True
-        return False
+                row = self._row(state)
+                read.append(state)
+                numbering.number(row.weights if row else (), bits_of(row.total) if row else 0)
+            return True, read
+        return False, read
 
     @backstop()
     def total(self, reward: Callable[[Operand, Operand], object], ending: object = ANY) -> Die:

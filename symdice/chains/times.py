@@ -9,11 +9,14 @@ from symdice.budget import Meter, backstop, require_entries
 from symdice.costs import CALL, addition
 from symdice.engine import (
     Change,
+    Conditions,
     GeneratingFunction,
     Law,
     Listing,
     Share,
+    demand,
     first_true,
+    gathered,
     moments,
     once,
     outcomes,
@@ -91,7 +94,15 @@ class Unexplored(Time):
         return "<Die: the duration of a chain with very many states>"
 
     @once
+    def _step(self, steps: int) -> tuple[tuple[dict[Operand, Scalar], float], Conditions]:
+        return gathered(self._followed, steps)
+
     def _going(self, steps: int) -> tuple[dict[Operand, Scalar], float]:
+        going, conditions = self._step(steps)
+        demand(conditions)
+        return going
+
+    def _followed(self, steps: int) -> tuple[dict[Operand, Scalar], float]:
         """The chances of the states that are no endings, and the seconds spent."""
         meter = Meter("following this chain", "A running total is quicker as a Walk")
         if not steps:
