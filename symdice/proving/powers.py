@@ -109,6 +109,7 @@ def raised(base: Scalar, exponent: Form) -> Scalar:
     for part, times in _bases(base) if exponent.letters else ():
         for monomial, c in exponent.varying.terms.items():
             inner = as_power(part) or Power(part, ())
+            _require_power(inner.base, times * int(c))  # a step in the exponent multiplies by this
             result *= _whole_power(_power(inner.base, tuple(sorted(inner.exponent + monomial))), times * int(c))
     return result
 
@@ -118,9 +119,13 @@ def as_power(value: Scalar) -> Power | None:
     return next((power for power in powers if isinstance(power, Power)), None)
 
 
-def _whole_power(base: Scalar, n: int) -> Scalar:
+def _require_power(base: Scalar, n: int) -> None:
     if not isinstance(base, Element):
         require("this power", capped(abs(n)) * (base.height_bits() - 1) * CALL / 10)
+
+
+def _whole_power(base: Scalar, n: int) -> Scalar:
+    _require_power(base, n)
     return base**n
 
 

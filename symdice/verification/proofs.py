@@ -88,12 +88,26 @@ def follows(condition: Basic, domain: Domain) -> bool:
     return False
 
 
+def _with_plain_roots(formula: Expr, domain: Domain) -> Expr:
+    """A real odd root is sign(x)·|x|^(1/n), which is a plain power where x cannot be negative."""
+    plain: dict[Expr, Expr] = {}
+    for root in formula.atoms(sympy.Pow):
+        if isinstance(root.base, sympy.Abs) and not root.exp.is_Integer:
+            [x] = root.base.args
+            if follows(sympy.Ge(x, 0, evaluate=False), domain):
+                plain[root.base] = x
+            if follows(sympy.Gt(x, 0, evaluate=False), domain):
+                plain[sympy.sign(x, evaluate=False)] = sympy.S.One
+    return formula.xreplace(plain)
+
+
 def attempt(
     claim: Expr, truth: Expr, relation: str, domain: Domain, *, backwards: bool = False, share: float = _SHARE
 ) -> Attempt:
     """A list of values is widened to all that are like them. Sums that run `backwards` may be left out."""
     domain = domain.with_spans(replace(span, listed=None) for span in domain.spans.values())
     with limits(seconds=current_limits().seconds * share):
+        claim, truth = (_with_plain_roots(side, domain) for side in (claim, truth))
         found = _attempt(claim, truth, relation, domain)
         if backwards and not found.proof and (narrower := _forwards([claim, truth], domain)):
             return _attempt(claim, truth, relation, narrower)._replace(suspects=found.suspects, is_complete=False)

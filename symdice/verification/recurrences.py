@@ -226,7 +226,6 @@ def _is_rational_in_letters(node: Basic, n: Symbol) -> bool:
 
 def _guessed(formula: Expr, n: Symbol, first: int, term: Callable[[int], Scalar | None]) -> tuple[Operator, int, Proof]:
     """A recurrence that fits the first terms and can then be proved."""
-    advice = "It takes sums of binomials, factorials and powers, and chances of sums of dice"
     with _modestly(), suppress(TooLarge):
         for length in _GUESSED_FROM:
             known = [term(k) for k in range(first, first + length)]
@@ -237,8 +236,10 @@ def _guessed(formula: Expr, n: Symbol, first: int, term: Callable[[int], Scalar 
                 operator = Operator(found.coefficients if found else [ONE])
                 if proof := proof_of(formula, n, [in_letter(c, n) for c in operator.coefficients], start + 1):
                     return operator, start + 1, proof
-                advice = f"One of order {operator.order} fits its first {len(values)} terms, and `guess` gives that"
-    raise SymdiceError(f"no recurrence in {n} could be proved for {brief(formula)}. {advice}")
+    raise SymdiceError(
+        f"no recurrence in {n} could be proved for {brief(formula)}. "
+        "It takes sums of binomials, factorials and powers, and chances of sums of dice"
+    )
 
 
 def _by_parts(formula: Expr, n: Symbol, first: int) -> tuple[Operator, int, Proof] | None:

@@ -1,6 +1,6 @@
 """Formulas as books print them and as people paste them, read into sympy. The text is never evaluated.
 
-`spellings` and `brackets` make the text plain, `grammar` parses it, and `building` turns the tree into an expression.
+`margins`, `spellings` and `brackets` make the text plain, `grammar` parses it, and `building` makes the expression.
 """
 
 from typing import NamedTuple
@@ -10,7 +10,9 @@ from sympy import Basic, Symbol
 from symdice.errors import TooLarge
 from symdice.notation.formulas.brackets import matched
 from symdice.notation.formulas.building import Builder
-from symdice.notation.formulas.source import MOST_CHARACTERS, TOO_DEEP, Source
+from symdice.notation.formulas.domains import confined
+from symdice.notation.formulas.margins import refuse_condition, without_labels
+from symdice.notation.formulas.source import MOST_CHARACTERS, TOO_DEEP, FormulaError, Source
 from symdice.notation.formulas.spellings import plain
 from symdice.series.scalars import brief
 
@@ -22,8 +24,8 @@ class Formula(NamedTuple):
     letters: set[Symbol]
 
 
-def read_formula(text: str, dialect: str | None = None) -> Formula:
-    """The formula that the text spells.
+def read_formula(text: str, dialect: str | None = None, *, keeps_domain: bool = False) -> Formula:
+    """The formula that the text spells. If it `keeps_domain`, x/x has no value at 0, though it is 1 elsewhere.
 
     >>> read_formula("n - n + 1")
     Formula(value=1, letters={n})
@@ -34,7 +36,13 @@ def read_formula(text: str, dialect: str | None = None) -> Formula:
         raise TooLarge(f"a formula may be {MOST_CHARACTERS:,} characters long, and this has {len(text):,}")
     letters: set[Symbol] = set()
     try:
-        value = Builder(matched(plain(Source(text, text, range(len(text) + 1)))), dialect, letters).whole()
+        source = without_labels(Source(text, text, range(len(text) + 1)))
+        try:
+            builder = Builder(matched(plain(source)), dialect, letters)
+            value = builder.whole()
+        except FormulaError:
+            refuse_condition(source)
+            raise
     except RecursionError:
         raise TooLarge(TOO_DEEP) from None
-    return Formula(value, letters)
+    return Formula(confined(value, builder.needed) if keeps_domain else value, letters)

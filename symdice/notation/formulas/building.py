@@ -10,10 +10,12 @@ from sympy import Basic, Expr, Symbol
 from symdice.errors import SymdiceError, TooLarge
 from symdice.notation.formulas import functions, readings
 from symdice.notation.formulas.dice import Roll, has_dice, without_questions
+from symdice.notation.formulas.domains import conditions_of
 from symdice.notation.formulas.functions import FUNCTIONS, key, power, product, quotient
 from symdice.notation.formulas.grammar import Node, tree
 from symdice.notation.formulas.names import CONSTANTS, FORMS, LISTED_FUNCTIONS, symbol_name
 from symdice.notation.formulas.source import FormulaError, Source, ambiguous
+from symdice.notation.formulas.spellings import WIDE_SPACE
 from symdice.symbolic.printing import spelt
 
 _TIMES: dict[str, Callable[[Expr, Expr], Expr]] = {
@@ -42,11 +44,15 @@ def _inside(node: Node) -> Sequence[Node]:
 
 
 class Builder:
-    """`letters` collects the free letters that were typed, of which sympy may cancel some."""
+    """`letters` collects the free letters that were typed, of which sympy may cancel some.
+
+    `needed` collects the conditions of the divisors, roots and logarithms, which may cancel too.
+    """
 
     def __init__(self, source: Source, dialect: str | None, letters: set[Symbol]) -> None:
         self.source, self.dialect, self.letters = source, dialect, letters
         self.text = without_questions(source.text)
+        self.needed: set[Basic] = set()
 
     def whole(self) -> Basic:
         return self._value(Node("event", 0) if has_dice(self.source.text) else tree(self.source, self.text))
@@ -62,7 +68,23 @@ class Builder:
             raise self.source.error(node.at, str(error), too_large=isinstance(error, TooLarge)) from None
         except Exception:  # sympy has many ways to say so
             raise self.source.error(node.at, "this is undefined") from None
+        if node.kind in ("power", "call", "macro"):
+            self._note(value)
         return value
+
+    def _note(self, value: Basic) -> None:
+        self.needed.update(conditions_of(value.args if value.is_Mul else [value]))
+
+    def _divisor(self, node: Node) -> Expr:
+        if (value := self._amount(node)).free_symbols:
+            self._note(power(value, sympy.S.NegativeOne))
+        return value
+
+    def _stands_apart(self, node: Node) -> bool:
+        """Whether a wide space was typed before it."""
+        before = len(self.text[: node.at].rstrip()) - 1
+        typed = self.source.typed[self.source.origins[before] : self.source.origins[node.at]]
+        return bool(re.search(WIDE_SPACE, typed))
 
     def _amount(self, node: Node) -> Expr:
         if not isinstance(value := self._value(node), Expr):
@@ -131,6 +153,8 @@ class Builder:
 
     def _product(self, node: Node, *parts: Node) -> Expr:
         for left, sign, right in zip(parts[::2], parts[1::2], parts[2::2]):
+            if not sign.text and self._stands_apart(right):
+                raise self.source.error(right.at, ambiguous("* for the wide space", "the formula alone"))
             touches = self.text[right.at - 1].isdigit() or readings.unsigned(left).kind == "number"
             if not sign.text and touches and re.match("[0-9.]", self.text[right.at]):
                 raise self.source.error(right.at, "two numbers stand side by side; put + or * between them")
@@ -140,7 +164,8 @@ class Builder:
             raise self._doubt(*doubt)
         result = self._amount(parts[0])
         for sign, factor in zip(parts[1::2], parts[2::2]):
-            result = _TIMES[sign.text](result, self._amount(factor))
+            read = self._divisor if sign.text in ("/", "//") else self._amount
+            result = _TIMES[sign.text](result, read(factor))
         return result
 
     def _power(self, node: Node, base: Node, exponent: Node) -> Expr:
@@ -159,9 +184,11 @@ class Builder:
         return self._group(node, node)
 
     def _macro(self, node: Node, *arguments: Node) -> Expr:
-        if _STACKED[node.text] is quotient and readings.is_derivative(*arguments):
+        if _STACKED[node.text] is not quotient:
+            return _STACKED[node.text](*map(self._amount, arguments))
+        if readings.is_derivative(*arguments):
             raise SymdiceError(_NO_DERIVATIVE)
-        return _STACKED[node.text](*map(self._amount, arguments))
+        return quotient(self._amount(arguments[0]), self._divisor(arguments[1]))
 
     def _span(self, node: Node, *parts: Node) -> Basic:
         raise self.source.error(parts[1].at, f"{parts[1].text} stands only in a sum, as in {FORMS['sum']}")
@@ -183,7 +210,10 @@ class Builder:
         return sympy.Or(*map(self._condition, parts[::2]), evaluate=False)
 
     def _cases(self, node: Node, *parts: Node) -> Expr:
-        return sympy.Piecewise(*zip(map(self._amount, parts[::2]), map(self._condition, parts[1::2])), evaluate=False)
+        outer = set(self.needed)
+        pieces = list(zip(map(self._amount, parts[::2]), map(self._condition, parts[1::2])))
+        self.needed = outer  # what one case needs does not bind the others
+        return sympy.Piecewise(*pieces, evaluate=False)
 
     # Functions
 
@@ -224,8 +254,9 @@ class Builder:
             if len(limits := list(filter(None, map(_limits, given)))) == len(given):
                 return self._looped(name == "sum", arguments[0], limits)
         if name == "rootsum" and len(arguments) == 2 and len(rule := _rule(pairs[1][0])) == 2:
-            outer = set(self.letters)
+            outer, needed = set(self.letters), set(self.needed)
             value = functions.root_sum(self._amount(arguments[0]), self._index(rule[0]), self._amount(rule[1]))
+            self.needed = needed
             self.letters &= outer | value.free_symbols
             return value
         if name in FORMS:
@@ -258,11 +289,12 @@ class Builder:
         return Symbol(symbol_name(node.text))
 
     def _looped(self, adds: bool, term: Node, limits: Sequence[Limits]) -> Expr:
-        outer = set(self.letters)
+        outer, needed = set(self.letters), set(self.needed)
         value = self._amount(term)
         for letter, first, last in limits:
             index = self._index(letter)
             self.letters -= {index} - outer
+            self.needed = needed | {condition for condition in self.needed if not condition.has(index)}
             ends = self._amount(first), self._amount(last)
             if index in (free := sympy.Tuple(*ends).free_symbols):
                 raise self.source.error(letter.at, f"{index} stands in its own limits; count with another letter")

@@ -69,7 +69,7 @@ def _side(text: str, dialect: str | None, *, may_be_rounded: bool) -> Formula:
     try:
         printed = read_printed(text)
     except SymdiceError:
-        return read_formula(text, dialect)
+        return read_formula(text, dialect, keeps_domain=True)
     with suppress(SymdiceError):
         formula = read_formula(text, dialect)
         # 3*100 is a product, and not 3×10⁰.

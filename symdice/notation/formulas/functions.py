@@ -109,7 +109,11 @@ def _logarithm(x: Expr, base: Expr = sympy.E) -> Expr:
 def _root(x: Expr, n: Expr) -> Expr:
     """An odd root of a negative number is the real one, as in books, where sympy's power would be complex."""
     exponent = quotient(sympy.S.One, n)
-    return -power(-x, exponent) if n.is_odd and _is_constant(x) and sign(x) == -1 else power(x, exponent)
+    if not n.is_odd or x.is_nonnegative:
+        return power(x, exponent)
+    if _is_constant(x):
+        return -power(-x, exponent) if sign(x) == -1 else power(x, exponent)
+    return sympy.sign(x, evaluate=False) * power(sympy.Abs(x, evaluate=False), exponent)
 
 
 def _polynomial(value: Expr) -> sympy.PurePoly:

@@ -6,6 +6,8 @@ from unicodedata import normalize
 from symdice.notation.formulas.names import GREEK, KNOWN
 from symdice.notation.formulas.source import Source, ambiguous
 
+WIDE_SPACE = r"\\(?:q?quad|hfill?)(?![A-Za-z])|\\hspace\*?\{[^{}]*\}"
+
 _SAME = {  # what the grammar reads: the commands and characters that mean it
     "*": r"\cdot \times \ast × · ⋅ ∙ • ∗",
     "/": r"\div ÷ ⁄ ∕",
@@ -50,7 +52,7 @@ _SAME = {  # what the grammar reads: the commands and characters that mean it
     " ε": r"\varepsilon ϵ",
     " φ": r"\varphi ϕ",
     "μ": "µ",
-    " ": r"$ \( \) \[ \] \, \; \: \! \quad \qquad \displaystyle \textstyle \limits \nolimits \rm" " \u200b \ufeff",
+    " ": r"$ \( \) \[ \] \, \; \: \! \displaystyle \textstyle \limits \nolimits \rm" " \u200b \ufeff",
     "": r"\left \right \big \Big \bigg \Bigg \bigl \bigr \Bigl \Bigr \biggl \biggr \Biggl \Biggr \substack",
 }
 _PLAIN = {spelling: plain for plain, spellings in _SAME.items() for spelling in spellings.split()}
@@ -61,7 +63,7 @@ _FRACTIONS = "½⅓⅔¼¾⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
 _PHRASES = [  # a pattern, and what is written in its place
     (r"^\s*\\\[ \\text\{[a-z_0 ]+\} =", " "),  # the label that `symdice formula --latex` prints
     (r"\\(?:operatorname\*?|math(?:rm|it|bb|bf|sf)|text(?:rm|it)?|mbox)\s*\{([^{}]*)\}", r" \1 "),
-    (r"\\(?:tag|label)\*?\{[^{}]*\}|\\nonumber|\\q?quad *\([0-9.]+[a-z]?\)(?=[\s$]*(?:\\\])?\s*$)", " "),  # its number
+    (WIDE_SPACE, " "),
     (r"\\begin\{d?cases\}", " cases("),
     (r"\\end\{d?cases\}", ")"),
     (r"\\left\s*(?:\||\\vert)", "⟦"),
@@ -80,7 +82,6 @@ _TWO_READINGS = {
     r"([0-9]\.[0-9]*)\(([0-9]+)\)": [r"\1*\2", "the repeating decimal as a fraction"],
     r"(?:\^|\*\*)1/([0-9]+)": [r"…^(1/\1)", r"…/\1"],
     r"(?<=\))([2-9])(?= *(?:$|[-+*/=)]))(?!\*\*)": [r"…^\1", r"…*\1"],
-    r"(?<=[\w)}!])  +\(([0-9.]+)\)\s*$": [r"…*\1", "it without the number of the equation"],
 }
 _PLAIN |= {
     sign: normalize("NFKC", sign).replace("−", "-").replace("⁄", "/") for sign in _RAISED + _LOWERED + _FRACTIONS

@@ -300,7 +300,9 @@ class Constants:
         return next((side for side, order in _ORDERS.items() if self.proves(formula, order)), None)
 
     def proves(self, formula: Expr, relation: str) -> bool:
-        """Whether it stands in this relation to 0, all over the domain."""
+        """Whether it stands in this relation to 0, all over the domain, which lacks the letter that grows."""
+        if not {letter.name for letter in formula.free_symbols} <= set(self.domain.spans):
+            return False
         with suppress(SymdiceError):
             found = proofs.attempt(formula, sympy.S.Zero, relation, self.domain)
             return bool(found.proof and found.is_complete and not found.converges)
