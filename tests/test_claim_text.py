@@ -2,7 +2,7 @@
 
 import pytest
 import sympy
-from sympy.abc import n
+from sympy.abc import n, x
 
 from symdice import SymdiceError, TooLarge, asymptotic, limits, recurrence, verify
 from symdice.notation import parse_formula
@@ -84,6 +84,7 @@ def test_a_refusal_recommends_no_unproved_recurrence():
         recurrence(sympy.floor(n / 100), n)
 
 
-def test_a_huge_ratio_of_terms_is_refused():
+@pytest.mark.parametrize("formula", [2 ** (10**9 * n), (1 + x) ** (10**6 * n)])
+def test_a_huge_ratio_of_terms_is_refused(formula):
     with limits(seconds=1), pytest.raises(TooLarge):
-        recurrence(2 ** (10**9 * n), n)
+        recurrence(formula, n)

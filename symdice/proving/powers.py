@@ -21,6 +21,8 @@ from symdice.symbolic.evaluation import evaluate
 from symdice.symbolic.expressions import expression
 from symdice.symbolic.reading import element
 
+_STEEP = 100  # as the slope of an exponent
+
 
 class Power(NamedTuple):
     base: Scalar
@@ -109,7 +111,8 @@ def raised(base: Scalar, exponent: Form) -> Scalar:
     for part, times in _bases(base) if exponent.letters else ():
         for monomial, c in exponent.varying.terms.items():
             inner = as_power(part) or Power(part, ())
-            _require_power(inner.base, times * int(c))  # a step in the exponent multiplies by this
+            if abs(times * int(c)) > _STEEP:  # a step in the exponent multiplies by this power, which may be too large
+                _whole_power(inner.base, abs(times * int(c)))
             result *= _whole_power(_power(inner.base, tuple(sorted(inner.exponent + monomial))), times * int(c))
     return result
 
@@ -119,13 +122,9 @@ def as_power(value: Scalar) -> Power | None:
     return next((power for power in powers if isinstance(power, Power)), None)
 
 
-def _require_power(base: Scalar, n: int) -> None:
+def _whole_power(base: Scalar, n: int) -> Scalar:
     if not isinstance(base, Element):
         require("this power", capped(abs(n)) * (base.height_bits() - 1) * CALL / 10)
-
-
-def _whole_power(base: Scalar, n: int) -> Scalar:
-    _require_power(base, n)
     return base**n
 
 
