@@ -5,8 +5,8 @@ import numbers
 from collections.abc import Iterable, Mapping, Set
 from fractions import Fraction
 
+from symdice.algebra.scalars import Number, brief, exact, is_number, rational
 from symdice.errors import SymdiceError
-from symdice.series.scalars import Number, brief, exact, is_number, rational
 
 
 def one_of(value: object, name: str, *words: str) -> str:

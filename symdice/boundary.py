@@ -4,9 +4,9 @@ Inside, a weight is a FLINT number or an element of a field. The user sees `int`
 """
 
 from symdice import symbolic
+from symdice.algebra.field import Element, Scalar, Weight, is_weight, share, to_flint
+from symdice.algebra.scalars import Answer, Number, fraction, is_rational, plain, ratio
 from symdice.errors import NoClosedForm
-from symdice.series.field import Element, Scalar, Weight, is_weight, share, to_flint
-from symdice.series.scalars import Answer, Number, fraction, is_rational, plain, ratio
 
 
 def scalar(value: Number | Weight) -> Scalar:

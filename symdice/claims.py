@@ -6,8 +6,8 @@ from dataclasses import replace
 from sympy import Symbol
 
 from symdice import verification
+from symdice.algebra.scalars import brief
 from symdice.errors import SymdiceError, TooLarge
-from symdice.series.scalars import brief
 from symdice.verification import Audit, Verdict
 from symdice.verification.claims import ALONE, leaves
 

@@ -14,6 +14,7 @@ from operator import mul
 from typing import Literal, NamedTuple, TypeAlias
 
 from symdice import display
+from symdice.algebra.scalars import Answer, Number, Outcome, brief, rational, whole
 from symdice.arguments import collection, one_of, plain_name
 from symdice.budget import require
 from symdice.costs import CALL, STEP, capped
@@ -21,7 +22,6 @@ from symdice.die import Die, P
 from symdice.engine import outcomes
 from symdice.errors import SymdiceError
 from symdice.pools.sources import multisets
-from symdice.series.scalars import Answer, Number, Outcome, brief, rational, whole
 
 Ties: TypeAlias = Literal["count", "replay"]
 Name: TypeAlias = Outcome

@@ -29,8 +29,8 @@ from sympy import (
 from sympy.abc import a, k, m, n, p, q, s, x
 
 from symdice import Die, P, Pool, SymdiceError, TooLarge, collect, d, limits, verify, wait, ways
+from symdice.algebra import balls
 from symdice.cli import main
-from symdice.series import balls
 from symdice.symbolic import numeric
 from symdice.verification import asymptotics
 from symdice.verification.asymptotics import asymptotic

@@ -27,8 +27,8 @@ from symdice import (
     verify,
     wait,
 )
-from symdice.series import linear
-from symdice.series.field import share, to_flint
+from symdice.algebra.field import share, to_flint
+from symdice.algebra.linear import systems
 from tests.strategies import weighted
 
 m, p, x = sympy.symbols("m p x")
@@ -44,9 +44,9 @@ def test_settling_against_a_matrix(rows, most_dense):
     edges = [{j: share(w, 30) for j, w in row.items()} for row in rows]
     matrix = [[(i == j) - Fraction(row.get(j, 0), 30) for j in range(12)] for i, row in enumerate(rows)]
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(linear, "_MOST_DENSE", most_dense)
-        found = linear.solve_sparse(edges, [share(i, 1) for i in range(12)])
-    assert found == linear.solve([list(map(to_flint, row)) for row in matrix], list(map(to_flint, range(12))))
+        patch.setattr(systems, "_MOST_DENSE", most_dense)
+        found = systems.solve_sparse(edges, [share(i, 1) for i in range(12)])
+    assert found == systems.solve([list(map(to_flint, row)) for row in matrix], list(map(to_flint, range(12))))
 
 
 @given(graphs, st.sampled_from([0, 1, 7, 230]))

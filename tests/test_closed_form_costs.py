@@ -3,8 +3,8 @@
 import pytest
 
 from symdice import TooLarge, limits
-from symdice.series.field import ONE, ZERO
-from symdice.series.recurrence import Recurrence, root_sums
+from symdice.algebra.field import ONE, ZERO
+from symdice.algebra.rational.cfinite import Recurrence, root_sums
 
 
 def test_a_sparse_recurrence_of_high_order_is_cheap():

@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from symdice import SymdiceError, TooLarge, counting, oracle, verify
+from symdice.algebra.rational import transfer_matrix
 from symdice.counting import grids
-from symdice.series import transfer
 
 n, k, x = sympy.symbols("n k x")
 moduli = st.none() | st.sampled_from([1, 2, 12, 10**9 + 7, 2**64, 10**40])
@@ -42,7 +42,7 @@ def test_partitions(total, parts, sizes, largest, mod):
 
 def test_many_parts_modulo_a_number():
     assert (
-        transfer.power_coefficient([(0, 2), (1, 1), (5, 1)], 40, 90, 1000)
+        transfer_matrix.power_coefficient([(0, 2), (1, 1), (5, 1)], 40, 90, 1000)
         == oracle.compositions(90, 40, [0, 0, 1, 5]) % 1000
     )
     assert (

@@ -8,8 +8,8 @@ import sympy
 from sympy import E, Rational, S, Sum, binomial, factorial, fibonacci, floor, harmonic, log, oo, pi, sqrt, zeta
 from sympy.abc import k, x, y
 
-from symdice.series import balls
-from symdice.series.tails import Diverges
+from symdice.algebra import balls
+from symdice.algebra.tail_bounds import Diverges
 from symdice.symbolic.constants import floor_of, is_zero, sign, significant
 from symdice.symbolic.endless import Unevaluable
 from symdice.symbolic.evaluation import evaluate

@@ -24,13 +24,13 @@ from symdice import (
     oracle,
     sicherman,
 )
+from symdice.algebra.polynomials.irreducible_factors import irreducibles
+from symdice.algebra.polynomials.product import Product, Run
 from symdice.cli import main
+from symdice.factoring.mixed_radix import RunIntoAtoms, RunIntoSizes
+from symdice.factoring.nonnegative_factorizations import IntoAtoms, IntoSizes
+from symdice.factoring.tree_size import SearchMeter, estimated_seconds
 from symdice.nontransitive import fair_for_order, find_cycles, finishing_orders, named_dice
-from symdice.series.factors import irreducibles
-from symdice.series.product import Product, Run
-from symdice.series.radices import RunIntoAtoms, RunIntoSizes
-from symdice.series.splitting import IntoAtoms, IntoSizes
-from symdice.series.trees import SearchMeter, estimated_seconds
 from tests.strategies import chances, small
 
 labelled = st.lists(st.integers(0, 4), min_size=1, max_size=4)

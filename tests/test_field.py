@@ -11,11 +11,12 @@ from hypothesis import strategies as st
 from sympy.abc import k, m, n, p, q
 
 from symdice import Die, P, Pool, d, wait
+from symdice.algebra.linear import systems
+from symdice.algebra.polynomials import powers_over_fields
+from symdice.algebra.polynomials.univariate import polynomial, together
+from symdice.algebra.rational.cfinite import Recurrence
+from symdice.algebra.rational.power_series import Series
 from symdice.boundary import answer, scalar
-from symdice.series import linear, weighted
-from symdice.series.polynomials import polynomial, together
-from symdice.series.power_series import Series
-from symdice.series.recurrence import Recurrence
 from symdice.symbolic.evaluation import Substitution
 
 POINT = {p: Fraction(2, 7), q: Fraction(5, 11), n: 3}
@@ -77,17 +78,19 @@ def test_series_and_recurrences(top, bottom, index):
 @given(st.lists(st.tuples(coefficients, st.integers(1, 4)), min_size=1, max_size=2), st.integers(-1, 14), st.booleans())
 def test_one_coefficient_of_a_product(factors, index, cumulative):
     powers = [({0: scalar(1 - p), **{e: c for e, c in enumerate(terms, 1) if c}}, count) for terms, count in factors]
-    expected = sum(c for e, c in weighted.expanded(powers).items() if e == index or (cumulative and e < index))
-    assert weighted.coefficient(powers, index, cumulative) == expected
+    expected = sum(
+        c for e, c in powers_over_fields.expanded(powers).items() if e == index or (cumulative and e < index)
+    )
+    assert powers_over_fields.coefficient(powers, index, cumulative) == expected
 
 
 @given(st.lists(st.dictionaries(st.integers(0, 5), weights, max_size=3), min_size=6, max_size=6), st.integers(0, 5))
 def test_sparse_systems(rows, wanted):
     edges = [{j: weight / 9 for j, weight in row.items() if weight} for row in rows]
     constants = [scalar(i) for i in range(6)]
-    dense = linear.solve([[scalar(int(i == j)) - edges[i].get(j, 0) for j in range(6)] for i in range(6)], constants)
-    assert linear.solve_sparse(edges, constants) == dense
-    assert linear.solve_some(edges, constants, [wanted])[wanted] == dense[wanted]
+    dense = systems.solve([[scalar(int(i == j)) - edges[i].get(j, 0) for j in range(6)] for i in range(6)], constants)
+    assert systems.solve_sparse(edges, constants) == dense
+    assert systems.solve_some(edges, constants, [wanted])[wanted] == dense[wanted]
 
 
 coin = Die({0: 1 - p, 1: p})

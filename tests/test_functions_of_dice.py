@@ -12,10 +12,12 @@ from hypothesis import strategies as st
 from sympy.abc import k, m, n, p, q, x, z
 
 from symdice import Die, Pool, SymdiceError, TooLarge, collect, counting, d, limits, wait
+from symdice.algebra import balls
+from symdice.algebra.coefficients import enclosures
+from symdice.algebra.polynomials.univariate import polynomial
+from symdice.algebra.rational import poles
+from symdice.algebra.rational.power_series import Series
 from symdice.engine import law_of
-from symdice.series import balls, enclosures, poles
-from symdice.series.polynomials import polynomial
-from symdice.series.power_series import Series
 
 HALF = Fraction(1, 2)
 

@@ -28,7 +28,7 @@ from sympy import (
 from sympy.abc import k, m, n, x
 
 from symdice import SymdiceError, limits, recurrence, verify
-from symdice.series import balls
+from symdice.algebra import balls
 from symdice.symbolic import numeric
 from symdice.verification import spot_checks
 from symdice.verification.asymptotics import asymptotic

@@ -9,9 +9,9 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from symdice import Deck, Die, SymdiceError, TooLarge, limits
+from symdice.algebra import balls
 from symdice.engine import die_of
 from symdice.pools.large_hands import LargeCount
-from symdice.series import balls
 
 SIZES = st.integers(1, 400)
 

@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from symdice import Deck, Die, P, Pool, SymdiceError, TooLarge, d, oracle, verify
+from symdice.algebra.polynomials.expand import run_compositions, shifted_compositions
 from symdice.pools import plain
-from symdice.series.expansion import run_compositions, shifted_compositions
 from tests.strategies import any_die, small
 
 n, m, p = sympy.symbols("n m p")

@@ -12,7 +12,7 @@ from sympy import binomial as C
 from sympy.abc import j, k, m, n, r, s, x
 
 from symdice import Die, P, TooLarge, d, limits, recurrence, verify, wait, ways
-from symdice.series import telescoping
+from symdice.algebra.recurrences import zeilberger
 from symdice.verification.annihilators import annihilator
 from tests.corpus import naive
 from tests.corpus.claims import Statement
@@ -109,7 +109,7 @@ def test_the_recurrence_of_a_chance_holds_of_the_dice(faces, slope):
 @pytest.mark.parametrize("search", ["of_sum", "of_constant_term"])
 @pytest.mark.parametrize("lie", ["coefficients", "top"])
 def test_a_wrong_certificate_proves_nothing(search, lie, monkeypatch):
-    honest = getattr(telescoping, search)
+    honest = getattr(zeilberger, search)
 
     def lying(*arguments):
         if found := honest(*arguments):
@@ -120,7 +120,7 @@ def test_a_wrong_certificate_proves_nothing(search, lie, monkeypatch):
 
     formula = Sum(C(n, k) ** 3, (k, 0, n)) if search == "of_sum" else P((n @ Die([0, 1, 3])).eq(n))
     assert annihilates(annihilator(formula, n), formula)
-    monkeypatch.setattr(telescoping, search, lying)
+    monkeypatch.setattr(zeilberger, search, lying)
     try:
         with limits(seconds=0.5):
             found = annihilator(formula, n)

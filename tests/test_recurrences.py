@@ -16,15 +16,15 @@ from sympy import Sum, binomial, factorial
 from sympy.abc import k, m, n, p, x
 
 from symdice import Die, P, SymdiceError, TooLarge, d, guess, limits, oracle, recurrence, ways
+from symdice.algebra.coefficients.exact_coefficient import coefficient_method, leap_method
+from symdice.algebra.field import ONE
+from symdice.algebra.polynomials.product import Product, Run, Terms
+from symdice.algebra.recurrences import binary_splitting
+from symdice.algebra.recurrences.ore import N, Operator, at, of_coefficients
+from symdice.algebra.recurrences.precursive import Holonomic
+from symdice.algebra.scalars import fraction
 from symdice.budget import Meter
 from symdice.cli import main
-from symdice.series import leaps
-from symdice.series.coefficient import coefficient_method, leap_method
-from symdice.series.field import ONE
-from symdice.series.holonomic import Holonomic
-from symdice.series.operators import N, Operator, at, of_coefficients
-from symdice.series.product import Product, Run, Terms
-from symdice.series.scalars import fraction
 from symdice.symbolic.evaluation import evaluate
 from symdice.verification import recurrences
 from symdice.verification.closed_forms import formula_of, value_at
@@ -66,7 +66,7 @@ def test_far_terms(case, far):
 def test_modular_steps(case, steps, modulus):
     sequence, terms = built(case, 210)
     whole, order = sequence.operator.over_integers, sequence.operator.order
-    *tops, bottom = leaps.modular_leap(whole, 0, [*(int(2 * t) for t in terms[:order]), 2], steps, modulus)
+    *tops, bottom = binary_splitting.modular_leap(whole, 0, [*(int(2 * t) for t in terms[:order]), 2], steps, modulus)
     scale = 2 * math.prod(int(whole[-1](j)) for j in range(steps))
     assert [*tops, bottom] == [int(t * scale) % modulus for t in [*terms[steps : steps + order], 1]]
 

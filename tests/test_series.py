@@ -8,13 +8,13 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from symdice import oracle
-from symdice.series import saddle
-from symdice.series.coefficient import coefficient_method, methods
-from symdice.series.expansion import expansion_methods, sparse_method
-from symdice.series.hypergeometric import binomial, inclusion_exclusion_ratios, series_sum
-from symdice.series.modular import _by_remainders, _by_units
-from symdice.series.product import Product, Run, factor_of, proportional, residues
-from symdice.series.stream import run_power, stream
+from symdice.algebra.coefficients import saddle_point
+from symdice.algebra.coefficients.exact_coefficient import coefficient_method, methods
+from symdice.algebra.coefficients.inclusion_exclusion import binomial, inclusion_exclusion_ratios, series_sum
+from symdice.algebra.coefficients.modular import _by_remainders, _by_units
+from symdice.algebra.polynomials.expand import expansion_methods, sparse_method
+from symdice.algebra.polynomials.miller import run_power, stream
+from symdice.algebra.polynomials.product import Product, Run, factor_of, proportional, residues
 from tests.strategies import weighted
 
 polynomials = st.builds(Run, st.integers(2, 7), st.sampled_from([1, 1, 2, 3])).map(lambda run: dict(run.pairs)) | (
@@ -88,6 +88,6 @@ def test_the_integral_has_its_digits(parts, scale, place, cumulative):
     product, expected = build([(terms, n * scale) for terms, n in parts])
     k = int(place * (product.degree - cumulative))
     truth = Fraction(list(accumulate(expected))[k] if cumulative else expected[k], sum(expected))
-    value = saddle._approximate(Product(product.powers.items()), k, cumulative, 12, 10)
+    value = saddle_point._approximate(Product(product.powers.items()), k, cumulative, 12, 10)
     _, mantissa, exponent, _ = value._mpf_
     assert abs(int(mantissa) * Fraction(2) ** exponent - truth) <= truth / 10**16

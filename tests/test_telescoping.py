@@ -8,12 +8,12 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from symdice import TooLarge, limits
+from symdice.algebra import machine_word
+from symdice.algebra.elements import content, degree, derivative, generators, replaced, sides, variable
+from symdice.algebra.field import ONE, ZERO, Element, Generator, product, total
+from symdice.algebra.linear.nullspace import first_dependency
+from symdice.algebra.recurrences.zeilberger import of_constant_term, of_sum
 from symdice.budget import Meter
-from symdice.series import words
-from symdice.series.dependencies import first_dependency
-from symdice.series.elements import content, degree, derivative, generators, replaced, sides, variable
-from symdice.series.field import ONE, ZERO, Element, Generator, product, total
-from symdice.series.telescoping import of_constant_term, of_sum
 
 K, N, A, B = (Generator(name, name) for name in "knab")
 k, n, a, b = map(variable, (K, N, A, B))
@@ -261,6 +261,6 @@ def test_the_first_dependency_is_the_first(vectors):
 
 
 def test_a_dependency_at_the_sampled_point_is_not_believed():
-    prime = next(words.primes())
+    prime = next(machine_word.primes())
     assert first_dependency([[ONE, ONE], [ONE, ONE + prime]], Meter("a test")) is None
     assert first_dependency([[ONE * prime], [ONE]], Meter("a test")) == [-1, prime]

@@ -14,8 +14,8 @@ from sympy import Rational, binomial, sqrt
 from sympy.abc import N, k, m, n, p, r, x
 
 from symdice import NEVER, Chain, Die, SymdiceError, TooLarge, Walk, d, limits, verify
+from symdice.algebra import balls
 from symdice.engine import law_of
-from symdice.series import balls
 from symdice.symbolic.cases import pruned
 from symdice.symbolic.constants import is_zero
 from symdice.symbolic.evaluation import evaluate

@@ -7,7 +7,9 @@ from sympy import Sum, binomial, factorial
 from sympy.abc import k, m, n
 
 from symdice import guess, recurrence, verify, ways
-from symdice.series import dependencies, guessing, holonomic, words
+from symdice.algebra import machine_word
+from symdice.algebra.linear import nullspace
+from symdice.algebra.recurrences import guessing, precursive
 
 
 @pytest.fixture
@@ -24,12 +26,12 @@ def moduli(monkeypatch):
 
         return construct
 
-    monkeypatch.setattr(words, "BITS", 32)
+    monkeypatch.setattr(machine_word, "BITS", 32)
     for module, name in [
         (guessing, "nmod"),
         (guessing, "nmod_mat"),
-        (holonomic, "nmod_poly"),
-        (dependencies, "nmod_mat"),
+        (precursive, "nmod_poly"),
+        (nullspace, "nmod_mat"),
     ]:
         monkeypatch.setattr(module, name, narrow(getattr(module, name)))
     return seen
@@ -49,5 +51,5 @@ def test_a_guess_whose_coefficients_need_several_primes(moduli):
 
 
 def test_a_guess_whose_denominators_hold_the_first_prime(moduli):
-    prime = next(words.primes())
+    prime = next(machine_word.primes())
     assert guess([Fraction(1, prime * (j + 1)) for j in range(9)], n).formula == 1 / (n + 1) / prime

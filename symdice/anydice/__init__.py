@@ -2,12 +2,12 @@
 
 import warnings
 
+from symdice.algebra.scalars import brief
 from symdice.anydice.compiling import Compiler, Output
 from symdice.anydice.grammar import Node, place, tree
 from symdice.budget import backstop
 from symdice.die import Die
 from symdice.errors import SymdiceError, TooLarge
-from symdice.series.scalars import brief
 
 __all__ = ["DepthWarning", "expression", "run"]
 

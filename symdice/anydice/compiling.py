@@ -7,6 +7,7 @@ from itertools import repeat
 from operator import eq, itemgetter
 from typing import Any
 
+from symdice.algebra.scalars import brief
 from symdice.anydice import values
 from symdice.anydice.calls import Code, Function, Machine, Variables
 from symdice.anydice.grammar import Node
@@ -16,7 +17,6 @@ from symdice.budget import require
 from symdice.costs import STEP, capped
 from symdice.die import Die
 from symdice.errors import SymdiceError
-from symdice.series.scalars import brief
 
 Output = tuple[str, Die | None]
 _SETTINGS = {"explode depth": "explode_depth", "maximum function depth": "function_depth"}

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import repeat
 from typing import Any, TypeAlias, cast
 
+from symdice.algebra.scalars import LongInt
 from symdice.budget import require
 from symdice.caching import cached
 from symdice.costs import capped, schoolbook
@@ -15,7 +16,6 @@ from symdice.die import Die, d, joint
 from symdice.engine import Listed, die_of, law_of, mix
 from symdice.errors import SymdiceError
 from symdice.pools import Pool
-from symdice.series.scalars import LongInt
 
 Numbers: TypeAlias = tuple[int, ...]
 _UNDEFINED_POWER = -(2**63)  # what AnyDice gives for 0 to a negative power, inside a die

@@ -8,6 +8,9 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import overload
 
+from symdice.algebra.decimals import Real, ratio_digits, with_digits
+from symdice.algebra.field import total
+from symdice.algebra.scalars import Rational, brief, common_step, rational, whole
 from symdice.bias.precision import Context, context_for, digits_before_point, to_real
 from symdice.boundary import scalar
 from symdice.budget import require
@@ -15,9 +18,6 @@ from symdice.costs import CALL, STEP, capped
 from symdice.die import Die, d
 from symdice.engine import die_of, listed
 from symdice.errors import SymdiceError
-from symdice.series.decimals import Real, ratio_digits, with_digits
-from symdice.series.field import total
-from symdice.series.scalars import Rational, brief, common_step, rational, whole
 
 
 @overload

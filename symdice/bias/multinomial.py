@@ -11,10 +11,10 @@ from collections import defaultdict
 from fractions import Fraction
 from typing import TypeAlias
 
+from symdice.algebra.scalars import ratio
 from symdice.bias.sample import Sample, sample_of
 from symdice.budget import Meter
 from symdice.costs import STEP, capped
-from symdice.series.scalars import ratio
 
 _States: TypeAlias = dict[int, dict[int, int]]  # throws left → score → weighted ways
 

@@ -11,6 +11,8 @@ from fractions import Fraction
 from typing import Literal
 
 from symdice import display
+from symdice.algebra.decimals import Real, with_digits
+from symdice.algebra.scalars import Outcome, fraction, ratio, whole
 from symdice.arguments import one_of, proportion
 from symdice.bias.multinomial import exact_tail
 from symdice.bias.precision import to_real
@@ -18,8 +20,6 @@ from symdice.bias.sample import Sample, sample_of
 from symdice.bias.tails import chi_square_tail, critical_value
 from symdice.budget import current_limits, limits
 from symdice.errors import TooLarge
-from symdice.series.decimals import Real, with_digits
-from symdice.series.scalars import Outcome, fraction, ratio, whole
 
 _LEAST_EXPECTED = 5
 _UNASKED_SECONDS = 3

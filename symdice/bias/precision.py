@@ -5,8 +5,8 @@ from typing import TypeAlias
 
 import mpmath
 
-from symdice.series.decimals import Real
-from symdice.series.scalars import Rational
+from symdice.algebra.decimals import Real
+from symdice.algebra.scalars import Rational
 
 Context: TypeAlias = mpmath.MPContext
 

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import chain, repeat
 
+from symdice.algebra.scalars import Outcome, brief
 from symdice.bias.choosing import Choice, choose
 from symdice.bias.columns import MISSING, USUAL_SIZES, Column, Kind, folded, number
 from symdice.bias.formats import rows_of
@@ -12,7 +13,6 @@ from symdice.bias.layout import columns_of
 from symdice.bias.records import Entries, Record, Weights, key, records_of
 from symdice.bias.sample import weights_of
 from symdice.errors import SymdiceError
-from symdice.series.scalars import Outcome, brief
 
 _Tally = Iterator[tuple[list[str], tuple[Column, str, int]]]  # entries, each with the names of its die
 _USUAL_FACE = re.compile(

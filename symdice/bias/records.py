@@ -4,12 +4,12 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
+from symdice.algebra.scalars import Outcome, brief
 from symdice.bias.columns import DIE_TYPE, MISSING, USUAL_SIZES, Column, Kind, folded, number
 from symdice.bias.formats import OFFER
 from symdice.bias.sample import weights_of
 from symdice.die import Die, d
 from symdice.errors import SymdiceError
-from symdice.series.scalars import Outcome, brief
 
 Weights = dict[Outcome, int]  # empty while the die is not known
 Entries = list[tuple[Column, str, int]]  # where a face is written, how, and how often it came up

@@ -10,10 +10,10 @@ from collections.abc import Collection, Iterable, Mapping, Set
 from fractions import Fraction
 from typing import NamedTuple
 
+from symdice.algebra.scalars import Outcome, Rational, brief, exact, is_rational, ratio, whole
 from symdice.arguments import sequence
 from symdice.die import Die, d
 from symdice.errors import SymdiceError
-from symdice.series.scalars import Outcome, Rational, brief, exact, is_rational, ratio, whole
 
 _SPELLINGS = "write Die([...]) for faces, or Die({face: weight, ...}) for weights"
 

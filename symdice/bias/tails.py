@@ -7,13 +7,13 @@ Laurent and Massart's k + 2√(kt) + 2t for the level e⁻ᵗ.
 
 import math
 
+from symdice.algebra.decimals import Real, with_digits
+from symdice.algebra.scalars import brief, rational, whole
 from symdice.arguments import proportion
 from symdice.bias.precision import Context, context_for, digits_before_point, to_real
 from symdice.budget import require
 from symdice.costs import BIT, CALL, STEP, capped
 from symdice.errors import SymdiceError
-from symdice.series.decimals import Real, with_digits
-from symdice.series.scalars import brief, rational, whole
 
 
 def _tail_seconds(freedom: int, digits: int) -> float:

@@ -9,6 +9,9 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from symdice import symbolic
+from symdice.algebra.field import ONE, ZERO, Weight, bits_of, share, shares
+from symdice.algebra.linear.systems import advanced
+from symdice.algebra.scalars import Answer, Outcome, brief, exact, is_sympy, whole
 from symdice.boundary import answer
 from symdice.budget import Meter, backstop, check_deadline, current_limits, limits, require, require_entries
 from symdice.caching import cached
@@ -44,9 +47,6 @@ from symdice.engine import (
     symbolic_count,
 )
 from symdice.errors import NoClosedForm, SymdiceError, TooLarge
-from symdice.series.field import ONE, ZERO, Weight, bits_of, share, shares
-from symdice.series.linear import advanced
-from symdice.series.scalars import Answer, Outcome, brief, exact, is_sympy, whole
 
 Operand = outcomes.Operand
 

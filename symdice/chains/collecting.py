@@ -12,6 +12,11 @@ from random import Random
 from typing import cast
 
 from symdice import symbolic
+from symdice.algebra import balls
+from symdice.algebra.field import ONE, ZERO, Scalar, Weight, bits_of, field_of, share, total
+from symdice.algebra.lattice import INTEGERS, Lattice, Relation
+from symdice.algebra.rational.rational_functions import RationalFunction
+from symdice.algebra.scalars import Formula, Number, Outcome, Rational, brief, exact, is_sympy, whole
 from symdice.boundary import number, scalar
 from symdice.budget import Meter, require, require_entries
 from symdice.chains.sets import Tail
@@ -39,11 +44,6 @@ from symdice.engine import (
     outcomes,
 )
 from symdice.errors import NoClosedForm, SymdiceError
-from symdice.series import balls
-from symdice.series.field import ONE, ZERO, Scalar, Weight, bits_of, field_of, share, total
-from symdice.series.lattice import INTEGERS, Lattice, Relation
-from symdice.series.rational import RationalFunction
-from symdice.series.scalars import Formula, Number, Outcome, Rational, brief, exact, is_sympy, whole
 
 
 def _wait(chance: Scalar, order: int) -> list[Scalar]:

@@ -4,8 +4,8 @@ from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
 from symdice import symbolic
+from symdice.algebra.scalars import exact, is_sympy
 from symdice.engine import Change, Law, negate, outcomes
-from symdice.series.scalars import exact, is_sympy
 
 Operand = outcomes.Operand
 

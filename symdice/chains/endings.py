@@ -9,11 +9,11 @@ import math
 from collections.abc import Callable, Hashable, Mapping
 from typing import NamedTuple
 
+from symdice.algebra.lattice import Relation
 from symdice.budget import Meter, backstop
 from symdice.costs import CALL, ENTRY_BYTES, addition
 from symdice.engine import Change, Law, Listing, listing_of, once, outcomes
 from symdice.errors import SymdiceError, TooLarge
-from symdice.series.lattice import Relation
 
 Operand = outcomes.Operand
 
@@ -76,7 +76,7 @@ class Ending(Law):
 
     @backstop()
     def digits(self, relation: Relation, x: Operand, digits: int, *, opposite: bool) -> object:
-        from symdice.series.decimals import GUARD_DIGITS, binary_digits, require_digits
+        from symdice.algebra.decimals import GUARD_DIGITS, binary_digits, require_digits
 
         require_digits(digits)
         wanted = math.ceil((digits + GUARD_DIGITS) * math.log2(10))

@@ -7,12 +7,12 @@ Snell, "Finite Markov Chains", chapters III and IV).
 from collections.abc import Collection, Mapping, Sequence
 from typing import TypeAlias
 
+from symdice.algebra.field import ONE, ZERO, Scalar, field_of, total
+from symdice.algebra.linear.graphs import components, transposed
+from symdice.algebra.linear.systems import solve_some, solve_sparse
 from symdice.caching import cached
 from symdice.engine import Change, checked
 from symdice.errors import SymdiceError
-from symdice.series.field import ONE, ZERO, Scalar, field_of, total
-from symdice.series.graphs import components, transposed
-from symdice.series.linear import solve_some, solve_sparse
 
 Row: TypeAlias = Mapping[int, Scalar]
 

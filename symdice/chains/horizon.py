@@ -7,16 +7,16 @@ is first answered for the early steps, in numbers, and only that one sequence is
 from collections.abc import Callable, Hashable, Mapping, Sequence
 
 from symdice import symbolic
+from symdice.algebra.field import ONE, Scalar, Weight, bits_of, total
+from symdice.algebra.lattice import Lattice, Relation
+from symdice.algebra.rational.cfinite import Recurrence
+from symdice.algebra.scalars import Number, Outcome, brief
 from symdice.boundary import scalar
 from symdice.budget import Meter, require
 from symdice.chains.graph import Graph
 from symdice.chains.stepping import stepped
 from symdice.costs import CALL, TERM, addition, capped
 from symdice.engine import Change, Law, Listing, Share, listing_of, moments, once, outcomes
-from symdice.series.field import ONE, Scalar, Weight, bits_of, total
-from symdice.series.lattice import Lattice, Relation
-from symdice.series.recurrence import Recurrence
-from symdice.series.scalars import Number, Outcome, brief
 
 
 class AfterSteps(Law):

@@ -9,17 +9,17 @@ import math
 from collections.abc import Sequence
 
 from symdice import symbolic
+from symdice.algebra.field import ONE, ZERO, Scalar, total
+from symdice.algebra.lattice import Lattice
+from symdice.algebra.polynomials.univariate import Polynomial, polynomial, power_sums, together
+from symdice.algebra.rational.power_series import Series
+from symdice.algebra.rational.rational_functions import RationalFunction
 from symdice.boundary import scalar, sign
 from symdice.budget import require
 from symdice.caching import cached
 from symdice.costs import CALL, capped
 from symdice.engine import Law, moments, outcomes
 from symdice.errors import NoClosedForm
-from symdice.series.field import ONE, ZERO, Scalar, total
-from symdice.series.lattice import Lattice
-from symdice.series.polynomials import Polynomial, polynomial, power_sums, together
-from symdice.series.power_series import Series
-from symdice.series.rational import RationalFunction
 
 Operand = outcomes.Operand
 

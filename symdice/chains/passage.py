@@ -11,6 +11,11 @@ import math
 from collections.abc import Callable
 
 from symdice import symbolic
+from symdice.algebra import balls
+from symdice.algebra.field import ONE, ZERO, Scalar, bits_of, total
+from symdice.algebra.lattice import INTEGERS, Relation
+from symdice.algebra.polynomials.univariate import coefficient_bits, of_terms, together
+from symdice.algebra.scalars import Formula, Number, Rational, exact, is_sympy
 from symdice.boundary import number, scalar, sign
 from symdice.budget import Meter, backstop, require, require_entries
 from symdice.caching import cached
@@ -40,11 +45,6 @@ from symdice.engine import (
     reroll,
 )
 from symdice.errors import Infinite, SymdiceError
-from symdice.series import balls
-from symdice.series.field import ONE, ZERO, Scalar, bits_of, total
-from symdice.series.lattice import INTEGERS, Relation
-from symdice.series.polynomials import coefficient_bits, of_terms, together
-from symdice.series.scalars import Formula, Number, Rational, exact, is_sympy
 
 Operand = outcomes.Operand
 

@@ -10,6 +10,8 @@ from functools import partial
 from operator import length_hint
 
 from symdice import symbolic
+from symdice.algebra.field import Weight, total
+from symdice.algebra.scalars import Number, Outcome, brief, exact, flag, is_number, is_rational, is_sympy, whole
 from symdice.boundary import scalar
 from symdice.budget import backstop, require
 from symdice.chains.chain import Chain
@@ -40,8 +42,6 @@ from symdice.engine import (
     symbolic_count,
 )
 from symdice.errors import NoClosedForm, SymdiceError
-from symdice.series.field import Weight, total
-from symdice.series.scalars import Number, Outcome, brief, exact, flag, is_number, is_rational, is_sympy, whole
 
 
 def _items(pattern: object, law: Law) -> Sequence[object]:

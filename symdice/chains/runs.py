@@ -8,11 +8,11 @@ import math
 from collections.abc import Callable, Hashable, Sequence
 
 from symdice import symbolic
+from symdice.algebra.field import ONE, Scalar, Weight, total
+from symdice.algebra.lattice import INTEGERS, Lattice, Relation
+from symdice.algebra.scalars import Formula, Number, Rational, brief
 from symdice.boundary import number, scalar
 from symdice.engine import Change, GeneratingFunction, Law, Share, moments, once, outcomes
-from symdice.series.field import ONE, Scalar, Weight, total
-from symdice.series.lattice import INTEGERS, Lattice, Relation
-from symdice.series.scalars import Formula, Number, Rational, brief
 
 
 def _logarithm(terms: Sequence[tuple[Scalar, Scalar]], order: int) -> list[Scalar]:

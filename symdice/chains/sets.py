@@ -12,14 +12,14 @@ from itertools import accumulate
 from operator import mul
 
 from symdice import symbolic
+from symdice.algebra.field import ONE, ZERO, Scalar, bits_of, field_of, total
+from symdice.algebra.polynomials.univariate import polynomial, together
+from symdice.algebra.rational.rational_functions import RationalFunction
+from symdice.algebra.scalars import Formula
 from symdice.boundary import scalar
 from symdice.budget import Meter, require
 from symdice.chains.times import from_binomial_moments
 from symdice.costs import BIT, CALL, FFT_BIT, STEP, TERM, capped
-from symdice.series.field import ONE, ZERO, Scalar, bits_of, field_of, total
-from symdice.series.polynomials import polynomial, together
-from symdice.series.rational import RationalFunction
-from symdice.series.scalars import Formula
 
 
 def _horner(coefficients: Iterable[Scalar], x: Scalar) -> Scalar:

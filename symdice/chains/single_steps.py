@@ -8,14 +8,14 @@ from collections.abc import Callable, Hashable
 from random import Random
 from typing import NamedTuple, cast
 
+from symdice.algebra import balls
+from symdice.algebra.field import Scalar, share
+from symdice.algebra.lattice import INTEGERS, Lattice, Relation
+from symdice.algebra.scalars import Rational
 from symdice.budget import require
 from symdice.chains.courses import Course
 from symdice.costs import CALL, capped, multiplication
 from symdice.engine import Change, GeneratingFunction, Law, Listing, Rolling, Share, once, outcomes
-from symdice.series import balls
-from symdice.series.field import Scalar, share
-from symdice.series.lattice import INTEGERS, Lattice, Relation
-from symdice.series.scalars import Rational
 
 Operand = outcomes.Operand
 

@@ -5,10 +5,10 @@ import threading
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeVar
 
+from symdice.algebra.field import Element, Scalar, Weight, bits_of, share
 from symdice.budget import Meter
 from symdice.chains.graph import Row
 from symdice.costs import addition
-from symdice.series.field import Element, Scalar, Weight, bits_of, share
 
 S = TypeVar("S")
 

@@ -4,6 +4,9 @@ import math
 from abc import abstractmethod
 from collections.abc import Callable, Hashable, Sequence
 
+from symdice.algebra.field import ZERO, Scalar, bits_of, total
+from symdice.algebra.lattice import INTEGERS, Lattice, Relation
+from symdice.algebra.scalars import Rational
 from symdice.boundary import scalar, sign
 from symdice.budget import Meter, backstop, require_entries
 from symdice.costs import CALL, addition
@@ -23,9 +26,6 @@ from symdice.engine import (
     part_of_listing,
 )
 from symdice.errors import SymdiceError
-from symdice.series.field import ZERO, Scalar, bits_of, total
-from symdice.series.lattice import INTEGERS, Lattice, Relation
-from symdice.series.scalars import Rational
 
 Operand = outcomes.Operand
 

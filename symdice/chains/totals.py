@@ -12,6 +12,12 @@ from operator import add
 from random import Random
 from typing import TypeAlias, TypeVar, cast
 
+from symdice.algebra.field import ONE, ZERO, Scalar, total
+from symdice.algebra.lattice import INTEGERS, Lattice, Relation
+from symdice.algebra.linear.graphs import components
+from symdice.algebra.linear.systems import SparseSystem, path_denominator, solve_some, solve_sparse
+from symdice.algebra.rational.rational_functions import RationalFunction
+from symdice.algebra.scalars import Number, Rational, is_rational
 from symdice.boundary import number, scalar
 from symdice.budget import Meter, backstop
 from symdice.chains.graph import Graph, Row
@@ -31,12 +37,6 @@ from symdice.engine import (
     outcomes,
 )
 from symdice.errors import SymdiceError
-from symdice.series.field import ONE, ZERO, Scalar, total
-from symdice.series.graphs import components
-from symdice.series.lattice import INTEGERS, Lattice, Relation
-from symdice.series.linear import SparseSystem, path_denominator, solve_some, solve_sparse
-from symdice.series.rational import RationalFunction
-from symdice.series.scalars import Number, Rational, is_rational
 
 T = TypeVar("T")
 Rewards: TypeAlias = Callable[[int, int], Law]

@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from functools import partial
 
 from symdice import symbolic
+from symdice.algebra.field import ONE, ZERO, Element, Scalar
+from symdice.algebra.lattice import Lattice, Relation
+from symdice.algebra.scalars import Answer, brief, exact, is_sympy, whole
 from symdice.boundary import answer, number, scalar, sign
 from symdice.budget import backstop
 from symdice.caching import cached
@@ -37,9 +40,6 @@ from symdice.engine import (
     repeat,
 )
 from symdice.errors import NoClosedForm, SymdiceError
-from symdice.series.field import ONE, ZERO, Element, Scalar
-from symdice.series.lattice import Lattice, Relation
-from symdice.series.scalars import Answer, brief, exact, is_sympy, whole
 
 Operand = outcomes.Operand
 

@@ -13,6 +13,12 @@ import sympy
 from sympy import Expr
 
 from symdice import symbolic
+from symdice.algebra.field import ONE, ZERO, Scalar, field_of, total
+from symdice.algebra.lattice import INTEGERS, Lattice, Relation
+from symdice.algebra.linear.systems import solve
+from symdice.algebra.polynomials.univariate import Polynomial, polynomial
+from symdice.algebra.rational.cfinite import Recurrence
+from symdice.algebra.scalars import Number
 from symdice.boundary import scalar
 from symdice.budget import require
 from symdice.chains.courses import Course, OfCourse
@@ -21,12 +27,6 @@ from symdice.chains.times import from_binomial_moments
 from symdice.costs import TERM, capped
 from symdice.engine import Change, GeneratingFunction, Law, Listing, Share, moments, once, outcomes
 from symdice.errors import NoClosedForm, SymdiceError
-from symdice.series.field import ONE, ZERO, Scalar, field_of, total
-from symdice.series.lattice import INTEGERS, Lattice, Relation
-from symdice.series.linear import solve
-from symdice.series.polynomials import Polynomial, polynomial
-from symdice.series.recurrence import Recurrence
-from symdice.series.scalars import Number
 from symdice.symbolic.chances import holds
 from symdice.symbolic.expressions import expression
 from symdice.symbolic.reading import tidy

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 import symdice
 from symdice import display
+from symdice.algebra.scalars import fraction, is_rational, whole
 from symdice.cli.arguments import add_dialect, integer
 from symdice.errors import SymdiceError
-from symdice.series.scalars import fraction, is_rational, whole
 
 if TYPE_CHECKING:
     from symdice.notation import Reading

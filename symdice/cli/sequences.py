@@ -8,9 +8,9 @@ from fractions import Fraction
 from typing import TYPE_CHECKING
 
 import symdice
+from symdice.algebra.scalars import brief
 from symdice.cli.arguments import add_dialect, integer
 from symdice.errors import SymdiceError
-from symdice.series.scalars import brief
 
 if TYPE_CHECKING:
     from sympy import Expr, Symbol

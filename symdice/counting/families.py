@@ -5,12 +5,12 @@ from functools import partial
 from typing import SupportsInt, TypeAlias, cast
 
 from symdice import symbolic
+from symdice.algebra.field import Weight
+from symdice.algebra.polynomials.product import Pairs
+from symdice.algebra.rational.power_series import Series
+from symdice.algebra.scalars import Formula, Integer, exact, integer, is_sympy, whole
 from symdice.caching import cached
 from symdice.errors import SymdiceError
-from symdice.series.field import Weight
-from symdice.series.power_series import Series
-from symdice.series.product import Pairs
-from symdice.series.scalars import Formula, Integer, exact, integer, is_sympy, whole
 
 Count: TypeAlias = int | Formula  # a formula if the size is a symbol
 

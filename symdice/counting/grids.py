@@ -6,13 +6,13 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import TypeAlias
 
+from symdice.algebra.scalars import brief, whole
 from symdice.arguments import collection, sequence
 from symdice.budget import require
 from symdice.costs import CALL, STEP, addition, capped
 from symdice.counting.families import modulus_of, reduced
 from symdice.die import ways
 from symdice.errors import SymdiceError
-from symdice.series.scalars import brief, whole
 
 Cell: TypeAlias = tuple[int, int]
 

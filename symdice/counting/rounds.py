@@ -7,12 +7,12 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+from symdice.algebra.rational.power_series import Series
+from symdice.algebra.rational.transfer_matrix import walk_series
+from symdice.algebra.scalars import whole
 from symdice.budget import Meter, require
 from symdice.costs import BIT, CALL, capped
 from symdice.counting.families import Count, Family, asked, is_size, modulus_of, reduced
-from symdice.series.power_series import Series
-from symdice.series.scalars import whole
-from symdice.series.transfer import walk_series
 
 State = TypeVar("State")
 

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import TypeAlias, overload
 
+from symdice.algebra.scalars import brief, flag, whole
 from symdice.arguments import collection, plain_name
 from symdice.budget import require
 from symdice.costs import CALL, capped
@@ -16,7 +17,6 @@ from symdice.counting.families import Count, Family, is_size
 from symdice.counting.grids import Cell, read_cells, read_picture
 from symdice.counting.rounds import Walks
 from symdice.errors import SymdiceError
-from symdice.series.scalars import brief, flag, whole
 
 _Front: TypeAlias = tuple[int, ...]
 

@@ -13,17 +13,17 @@ from operator import add
 from typing import overload
 
 from symdice import symbolic
+from symdice.algebra.coefficients.exact_coefficient import coefficient_method
+from symdice.algebra.polynomials.product import Pairs, Product, factor_of
+from symdice.algebra.rational.power_series import Series
+from symdice.algebra.rational.transfer_matrix import partition_number, power_coefficient
+from symdice.algebra.scalars import Formula, Integer, flag, whole
 from symdice.arguments import collection
 from symdice.budget import require, require_entries
 from symdice.costs import CALL, STEP, capped
 from symdice.counting.families import Count, Family, asked, family_of, is_size, modulus_of, reduced
 from symdice.die import Die, ways
 from symdice.errors import SymdiceError
-from symdice.series.coefficient import coefficient_method
-from symdice.series.power_series import Series
-from symdice.series.product import Pairs, Product, factor_of
-from symdice.series.scalars import Formula, Integer, flag, whole
-from symdice.series.transfer import partition_number, power_coefficient
 
 
 def _sizes(sizes: object, total: object, least: int) -> list[tuple[int, int]]:

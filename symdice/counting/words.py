@@ -8,13 +8,13 @@ from functools import partial
 from itertools import pairwise
 from typing import TypeAlias, overload
 
+from symdice.algebra.polynomials.expand import balanced
+from symdice.algebra.scalars import Integer, Outcome, brief, quick_integer, whole
 from symdice.budget import require
 from symdice.costs import CALL, STEP, capped
 from symdice.counting.families import Count, Family, asked, family_of, is_size, modulus_of, reduced
 from symdice.counting.rounds import Walks
 from symdice.errors import SymdiceError
-from symdice.series.expansion import balanced
-from symdice.series.scalars import Integer, Outcome, brief, quick_integer, whole
 
 _Matrix: TypeAlias = list[Integer]  # two by two, row by row
 

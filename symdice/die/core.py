@@ -7,6 +7,8 @@ from itertools import pairwise
 from typing import NoReturn, cast
 
 from symdice import symbolic
+from symdice.algebra.field import Element, Weight
+from symdice.algebra.scalars import Answer, brief, flag, is_sympy, rational, whole
 from symdice.boundary import chance, scalar
 from symdice.die.values import (
     as_test,
@@ -38,8 +40,6 @@ from symdice.laws.rerolling import Among
 from symdice.laws.settling import settled
 from symdice.laws.sums import affine, number_of_dice
 from symdice.laws.uniform import Uniform, uniform
-from symdice.series.field import Element, Weight
-from symdice.series.scalars import Answer, brief, flag, is_sympy, rational, whole
 
 _LISTED_RANGE = 1000  # a longer range stays a shifted fair die
 

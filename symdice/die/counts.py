@@ -1,15 +1,15 @@
 """The number of ways to roll a total: the coefficient of x^total in (x + … + x^faces)^dice."""
 
 from symdice import symbolic
+from symdice.algebra.coefficients.exact_coefficient import coefficient_method
+from symdice.algebra.coefficients.modular import modular_methods
+from symdice.algebra.polynomials.product import Product, Run
+from symdice.algebra.scalars import Integer, Number, exact, integer, is_sympy, rational, whole
 from symdice.budget import Method, cheapest
 from symdice.errors import SymdiceError
 from symdice.laws.existence import carrying
 from symdice.laws.sums import number_of_dice
 from symdice.laws.uniform import uniform
-from symdice.series.coefficient import coefficient_method
-from symdice.series.modular import modular_methods
-from symdice.series.product import Product, Run
-from symdice.series.scalars import Integer, Number, exact, integer, is_sympy, rational, whole
 
 
 @carrying

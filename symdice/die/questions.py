@@ -9,22 +9,8 @@ from random import Random
 from typing import Literal, cast
 
 from symdice import symbolic
-from symdice.boundary import answer, chance, scalar
-from symdice.budget import backstop, require, require_entries
-from symdice.costs import capped
-from symdice.die.values import HasLaw, ends_of, infinity, mapped, outcome_of
-from symdice.errors import Infinite, NoClosedForm, SymdiceError
-from symdice.laws.calling import require_no_function, results_of
-from symdice.laws.comparison import compare
-from symdice.laws.existence import ALWAYS
-from symdice.laws.explicit import certain, event
-from symdice.laws.law import Law, require_moment, roll
-from symdice.laws.moments import moments_from_cumulants
-from symdice.laws.outcomes import Operand, Vector, is_infinite, like, plus
-from symdice.laws.uniform import Uniform
-from symdice.laws.vectors import linear_image
-from symdice.series.field import ZERO, Scalar, Weight
-from symdice.series.scalars import (
+from symdice.algebra.field import ZERO, Scalar, Weight
+from symdice.algebra.scalars import (
     Answer,
     Formula,
     Number,
@@ -40,6 +26,20 @@ from symdice.series.scalars import (
     rational,
     whole,
 )
+from symdice.boundary import answer, chance, scalar
+from symdice.budget import backstop, require, require_entries
+from symdice.costs import capped
+from symdice.die.values import HasLaw, ends_of, infinity, mapped, outcome_of
+from symdice.errors import Infinite, NoClosedForm, SymdiceError
+from symdice.laws.calling import require_no_function, results_of
+from symdice.laws.comparison import compare
+from symdice.laws.existence import ALWAYS
+from symdice.laws.explicit import certain, event
+from symdice.laws.law import Law, require_moment, roll
+from symdice.laws.moments import moments_from_cumulants
+from symdice.laws.outcomes import Operand, Vector, is_infinite, like, plus
+from symdice.laws.uniform import Uniform
+from symdice.laws.vectors import linear_image
 
 
 class Questions(HasLaw):

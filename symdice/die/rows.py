@@ -8,6 +8,8 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from symdice import display
+from symdice.algebra.lattice import INTEGERS
+from symdice.algebra.scalars import Answer, Number, fraction, integer, is_number, is_rational, plain
 from symdice.boundary import chance as chance_of
 from symdice.budget import backstop
 from symdice.die.questions import Questions
@@ -16,8 +18,6 @@ from symdice.laws.outcomes import as_number, has_text, is_infinite
 from symdice.laws.sums import Sum
 from symdice.laws.uniform import Uniform
 from symdice.laws.vectors import Digits
-from symdice.series.lattice import INTEGERS
-from symdice.series.scalars import Answer, Number, fraction, integer, is_number, is_rational, plain
 
 MOST_ROWS = 50
 _FAINT = Fraction(1, 10_000)  # a tail with less chance than this is left off a shortened table

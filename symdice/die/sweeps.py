@@ -7,12 +7,12 @@ from operator import length_hint
 from typing import NamedTuple, cast
 
 from symdice import symbolic
+from symdice.algebra.scalars import brief, exact, is_number, is_rational, is_sympy
 from symdice.budget import backstop, check_deadline, require_entries
 from symdice.die.rows import Tabular
 from symdice.errors import SymdiceError
 from symdice.laws.explicit import Listed
 from symdice.laws.outcomes import Operand
-from symdice.series.scalars import brief, exact, is_number, is_rational, is_sympy
 
 _LONGEST_NAME = 22
 _DIGITS = 20  # of an irrational number

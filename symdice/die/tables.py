@@ -6,12 +6,12 @@ from functools import partial
 from typing import Any
 
 from symdice import display
+from symdice.algebra.scalars import brief, exact, flag, is_rational, is_sympy, whole
 from symdice.budget import backstop
 from symdice.caching import cached
 from symdice.die.rows import MOST_ROWS, Row, Rows, Tabular, evenly, in_given_order, shown_outcome
 from symdice.die.sweeps import Sweep, dice_by_name, sweep
 from symdice.errors import SymdiceError
-from symdice.series.scalars import brief, exact, flag, is_rational, is_sympy, whole
 from symdice.typesetting import Math
 
 COLUMNS = ("ways", "probability", "percent", "at least", "at most", "bar")

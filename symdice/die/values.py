@@ -9,6 +9,8 @@ from types import MethodType
 from typing import ClassVar, Self, cast
 
 from symdice import symbolic
+from symdice.algebra.field import Weight
+from symdice.algebra.scalars import Formula, Outcome, Rational, brief, exact, is_number, is_sympy, plain, rational
 from symdice.boundary import scalar
 from symdice.budget import require_entries
 from symdice.errors import SymdiceError
@@ -20,8 +22,6 @@ from symdice.laws.listing import Listing, Share, listing_of
 from symdice.laws.mixtures import mix
 from symdice.laws.outcomes import PLAIN, Vector, are_plain, is_stand_in, like, merged
 from symdice.laws.rerolling import Among, Test
-from symdice.series.field import Weight
-from symdice.series.scalars import Formula, Outcome, Rational, brief, exact, is_number, is_sympy, plain, rational
 
 
 class HasLaw(Conditional):

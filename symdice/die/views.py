@@ -5,11 +5,11 @@ from html import escape
 from typing import Any, cast
 
 from symdice import display, typesetting
+from symdice.algebra.scalars import Number
 from symdice.die import tables
 from symdice.die.rows import Tabular
 from symdice.errors import SymdiceError
 from symdice.habits import Habits
-from symdice.series.scalars import Number
 
 
 def _as_float(outcome: object) -> float:

@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from typing import NamedTuple, overload
 
 from symdice import display, symbolic, typesetting
+from symdice.algebra.polynomials.irreducible_factors import Irreducible, irreducibles
+from symdice.algebra.polynomials.product import Product
+from symdice.algebra.scalars import Formula, brief, whole
 from symdice.arguments import collection
 from symdice.die import Die
 from symdice.engine import as_sum, law_of
 from symdice.errors import SymdiceError
-from symdice.series.factors import Irreducible, irreducibles
-from symdice.series.product import Product
-from symdice.series.scalars import Formula, brief, whole
 
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _SUPERSCRIPTS = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")

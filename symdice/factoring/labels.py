@@ -10,19 +10,19 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import SupportsInt, cast
 
 from symdice import display
+from symdice.algebra.polynomials.irreducible_factors import irreducibles
+from symdice.algebra.polynomials.product import Pairs, Product, one_minus
+from symdice.algebra.rational.power_series import Series
+from symdice.algebra.scalars import whole
 from symdice.budget import require, require_entries
 from symdice.costs import CALL, ENTRY_BYTES, capped, multiplication
 from symdice.die import Die, d
 from symdice.engine import Listed, Listing, die_of
 from symdice.errors import TooLarge
 from symdice.factoring.factors import face_counts, polynomial_of
-from symdice.series.factors import irreducibles
-from symdice.series.power_series import Series
-from symdice.series.product import Pairs, Product, one_minus
-from symdice.series.radices import RunIntoAtoms, RunIntoSizes, is_run
-from symdice.series.scalars import whole
-from symdice.series.splitting import IntoAtoms, IntoSizes, Repeats, Splits
-from symdice.series.trees import SearchMeter
+from symdice.factoring.mixed_radix import RunIntoAtoms, RunIntoSizes, is_run
+from symdice.factoring.nonnegative_factorizations import IntoAtoms, IntoSizes, Repeats, Splits
+from symdice.factoring.tree_size import SearchMeter
 
 # The shares of the limit on time after which a search is refused if it has no prospect of ending.
 _PATIENCE_FOR_ALL, _PATIENCE_FOR_NEXT = 1 / 120, 1 / 15

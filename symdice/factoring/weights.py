@@ -9,14 +9,14 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeAlias
 
+from symdice.algebra.polynomials.irreducible_factors import Irreducible, multiplied
+from symdice.algebra.scalars import Formula, Number
 from symdice.budget import require
 from symdice.costs import CALL
 from symdice.die import Die
 from symdice.factoring.factors import face_counts, irreducibles_at_power, polynomial_of
 from symdice.factoring.labels import in_given_order, shifts
-from symdice.series.factors import Irreducible, multiplied
-from symdice.series.real import RealFactor, in_roots_of_unity, real_factors, real_shares, share_count
-from symdice.series.scalars import Formula, Number
+from symdice.factoring.real_factors import RealFactor, in_roots_of_unity, real_factors, real_shares, share_count
 
 Part: TypeAlias = tuple[tuple[int, ...], list[bool]]  # how many of each real factor, and which weights are 0
 

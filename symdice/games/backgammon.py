@@ -11,6 +11,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 from typing import TypeAlias, cast
 
+from symdice.algebra.scalars import brief, whole
 from symdice.arguments import sequence
 from symdice.budget import require
 from symdice.costs import CALL, STEP, capped
@@ -18,7 +19,6 @@ from symdice.die import Die, P, d
 from symdice.errors import SymdiceError
 from symdice.play import best_play
 from symdice.pools import Pool
-from symdice.series.scalars import brief, whole
 
 Position: TypeAlias = tuple[int, ...]
 Steps: TypeAlias = tuple[int, ...]

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from typing import NamedTuple, TypeAlias
 
 from symdice import display
+from symdice.algebra.scalars import Answer, Rational, brief, rational, whole
 from symdice.arguments import amount
 from symdice.boundary import answer, scalar
 from symdice.budget import require
 from symdice.costs import CALL, capped
 from symdice.die import Die, P, d
 from symdice.errors import SymdiceError
-from symdice.series.scalars import Answer, Rational, brief, rational, whole
 
 Prizes: TypeAlias = Mapping[int, object]
 

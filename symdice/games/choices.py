@@ -1,11 +1,11 @@
 """Three games of choice, each a model for `best_play`."""
 
+from symdice.algebra.scalars import whole
 from symdice.die import Die, d
 from symdice.errors import SymdiceError
 from symdice.games.bets import Prizes
 from symdice.play import Plan, best_play
 from symdice.pools import Pool
-from symdice.series.scalars import whole
 
 
 def maximization(dice: int = 5, die: Die | None = None) -> Plan:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from typing import Any, TypeAlias
 
+from symdice.algebra.scalars import Number, Outcome, brief, whole
 from symdice.arguments import amount
 from symdice.boundary import answer, scalar
 from symdice.budget import backstop, check_deadline, require_entries
@@ -13,7 +14,6 @@ from symdice.engine import outcomes
 from symdice.errors import SymdiceError
 from symdice.games.bets import Bet, Prizes
 from symdice.pools import Pool
-from symdice.series.scalars import Number, Outcome, brief, whole
 
 Totals: TypeAlias = int | Iterable[int]
 

@@ -4,13 +4,13 @@ import math
 from collections.abc import Iterable
 from typing import TypeAlias
 
+from symdice.algebra.scalars import Answer, whole
 from symdice.arguments import amount
 from symdice.chains import Chain
 from symdice.costs import capped
 from symdice.die import Die, P, d
 from symdice.errors import SymdiceError
 from symdice.games.bets import Bet
-from symdice.series.scalars import Answer, whole
 
 Rule: TypeAlias = tuple[Iterable[int], Iterable[int]]
 

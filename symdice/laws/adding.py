@@ -4,6 +4,8 @@ from collections.abc import Hashable, Mapping
 from functools import reduce
 from random import Random
 
+from symdice.algebra.lattice import Relation
+from symdice.algebra.scalars import Number, brief
 from symdice.budget import require, require_entries
 from symdice.costs import STEP, capped
 from symdice.errors import NoClosedForm
@@ -13,8 +15,6 @@ from symdice.laws.listing import Listing, Share, combined
 from symdice.laws.outcomes import Operand, Vector, like, plus
 from symdice.laws.sums import add_numbers, bracketed, number_of_dice, repeat_numbers
 from symdice.laws.vectors import Digits, weigh_unbounded
-from symdice.series.lattice import Relation
-from symdice.series.scalars import Number, brief
 
 _ADDED_AT_ONCE = 200  # pairs of vectors
 

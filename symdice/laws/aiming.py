@@ -9,11 +9,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from fractions import Fraction
 
+from symdice.algebra import balls
+from symdice.algebra.scalars import Rational
 from symdice.budget import backstop, current_limits, limits, require
 from symdice.errors import SymdiceError, TooLarge
 from symdice.laws.searching import first_true
-from symdice.series import balls
-from symdice.series.scalars import Rational
 
 Tail = Callable[[int, int], "int | balls.Ball"]  # the chance beyond a place, to so many bits
 

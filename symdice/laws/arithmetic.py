@@ -5,6 +5,8 @@ from collections.abc import Collection
 from functools import partial
 
 from symdice import symbolic
+from symdice.algebra.field import Weight, share
+from symdice.algebra.scalars import Outcome, Rational, brief, is_number, is_rational
 from symdice.errors import SymdiceError
 from symdice.laws.adding import add
 from symdice.laws.existence import demand
@@ -22,8 +24,6 @@ from symdice.laws.outcomes import (
     remainder,
 )
 from symdice.laws.products import multiply, negate
-from symdice.series.field import Weight, share
-from symdice.series.scalars import Outcome, Rational, brief, is_number, is_rational
 
 
 def subtract(left: Law, right: Law) -> Law:

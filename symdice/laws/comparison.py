@@ -8,6 +8,9 @@ from fractions import Fraction
 from typing import Literal, TypeAlias, cast
 
 from symdice import symbolic
+from symdice.algebra.field import Element, Scalar, bits_of, total
+from symdice.algebra.lattice import Relation
+from symdice.algebra.polynomials.product import proportional
 from symdice.boundary import answer
 from symdice.budget import require
 from symdice.costs import schoolbook
@@ -19,9 +22,6 @@ from symdice.laws.listing import Listing, Share, combined
 from symdice.laws.outcomes import Operand, check_comparison
 from symdice.laws.sums import as_sum
 from symdice.laws.vectors import linear_image
-from symdice.series.field import Element, Scalar, bits_of, total
-from symdice.series.lattice import Relation
-from symdice.series.product import proportional
 
 Comparison: TypeAlias = Literal["==", "<=", "<", ">=", ">"]
 

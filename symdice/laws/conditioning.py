@@ -10,6 +10,8 @@ from functools import partial
 from typing import NamedTuple, NoReturn
 
 from symdice import symbolic
+from symdice.algebra.field import Weight, total
+from symdice.algebra.scalars import Outcome, Rational, brief, exact, is_number, is_rational
 from symdice.errors import SymdiceError
 from symdice.laws.existence import demand
 from symdice.laws.explicit import Geometric, Listed, listed, of_function
@@ -19,8 +21,6 @@ from symdice.laws.listing import order_test
 from symdice.laws.outcomes import Operand, as_number, extreme, floor_divided, order, remainder
 from symdice.laws.sums import affine, as_sum
 from symdice.laws.uniform import Uniform
-from symdice.series.field import Weight, total
-from symdice.series.scalars import Outcome, Rational, brief, exact, is_number, is_rational
 
 _LISTED = 1000  # faces
 

@@ -14,8 +14,8 @@ from types import FunctionType
 from typing import Any, ParamSpec, Self, TypeAlias, TypeVar, cast
 
 from symdice import symbolic
-from symdice.series.field import Weight, total
-from symdice.series.scalars import Formula, is_number
+from symdice.algebra.field import Weight, total
+from symdice.algebra.scalars import Formula, is_number
 
 T = TypeVar("T")
 P = ParamSpec("P")

@@ -13,6 +13,11 @@ import sympy
 from sympy import Add, Dummy, Expr, Piecewise, Symbol
 
 from symdice import symbolic
+from symdice.algebra import elements
+from symdice.algebra.field import Scalar, share, total
+from symdice.algebra.polynomials.univariate import resultant
+from symdice.algebra.rational.power_series import Series
+from symdice.algebra.scalars import Number, brief, is_rational, size_of
 from symdice.boundary import answer, scalar
 from symdice.budget import require
 from symdice.costs import CALL, TERM, capped, schoolbook
@@ -24,11 +29,6 @@ from symdice.laws.law import Law, require_moment, substituted
 from symdice.laws.moments import moments_from_cumulants
 from symdice.laws.outcomes import as_number, is_infinite, times
 from symdice.laws.uniform import Uniform
-from symdice.series import elements
-from symdice.series.field import Scalar, share, total
-from symdice.series.polynomials import resultant
-from symdice.series.power_series import Series
-from symdice.series.scalars import Number, brief, is_rational, size_of
 from symdice.symbolic import means
 from symdice.symbolic.evaluation import FiniteSum, evaluate
 from symdice.symbolic.expressions import expression, sole_variable

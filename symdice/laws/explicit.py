@@ -6,6 +6,10 @@ from random import Random
 from typing import TypeVar, cast
 
 from symdice import symbolic
+from symdice.algebra.field import Element, Scalar, Weight, total
+from symdice.algebra.lattice import INTEGERS, Lattice
+from symdice.algebra.rational.rational_functions import RationalFunction
+from symdice.algebra.scalars import Number, Outcome, brief, fraction
 from symdice.boundary import number
 from symdice.caching import cached
 from symdice.costs import CALL, capped
@@ -15,10 +19,6 @@ from symdice.laws.law import Change, Law, Rolling, once
 from symdice.laws.listing import Listing, Share, listing_of
 from symdice.laws.moments import geometric_rows
 from symdice.laws.outcomes import Bound, Operand, Vector, has_symbols, is_infinite, merged, raised
-from symdice.series.field import Element, Scalar, Weight, total
-from symdice.series.lattice import INTEGERS, Lattice
-from symdice.series.rational import RationalFunction
-from symdice.series.scalars import Number, Outcome, brief, fraction
 
 T = TypeVar("T")
 W = TypeVar("W", bound=Weight)

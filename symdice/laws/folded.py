@@ -9,6 +9,9 @@ from collections.abc import Callable, Hashable
 from contextlib import suppress
 
 from symdice import symbolic
+from symdice.algebra.field import ONE, Scalar, total
+from symdice.algebra.lattice import INTEGERS, Lattice, Relation
+from symdice.algebra.scalars import Formula, Number, Rational, brief, is_rational
 from symdice.boundary import number, scalar
 from symdice.budget import require
 from symdice.costs import TERM, capped
@@ -20,9 +23,6 @@ from symdice.laws.moments import cumulants_from_moments, moments_from_cumulants
 from symdice.laws.outcomes import Bound, Operand, extreme, is_infinite
 from symdice.laws.sums import as_sum, bracketed
 from symdice.laws.uniform import Uniform
-from symdice.series.field import ONE, Scalar, total
-from symdice.series.lattice import INTEGERS, Lattice, Relation
-from symdice.series.scalars import Formula, Number, Rational, brief, is_rational
 
 
 def counts_of(law: Law) -> list[Number]:

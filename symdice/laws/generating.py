@@ -6,6 +6,11 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from symdice import symbolic
+from symdice.algebra.field import Scalar
+from symdice.algebra.lattice import Lattice, Relation
+from symdice.algebra.polynomials.univariate import Polynomial, cleared, terms_of
+from symdice.algebra.rational.rational_functions import RationalFunction
+from symdice.algebra.scalars import Formula, Number, Rational, common_step, plain, size_of
 from symdice.boundary import number, scalar
 from symdice.budget import require
 from symdice.costs import CALL, capped
@@ -13,11 +18,6 @@ from symdice.errors import SymdiceError
 from symdice.laws.listing import Listing, Share, listing_of, part_of_listing
 from symdice.laws.moments import cumulants_from_moments
 from symdice.laws.outcomes import Bound, added_up, raised
-from symdice.series.field import Scalar
-from symdice.series.lattice import Lattice, Relation
-from symdice.series.polynomials import Polynomial, cleared, terms_of
-from symdice.series.rational import RationalFunction
-from symdice.series.scalars import Formula, Number, Rational, common_step, plain, size_of
 
 _ORIGIN = Lattice(0, 0)
 

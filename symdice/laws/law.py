@@ -15,6 +15,11 @@ from random import Random
 from typing import ClassVar, Concatenate, NoReturn, ParamSpec, TypeAlias, TypeVar, cast
 
 from symdice import symbolic
+from symdice.algebra import balls
+from symdice.algebra.field import Element, Scalar, Weight, bits_of
+from symdice.algebra.lattice import Lattice, Relation
+from symdice.algebra.polynomials.product import Factor
+from symdice.algebra.scalars import Formula, Number, Outcome, Rational, brief, fraction, is_number, is_rational
 from symdice.boundary import chance, number, scalar, sign
 from symdice.budget import Meter, backstop, require
 from symdice.costs import BIT, CALL, capped
@@ -25,11 +30,6 @@ from symdice.laws.generating import GeneratingFunction, on_one_lattice
 from symdice.laws.listing import Listing, Share, listing_of
 from symdice.laws.outcomes import Operand, Vector, added_up, as_number, is_infinite, plus, raised, remainder, times
 from symdice.laws.searching import exactly_or_in_balls, first_true
-from symdice.series import balls
-from symdice.series.field import Element, Scalar, Weight, bits_of
-from symdice.series.lattice import Lattice, Relation
-from symdice.series.product import Factor
-from symdice.series.scalars import Formula, Number, Outcome, Rational, brief, fraction, is_number, is_rational
 
 T = TypeVar("T")
 L = TypeVar("L", bound="Law")
@@ -229,7 +229,7 @@ class Law:  # not an ABC, whose isinstance is slow
 
     def digits(self, relation: Relation, x: Operand, digits: int, *, opposite: bool) -> object:
         """The chance, or that of the opposite, to so many correct digits."""
-        from symdice.series.decimals import GUARD_DIGITS, binary_digits, require_digits
+        from symdice.algebra.decimals import GUARD_DIGITS, binary_digits, require_digits
 
         def in_balls() -> object:
             value = self.enclosure(relation, x, int((digits + GUARD_DIGITS) * 3.33), opposite=opposite)
@@ -247,7 +247,7 @@ class Law:  # not an ABC, whose isinstance is slow
 
     def enclosure(self, relation: Relation, x: Rational, bits: int, *, opposite: bool) -> "int | balls.Ball":
         """For an unbounded law over ℚ, a ball that holds the chance, with so many significant bits."""
-        from symdice.series.enclosures import enclosure  # exact work never loads it
+        from symdice.algebra.coefficients.enclosures import enclosure  # exact work never loads it
 
         offset, terms = self.summands()
         lattice, powers = on_one_lattice(offset, [(law.function(), scale, n) for (law, scale), n in terms.items()])
@@ -256,7 +256,7 @@ class Law:  # not an ABC, whose isinstance is slow
         return enclosure(powers, k, 0 if relation == "==" else 1 if opposite else -1, bits)
 
     def _exact_digits(self, relation: Relation, x: Operand, digits: int, *, opposite: bool) -> object:
-        from symdice.series.decimals import ratio_digits
+        from symdice.algebra.decimals import ratio_digits
 
         found = self.share(relation, x)
         value = (found.opposite if opposite else found).chance

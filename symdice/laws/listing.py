@@ -11,6 +11,10 @@ from random import Random
 from typing import NamedTuple, cast
 
 from symdice import symbolic
+from symdice.algebra.field import ONE, RATIONALS, Element, Field, Scalar, Weight, bits_of, field_of, share, total
+from symdice.algebra.lattice import INTEGERS, Lattice, Relation
+from symdice.algebra.polynomials.product import Factor, Pairs, Terms, factor_of
+from symdice.algebra.scalars import Formula, Number, Outcome, Rational, brief, is_number, is_rational
 from symdice.boundary import number, scalar, sign
 from symdice.budget import require, require_entries
 from symdice.caching import cached
@@ -33,10 +37,6 @@ from symdice.laws.outcomes import (
     order,
     sorted_outcomes,
 )
-from symdice.series.field import ONE, RATIONALS, Element, Field, Scalar, Weight, bits_of, field_of, share, total
-from symdice.series.lattice import INTEGERS, Lattice, Relation
-from symdice.series.product import Factor, Pairs, Terms, factor_of
-from symdice.series.scalars import Formula, Number, Outcome, Rational, brief, is_number, is_rational
 
 _SHOWN = 12  # outcomes in a repr
 _ROLLED_SINGLY = 300  # for each outcome; more dice than this are shared out among the outcomes instead

@@ -13,6 +13,11 @@ from random import Random
 from typing import cast
 
 from symdice import symbolic
+from symdice.algebra import balls
+from symdice.algebra.field import Element, Scalar, Weight, bits_of, share, total
+from symdice.algebra.lattice import INTEGERS, Lattice, Relation
+from symdice.algebra.polynomials.expand import Expansion, composition_method
+from symdice.algebra.scalars import Formula, Number, Outcome, Rational, common_step, is_rational
 from symdice.boundary import number
 from symdice.budget import Method, require
 from symdice.costs import CALL, TERM, capped
@@ -27,11 +32,6 @@ from symdice.laws.outcomes import Bound, Operand, added_up, as_number, bound_tim
 from symdice.laws.sums import affine, bracketed, common_terms, number_of_dice
 from symdice.laws.unexpanded import listing_on
 from symdice.laws.vectors import weigh_unbounded
-from symdice.series import balls
-from symdice.series.expansion import Expansion, composition_method
-from symdice.series.field import Element, Scalar, Weight, bits_of, share, total
-from symdice.series.lattice import INTEGERS, Lattice, Relation
-from symdice.series.scalars import Formula, Number, Outcome, Rational, common_step, is_rational
 
 _FEW_PARTS = 50  # these are asked one by one, which needs no listing
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 
-from symdice.series.field import ONE, ZERO, Scalar, Weight, total
+from symdice.algebra.field import ONE, ZERO, Scalar, Weight, total
 
 
 def moments_from_cumulants(cumulants: Sequence[Scalar]) -> list[Scalar]:

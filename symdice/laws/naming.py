@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from copy import copy
 from functools import partial
 
+from symdice.algebra.scalars import Number, brief, exact
 from symdice.boundary import scalar
 from symdice.laws.explicit import Geometric
 from symdice.laws.law import Law
 from symdice.laws.uniform import Uniform
-from symdice.series.scalars import Number, brief, exact
 
 Terms = Mapping[tuple[Law, Number], Number]
 

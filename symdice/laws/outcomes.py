@@ -8,10 +8,7 @@ from operator import add, lt
 from typing import Any, TypeAlias, TypeVar, cast
 
 from symdice import symbolic
-from symdice.budget import require
-from symdice.costs import capped, schoolbook
-from symdice.errors import NoClosedForm, SymdiceError
-from symdice.series.scalars import (
+from symdice.algebra.scalars import (
     Number,
     Outcome,
     Rational,
@@ -23,6 +20,9 @@ from symdice.series.scalars import (
     plain,
     size_of,
 )
+from symdice.budget import require
+from symdice.costs import capped, schoolbook
+from symdice.errors import NoClosedForm, SymdiceError
 
 T = TypeVar("T")
 Vector: TypeAlias = tuple[Outcome, ...]

@@ -8,6 +8,9 @@ from collections.abc import Hashable, Sequence
 from functools import reduce
 from random import Random
 
+from symdice.algebra.field import Scalar, Weight, product
+from symdice.algebra.lattice import INTEGERS, Lattice, Relation
+from symdice.algebra.scalars import is_rational, plain
 from symdice.budget import require
 from symdice.costs import CALL, capped
 from symdice.errors import SymdiceError
@@ -20,9 +23,6 @@ from symdice.laws.outcomes import Bound, Operand, as_number, bound_times, divide
 from symdice.laws.sums import affine
 from symdice.laws.uniform import Uniform
 from symdice.laws.vectors import linear_image
-from symdice.series.field import Scalar, Weight, product
-from symdice.series.lattice import INTEGERS, Lattice, Relation
-from symdice.series.scalars import is_rational, plain
 
 _MULTIPLIED_AT_ONCE = 100  # outcomes on each side
 _ASKED_SINGLY = 100  # chances; after so many, the listing is worth making

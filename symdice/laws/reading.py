@@ -17,6 +17,11 @@ import sympy
 from sympy import Add, Expr, Mul
 
 from symdice import symbolic
+from symdice.algebra.field import Element, Scalar, product, total
+from symdice.algebra.lattice import Lattice
+from symdice.algebra.polynomials.univariate import terms_of
+from symdice.algebra.rational.rational_functions import RationalFunction
+from symdice.algebra.scalars import Number, brief, exact, is_rational, plain
 from symdice.boundary import scalar
 from symdice.budget import require
 from symdice.costs import TERM, capped
@@ -30,11 +35,6 @@ from symdice.laws.mixtures import compound, mix
 from symdice.laws.moments import cumulants_from_moments
 from symdice.laws.sums import affine, number_of_dice
 from symdice.laws.uniform import uniform
-from symdice.series.field import Element, Scalar, product, total
-from symdice.series.lattice import Lattice
-from symdice.series.polynomials import terms_of
-from symdice.series.rational import RationalFunction
-from symdice.series.scalars import Number, brief, exact, is_rational, plain
 from symdice.symbolic.evaluation import FiniteSum, evaluate
 from symdice.symbolic.expressions import expression, sole_variable
 from symdice.symbolic.quotients import Unreadable, fault_of, proved, rational_function, values_to_try

@@ -6,6 +6,8 @@ An explosion is a geometric number of rolls known to explode, and then one known
 from collections.abc import Callable, Collection, Mapping
 from typing import TypeAlias
 
+from symdice.algebra.field import Weight, bits_of, share, total
+from symdice.algebra.scalars import Outcome, brief, is_rational
 from symdice.boundary import scalar
 from symdice.budget import require
 from symdice.costs import BIT, CALL, TERM, capped, schoolbook
@@ -23,8 +25,6 @@ from symdice.laws.outcomes import Operand, are_equal, has_symbols
 from symdice.laws.settling import Far, passing, settled
 from symdice.laws.sums import affine
 from symdice.laws.uniform import Uniform
-from symdice.series.field import Weight, bits_of, share, total
-from symdice.series.scalars import Outcome, brief, is_rational
 
 Test: TypeAlias = Callable[[Operand], object]
 Score: TypeAlias = Callable[[Operand], Law | Outcome]

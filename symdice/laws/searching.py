@@ -5,9 +5,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar
 
+from symdice.algebra.balls import Imprecise
 from symdice.budget import backstop, current_limits, limits
 from symdice.errors import SymdiceError
-from symdice.series.balls import Imprecise
 
 T = TypeVar("T")
 

@@ -11,6 +11,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import NoReturn
 
+from symdice.algebra.scalars import Rational, exact, is_rational, size_of
 from symdice.errors import SymdiceError
 from symdice.laws.arithmetic import clip, without
 from symdice.laws.calling import OPERATORS
@@ -18,7 +19,6 @@ from symdice.laws.conditioning import Progression, impossible, within
 from symdice.laws.inspecting import reach
 from symdice.laws.law import Law
 from symdice.laws.outcomes import Operand, is_infinite
-from symdice.series.scalars import Rational, exact, is_rational, size_of
 
 _MOST_COMPARISONS = 100_000  # a loop that counts the roll down would never end
 _BEYOND = (0, 1, 2, 5, 12, 35, 1000, 10**6 + 1)  # how far past the end the function is tried on real numbers

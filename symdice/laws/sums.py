@@ -1,7 +1,7 @@
 """A sum of independent rolls of numbers, offset + Σ scale · (count rolls of a law), kept as its terms.
 
 Cumulants add, and generating functions multiply. Laid out on one lattice, the product is a coefficient problem: for
-`Unexpanded` over ℚ, for `series.weighted` over other fields, and for a formula where a count or the total is a symbol.
+`Unexpanded` over ℚ, for `algebra.polynomials.powers_over_fields` over other fields, and for a formula where a count or the total is a symbol.
 """
 
 import math
@@ -12,6 +12,24 @@ from random import Random
 from typing import TypeAlias, cast
 
 from symdice import symbolic
+from symdice.algebra.field import ZERO, Scalar, Weight, product, total
+from symdice.algebra.lattice import INTEGERS, Lattice, Relation
+from symdice.algebra.polynomials import powers_over_fields
+from symdice.algebra.polynomials.product import Factor, Product
+from symdice.algebra.scalars import (
+    Formula,
+    Number,
+    Outcome,
+    Rational,
+    brief,
+    common_step,
+    exact,
+    fraction,
+    is_rational,
+    is_sympy,
+    plain,
+    whole,
+)
 from symdice.boundary import scalar, sign
 from symdice.budget import require
 from symdice.costs import TERM, capped
@@ -37,24 +55,6 @@ from symdice.laws.outcomes import (
 )
 from symdice.laws.unexpanded import Unexpanded
 from symdice.laws.uniform import Uniform
-from symdice.series import weighted
-from symdice.series.field import ZERO, Scalar, Weight, product, total
-from symdice.series.lattice import INTEGERS, Lattice, Relation
-from symdice.series.product import Factor, Product
-from symdice.series.scalars import (
-    Formula,
-    Number,
-    Outcome,
-    Rational,
-    brief,
-    common_step,
-    exact,
-    fraction,
-    is_rational,
-    is_sympy,
-    plain,
-    whole,
-)
 
 Terms: TypeAlias = Mapping[tuple[Law, Number], Number]  # (law, scale) → count
 Layout: TypeAlias = tuple[Number, Number, list[tuple[Factor, Number]]]  # x^offset · ∏ factor(x^step)^count
@@ -142,7 +142,7 @@ class Sum(Law):
         offset, step, powers = self.layout()
         return Unexpanded(Lattice(offset, step), Product(cast("list[tuple[Factor, int]]", powers)))
 
-    def _weighted(self) -> tuple[Lattice, weighted.Powers]:
+    def _weighted(self) -> tuple[Lattice, powers_over_fields.Powers]:
         offset, step, powers = self.layout()
         require("these symbolic weights", sum(capped(factor.size) for factor, _ in powers) * TERM / 100)
         return Lattice(offset, step), [(dict(factor.pairs), int(count)) for factor, count in powers]
@@ -160,7 +160,7 @@ class Sum(Law):
             if len(weights) > most or not WHOLE.issuperset(map(type, weights)):
                 return None
             powers.append((cast("Mapping[int, int]", weights), scale, int(count)))
-        found = weighted.small_product([*powers, ({self.offset: 1}, 1, 1)] if self.offset else powers, most)
+        found = powers_over_fields.small_product([*powers, ({self.offset: 1}, 1, 1)] if self.offset else powers, most)
         return Listing(found, ascending_numbers=True) if found else None
 
     @once
@@ -179,7 +179,9 @@ class Sum(Law):
             return self._by_outcome()
         lattice, powers = self._weighted()
         whole = product(total(terms.values()) ** count for terms, count in powers)
-        return listing_of({lattice.outcome(k): weight for k, weight in weighted.expanded(powers).items()}, whole)
+        return listing_of(
+            {lattice.outcome(k): weight for k, weight in powers_over_fields.expanded(powers).items()}, whole
+        )
 
     def _by_outcome(self) -> Listing:
         result = certain(self.offset).listing()
@@ -214,10 +216,10 @@ class Sum(Law):
         if not self.finite:
             return self._by_one_part(relation, x) or super().weigh(relation, x)
         lattice, powers = self._weighted()
-        if weighted.is_short(powers):
+        if powers_over_fields.is_short(powers):
             return super().weigh(relation, x)
         k = lattice.index(relation, x)
-        weight = ZERO if k is None else weighted.coefficient(powers, k, relation != "==")
+        weight = ZERO if k is None else powers_over_fields.coefficient(powers, k, relation != "==")
         return Share(weight, product(total(terms.values()) ** count for terms, count in powers))
 
     def formula(self, relation: Relation, x: Number, piecewise: bool) -> Formula:

@@ -5,16 +5,16 @@ G is expanded only when the whole listing is wanted, or once single questions ha
 
 from fractions import Fraction
 
+from symdice.algebra.coefficients.exact_coefficient import coefficient_method
+from symdice.algebra.lattice import Lattice, Relation
+from symdice.algebra.polynomials.expand import Expansion, expansion_method
+from symdice.algebra.polynomials.product import Product, Run, residues
+from symdice.algebra.scalars import Outcome, Rational
 from symdice.budget import Method, require
 from symdice.caching import cached
 from symdice.costs import CALL, FFT_BIT, capped
 from symdice.laws.listing import Listing, Share
 from symdice.laws.searching import first_true
-from symdice.series.coefficient import coefficient_method
-from symdice.series.expansion import Expansion, expansion_method
-from symdice.series.lattice import Lattice, Relation
-from symdice.series.product import Product, Run, residues
-from symdice.series.scalars import Outcome, Rational
 
 _SINGLE_QUESTIONS = "pmf, cdf, sf, ppf and the moments of a sum need no table"
 _DIGITS = "For correct digits in place of the fraction, use pmf, cdf or sf with digits="
@@ -72,7 +72,7 @@ class Unexpanded:
         return Share(reduced.execute("this exact probability", _DIGITS), product.total())
 
     def digits(self, relation: Relation, x: Rational, digits: int, *, opposite: bool) -> object:
-        from symdice.series.saddle import probability_digits
+        from symdice.algebra.coefficients.saddle_point import probability_digits
 
         product, k, cumulative = Product(self.product.powers.items()), self._index(relation, x), relation != "=="
         if opposite:

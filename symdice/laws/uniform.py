@@ -8,6 +8,10 @@ from collections.abc import Hashable
 from random import Random
 
 from symdice import symbolic
+from symdice.algebra.field import Scalar
+from symdice.algebra.lattice import INTEGERS, Lattice, Relation
+from symdice.algebra.polynomials.product import Factor, Run
+from symdice.algebra.scalars import Formula, Number, Outcome, Rational, bernoulli, brief, exact, is_sympy, whole
 from symdice.boundary import scalar
 from symdice.budget import require, require_entries
 from symdice.costs import CALL, capped, multiplication
@@ -15,10 +19,6 @@ from symdice.laws.existence import symbolic_count
 from symdice.laws.law import Change, Law, Rolling, once
 from symdice.laws.listing import Listing, Share, listing_of
 from symdice.laws.outcomes import Bound, floor_divided, raised, remainder
-from symdice.series.field import Scalar
-from symdice.series.lattice import INTEGERS, Lattice, Relation
-from symdice.series.product import Factor, Run
-from symdice.series.scalars import Formula, Number, Outcome, Rational, bernoulli, brief, exact, is_sympy, whole
 
 _WRITTEN_OUT = 1000  # faces; beyond, the generating function is always the closed form
 _FACES = Lattice(1, 1)

@@ -11,15 +11,15 @@ import operator
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, cast
 
+from symdice.algebra.field import Weight, share
+from symdice.algebra.lattice import Lattice
+from symdice.algebra.scalars import Outcome, Rational, brief, is_rational, plain, rational
 from symdice.budget import require_entries
 from symdice.errors import SymdiceError
 from symdice.laws.explicit import Listed, listed
 from symdice.laws.law import Change, Law
 from symdice.laws.listing import Listing, Share, listing_of, part_of_listing
 from symdice.laws.outcomes import Operand, Vector, is_infinite, like, merged
-from symdice.series.field import Weight, share
-from symdice.series.lattice import Lattice
-from symdice.series.scalars import Outcome, Rational, brief, is_rational, plain, rational
 
 
 def linear_image(law: Law, function: Callable[[Operand], Outcome]) -> Law:

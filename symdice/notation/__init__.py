@@ -1,10 +1,10 @@
 """Dice text in, dice out; and formulas as text. The text is parsed, never evaluated as Python, and what can be read in
 two ways is never guessed."""
 
+from symdice.algebra.scalars import Number, exact
 from symdice.budget import backstop
 from symdice.die import Die
 from symdice.notation.reader import Reading, read
-from symdice.series.scalars import Number, exact
 
 __all__ = ["Reading", "parse", "parse_formula", "read"]
 

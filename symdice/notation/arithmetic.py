@@ -5,9 +5,9 @@ import operator
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 
+from symdice.algebra.scalars import Number, is_sympy
 from symdice.die import Die, joint
 from symdice.engine import constant_of, law_of, outcomes
-from symdice.series.scalars import Number, is_sympy
 
 HALF = Fraction(1, 2)
 

@@ -9,13 +9,13 @@ from collections.abc import Sequence
 from functools import cache, reduce
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
+from symdice.algebra.scalars import whole
 from symdice.budget import check_deadline
 from symdice.die import Die, P, joint
 from symdice.engine import law_of, outcomes
 from symdice.errors import SymdiceError, TooLarge
 from symdice.notation.programs import CHOICES, ENDS, EXPLOSIONS, MARKS, REROLLS, Step, Test
 from symdice.notation.singles import IN_PLACE, Worths, amount, changed, event, is_single, test_of
-from symdice.series.scalars import whole
 
 if TYPE_CHECKING:
     from symdice.pools import Pool

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import takewhile
 
+from symdice.algebra.scalars import Answer, brief
 from symdice.budget import backstop, check_deadline
 from symdice.die import Die, P
 from symdice.engine import law_of
@@ -18,7 +19,6 @@ from symdice.notation.spelling import Speller
 from symdice.notation.text import NotationError, Text
 from symdice.notation.translating import Translation
 from symdice.notation.words import words
-from symdice.series.scalars import Answer, brief
 
 _COUNTS_TWICE = (
     "a second count would replace the first; for successes less failures write 5d10cs>=8df=1, "

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from fractions import Fraction
 
 from symdice import symbolic
+from symdice.algebra.scalars import is_sympy
 from symdice.budget import check_deadline, require, require_entries
 from symdice.costs import CALL
 from symdice.die import Die, P, d, joint
@@ -33,7 +34,6 @@ from symdice.notation.programs import (
 )
 from symdice.notation.singles import event, is_single
 from symdice.notation.text import NotationError, Text
-from symdice.series.scalars import is_sympy
 
 Operand = outcomes.Operand
 

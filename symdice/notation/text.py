@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from symdice.algebra.scalars import brief
 from symdice.errors import SymdiceError, TooLarge
-from symdice.series.scalars import brief
 
 MOST_CHARACTERS = 10_000
 MOST_BRACKETS = 20

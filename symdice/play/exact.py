@@ -10,15 +10,15 @@ from collections.abc import Sequence
 from fractions import Fraction
 from operator import mul
 
+from symdice.algebra.field import ZERO, Scalar, bits_of, share, to_flint
+from symdice.algebra.linear.graphs import components
+from symdice.algebra.linear.systems import solve_sparse
+from symdice.algebra.scalars import brief
 from symdice.boundary import answer
 from symdice.budget import Meter
 from symdice.costs import CALL, FFT_BIT
 from symdice.errors import SymdiceError
 from symdice.play.model import TARGETS, Model, Option, Rules
-from symdice.series.field import ZERO, Scalar, bits_of, share, to_flint
-from symdice.series.graphs import components
-from symdice.series.linear import solve_sparse
-from symdice.series.scalars import brief
 
 _STAGES_CHARGED_AT_ONCE = 256
 _FRACTION_BIT = 6 * FFT_BIT  # each bit of a sum of fractions, with its gcd

@@ -6,13 +6,13 @@ from fractions import Fraction
 from typing import Final, NamedTuple, Protocol, TypeAlias
 
 from symdice import display
+from symdice.algebra.linear.graphs import components
+from symdice.algebra.scalars import Rational, brief, rational
 from symdice.budget import check_deadline
 from symdice.chains.numbering import Numbering
 from symdice.die import Die
 from symdice.engine import Law, outcomes, part_of
 from symdice.errors import SymdiceError
-from symdice.series.graphs import components
-from symdice.series.scalars import Rational, brief, rational
 
 State: TypeAlias = outcomes.Operand  # whatever the user's functions take and give
 Move: TypeAlias = outcomes.Operand

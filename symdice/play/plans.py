@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from itertools import islice
 
 from symdice import display
+from symdice.algebra.scalars import brief, flag
 from symdice.arguments import tolerance_of
 from symdice.budget import backstop
 from symdice.chains import Chain
@@ -13,7 +14,6 @@ from symdice.engine import call, guarded
 from symdice.errors import SymdiceError
 from symdice.play.exact import Exact
 from symdice.play.model import MOVE, Move, Moves, Rules, Solution, State, Value
-from symdice.series.scalars import brief, flag
 
 _SHOWN = 20  # states in a table
 _END = object()

@@ -5,9 +5,9 @@ import textwrap
 from collections.abc import Sequence
 from typing import Any
 
+from symdice.algebra.scalars import brief
 from symdice.costs import CALL
 from symdice.errors import SymdiceError
-from symdice.series.scalars import brief
 
 MOST_MARKED = 60  # points
 MARK_SECONDS = 5000 * CALL  # to draw one line, arrow or label

@@ -13,12 +13,12 @@ from statistics import NormalDist
 from typing import Any
 
 from symdice import display
+from symdice.algebra.scalars import is_rational
 from symdice.budget import require, require_entries
 from symdice.costs import CALL, ENTRY_BYTES
 from symdice.engine import Rows, Tabular, in_given_order, is_event, law_of, shown_outcome
 from symdice.errors import SymdiceError
 from symdice.plotting import captions
-from symdice.series.scalars import is_rational
 
 KINDS = {"exactly": "chance", "at least": "chance of at least this", "at most": "chance of at most this"}
 _MOST_POINTS = 5000

@@ -4,12 +4,12 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from symdice.algebra.scalars import brief, exact, is_rational
 from symdice.budget import backstop, require
 from symdice.engine import Sweep, dice_by_name, shown_outcome, sweep
 from symdice.errors import SymdiceError
 from symdice.nontransitive import Tournament
 from symdice.plotting import captions, distributions, tournaments
-from symdice.series.scalars import brief, exact, is_rational
 
 _MOST_ABREAST = 3  # heat maps
 _SECOND_SCALE = 0.65  # inches

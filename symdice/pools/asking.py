@@ -9,6 +9,8 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import NoReturn, TypeVar, cast
 
+from symdice.algebra.field import Weight, share
+from symdice.algebra.scalars import brief, flag, whole
 from symdice.budget import check_deadline
 from symdice.engine import OPERATORS, Law, Listing, NotAnOutcome, call, listing_of, mapped, outcomes, reach, refuse
 from symdice.errors import SymdiceError
@@ -17,8 +19,6 @@ from symdice.pools.inquiry import View, added
 from symdice.pools.multisets import Multiset
 from symdice.pools.runs import Inquiry
 from symdice.pools.selections import Selection
-from symdice.series.field import Weight, share
-from symdice.series.scalars import brief, flag, whole
 
 Operand = outcomes.Operand
 MakeRoll = Callable[[Selection, list["Roll"]], "Roll"]

@@ -12,11 +12,11 @@ from functools import cache, partial
 from itertools import accumulate
 from typing import NamedTuple, TypeAlias, TypeVar, cast
 
+from symdice.algebra.field import Weight, bits_of
+from symdice.algebra.scalars import Outcome
 from symdice.budget import Meter
 from symdice.costs import BIT, CALL, capped, schoolbook
 from symdice.engine import outcomes
-from symdice.series.field import Weight, bits_of
-from symdice.series.scalars import Outcome
 
 T = TypeVar("T")
 State: TypeAlias = outcomes.Operand

@@ -8,13 +8,13 @@ import math
 from collections.abc import Callable, Hashable
 
 from symdice import symbolic
+from symdice.algebra.field import ONE, ZERO, Scalar
+from symdice.algebra.lattice import INTEGERS, Lattice, Relation
+from symdice.algebra.scalars import Number, Rational
 from symdice.boundary import scalar
 from symdice.budget import require
 from symdice.costs import TERM, capped
 from symdice.engine import Change, Law, Listing, Share, Uniform, listing_of, once
-from symdice.series.field import ONE, ZERO, Scalar
-from symdice.series.lattice import INTEGERS, Lattice, Relation
-from symdice.series.scalars import Number, Rational
 
 _MOST_NESTED = 15  # sums
 

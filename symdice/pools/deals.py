@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import accumulate
 
+from symdice.algebra.coefficients.inclusion_exclusion import binomial_bits
+from symdice.algebra.scalars import Number, Outcome, brief
 from symdice.budget import require
 from symdice.costs import CALL, capped, schoolbook
 from symdice.die import Die
@@ -14,8 +16,6 @@ from symdice.pools.automata import Automaton, Counts, Layer, Move, Reading
 from symdice.pools.evaluator import sorted_rolls
 from symdice.pools.multisets import Multiset, folded
 from symdice.pools.sources import multisets
-from symdice.series.hypergeometric import binomial_bits
-from symdice.series.scalars import Number, Outcome, brief
 
 Operand = outcomes.Operand
 

@@ -13,12 +13,12 @@ from itertools import chain
 from operator import add
 from typing import NamedTuple, cast
 
+from symdice.algebra.field import Weight, bits_of
+from symdice.algebra.scalars import brief, quick_integer
 from symdice.budget import Meter, require
 from symdice.costs import BIT, CALL, STEP
 from symdice.engine import outcomes
 from symdice.pools.automata import Automaton, Counts, Layer, State
-from symdice.series.field import Weight, bits_of
-from symdice.series.scalars import brief, quick_integer
 
 Operand = outcomes.Operand
 States = dict[State, dict[State, Operand]]  # the weights, by the state of the rule and then that of the automaton

@@ -10,6 +10,8 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import reduce
 from typing import NamedTuple, NoReturn, cast
 
+from symdice.algebra.field import ONE, Scalar, Weight, bits_of, share
+from symdice.algebra.scalars import Number, Outcome
 from symdice.boundary import scalar
 from symdice.budget import require
 from symdice.costs import CALL, capped
@@ -36,8 +38,6 @@ from symdice.pools.automata import Automaton, Climbing, Reading, Reversed
 from symdice.pools.multisets import Cases, Joined, Multiset, in_order, kept_at_an_end, require_cases
 from symdice.pools.plain import Plain
 from symdice.pools.rules import Position
-from symdice.series.field import ONE, Scalar, Weight, bits_of, share
-from symdice.series.scalars import Number, Outcome
 
 Operand = outcomes.Operand
 Weights = Mapping[Outcome, Weight]

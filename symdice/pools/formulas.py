@@ -10,6 +10,9 @@ from itertools import accumulate, pairwise
 from typing import TypeAlias
 
 from symdice import symbolic
+from symdice.algebra.field import ONE, ZERO, Scalar, Weight, product, share, total
+from symdice.algebra.lattice import INTEGERS, Lattice, Relation
+from symdice.algebra.scalars import Formula, Number, Outcome, Rational, exact, stirling
 from symdice.boundary import number, scalar
 from symdice.budget import require
 from symdice.costs import TERM, capped
@@ -34,9 +37,6 @@ from symdice.pools.automata import Faces
 from symdice.pools.evaluator import Rule
 from symdice.pools.presence import confined
 from symdice.pools.rules import Position, places
-from symdice.series.field import ONE, ZERO, Scalar, Weight, product, share, total
-from symdice.series.lattice import INTEGERS, Lattice, Relation
-from symdice.series.scalars import Formula, Number, Outcome, Rational, exact, stirling
 
 Again: TypeAlias = Callable[[Change], Law]
 Groups: TypeAlias = Mapping[Law, Number]

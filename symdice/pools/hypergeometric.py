@@ -11,6 +11,9 @@ from itertools import combinations_with_replacement, islice
 from typing import NoReturn
 
 from symdice import symbolic
+from symdice.algebra.field import ZERO, Scalar, product
+from symdice.algebra.lattice import INTEGERS, Lattice, Relation
+from symdice.algebra.scalars import Formula, Number, Outcome, Rational, brief, exact, is_sympy, whole
 from symdice.boundary import scalar
 from symdice.budget import affordable, require
 from symdice.costs import CALL, ENTRY_BYTES, TERM, capped, schoolbook
@@ -36,9 +39,6 @@ from symdice.pools.large_hands import count_in_hand, falling, hand_cumulants
 from symdice.pools.multisets import Multiset, in_order
 from symdice.pools.plain import Plain
 from symdice.pools.sources import Cards, multisets
-from symdice.series.field import ZERO, Scalar, product
-from symdice.series.lattice import INTEGERS, Lattice, Relation
-from symdice.series.scalars import Formula, Number, Outcome, Rational, brief, exact, is_sympy, whole
 
 Operand = outcomes.Operand
 

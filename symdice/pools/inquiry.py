@@ -10,14 +10,14 @@ from itertools import accumulate, pairwise
 from operator import mul
 from typing import NamedTuple
 
+from symdice.algebra.field import Weight
+from symdice.algebra.scalars import Outcome
 from symdice.costs import CALL
 from symdice.engine import outcomes
 from symdice.pools import rules
 from symdice.pools.automata import Automaton, Counts, Memo, State
 from symdice.pools.evaluator import Rule, Settled, digit_width, digits_of, evaluate
 from symdice.pools.multisets import Multiset, ascending
-from symdice.series.field import Weight
-from symdice.series.scalars import Outcome
 
 Operand = outcomes.Operand
 Answers = tuple[Operand, ...]

@@ -9,13 +9,13 @@ import math
 from collections.abc import Sequence
 from itertools import accumulate
 
+from symdice.algebra.polynomials.expand import run_compositions, shifted_compositions
+from symdice.algebra.scalars import common_step, is_rational, plain, power
 from symdice.budget import require
 from symdice.costs import BIT, CALL, STEP, capped, multiplication
 from symdice.engine import Listing
 from symdice.pools.automata import Faces
 from symdice.pools.sources import Dice, Source, multisets
-from symdice.series.expansion import run_compositions, shifted_compositions
-from symdice.series.scalars import common_step, is_rational, plain, power
 
 _GAPPY = 30  # a span this many times the number of faces is held sparsely
 

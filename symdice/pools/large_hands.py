@@ -13,15 +13,15 @@ from functools import partial
 from random import Random
 from typing import cast
 
+from symdice.algebra import balls
+from symdice.algebra.coefficients.inclusion_exclusion import binomial, binomial_bits, series_sum
+from symdice.algebra.field import Scalar, product, total
+from symdice.algebra.lattice import INTEGERS, Lattice, Relation
+from symdice.algebra.scalars import Number, Outcome, Rational, brief, fraction, stirling
 from symdice.boundary import scalar
 from symdice.budget import require, require_entries
 from symdice.costs import CALL, capped, multiplication
 from symdice.engine import Change, Law, Listed, Listing, Rolling, Share, first_true, listed, moments, once
-from symdice.series import balls
-from symdice.series.field import Scalar, product, total
-from symdice.series.hypergeometric import binomial, binomial_bits, series_sum
-from symdice.series.lattice import INTEGERS, Lattice, Relation
-from symdice.series.scalars import Number, Outcome, Rational, brief, fraction, stirling
 
 _LISTED_CARDS = 200  # the count in a hand of no more cards is listed at once
 _COUNTED_BITS = 1e7  # a certain count keeps its number of ways, unless that is longer

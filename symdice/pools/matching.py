@@ -4,12 +4,12 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from symdice.algebra.polynomials.egf import cut_exponential_power, product_coefficient
+from symdice.algebra.scalars import stirling
 from symdice.budget import require
 from symdice.costs import BIT, CALL, FFT_BIT, STEP, capped, schoolbook
 from symdice.engine import Listing
 from symdice.pools.sources import Dice, Source
-from symdice.series.exponential import cut_exponential_power, product_coefficient
-from symdice.series.scalars import stirling
 
 
 def largest_set(sources: Sequence[Source]) -> Listing | None:

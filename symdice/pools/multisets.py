@@ -10,6 +10,8 @@ from collections.abc import Callable, Collection, Sequence
 from functools import reduce
 from typing import cast
 
+from symdice.algebra.field import Element, Weight, share
+from symdice.algebra.scalars import Number, Outcome, flag, is_rational
 from symdice.budget import Meter, require
 from symdice.costs import CALL, STEP, capped, schoolbook
 from symdice.engine import Among, Law, Listing, Test, add, call, listed, listing_of, mapped, mix, outcomes, results_of
@@ -30,8 +32,6 @@ from symdice.pools.evaluator import Rule, evaluate, sorted_rolls
 from symdice.pools.pairing import paired
 from symdice.pools.rules import Position
 from symdice.pools.sources import multisets
-from symdice.series.field import Element, Weight, share
-from symdice.series.scalars import Number, Outcome, flag, is_rational
 
 Operand = outcomes.Operand
 

@@ -6,11 +6,11 @@ first and scores, and the other follows. Wins and losses are packed as the evalu
 
 from typing import TypeAlias
 
+from symdice.algebra.scalars import quick_integer
 from symdice.costs import BIT, CALL
 from symdice.engine import outcomes
 from symdice.pools.automata import Automaton, Layer, State, Together
 from symdice.pools.evaluator import digit_width, digits_of
-from symdice.series.scalars import quick_integer
 
 States: TypeAlias = dict[
     tuple[tuple[State, int], ...], outcomes.Operand

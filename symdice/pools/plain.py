@@ -7,6 +7,8 @@ from functools import partial, reduce
 from itertools import combinations
 from typing import cast
 
+from symdice.algebra.field import Weight, total
+from symdice.algebra.scalars import Formula, Number, Outcome, brief, exact, is_sympy
 from symdice.budget import require
 from symdice.caching import cached
 from symdice.costs import CALL
@@ -39,8 +41,6 @@ from symdice.pools.large_hands import count_in_hand
 from symdice.pools.multisets import Joined, Multiset, in_order
 from symdice.pools.rules import Position
 from symdice.pools.sources import Cards, Dice, Source, multisets
-from symdice.series.field import Weight, total
-from symdice.series.scalars import Formula, Number, Outcome, brief, exact, is_sympy
 
 Operand = outcomes.Operand
 Group = tuple[Mapping[Outcome, Weight], int]

@@ -7,6 +7,8 @@ from functools import reduce
 from typing import NoReturn, overload
 
 from symdice import symbolic
+from symdice.algebra.field import Weight
+from symdice.algebra.scalars import Number, Outcome, brief, exact, flag, is_sympy, whole
 from symdice.budget import backstop, require
 from symdice.costs import CALL
 from symdice.die import Die
@@ -46,8 +48,6 @@ from symdice.pools.multisets import (
 from symdice.pools.plain import Plain
 from symdice.pools.rerolling import Rerolled, of_equal_dice
 from symdice.pools.rules import positions_of
-from symdice.series.field import Weight
-from symdice.series.scalars import Number, Outcome, brief, exact, flag, is_sympy, whole
 
 Operand = outcomes.Operand
 

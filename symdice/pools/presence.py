@@ -9,14 +9,14 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from operator import add
 
+from symdice.algebra.field import Weight
+from symdice.algebra.scalars import Outcome
 from symdice.budget import Meter, require
 from symdice.costs import BIT, CALL, capped
 from symdice.engine import Listing
 from symdice.pools.automata import Faces, State
 from symdice.pools.evaluator import Rule
 from symdice.pools.sources import Source
-from symdice.series.field import Weight
-from symdice.series.scalars import Outcome
 
 Signed = dict[tuple[Weight, ...], int]  # the amount of each source's weight that rolls are confined to → a coefficient
 

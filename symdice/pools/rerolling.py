@@ -11,13 +11,13 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import reduce
 from operator import add
 
+from symdice.algebra.field import Weight, bits_of, share
+from symdice.algebra.scalars import Number, Outcome
 from symdice.costs import CALL, capped
 from symdice.engine import Law, Test, listed, split
 from symdice.pools.automata import Automaton, Layer, Move, Reading, Reversed, Rolled, Starting, State, Together
 from symdice.pools.multisets import Cases, Joined, Multiset, require_cases
 from symdice.pools.plain import Plain
-from symdice.series.field import Weight, bits_of, share
-from symdice.series.scalars import Number, Outcome
 
 Guess = tuple[int, int] | None  # the rank of the last face to be rerolled, and how many of it are
 

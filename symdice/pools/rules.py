@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from functools import cache
 from itertools import accumulate
 
+from symdice.algebra.scalars import common_step, is_rational, plain, whole
 from symdice.engine import Law, Test, listed, outcomes
 from symdice.errors import SymdiceError
 from symdice.pools.automata import Automaton
 from symdice.pools.evaluator import Rule, Settled, digit_width, digits_of, evaluate
-from symdice.series.scalars import common_step, is_rational, plain, whole
 
 Operand = outcomes.Operand
 Position = int | slice

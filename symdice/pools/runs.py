@@ -10,6 +10,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from symdice.algebra.field import Weight
 from symdice.budget import Meter
 from symdice.costs import CALL
 from symdice.engine import outcomes
@@ -24,7 +25,6 @@ from symdice.pools.inquiry import (
     regrouped,
 )
 from symdice.pools.multisets import Multiset, in_order
-from symdice.series.field import Weight
 
 Operand = outcomes.Operand
 Questions = tuple[Question, ...]

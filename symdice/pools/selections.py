@@ -6,6 +6,7 @@ A selection lasts through all the runs, and keeps its questions and the selectio
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 
+from symdice.algebra.scalars import brief, is_rational, is_sympy, whole
 from symdice.caching import cached
 from symdice.costs import CALL
 from symdice.engine import Law, as_test, outcomes, part_of, refuse
@@ -13,7 +14,6 @@ from symdice.errors import SymdiceError
 from symdice.pools.inquiry import EndOfImages, OfImages, Question, Straight, View
 from symdice.pools.multisets import ascending, require_no_text
 from symdice.pools.runs import Inquiry
-from symdice.series.scalars import brief, is_rational, is_sympy, whole
 
 Operand = outcomes.Operand
 

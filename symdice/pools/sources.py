@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from itertools import accumulate
 from operator import mul
 
+from symdice.algebra.coefficients.inclusion_exclusion import binomial_head_method
+from symdice.algebra.scalars import power
 from symdice.costs import capped
 from symdice.engine import outcomes
-from symdice.series.hypergeometric import binomial_head_method
-from symdice.series.scalars import power
 
 
 class Source(ABC):

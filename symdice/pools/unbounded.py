@@ -16,6 +16,11 @@ from operator import add
 from random import Random
 from typing import TypeAlias, cast
 
+from symdice.algebra.field import Scalar, product, share, total
+from symdice.algebra.lattice import Lattice, Relation
+from symdice.algebra.polynomials.univariate import UNIT, of_terms
+from symdice.algebra.rational.rational_functions import RationalFunction
+from symdice.algebra.scalars import Rational, plain
 from symdice.boundary import scalar
 from symdice.budget import require
 from symdice.costs import CALL, capped
@@ -34,11 +39,6 @@ from symdice.engine import (
 )
 from symdice.errors import NoClosedForm, SymdiceError
 from symdice.pools.rules import multiples
-from symdice.series.field import Scalar, product, share, total
-from symdice.series.lattice import Lattice, Relation
-from symdice.series.polynomials import UNIT, of_terms
-from symdice.series.rational import RationalFunction
-from symdice.series.scalars import Rational, plain
 
 Keeper: TypeAlias = Callable[[Mapping[Law, int], Sequence[range]], Law]  # keeps from any pool
 _CLIPPED_STEPS = 300  # beyond, the function is quicker than clipping

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeVar
 
+from symdice.algebra import elements
+from symdice.algebra.field import ONE, Scalar
 from symdice.proving import eliminating, laurent, powers, reading, signs, sums
 from symdice.proving.cells import Cell, Split
 from symdice.proving.forms import Letter, Unprovable
 from symdice.proving.steps import Cancels, Extraction, Induction, Step
 from symdice.proving.terms import Factorial, Terms
-from symdice.series import elements
-from symdice.series.field import ONE, Scalar
 
 T = TypeVar("T")
 

@@ -13,11 +13,11 @@ from typing import NamedTuple, TypeVar
 
 from sympy import Expr
 
+from symdice.algebra.scalars import Number, Rational, plain, size_of
 from symdice.budget import Meter
 from symdice.costs import CALL
 from symdice.proving.forms import Form, Letter, Unprovable, Values
 from symdice.proving.regions import Bound, Region
-from symdice.series.scalars import Number, Rational, plain, size_of
 
 T = TypeVar("T")
 

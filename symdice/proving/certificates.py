@@ -8,14 +8,14 @@ x·g′ has no constant term. A wrong certificate only leaves a remainder that i
 import math
 from collections.abc import Sequence
 
+from symdice.algebra import elements
+from symdice.algebra.field import ONE, Scalar, total
 from symdice.proving import laurent, powers, signs, sums
 from symdice.proving.cells import Cell
 from symdice.proving.forms import Form, Letter, Unprovable
 from symdice.proving.regions import Bound
 from symdice.proving.steps import Difference
 from symdice.proving.terms import Summation, Terms, added
-from symdice.series import elements
-from symdice.series.field import ONE, Scalar, total
 
 _WIDEST_MARGIN = 40
 

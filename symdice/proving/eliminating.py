@@ -9,14 +9,15 @@ import math
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from symdice.algebra import elements
+from symdice.algebra.field import ONE, Scalar, product, total
+from symdice.algebra.linear.nullspace import first_dependency
+from symdice.algebra.recurrences import zeilberger
 from symdice.proving import certificates, laurent, powers, sums
 from symdice.proving.cells import Cell
 from symdice.proving.forms import Letter, Unprovable
 from symdice.proving.steps import Certificate, Derivative
 from symdice.proving.terms import Summation, Terms, Total, added
-from symdice.series import elements, telescoping
-from symdice.series.dependencies import first_dependency
-from symdice.series.field import ONE, Scalar, product, total
 
 _MOST_UNKNOWNS = 60
 
@@ -77,7 +78,7 @@ def _of_sum(terms: Terms, piece: Terms, n: Letter | None, cell: Cell) -> Elimina
         raise Unprovable
     term, summation = _without_sums(body), Summation(body, k, inner.low, inner.high)
     shift, letter = (sums.ratio(term, n, cell), powers.generator_of(n)) if n else (None, None)
-    telescoper = telescoping.of_sum(sums.ratio(term, k, cell), powers.generator_of(k), shift, letter, cell.work.meter)
+    telescoper = zeilberger.of_sum(sums.ratio(term, k, cell), powers.generator_of(k), shift, letter, cell.work.meter)
     if telescoper is None:
         raise Unprovable
     coefficients, certificate = telescoper.coefficients, telescoper.top / telescoper.bottom
@@ -89,7 +90,7 @@ def _of_sum(terms: Terms, piece: Terms, n: Letter | None, cell: Cell) -> Elimina
     return Elimination(coefficients, applied)
 
 
-def _by_unknowns(f: Scalar, cell: Cell) -> telescoping.Telescoper | None:
+def _by_unknowns(f: Scalar, cell: Cell) -> zeilberger.Telescoper | None:
     """Where f has powers such as xᵐ: try G as a combination of f's own terms, each times a few factors."""
     exponents = laurent.Factored.of(f).powers
     polynomial = product(base ** int(n.constant) for base, n in exponents.items() if not n.letters and n.constant > 0)
@@ -108,7 +109,7 @@ def _by_unknowns(f: Scalar, cell: Cell) -> telescoping.Telescoper | None:
     found = first_dependency([[column.get(key, ONE * 0) for key in rows] for column in columns], cell.work.meter)
     if found is None or len(found) < len(images):
         return None
-    return telescoping.Telescoper([found[-1]], -total(c * top for c, top in zip(found, tops)), polynomial)
+    return zeilberger.Telescoper([found[-1]], -total(c * top for c, top in zip(found, tops)), polynomial)
 
 
 def _of_constant_term(terms: Terms, piece: Terms, n: Letter | None, cell: Cell) -> Elimination:
@@ -121,7 +122,7 @@ def _of_constant_term(terms: Terms, piece: Terms, n: Letter | None, cell: Cell) 
         telescoper = None if n else _by_unknowns(c, cell)
     else:
         x = powers.generator_of(laurent.LETTER)
-        telescoper = telescoping.of_constant_term(slope, x, shift, letter, cell.work.meter)
+        telescoper = zeilberger.of_constant_term(slope, x, shift, letter, cell.work.meter)
     if telescoper is None:
         raise Unprovable
     coefficients, top, bottom = telescoper

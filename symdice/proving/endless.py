@@ -11,14 +11,15 @@ from contextlib import suppress
 import sympy
 from sympy import Expr
 
+from symdice.algebra import elements
+from symdice.algebra.field import ONE, Scalar, total
+from symdice.algebra.recurrences import zeilberger
 from symdice.proving import laurent, powers, signs, sums
 from symdice.proving.cells import Cell
 from symdice.proving.forms import Form, Letter, Unprovable
 from symdice.proving.regions import Bound
 from symdice.proving.steps import Antidifference, Series
 from symdice.proving.terms import Factorial, Terms, added, falling
-from symdice.series import elements, telescoping
-from symdice.series.field import ONE, Scalar, total
 
 Read = Callable[[Expr], Terms]  # for a formula in the letters of the cell
 
@@ -129,7 +130,7 @@ def _limit(g: Terms, k: Letter, cell: Cell) -> Terms:
 
 def _by_telescoping(piece: Terms, k: Letter, low: Form, read: Read, cell: Cell) -> Summed:
     """For a term that is G(k + 1) − G(k), where G tends to a limit."""
-    found = telescoping.of_sum(sums.ratio(piece, k, cell), powers.generator_of(k), None, None, cell.work.meter)
+    found = zeilberger.of_sum(sums.ratio(piece, k, cell), powers.generator_of(k), None, None, cell.work.meter)
     if found is None:
         raise Unprovable
     g, beyond = piece * (found.top / found.bottom / found.coefficients[0]), cell.within(Bound(k.form - low))

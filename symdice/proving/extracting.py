@@ -14,6 +14,8 @@ from typing import NamedTuple, Protocol, cast
 import sympy
 from sympy import Basic, Expr
 
+from symdice.algebra import elements
+from symdice.algebra.field import ONE, Scalar, total
 from symdice.proving import laurent, powers, signs, sums
 from symdice.proving.cells import Cell, Split, serial
 from symdice.proving.forms import Form, Letter, Unprovable
@@ -21,8 +23,6 @@ from symdice.proving.laurent import MARKER, Factored, X
 from symdice.proving.regions import Bound
 from symdice.proving.steps import Pivot
 from symdice.proving.terms import Terms, added, falling, multiplied
-from symdice.series import elements
-from symdice.series.field import ONE, Scalar, total
 
 
 class Source(Protocol):

@@ -8,8 +8,8 @@ from typing import NamedTuple, TypeAlias
 import sympy
 from sympy import Expr, Symbol
 
+from symdice.algebra.scalars import Rational, plain
 from symdice.caching import cached
-from symdice.series.scalars import Rational, plain
 
 
 class Unprovable(Exception):

@@ -10,6 +10,9 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from symdice.algebra import elements
+from symdice.algebra.field import ONE, Generator, Scalar, product, total
+from symdice.algebra.polynomials.univariate import polynomial
 from symdice.proving import powers, signs
 from symdice.proving.cells import Cell
 from symdice.proving.forms import Form, Letter, Unprovable
@@ -17,9 +20,6 @@ from symdice.proving.forms import added as forms_added
 from symdice.proving.regions import Bound
 from symdice.proving.steps import Rewrite
 from symdice.proving.terms import Atoms, ConstantTerm, Terms, added
-from symdice.series import elements
-from symdice.series.field import ONE, Generator, Scalar, product, total
-from symdice.series.polynomials import polynomial
 
 LETTER = Letter("#x", False)
 X = powers.of_form(LETTER.form)

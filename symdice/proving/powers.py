@@ -11,12 +11,12 @@ from typing import NamedTuple
 import sympy
 from sympy import Expr
 
+from symdice.algebra import elements
+from symdice.algebra.field import ONE, Element, Generator, Scalar, product, to_flint, total
+from symdice.algebra.scalars import exact, fraction
 from symdice.budget import require
 from symdice.costs import CALL, capped
 from symdice.proving.forms import Form, Letter, Monomial, Unprovable, Values
-from symdice.series import elements
-from symdice.series.field import ONE, Element, Generator, Scalar, product, to_flint, total
-from symdice.series.scalars import exact, fraction
 from symdice.symbolic.evaluation import evaluate
 from symdice.symbolic.expressions import expression
 from symdice.symbolic.reading import element

@@ -10,6 +10,8 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple, TypeAlias
 
+from symdice.algebra import elements
+from symdice.algebra.field import ONE, Scalar
 from symdice.proving import eliminating, laurent, powers, reading, signs, sums
 from symdice.proving.cells import Cell, Split, cases, primed
 from symdice.proving.eliminating import Elimination
@@ -18,8 +20,6 @@ from symdice.proving.regions import Bound, Region
 from symdice.proving.signs import Signs
 from symdice.proving.steps import Cancels, Case, Cases, Extraction, Induction, KeepsSign, Sides, Step, Vacuous
 from symdice.proving.terms import Factorial, Terms, Total
-from symdice.series import elements
-from symdice.series.field import ONE, Scalar
 from symdice.symbolic.constants import is_zero
 
 Problem: TypeAlias = Callable[[Cell], tuple[Terms, Terms] | None]  # the two sides; None where nothing is claimed

@@ -12,6 +12,9 @@ from typing import NamedTuple
 import sympy
 from sympy import Basic, Expr, Symbol
 
+from symdice.algebra import elements
+from symdice.algebra.field import ONE, Scalar
+from symdice.algebra.scalars import exact
 from symdice.proving import endless, extracting, powers, signs, sums
 from symdice.proving.cells import Cell, Split, cases, serial
 from symdice.proving.forms import Form, Letter, Unprovable
@@ -20,9 +23,6 @@ from symdice.proving.forms import multiplied as forms_multiplied
 from symdice.proving.regions import Bound
 from symdice.proving.steps import Coefficient
 from symdice.proving.terms import Factorial, Terms, added, factorial, falling, multiplied, opaque
-from symdice.series import elements
-from symdice.series.field import ONE, Scalar
-from symdice.series.scalars import exact
 from symdice.symbolic.endless import factorial_argument, hypergeometric_sum
 from symdice.symbolic.evaluation import evaluate
 from symdice.symbolic.expressions import expression

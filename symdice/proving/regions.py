@@ -9,11 +9,11 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 
+from symdice.algebra.scalars import Rational, plain
 from symdice.budget import Meter
 from symdice.caching import cached
 from symdice.costs import CALL
 from symdice.proving.forms import Form, Letter, Monomial, Values
-from symdice.series.scalars import Rational, plain
 
 Direction: TypeAlias = tuple[tuple[Monomial, int], ...]  # sorted, with coprime coefficients
 Slack: TypeAlias = tuple[Rational, bool]  # direction + the number ≥ 0, and whether it may be 0

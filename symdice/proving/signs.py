@@ -12,13 +12,13 @@ from typing import TypeAlias
 import sympy
 from sympy import Expr
 
+from symdice.algebra import balls, elements
+from symdice.algebra.field import ONE, Element, Generator, Scalar, to_flint
 from symdice.costs import capped
 from symdice.proving import powers, reality
 from symdice.proving.cells import Cell
 from symdice.proving.forms import Form, Letter, Unprovable
 from symdice.proving.regions import Bound
-from symdice.series import balls, elements
-from symdice.series.field import ONE, Element, Generator, Scalar, to_flint
 from symdice.symbolic import constants
 from symdice.symbolic.numeric import of_rational
 from symdice.symbolic.reading import element

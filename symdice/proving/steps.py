@@ -6,10 +6,10 @@ from typing import NamedTuple, TypeAlias
 
 from sympy import Expr
 
+from symdice.algebra.field import Scalar
 from symdice.proving.forms import Form, Letter
 from symdice.proving.regions import Bound
 from symdice.proving.terms import Summation, Terms
-from symdice.series.field import Scalar
 
 
 class Step:

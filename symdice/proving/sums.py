@@ -11,13 +11,13 @@ from functools import partial
 
 import sympy
 
+from symdice.algebra import elements
+from symdice.algebra.field import Scalar, total
 from symdice.proving import powers, signs
 from symdice.proving.cells import Cell, serial
 from symdice.proving.forms import Form, Letter, Unprovable
 from symdice.proving.regions import Bound
 from symdice.proving.terms import Summation, Terms, Total, added, factorial, falling, multiplied
-from symdice.series import elements
-from symdice.series.field import Scalar, total
 
 
 def ratio(piece: Terms, letter: Letter, cell: Cell) -> Scalar:

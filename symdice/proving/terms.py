@@ -11,13 +11,13 @@ from typing import TypeAlias
 import sympy
 from sympy import Expr
 
+from symdice.algebra import elements
+from symdice.algebra.field import ONE, Scalar, Weight, product
 from symdice.caching import cached
 from symdice.costs import capped
 from symdice.proving import powers
 from symdice.proving.cells import Cell
 from symdice.proving.forms import Form, Letter, Unprovable, Values, Whole
-from symdice.series import elements
-from symdice.series.field import ONE, Scalar, Weight, product
 from symdice.symbolic.reading import element
 
 MOST_UNROLLED = 1000

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import sympy
 from sympy import Expr, Symbol, binomial
 
-from symdice.series.field import Weight
-from symdice.series.scalars import Number, stirling
+from symdice.algebra.field import Weight
+from symdice.algebra.scalars import Number, stirling
 from symdice.symbolic.evaluation import FiniteSum
 from symdice.symbolic.expressions import expression, index_beside, letters_of
 from symdice.symbolic.letters import Letters, means_chance

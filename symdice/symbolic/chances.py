@@ -12,14 +12,14 @@ from typing import NamedTuple
 import sympy
 from sympy import Add, Expr, Piecewise
 
+from symdice.algebra.field import Weight, share, total
+from symdice.algebra.lattice import Relation
+from symdice.algebra.polynomials.product import Factor, Run
+from symdice.algebra.rational.power_series import Series
+from symdice.algebra.rational.rational_functions import RationalFunction
+from symdice.algebra.scalars import Number, Outcome, is_number
 from symdice.budget import require
 from symdice.costs import TERM, capped, schoolbook
-from symdice.series.field import Weight, share, total
-from symdice.series.lattice import Relation
-from symdice.series.power_series import Series
-from symdice.series.product import Factor, Run
-from symdice.series.rational import RationalFunction
-from symdice.series.scalars import Number, Outcome, is_number
 from symdice.symbolic.coefficients import (
     InversePower,
     RunPower,

@@ -14,11 +14,11 @@ from typing import NamedTuple
 import sympy
 from sympy import Add, Expr, Piecewise, binomial, floor
 
+from symdice.algebra.field import Element, Weight
+from symdice.algebra.polynomials.powers_over_fields import expanded
 from symdice.budget import require
 from symdice.costs import TERM, capped
 from symdice.errors import SymdiceError
-from symdice.series.field import Element, Weight
-from symdice.series.weighted import expanded
 from symdice.symbolic.evaluation import FiniteSum
 from symdice.symbolic.expressions import expression, index_beside, letters_of
 from symdice.symbolic.reading import tidy

@@ -10,12 +10,12 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 import sympy
 from sympy import Add, And, Basic, Expr, Mul, Or, Piecewise, Symbol
 
+from symdice.algebra import elements
+from symdice.algebra.field import Scalar, Weight, total
+from symdice.algebra.scalars import Number, Outcome
 from symdice.budget import require
 from symdice.costs import TERM
 from symdice.errors import SymdiceError
-from symdice.series import elements
-from symdice.series.field import Scalar, Weight, total
-from symdice.series.scalars import Number, Outcome
 from symdice.symbolic.cases import shortened
 from symdice.symbolic.evaluation import Substitution, decided
 from symdice.symbolic.expressions import expression, is_rational_function, letters_of

@@ -13,11 +13,11 @@ from fractions import Fraction
 import sympy
 from sympy import Expr
 
+from symdice.algebra import balls
+from symdice.algebra.balls import TIE_BITS, Imprecise, Value, refined
+from symdice.algebra.field import Element
+from symdice.algebra.scalars import Number, brief, exact, plain
 from symdice.costs import capped
-from symdice.series import balls
-from symdice.series.balls import TIE_BITS, Imprecise, Value, refined
-from symdice.series.field import Element
-from symdice.series.scalars import Number, brief, exact, plain
 from symdice.symbolic.endless import Unevaluable
 from symdice.symbolic.expressions import expression, letters_of
 from symdice.symbolic.numeric import Point, compiled

@@ -5,7 +5,7 @@ import math
 import sympy
 from sympy import Expr, factorial
 
-from symdice.series.scalars import Number
+from symdice.algebra.scalars import Number
 from symdice.symbolic.evaluation import FiniteSum
 from symdice.symbolic.expressions import expression, index_beside
 

@@ -14,13 +14,13 @@ from typing import NoReturn, cast
 import sympy
 from sympy import Expr, Symbol
 
+from symdice.algebra import balls
+from symdice.algebra.balls import Exact, Value
+from symdice.algebra.scalars import brief
+from symdice.algebra.tail_bounds import INDEX, ONE, Diverges, Poly, Tail, TooEarly, merged
 from symdice.budget import Meter
 from symdice.costs import CALL
 from symdice.errors import SymdiceError
-from symdice.series import balls
-from symdice.series.balls import Exact, Value
-from symdice.series.scalars import brief
-from symdice.series.tails import INDEX, ONE, Diverges, Poly, Tail, TooEarly, merged
 
 _MOST_PARTS = 500
 _MOST_DEGREE = 300

@@ -12,15 +12,15 @@ from functools import reduce
 import sympy
 from sympy import Expr, Symbol
 
+from symdice.algebra import balls
+from symdice.algebra.balls import Imprecise
+from symdice.algebra.field import Element, Weight
+from symdice.algebra.polynomials.univariate import polynomial
+from symdice.algebra.rational.cfinite import root_sums
+from symdice.algebra.scalars import Number, Outcome, brief, exact, is_rational, plain
 from symdice.budget import require
 from symdice.costs import CALL, capped
 from symdice.errors import SymdiceError
-from symdice.series import balls
-from symdice.series.balls import Imprecise
-from symdice.series.field import Element, Weight
-from symdice.series.polynomials import polynomial
-from symdice.series.recurrence import root_sums
-from symdice.series.scalars import Number, Outcome, brief, exact, is_rational, plain
 from symdice.symbolic.constants import Delicate, floor_of, sign, simplest
 from symdice.symbolic.endless import Unevaluable
 from symdice.symbolic.expressions import expression

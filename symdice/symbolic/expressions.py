@@ -6,12 +6,12 @@ from collections.abc import Iterable, Mapping
 import sympy
 from sympy import Expr, Symbol
 
+from symdice.algebra.field import Element, Weight, bits_of, is_weight, share, total
+from symdice.algebra.polynomials.univariate import Polynomial
+from symdice.algebra.scalars import Number, brief, exact, is_rational
 from symdice.budget import check_deadline, require
 from symdice.costs import TERM
 from symdice.errors import SymdiceError
-from symdice.series.field import Element, Weight, bits_of, is_weight, share, total
-from symdice.series.polynomials import Polynomial
-from symdice.series.scalars import Number, brief, exact, is_rational
 from symdice.symbolic.letters import Letters
 from symdice.symbolic.writing import written
 

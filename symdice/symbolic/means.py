@@ -11,13 +11,13 @@ from collections.abc import Iterable, Sequence
 import sympy
 from sympy import Add, Dummy, Expr, Poly
 
+from symdice.algebra.field import Scalar, field_of
+from symdice.algebra.polynomials.univariate import Polynomial, of_terms, polynomial, terms_of, together
+from symdice.algebra.rational.cfinite import Mode
+from symdice.algebra.rational.power_series import Series
+from symdice.algebra.rational.rational_functions import RationalFunction
 from symdice.budget import require
 from symdice.costs import CALL, TERM, capped
-from symdice.series.field import Scalar, field_of
-from symdice.series.polynomials import Polynomial, of_terms, polynomial, terms_of, together
-from symdice.series.power_series import Series
-from symdice.series.rational import RationalFunction
-from symdice.series.recurrence import Mode
 from symdice.symbolic.chances import holds
 from symdice.symbolic.constants import sign
 from symdice.symbolic.expressions import expression, letters_of

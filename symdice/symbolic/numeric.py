@@ -14,13 +14,13 @@ from typing import Any, TypeAlias
 import sympy
 from sympy import Basic, Expr, Symbol
 
+from symdice.algebra import balls, special_functions
+from symdice.algebra.balls import Value, reciprocal, simple
+from symdice.algebra.scalars import Rational, brief
+from symdice.algebra.tail_bounds import Diverges, TooEarly
 from symdice.budget import Meter, current_limits, require
 from symdice.costs import CALL, STEP, capped, multiplication
 from symdice.errors import SymdiceError
-from symdice.series import balls, special
-from symdice.series.balls import Value, reciprocal, simple
-from symdice.series.scalars import Rational, brief
-from symdice.series.tails import Diverges, TooEarly
 from symdice.symbolic.endless import Tails, Unevaluable, factorial_argument, hypergeometric_sum
 
 _LONG_BITS = 2000
@@ -68,22 +68,24 @@ FUNCTIONS: dict[type, Any] = {  # each takes values and gives one
     sympy.floor: balls.floor,
     sympy.ceiling: lambda x: -balls.floor(-x),
     sympy.frac: lambda x: x - balls.floor(x),
-    sympy.Mod: special.remainder,
+    sympy.Mod: special_functions.remainder,
     sympy.Abs: balls.size,
     sympy.sign: balls.sign,
     sympy.Min: lambda *values: balls.extreme(values, greatest=False),
     sympy.Max: lambda *values: balls.extreme(values, greatest=True),
     sympy.KroneckerDelta: lambda a, b: int(not balls.nonzero(a - b)),
     sympy.Heaviside: lambda x, at_zero: (0, at_zero, 1)[balls.sign(x) + 1],
-    sympy.factorial: special.factorial,
-    sympy.gamma: lambda x: special.factorial(x - 1),
-    sympy.binomial: special.binomial,
-    sympy.ff: special.falling,
-    sympy.rf: lambda x, k: special.falling(simple(x + k - 1), k),
-    sympy.catalan: lambda n: special.factorial(simple(2 * n)) * special.over_factorial(n) ** 2 * reciprocal(n + 1),
-    sympy.harmonic: special.harmonic,
-    sympy.fibonacci: special.fibonacci,
-    sympy.lucas: lambda n: special.fibonacci(n - 1) + special.fibonacci(n + 1),
+    sympy.factorial: special_functions.factorial,
+    sympy.gamma: lambda x: special_functions.factorial(x - 1),
+    sympy.binomial: special_functions.binomial,
+    sympy.ff: special_functions.falling,
+    sympy.rf: lambda x, k: special_functions.falling(simple(x + k - 1), k),
+    sympy.catalan: lambda n: (
+        special_functions.factorial(simple(2 * n)) * special_functions.over_factorial(n) ** 2 * reciprocal(n + 1)
+    ),
+    sympy.harmonic: special_functions.harmonic,
+    sympy.fibonacci: special_functions.fibonacci,
+    sympy.lucas: lambda n: special_functions.fibonacci(n - 1) + special_functions.fibonacci(n + 1),
     sympy.log: lambda x: 0 if x == 1 else balls.function("log", x) if balls.nonzero(x) else reciprocal(x),
     sympy.re: lambda x: (x + balls.function("conjugate", x)) / 2,
     sympy.im: lambda x: (x - balls.function("conjugate", x)) / (2 * balls.constant("i")),
@@ -193,7 +195,7 @@ def _power(node: Expr) -> Compiled:
     base, exponent = map(compiled, node.args)
     if node.exp.is_Integer and node.exp < 0 and (inverted := factorial_argument(node.base)) is not None:
         argument = compiled(inverted)
-        return lambda point: balls.power(special.over_factorial(argument(point)), -int(node.exp))
+        return lambda point: balls.power(special_functions.over_factorial(argument(point)), -int(node.exp))
     varies = bool(node.free_symbols)
 
     def value(point: Point) -> Value:

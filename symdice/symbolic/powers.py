@@ -17,13 +17,13 @@ from typing import NamedTuple
 import sympy
 from sympy import Add, Expr, Mul, Piecewise, UnevaluatedExpr
 
+from symdice.algebra.field import Weight
+from symdice.algebra.lattice import Relation
+from symdice.algebra.polynomials.product import Factor
+from symdice.algebra.polynomials.univariate import terms_of
+from symdice.algebra.rational.rational_functions import RationalFunction
+from symdice.algebra.scalars import Number, common_step, is_rational
 from symdice.errors import NoClosedForm, SymdiceError
-from symdice.series.field import Weight
-from symdice.series.lattice import Relation
-from symdice.series.polynomials import terms_of
-from symdice.series.product import Factor
-from symdice.series.rational import RationalFunction
-from symdice.series.scalars import Number, common_step, is_rational
 from symdice.symbolic.chances import Powers, SymbolicLattice
 from symdice.symbolic.coefficients import InversePower, TermsPower, at_least, coefficient, where
 from symdice.symbolic.evaluation import FiniteSum

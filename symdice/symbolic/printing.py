@@ -8,7 +8,7 @@ from sympy.printing.latex import LatexPrinter
 from sympy.printing.precedence import PRECEDENCE
 from sympy.printing.str import StrPrinter
 
-from symdice.series.scalars import integer
+from symdice.algebra.scalars import integer
 from symdice.typesetting import escape_latex
 
 _NAME = re.compile(r"\\?[A-Za-z0-9]+([_^]([A-Za-z0-9]+|\{[A-Za-z0-9,]+\}))*['′]*")  # which sympy can typeset

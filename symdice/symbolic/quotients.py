@@ -8,13 +8,13 @@ from operator import add, mul
 
 from sympy import Expr, Pow, Rational, Symbol
 
+from symdice.algebra.field import field_of
+from symdice.algebra.polynomials.univariate import UNIT, Polynomial, polynomial, together
+from symdice.algebra.rational import poles
+from symdice.algebra.rational.power_series import Series
+from symdice.algebra.rational.rational_functions import RationalFunction
+from symdice.algebra.scalars import brief
 from symdice.errors import SymdiceError, TooLarge
-from symdice.series import poles
-from symdice.series.field import field_of
-from symdice.series.polynomials import UNIT, Polynomial, polynomial, together
-from symdice.series.power_series import Series
-from symdice.series.rational import RationalFunction
-from symdice.series.scalars import brief
 from symdice.symbolic.constants import sign
 from symdice.symbolic.evaluation import Substitution
 from symdice.symbolic.expressions import expression, letters_of

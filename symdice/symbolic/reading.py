@@ -12,9 +12,9 @@ from functools import cache, lru_cache
 import sympy
 from sympy import Expr
 
+from symdice.algebra.field import Generator, Scalar, field_with, product, share, total
+from symdice.algebra.scalars import brief
 from symdice.errors import SymdiceError, TooLarge
-from symdice.series.field import Generator, Scalar, field_with, product, share, total
-from symdice.series.scalars import brief
 from symdice.symbolic.expressions import expression
 
 _MOST_GENERATORS = 200  # with more, the expression is one generator as a whole

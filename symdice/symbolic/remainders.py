@@ -10,9 +10,9 @@ import math
 import sympy
 from sympy import Add, Expr, cos, pi, sin
 
+from symdice.algebra.field import share, total
 from symdice.budget import require
 from symdice.costs import TERM
-from symdice.series.field import share, total
 from symdice.symbolic.chances import Powers
 from symdice.symbolic.coefficients import RunPower, TermsPower
 from symdice.symbolic.constants import simplest

@@ -10,10 +10,10 @@ from contextlib import suppress
 import sympy
 from sympy import Add, Expr, Piecewise
 
+from symdice.algebra.field import ONE, Element, Scalar, field_of, product
+from symdice.algebra.polynomials.univariate import polynomial, terms_of, together
+from symdice.algebra.rational.cfinite import Mode, Recurrence
 from symdice.errors import SymdiceError
-from symdice.series.field import ONE, Element, Scalar, field_of, product
-from symdice.series.polynomials import polynomial, terms_of, together
-from symdice.series.recurrence import Mode, Recurrence
 from symdice.symbolic.coefficients import TermsPower, at_least, coefficient, where
 from symdice.symbolic.evaluation import FiniteSum, Substitution
 from symdice.symbolic.expressions import expression, index_beside

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 import sympy
 from sympy import Expr, Symbol
 
-from symdice.series import elements
-from symdice.series.field import Element, Scalar
+from symdice.algebra import elements
+from symdice.algebra.field import Element, Scalar
 from symdice.symbolic.constants import sign
 from symdice.symbolic.expressions import expression, letters_of
 from symdice.symbolic.letters import means_chance

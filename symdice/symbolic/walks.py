@@ -6,15 +6,15 @@ from collections.abc import Callable, Iterable
 import sympy
 from sympy import Expr, Piecewise
 
+from symdice.algebra import balls, elements
+from symdice.algebra.field import ONE, Scalar, field_of, product, total
+from symdice.algebra.lattice import Relation
+from symdice.algebra.polynomials.univariate import Polynomial, polynomial, reverse, together
+from symdice.algebra.rational.spectral_factor import smaller_part
+from symdice.algebra.scalars import Number
 from symdice.budget import require
 from symdice.costs import CALL, capped
 from symdice.errors import NoClosedForm, SymdiceError
-from symdice.series import balls, elements
-from symdice.series.circle import smaller_part
-from symdice.series.field import ONE, Scalar, field_of, product, total
-from symdice.series.lattice import Relation
-from symdice.series.polynomials import Polynomial, polynomial, reverse, together
-from symdice.series.scalars import Number
 from symdice.symbolic.cases import pruned
 from symdice.symbolic.chances import SymbolicLattice, holds
 from symdice.symbolic.constants import enclosure, sign

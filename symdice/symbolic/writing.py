@@ -10,10 +10,10 @@ from typing import NamedTuple
 import sympy
 from sympy import Add, Expr, Mul
 
+from symdice.algebra.field import Element, Multivariate, Scalar, product, share
+from symdice.algebra.scalars import Integer
 from symdice.budget import require
 from symdice.costs import TERM
-from symdice.series.field import Element, Multivariate, Scalar, product, share
-from symdice.series.scalars import Integer
 from symdice.symbolic.letters import means_chance, means_integer
 
 _MOST_FACTORED_DEGREE = 100

@@ -7,6 +7,9 @@ from dataclasses import dataclass
 import sympy
 from sympy import Expr, Symbol
 
+from symdice.algebra import elements
+from symdice.algebra.field import Generator, Scalar
+from symdice.algebra.recurrences import zeilberger
 from symdice.caching import cached
 from symdice.errors import TooLarge
 from symdice.proving import powers, sums
@@ -16,8 +19,6 @@ from symdice.proving.forms import Letter, Unprovable
 from symdice.proving.reading import Reader
 from symdice.proving.regions import Bound
 from symdice.proving.terms import Terms
-from symdice.series import elements, telescoping
-from symdice.series.field import Generator, Scalar
 from symdice.symbolic.expressions import expression
 from symdice.symbolic.reading import element
 from symdice.verification import proofs
@@ -112,7 +113,7 @@ def _proposal(formula: Expr, n: Symbol, domain: Domain) -> list[Scalar]:
         is_whole = all(form == letter.form for letter, form in part.values.items())
         if len(body) == 1 and is_whole and part.region.ends(k.form)[1] is None:
             step, shift = (sums.ratio(body, letter, part) for letter in (k, letters[n]))
-            telescoper = telescoping.of_sum(
+            telescoper = zeilberger.of_sum(
                 step, powers.generator_of(k), shift, powers.generator_of(letters[n]), part.work.meter
             )
             return telescoper.coefficients if telescoper else []

@@ -9,10 +9,10 @@ from functools import partial
 import sympy
 from sympy import Expr, Symbol
 
+from symdice.algebra.scalars import brief, exact
 from symdice.budget import backstop, require
 from symdice.costs import TERM, capped
 from symdice.errors import SymdiceError
-from symdice.series.scalars import brief, exact
 from symdice.symbolic import constants
 from symdice.symbolic.expressions import expression, is_rational_function
 from symdice.symbolic.reading import tidy

@@ -8,11 +8,11 @@ from dataclasses import replace
 import sympy
 from sympy import Basic, Expr
 
+from symdice.algebra.scalars import brief, exact, is_number
 from symdice.budget import backstop, current_limits, limits
 from symdice.costs import CALL
 from symdice.die import Die
 from symdice.errors import NoClosedForm, SymdiceError, TooLarge
-from symdice.series.scalars import brief, exact, is_number
 from symdice.symbolic.endless import Unevaluable
 from symdice.symbolic.expressions import expression
 from symdice.verification import proofs

@@ -14,12 +14,12 @@ from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import BooleanAtom
 
+from symdice.algebra.scalars import brief, exact, is_number, is_sympy
 from symdice.budget import Meter
 from symdice.costs import CALL
 from symdice.die import Die
 from symdice.engine import law_of
 from symdice.errors import SymdiceError
-from symdice.series.scalars import brief, exact, is_number, is_sympy
 from symdice.verification.domains import Case, parameters
 from symdice.verification.judging import Quantity, at, is_float, quantity
 

@@ -14,19 +14,19 @@ from typing import NamedTuple
 import sympy
 from sympy import Expr, Symbol
 
+from symdice.algebra import balls
+from symdice.algebra.balls import Imprecise
+from symdice.algebra.field import ONE, Element, Scalar, bits_of, product, total
+from symdice.algebra.rational.cfinite import Recurrence
+from symdice.algebra.recurrences.ore import N, Operator, at, in_index, whole_roots
+from symdice.algebra.recurrences.petkovsek import Term, as_hypergeometric, families
+from symdice.algebra.recurrences.precursive import Holonomic, no_remainder, reduced
+from symdice.algebra.scalars import fraction
+from symdice.algebra.tail_bounds import Diverges
 from symdice.boundary import scalar
 from symdice.budget import Meter, check_deadline, require
 from symdice.costs import TERM, capped, entries
 from symdice.errors import SymdiceError
-from symdice.series import balls
-from symdice.series.balls import Imprecise
-from symdice.series.field import ONE, Element, Scalar, bits_of, product, total
-from symdice.series.holonomic import Holonomic, no_remainder, reduced
-from symdice.series.operators import N, Operator, at, in_index, whole_roots
-from symdice.series.recurrence import Recurrence
-from symdice.series.scalars import fraction
-from symdice.series.solutions import Term, as_hypergeometric, families
-from symdice.series.tails import Diverges
 from symdice.symbolic import numeric
 from symdice.symbolic.endless import Unevaluable
 from symdice.symbolic.evaluation import evaluate

@@ -9,16 +9,16 @@ import sympy
 from sympy import Expr, Symbol
 
 from symdice import display
+from symdice.algebra.field import ONE, ZERO, Element, Scalar, bits_of
+from symdice.algebra.rational.cfinite import Recurrence
+from symdice.algebra.recurrences import guessing
+from symdice.algebra.recurrences.ore import N, Operator, at, whole_roots
+from symdice.algebra.recurrences.precursive import Holonomic, open_places
+from symdice.algebra.scalars import Number, brief, exact, is_number, whole
 from symdice.boundary import number, scalar
 from symdice.budget import Meter, backstop
 from symdice.costs import CALL, ENTRY_BYTES, STEP, addition
 from symdice.errors import SymdiceError
-from symdice.series import guessing
-from symdice.series.field import ONE, ZERO, Element, Scalar, bits_of
-from symdice.series.holonomic import Holonomic, open_places
-from symdice.series.operators import N, Operator, at, whole_roots
-from symdice.series.recurrence import Recurrence
-from symdice.series.scalars import Number, brief, exact, is_number, whole
 from symdice.symbolic.expressions import letters_of
 from symdice.typesetting import Math
 from symdice.verification.closed_forms import formula_of, in_letter, of_recurrence

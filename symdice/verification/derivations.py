@@ -7,9 +7,9 @@ import sympy
 from sympy import Add, Mul, Pow, Sum, binomial
 
 from symdice import display
+from symdice.algebra.scalars import Number, brief
 from symdice.die import d, ways
 from symdice.errors import SymdiceError
-from symdice.series.scalars import Number, brief
 from symdice.symbolic.expressions import expression
 
 _WRITTEN_OUT = 12  # terms

@@ -12,8 +12,8 @@ import sympy
 from sympy import Basic, Expr, Symbol
 from sympy.logic.boolalg import BooleanAtom, BooleanFunction
 
+from symdice.algebra.scalars import Outcome, Rational, brief, exact, is_number, is_rational, is_sympy, plain
 from symdice.errors import SymdiceError
-from symdice.series.scalars import Outcome, Rational, brief, exact, is_number, is_rational, is_sympy, plain
 from symdice.symbolic.constants import floor_of
 from symdice.symbolic.expressions import expression
 from symdice.symbolic.letters import is_plain, means_chance, means_integer

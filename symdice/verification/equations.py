@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import sympy
 from sympy import Expr, Symbol
 
-from symdice.series.operators import Operator
-from symdice.series.scalars import Number
+from symdice.algebra.recurrences.ore import Operator
+from symdice.algebra.scalars import Number
 from symdice.symbolic.expressions import expression
 from symdice.verification.closed_forms import in_letter
 

@@ -16,12 +16,12 @@ import sympy
 from sympy import Expr, Symbol
 
 from symdice import display
+from symdice.algebra import balls
+from symdice.algebra.balls import Imprecise, Value
+from symdice.algebra.scalars import brief
 from symdice.budget import backstop, current_limits, limits
 from symdice.errors import SymdiceError, TooLarge
 from symdice.proving.steps import Step
-from symdice.series import balls
-from symdice.series.balls import Imprecise, Value
-from symdice.series.scalars import brief
 from symdice.symbolic import constants, numeric
 from symdice.symbolic.expressions import expression
 from symdice.verification.claims import Claim, symbols_of

@@ -9,6 +9,8 @@ from sympy import Basic, Expr, Function, Symbol
 from sympy.printing.printer import Printer
 
 from symdice import display
+from symdice.algebra import elements
+from symdice.algebra.field import Scalar
 from symdice.proving import laurent, powers
 from symdice.proving.forms import Form, Letter
 from symdice.proving.regions import Bound
@@ -31,8 +33,6 @@ from symdice.proving.steps import (
     Vacuous,
 )
 from symdice.proving.terms import Factorial, Terms, Total
-from symdice.series import elements
-from symdice.series.field import Scalar
 from symdice.symbolic.printing import spelt
 from symdice.typesetting import displayed
 

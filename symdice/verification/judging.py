@@ -12,12 +12,9 @@ import mpmath
 import sympy
 from sympy import Basic, Expr, Symbol
 
-from symdice.budget import require
-from symdice.costs import CALL, STEP, capped
-from symdice.errors import SymdiceError
-from symdice.series import balls
-from symdice.series.balls import Imprecise, Value
-from symdice.series.scalars import (
+from symdice.algebra import balls
+from symdice.algebra.balls import Imprecise, Value
+from symdice.algebra.scalars import (
     Number,
     Outcome,
     brief,
@@ -28,7 +25,10 @@ from symdice.series.scalars import (
     reliable_digits,
     size_of,
 )
-from symdice.series.tails import Diverges
+from symdice.algebra.tail_bounds import Diverges
+from symdice.budget import require
+from symdice.costs import CALL, STEP, capped
+from symdice.errors import SymdiceError
 from symdice.symbolic import constants, numeric
 from symdice.symbolic.endless import Unevaluable
 from symdice.symbolic.evaluation import evaluate

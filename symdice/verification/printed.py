@@ -6,8 +6,8 @@ from fractions import Fraction
 from typing import NamedTuple
 from unicodedata import normalize
 
+from symdice.algebra.scalars import brief
 from symdice.errors import SymdiceError
-from symdice.series.scalars import brief
 
 _WHOLE = r"(?:[1-9][0-9]{0,2}(?:,[0-9]{3})+(?![0-9])|[0-9]+)"
 _FRACTION = re.compile(rf"(?P<top>[-+]?{_WHOLE})(?:/|in)(?P<bottom>{_WHOLE})")

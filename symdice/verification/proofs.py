@@ -8,6 +8,7 @@ from typing import NamedTuple
 import sympy
 from sympy import Basic, Expr, Symbol
 
+from symdice.algebra.scalars import is_rational
 from symdice.budget import current_limits, limits
 from symdice.errors import SymdiceError
 from symdice.proving.cells import Cell, Work
@@ -16,7 +17,6 @@ from symdice.proving.prover import Goal, prove
 from symdice.proving.reading import Meaningless, Reader
 from symdice.proving.regions import Bound, Region
 from symdice.proving.terms import Terms
-from symdice.series.scalars import is_rational
 from symdice.verification.domains import Case, Domain, Span
 from symdice.verification.explaining import Proof
 from symdice.verification.judging import ORDERS

@@ -13,17 +13,17 @@ import sympy
 from sympy import Basic, Expr, Symbol
 
 from symdice import display
+from symdice.algebra.elements import factors, replaced
+from symdice.algebra.field import ONE, Element, Scalar
+from symdice.algebra.recurrences import guessing
+from symdice.algebra.recurrences.ore import N, Operator, has_letters, whole_roots
+from symdice.algebra.recurrences.precursive import Holonomic, reduced
+from symdice.algebra.scalars import Number, brief, integer, whole
 from symdice.boundary import answer, number
 from symdice.budget import Meter, backstop, current_limits, limits, require
 from symdice.caching import cached
 from symdice.costs import CALL, capped
 from symdice.errors import SymdiceError, TooLarge
-from symdice.series import guessing
-from symdice.series.elements import factors, replaced
-from symdice.series.field import ONE, Element, Scalar
-from symdice.series.holonomic import Holonomic, reduced
-from symdice.series.operators import N, Operator, has_letters, whole_roots
-from symdice.series.scalars import Number, brief, integer, whole
 from symdice.symbolic.expressions import expression
 from symdice.symbolic.printing import spelt
 from symdice.typesetting import Math, displayed

@@ -7,7 +7,7 @@ from functools import partial
 import sympy
 from sympy import Basic, Expr, Symbol
 
-from symdice.series.scalars import is_rational
+from symdice.algebra.scalars import is_rational
 from symdice.symbolic import numeric
 from symdice.verification.domains import Domain
 from symdice.verification.judging import satisfies

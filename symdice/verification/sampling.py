@@ -15,10 +15,10 @@ import sympy
 from sympy import Basic, Expr
 from sympy.core.relational import Relational
 
+from symdice.algebra.scalars import Outcome, Rational, exact, is_rational, plain, size_of
 from symdice.budget import current_limits, require
 from symdice.costs import CALL, capped
 from symdice.errors import SymdiceError
-from symdice.series.scalars import Outcome, Rational, exact, is_rational, plain, size_of
 from symdice.symbolic.evaluation import evaluate
 from symdice.symbolic.numeric import Point
 from symdice.verification.domains import Case, Domain, Span

@@ -12,9 +12,9 @@ from typing import NamedTuple
 import sympy
 from sympy import Expr, Symbol
 
+from symdice.algebra.scalars import Number, exact, is_rational
 from symdice.budget import Meter
 from symdice.costs import CALL
-from symdice.series.scalars import Number, exact, is_rational
 from symdice.symbolic.expressions import expression
 from symdice.symbolic.reading import tidy
 from symdice.verification import proofs

@@ -18,14 +18,14 @@ from typing import NamedTuple
 import sympy
 from sympy import Basic, Expr, Symbol
 
+from symdice.algebra import balls
+from symdice.algebra.balls import Imprecise, Value
+from symdice.algebra.field import ONE, Element, Weight
+from symdice.algebra.recurrences.precursive import Holonomic
+from symdice.algebra.scalars import brief
 from symdice.budget import current_limits, limits
 from symdice.costs import CALL
 from symdice.errors import SymdiceError, TooLarge
-from symdice.series import balls
-from symdice.series.balls import Imprecise, Value
-from symdice.series.field import ONE, Element, Weight
-from symdice.series.holonomic import Holonomic
-from symdice.series.scalars import brief
 from symdice.symbolic import constants, numeric
 from symdice.symbolic.expressions import expression
 from symdice.verification import guards

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from sympy import Basic
 
+from symdice.algebra.scalars import Outcome, is_rational, size_of
 from symdice.budget import current_limits, limits, require
 from symdice.costs import CALL, capped
 from symdice.errors import SymdiceError, TooLarge
-from symdice.series.scalars import Outcome, is_rational, size_of
 from symdice.symbolic.endless import Unevaluable
 from symdice.verification.domains import Case, Domain, Span, described
 from symdice.verification.judging import Judgement

@@ -11,9 +11,9 @@ import sympy
 from sympy import Expr
 
 from symdice import display
+from symdice.algebra.scalars import exact, is_rational
 from symdice.errors import SymdiceError
 from symdice.proving.steps import Case, Induction, KeepsSign, Vacuous
-from symdice.series.scalars import exact, is_rational
 from symdice.symbolic.constants import significant_parts
 from symdice.symbolic.printing import spelt
 from symdice.typesetting import Math, displayed, escape_latex

@@ -10,8 +10,8 @@ from flint import fmpz, fmpz_poly
 from sympy.abc import n
 
 from symdice import Die, guess, recurrence, ways
-from symdice.series.product import Product, Terms
-from symdice.series.stream import stream
+from symdice.algebra.polynomials.miller import stream
+from symdice.algebra.polynomials.product import Product, Terms
 from tests.benchmarks.harness import Case
 
 PRIME = 10**9 + 7

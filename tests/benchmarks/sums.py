@@ -11,7 +11,7 @@ import icepool
 from flint import fmpz, fmpz_poly, nmod_poly
 
 from symdice import Die, d, ways
-from symdice.series import saddle  # noqa: F401 - loaded before the clock starts
+from symdice.algebra.coefficients import saddle_point
 from tests.benchmarks.harness import Case
 
 PRIME = 10**9 + 7

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TypeAlias
 
 from symdice import display
+from symdice.algebra.scalars import Rational, brief, whole
 from symdice.arguments import sequence
 from symdice.budget import require
 from symdice.costs import capped
@@ -16,7 +17,6 @@ from symdice.die import Die
 from symdice.errors import SymdiceError
 from symdice.play import best_play
 from symdice.play.model import Moves, Value
-from symdice.series.scalars import Rational, brief, whole
 
 Chances: TypeAlias = Sequence[Sequence[Value]]
 Position: TypeAlias = Iterable[int]

@@ -10,6 +10,7 @@ from fractions import Fraction
 from functools import partial
 from operator import mul
 
+from symdice.algebra.scalars import whole
 from symdice.arguments import tolerance_of
 from symdice.budget import require
 from symdice.caching import cached
@@ -19,7 +20,6 @@ from symdice.games.pig.duel import Chances, Duel, Move, exact_chances, require_f
 from symdice.games.pig.rules import IN_FLOATS, Faces, Score, split_faces
 from symdice.play import Plan, best_play
 from symdice.play.model import Value
-from symdice.series.scalars import whole
 
 
 class Hog:

@@ -10,6 +10,7 @@ from fractions import Fraction
 from functools import cache
 from typing import TypeAlias
 
+from symdice.algebra.scalars import brief, flag, whole
 from symdice.arguments import tolerance_of
 from symdice.budget import require
 from symdice.caching import cached
@@ -21,7 +22,6 @@ from symdice.games.pig.duel import Duel, Move, exact_chances, require_floats
 from symdice.games.pig.rules import IN_FLOATS, Faces, Score, split_faces
 from symdice.play import Plan, best_play
 from symdice.play.model import Value
-from symdice.series.scalars import brief, flag, whole
 
 BUST, WIPE = "bust", "wipe"
 Points: TypeAlias = int | str  # or the way in which they are lost

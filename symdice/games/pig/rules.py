@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable
 from fractions import Fraction
 from typing import TypeAlias
 
+from symdice.algebra.scalars import Rational, brief, rational, whole
 from symdice.die import Die, d
 from symdice.engine import as_test, call, outcomes
 from symdice.errors import SymdiceError
-from symdice.series.scalars import Rational, brief, rational, whole
 
 Faces: TypeAlias = Die | Iterable[object]
 Score: TypeAlias = Callable[[outcomes.Operand], int]

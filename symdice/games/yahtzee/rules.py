@@ -11,9 +11,9 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
+from symdice.algebra.scalars import brief, whole
 from symdice.arguments import collection, one_of, plain_name
 from symdice.errors import SymdiceError
-from symdice.series.scalars import brief, whole
 
 Faces: TypeAlias = tuple[int, ...]
 

@@ -10,13 +10,13 @@ from collections.abc import Iterable
 from typing import Any
 
 from symdice import display
+from symdice.algebra.scalars import brief, flag, whole
 from symdice.budget import require
 from symdice.caching import cached
 from symdice.costs import CALL, STEP, capped
 from symdice.errors import SymdiceError
 from symdice.games.yahtzee.rules import UPPER, Faces, Rules, boxes_named
 from symdice.pools.sources import multisets
-from symdice.series.scalars import brief, flag, whole
 
 
 class Advice(display.Report):

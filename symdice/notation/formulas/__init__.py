@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from sympy import Basic, Symbol
 
+from symdice.algebra.scalars import brief
 from symdice.errors import TooLarge
 from symdice.notation.formulas.brackets import matched
 from symdice.notation.formulas.building import Builder
@@ -14,7 +15,6 @@ from symdice.notation.formulas.domains import confined
 from symdice.notation.formulas.margins import refuse_condition, without_labels
 from symdice.notation.formulas.source import MOST_CHARACTERS, TOO_DEEP, FormulaError, Source
 from symdice.notation.formulas.spellings import plain
-from symdice.series.scalars import brief
 
 
 class Formula(NamedTuple):

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import sympy
 from sympy import Basic, Expr, Symbol
 
+from symdice.algebra.scalars import Number, brief, exact
 from symdice.errors import SymdiceError
 from symdice.notation.formulas import read_formula
 from symdice.notation.formulas.source import ambiguous
-from symdice.series.scalars import Number, brief, exact
 from symdice.symbolic.letters import means_integer
 
 _RANGE = re.compile(r"\s*(?P<letter>(?![0-9])\\?[\w{}]+)\s*=(?!=)(?P<values>[^=<>]*)")

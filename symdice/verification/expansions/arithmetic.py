@@ -13,11 +13,11 @@ from fractions import Fraction
 from functools import cmp_to_key
 from typing import NamedTuple, TypeAlias
 
+from symdice.algebra import elements
+from symdice.algebra.field import ONE, ZERO, Element, Scalar, Weight, bits_of, share, to_flint
+from symdice.algebra.scalars import fraction
 from symdice.budget import Meter
 from symdice.costs import CALL
-from symdice.series import elements
-from symdice.series.field import ONE, ZERO, Element, Scalar, Weight, bits_of, share, to_flint
-from symdice.series.scalars import fraction
 from symdice.verification.expansions.constants import Constants, NoExpansion, whole_power
 
 Level: TypeAlias = tuple[Fraction | int, ...]  # (a, b, c), where (0, 0, 0) stands for log log log n

@@ -8,9 +8,9 @@ from fractions import Fraction
 import sympy
 from sympy import Expr, Symbol
 
+from symdice.algebra import elements
+from symdice.algebra.scalars import Rational, exact
 from symdice.errors import SymdiceError
-from symdice.series import elements
-from symdice.series.scalars import Rational, exact
 from symdice.symbolic.constants import floor_of
 from symdice.symbolic.expressions import expression
 from symdice.symbolic.reading import element

@@ -8,9 +8,9 @@ from typing import Generic, NamedTuple, TypeVar
 import sympy
 from sympy import Expr, Symbol
 
+from symdice.algebra.scalars import brief
 from symdice.budget import Meter
 from symdice.errors import SymdiceError
-from symdice.series.scalars import brief
 from symdice.verification import spot_checks
 from symdice.verification.domains import Case, Domain
 from symdice.verification.expansions.arithmetic import Arithmetic, TooShort

@@ -11,13 +11,13 @@ from contextlib import suppress
 import sympy
 from sympy import Expr, Symbol
 
+from symdice.algebra import elements
+from symdice.algebra.elements import Powers, generators, variable
+from symdice.algebra.field import ONE, ZERO, Element, Generator, Scalar, bits_of, product, share, total
+from symdice.algebra.scalars import brief
 from symdice.budget import require
 from symdice.costs import capped, multiplication
 from symdice.errors import SymdiceError
-from symdice.series import elements
-from symdice.series.elements import Powers, generators, variable
-from symdice.series.field import ONE, ZERO, Element, Generator, Scalar, bits_of, product, share, total
-from symdice.series.scalars import brief
 from symdice.symbolic import constants
 from symdice.symbolic.evaluation import evaluate
 from symdice.symbolic.expressions import expression, letters_of

@@ -9,8 +9,8 @@ import math
 import sympy
 from sympy import Expr
 
-from symdice.series import elements
-from symdice.series.field import ONE, ZERO, Scalar, product, total
+from symdice.algebra import elements
+from symdice.algebra.field import ONE, ZERO, Scalar, product, total
 from symdice.symbolic.expressions import expression
 from symdice.symbolic.reading import element
 from symdice.verification.expansions import laplace

@@ -11,10 +11,10 @@ from typing import TypeAlias
 
 import sympy
 
+from symdice.algebra import balls, elements
+from symdice.algebra.field import ONE, ZERO, Element, Generator, Scalar, Weight, bits_of, share, total
 from symdice.budget import Meter, require
 from symdice.costs import CALL, capped
-from symdice.series import balls, elements
-from symdice.series.field import ONE, ZERO, Element, Generator, Scalar, Weight, bits_of, share, total
 from symdice.symbolic.expressions import expression
 from symdice.symbolic.reading import element
 from symdice.verification.expansions.arithmetic import Expansion

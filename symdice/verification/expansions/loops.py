@@ -6,9 +6,9 @@ from contextlib import suppress
 import sympy
 from sympy import Expr
 
+from symdice.algebra.scalars import brief
 from symdice.costs import TERM, capped
 from symdice.errors import SymdiceError
-from symdice.series.scalars import brief
 from symdice.symbolic.reading import tidy
 from symdice.verification.expansions import ends, peaks, saddles, sums
 from symdice.verification.expansions.arithmetic import Expansion, TooShort

@@ -6,9 +6,9 @@ from abc import ABC, abstractmethod
 import sympy
 from sympy import Expr, Symbol
 
-from symdice.series import elements
-from symdice.series.field import ZERO, Element, Generator, Scalar
-from symdice.series.scalars import brief
+from symdice.algebra import elements
+from symdice.algebra.field import ZERO, Element, Generator, Scalar
+from symdice.algebra.scalars import brief
 from symdice.symbolic.expressions import expression
 from symdice.symbolic.letters import Opaque
 from symdice.symbolic.reading import element

@@ -11,8 +11,8 @@ from collections.abc import Sequence
 import sympy
 from sympy import Expr
 
-from symdice.series import elements
-from symdice.series.field import ONE, Scalar, product, share
+from symdice.algebra import elements
+from symdice.algebra.field import ONE, Scalar, product, share
 from symdice.symbolic.expressions import expression, letters_of
 from symdice.symbolic.reading import element
 from symdice.verification.expansions import laplace

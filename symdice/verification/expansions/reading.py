@@ -7,10 +7,10 @@ from functools import reduce
 import sympy
 from sympy import Basic, Expr, factorial
 
+from symdice.algebra.field import Scalar, share
 from symdice.caching import cached
 from symdice.costs import TERM, capped
 from symdice.errors import SymdiceError
-from symdice.series.field import Scalar, share
 from symdice.symbolic import constants
 from symdice.symbolic.expressions import expression, index_beside
 from symdice.symbolic.reading import tidy

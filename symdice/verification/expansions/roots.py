@@ -10,9 +10,9 @@ from fractions import Fraction
 import sympy
 from sympy import Expr
 
+from symdice.algebra import balls
+from symdice.algebra.field import Element, share
 from symdice.costs import TERM, capped
-from symdice.series import balls
-from symdice.series.field import Element, share
 from symdice.symbolic.expressions import expression
 from symdice.symbolic.reading import element, tidy
 from symdice.verification.expansions.arithmetic import Expansion

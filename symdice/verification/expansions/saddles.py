@@ -13,8 +13,8 @@ from typing import NamedTuple
 import sympy
 from sympy import Expr
 
-from symdice.series import balls, elements
-from symdice.series.field import ONE, ZERO, Element, Generator, Scalar, product, share, total
+from symdice.algebra import balls, elements
+from symdice.algebra.field import ONE, ZERO, Element, Generator, Scalar, product, share, total
 from symdice.symbolic import constants
 from symdice.symbolic.expressions import expression
 from symdice.symbolic.reading import element

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 import sympy
 from sympy import Expr
 
-from symdice.series.field import Scalar, product, share
+from symdice.algebra.field import Scalar, product, share
 from symdice.symbolic.reading import element
 from symdice.verification.expansions.arithmetic import Expansion
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import sympy
 from sympy import Expr, Symbol
 
-from symdice.series import elements
-from symdice.series.field import ONE, Scalar
+from symdice.algebra import elements
+from symdice.algebra.field import ONE, Scalar
 from symdice.symbolic.expressions import expression
 from symdice.verification.expansions.constants import NoExpansion
 from symdice.verification.expansions.paths import Path

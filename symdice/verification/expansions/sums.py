@@ -9,9 +9,9 @@ import math
 import sympy
 from sympy import Expr, Symbol
 
+from symdice.algebra import elements
+from symdice.algebra.field import ZERO, Scalar, total
 from symdice.costs import TERM, capped
-from symdice.series import elements
-from symdice.series.field import ZERO, Scalar, total
 from symdice.symbolic.expressions import expression
 from symdice.symbolic.reading import element, tidy
 from symdice.verification.expansions.constants import NoExpansion, by_powers

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import sympy
 from sympy import Add, Expr, Mul, Symbol
 
-from symdice.series import elements
-from symdice.series.field import ONE, Element, Scalar, total
+from symdice.algebra import elements
+from symdice.algebra.field import ONE, Element, Scalar, total
 from symdice.symbolic.expressions import expression, letters_of
 from symdice.verification.expansions.arithmetic import LINEAR, LOGARITHMS, Expansion, Level, Scale, Term, times
 from symdice.verification.expansions.constants import Constants

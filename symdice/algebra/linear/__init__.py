@@ -1,0 +1,1 @@
+"""Linear systems and nullspaces over any field, and the graphs that order their elimination."""

@@ -1,0 +1,1 @@
+"""Polynomials, and products of their powers: kept as factors, or expanded."""

@@ -1,0 +1,150 @@
+"""Polynomials over ℤ in the parameters, for elimination without fractions.
+
+They are dense where there is one parameter, which is several times faster, and sparse otherwise. An algebraic number
+is a parameter like any other until a result becomes a `Scalar` again.
+"""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import Protocol, Self, TypeAlias, cast
+
+from flint import fmpz, fmpz_mpoly, fmpz_mpoly_ctx, fmpz_poly
+from flint.utils.flint_exceptions import DomainError
+
+from symdice.algebra.field import Field, Multivariate
+from symdice.budget import Meter
+from symdice.costs import BIT, CALL, FFT_BIT, capped
+
+_GCD = 5  # the cost of a gcd, in products
+_FEW_PAIRS = 50  # of terms; for a product this small, a closer estimate costs more than the work
+
+
+class Whole(Protocol):
+    def __add__(self, other: Self, /) -> Self: ...
+    def __sub__(self, other: Self, /) -> Self: ...
+    def __mul__(self, other: Self | int, /) -> Self: ...
+    def __truediv__(self, other: Self, /) -> Self: ...
+    def __neg__(self) -> Self: ...
+    def __len__(self) -> int: ...
+    def __call__(self, *values: int) -> fmpz: ...
+    def gcd(self, other: Self, /) -> Self: ...
+    def is_one(self) -> bool: ...
+    def leading_coefficient(self) -> fmpz: ...
+
+
+Laurent: TypeAlias = dict[int, Whole]  # by the exponent of the main variable, without zeros
+
+
+class Wholes:
+    """The ring of the variables at `places` in a field's ring. It charges its larger steps to the meter."""
+
+    def __init__(self, field: Field, places: Sequence[int], meter: Meter) -> None:
+        self.field, self.places, self.meter = field, places, meter
+        self.sparse = fmpz_mpoly_ctx.get(("p", len(places)), "lex") if len(places) > 1 else None
+        self.one = cast(Whole, self.sparse.constant(1) if self.sparse else fmpz_poly([1]))
+        self.zero = self.one * 0
+
+    def split(self, polynomial: Multivariate, main: int) -> Laurent:
+        """A polynomial with whole coefficients, by the powers of the variable at `main`."""
+        self.meter.charge(len(polynomial) * 4 * CALL)
+        groups: dict[int, dict[tuple[int, ...], fmpz]] = {}
+        for exponents, c in zip(polynomial.monoms(), polynomial.coeffs()):
+            groups.setdefault(int(exponents[main]), {})[tuple([exponents[i] for i in self.places])] = c.p
+        return {power: self._from_terms(terms) for power, terms in groups.items()}
+
+    def whole(self, polynomial: Multivariate) -> Whole:
+        return self.split(polynomial, 0).get(0, self.zero)
+
+    def _from_terms(self, terms: dict[tuple[int, ...], fmpz]) -> Whole:
+        if self.sparse:
+            return cast(Whole, self.sparse.from_dict(terms))
+        by_degree = {int(sum(exponents)): c for exponents, c in terms.items()}
+        length = max(by_degree) + 1
+        self.meter.charge(capped(length) * CALL / 10, capped(length) * 16)
+        return cast(Whole, fmpz_poly([by_degree.get(i, 0) for i in range(length)]))
+
+    def joined(self, parts: Laurent, main: int) -> Multivariate:
+        """The inverse of `split`."""
+        count = sum(map(len, parts.values()))
+        self.meter.charge(count * 3 * CALL, count * 200 + sum(len(c) * _height(c) for c in parts.values()) / 2)
+        exponents, terms = [0] * self.field.ring.nvars(), {}
+        for exponents[main], part in parts.items():
+            for powers, c in _terms(part):
+                for place, power in zip(self.places, powers):
+                    exponents[place] = power
+                terms[tuple(exponents)] = c
+        return self.field.ring.from_dict(terms)
+
+    def charge(self, count: float, a: Whole, b: Whole) -> None:
+        """For this many products like a·b. FLINT multiplies pair by pair, or packs all terms into one long number."""
+        bits, pairs = _height(a) + _height(b) + 64, len(a) * len(b)
+        packed = len(a) + len(b)
+        if isinstance(a, fmpz_mpoly) and isinstance(b, fmpz_mpoly) and pairs > _FEW_PAIRS:
+            packed = math.prod(int(i + j) + 1 for i, j in zip(a.degrees(), b.degrees()))
+        seconds = bits * min(pairs * BIT * 2, capped(packed) * FFT_BIT)
+        self.meter.charge(count * (CALL + seconds), count * min(packed, 8 * (len(a) + len(b))) * bits / 8)
+
+    def scaled(self, parts: Laurent, factor: Whole) -> Laurent:
+        if not parts or factor.is_one():
+            return parts
+        self.charge(len(parts), max(parts.values(), key=len), factor)
+        return {i: value * factor for i, value in parts.items()}
+
+    def shifted(self, value: Whole, place: int) -> Whole:
+        """With 1 added to the variable at a place."""
+        if place not in self.places:
+            return value
+        self.charge(_GCD, value, value)
+        if isinstance(value, fmpz_poly):
+            return cast(Whole, value(fmpz_poly([1, 1])))
+        assert self.sparse
+        moved = (x + int(own == place) for x, own in zip(self.sparse.gens(), self.places))
+        return cast(Whole, cast(fmpz_mpoly, value).compose(*moved))
+
+    def divided(self, values: Sequence[Whole]) -> tuple[Whole, list[Whole]]:
+        """The gcd, or 1 if all are 0, and the values over it. The gcd of the shortest two usually divides the rest."""
+        order = sorted((i for i, value in enumerate(values) if value), key=lambda i: len(values[i]))
+        common, quotients = self.zero, list(values)
+        for i in order[:2]:
+            common = self.gcd(common, values[i])
+        for done, i in enumerate(order):
+            if common.is_one():
+                return common, list(values)
+            self.charge(2, common, values[i])
+            try:
+                quotients[i] = values[i] / common
+            except DomainError:
+                smaller = self.gcd(common, values[i])
+                common, lost = smaller, common / smaller
+                for j in order[:done]:
+                    quotients[j] *= lost
+                quotients[i] = values[i] / common
+        return common or self.one, quotients
+
+    def primitive(self, values: Sequence[Whole]) -> list[Whole]:
+        return self.divided(values)[1]
+
+    def gcd(self, a: Whole, b: Whole) -> Whole:
+        self.charge(_GCD, a, b)
+        return a.gcd(b)
+
+    def cancelled(self, a: Whole, b: Whole) -> tuple[Whole, Whole]:
+        """a/b in lowest terms, where b has a positive leading coefficient."""
+        common = self.gcd(a, b)
+        if b.leading_coefficient() < 0:
+            common = -common
+        return (a, b) if common.is_one() else (a / common, b / common)
+
+
+def _terms(value: Whole) -> Iterable[tuple[Sequence[int], fmpz]]:
+    if isinstance(value, fmpz_poly):
+        return (((i,), c) for i, c in enumerate(value.coeffs()))
+    sparse = cast(fmpz_mpoly, value)
+    return zip(sparse.monoms(), sparse.coeffs())
+
+
+def _height(value: Whole) -> int:
+    if isinstance(value, fmpz_poly):
+        return value.height_bits()
+    # Reading every coefficient would cost more than the product.
+    return value.leading_coefficient().bit_length() + 3 * max(int(cast(fmpz_mpoly, value).total_degree()), 0)

@@ -1,0 +1,83 @@
+"""A product of powers of polynomials over any field: all its terms, or one coefficient.
+
+FLINT multiplies the powers out. Where that would be long, single coefficients come from the recurrence that the
+logarithmic derivative gives, as in `stream`, starting from the nearer end.
+"""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TypeAlias
+
+from flint import fmpz_poly
+
+from symdice.algebra.field import ZERO, Scalar, Weight, bits_of, product, total
+from symdice.algebra.polynomials.univariate import of_terms
+from symdice.budget import Meter
+from symdice.costs import CALL, FFT_BIT, capped
+
+Powers: TypeAlias = Sequence[tuple[Mapping[int, Weight], int]]  # each polynomial has a constant term
+
+_SMALL_BITS = 256  # of a coefficient
+
+
+def expanded(powers: Powers) -> dict[int, Scalar]:
+    """The coefficients that are not 0, by ascending exponent."""
+    one = of_terms({0: 1}, sparse=True)
+    return math.prod((of_terms(terms, sparse=True) ** n for terms, n in powers), start=one).terms
+
+
+def small_product(powers: Sequence[tuple[Mapping[int, int], int, int]], most: int) -> dict[int, int] | None:
+    """∏ f(x^scale)ⁿ over the triples (f, scale, n) of whole numbers, by ascending exponent; None past `most` terms.
+
+    A product this small takes less time than choosing how to expand it.
+    """
+    least, degree, bits, step, shifted = 0, 0, 0, 0, []
+    for terms, scale, n in powers:
+        low = scale * (min(terms) if scale > 0 else max(terms))
+        exponents = [scale * exponent - low for exponent in terms]
+        least, degree, step = least + n * low, degree + n * max(exponents), math.gcd(step, *exponents)
+        bits += n * sum(terms.values()).bit_length()
+        shifted.append((exponents, terms.values(), n))
+    step = step or 1
+    if degree // step >= most or bits > _SMALL_BITS:
+        return None
+    result = fmpz_poly([1])
+    for exponents, weights, n in shifted:
+        coefficients = [0] * (max(exponents) // step + 1)
+        for exponent, weight in zip(exponents, weights):
+            coefficients[exponent // step] = weight
+        result *= fmpz_poly(coefficients) ** n
+    return {exponent: int(c) for exponent, c in zip(range(least, least + degree + 1, step), result.coeffs()) if c}
+
+
+def is_short(powers: Powers) -> bool:
+    """Whether expanding costs little, or less than going through every exponent."""
+    count, degree = sum(n for _, n in powers), sum(n * max(terms) for terms, n in powers)
+    return capped(count) * capped(degree) < 2000 or degree > 50 * count * sum(len(terms) for terms, _ in powers)
+
+
+def coefficient(powers: Powers, k: int, cumulative: bool) -> Scalar:
+    """The coefficient of xᵏ, or the sum of those up to it."""
+    degree = sum(n * max(terms) for terms, n in powers)
+    if 2 * k > degree:
+        mirrored = [({max(terms) - e: c for e, c in terms.items()}, n) for terms, n in powers]
+        beyond = coefficient(mirrored, degree - k - cumulative, cumulative)
+        return product(total(terms.values()) ** n for terms, n in powers) - beyond if cumulative else beyond
+    return total(c for e, c in zip(range(k + 1), _stream(powers)) if cumulative or e == k)
+
+
+def _stream(powers: Powers) -> Iterator[Scalar]:
+    """With x·G′/G = B/A, the coefficient of xᵏ in A·x·G′ − B·G is 0."""
+    top, bottom = of_terms({}, sparse=True), of_terms({0: 1}, sparse=True)
+    for terms, n in powers:
+        factor = of_terms(terms, sparse=True)
+        top, bottom = top * factor + bottom * factor.derivative().left_shift(1) * n, bottom * factor
+    shifts = sorted(bottom.terms.keys() - {0} | top.terms.keys())
+    meter, found = Meter("this probability with symbols"), {0: product(terms[0] ** n for terms, n in powers) + ZERO}
+    for k in range(1, 2**62):
+        yield found[k - 1]
+        bits = bits_of(found[k - 1])
+        meter.charge(len(shifts) * (10 * CALL + bits * FFT_BIT * 2), len(found) * bits / 8)
+        earlier = total((top[t] - bottom[t] * (k - t)) * found[k - t] for t in shifts if t <= k)
+        found[k] = earlier / (bottom[0] * k)
+        found.pop(k - max(shifts, default=1) - 1, None)

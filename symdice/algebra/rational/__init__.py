@@ -1,0 +1,1 @@
+"""Rational functions as series: their terms, their recurrences and their poles."""

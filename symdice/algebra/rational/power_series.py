@@ -1,0 +1,165 @@
+"""The coefficients of top/bottom as a power series: the first ones, a far one, or a far one modulo any number.
+
+The first ones come from Newton's iteration for 1/bottom. For a far one, multiplying above and below by bottom(−x) makes
+the denominator even, which halves the index (Bostan and Mori, "A simple and fast algorithm for computing the N-th term
+of a linearly recurrent sequence", 2021). Modulo a number, xᵏ is reduced by the characteristic polynomial (Fiduccia,
+"An efficient formula for linear recurrences", 1985).
+"""
+
+import math
+from collections.abc import Iterable, Sequence
+
+from flint import fmpz_mod_poly_ctx
+
+from symdice.algebra.field import ZERO, Scalar, bits_of
+from symdice.algebra.polynomials.expand import balanced
+from symdice.algebra.polynomials.product import Pairs, dense
+from symdice.algebra.polynomials.univariate import (
+    Polynomial,
+    coefficient_bits,
+    inflate,
+    integers_of,
+    of_integers,
+    polynomial,
+    rearranged,
+    reverse,
+    together,
+)
+from symdice.algebra.rational.cfinite import Recurrence, with_root_sums
+from symdice.budget import require
+from symdice.caching import cached
+from symdice.costs import CALL, FFT_BIT, STEP, capped, multiplication
+
+_KEPT_BITS = 3e7  # walking on by doubling stops here
+
+
+class Series:
+    """top/bottom, with bottom(0) = 1. Its first coefficients are kept."""
+
+    def __init__(self, top: Polynomial, bottom: Polynomial) -> None:
+        self.top, self.bottom = together([top, bottom])
+        self._known: list[Scalar] = []
+
+    @staticmethod
+    def of_factors(tops: Iterable[Pairs], bottoms: Iterable[Pairs], last: int | None = None) -> "Series":
+        """A quotient of products of integer polynomials; right only up to x^last, if that is given."""
+
+        def product(factors: Iterable[Pairs]) -> Polynomial:
+            kept = [[pair for pair in pairs if last is None or pair[0] <= last] or [(0, 0)] for pairs in factors]
+            degree = sum(pairs[-1][0] for pairs in kept)
+            length = 1 + (degree if last is None else min(degree, last))
+            _require_product(kept, degree, length)
+            return of_integers(balanced([dense([(0, 1)]), *map(dense, kept)], lambda a, b: a.mul_low(b, length)))
+
+        return Series(product(tops), product(bottoms))
+
+    def polynomial(self, length: int) -> Polynomial:
+        """The first coefficients."""
+        if self.bottom.degree() == 0 or length <= 0:
+            return self.top.truncate(min(max(length, 0), self.top.length()))
+        bottom, stride = self.bottom.deflation()
+        inverse, size, wanted = bottom.truncate(1), 1, -(-length // stride)
+        while size < wanted:
+            _require_terms(length, coefficient_bits(inverse), size / wanted, coefficient_bits(self.top))
+            size = min(2 * size, wanted)
+            inverse = inverse.mul_low(2 - inverse.mul_low(bottom, size), size)
+        return self.top.mul_low(inflate(inverse, stride), length)
+
+    def first(self, length: int) -> list[Scalar]:
+        """At least this many of the first coefficients."""
+        known = self._known
+        if length > len(known):
+            known = self.polynomial(length).coeffs()
+            self._known = known = known + [ZERO] * (length - len(known))
+        return known
+
+    def __getitem__(self, k: int) -> Scalar:
+        known = self._known
+        if k < len(known):
+            return known[k] if k >= 0 else ZERO
+        if k < 2 * len(known) + 200 and len(known) * max(map(bits_of, known[-20:]), default=0) < _KEPT_BITS:
+            return self.first(max(k + 1, 2 * len(known)))[k]
+        return self.polynomial(k + 1)[k] if k < 3 * self.bottom.degree() else self._by_halving(k)
+
+    def _by_halving(self, k: int) -> Scalar:
+        top, bottom, height = self.top, self.bottom, math.inf
+        while k and bottom.degree():
+            height = _require_halving(top, bottom, k, height)
+            (a, b), (c, d) = (_even_and_odd(side.truncate(min(k + 1, side.length()))) for side in (top, bottom))
+            top = b * c - a * d if k % 2 else a * c - (b * d).left_shift(1)
+            k //= 2
+            size = min(k + 1, bottom.length())
+            bottom = c.mul_low(c, size) - d.mul_low(d, size).left_shift(1)
+        return top[k] if k < top.length() else ZERO
+
+    def modulo(self, k: int, modulus: int) -> int:
+        """Coefficient k of a series of integers."""
+        top, bottom, order = integers_of(self.top), integers_of(self.bottom), self.bottom.degree()
+        if modulus == 1 or not order:
+            return int(top[k]) % modulus if k < top.length() else 0
+        first = max(0, top.length() - order)
+        length = k + 1 if k < first + 4 * order else first + order
+        bits = capped(length) * (modulus.bit_length() + 64)
+        require("this remainder", multiplication(bits * 2) * 4 * (k.bit_length() if length <= k else 2), bits * 4)
+        ring = fmpz_mod_poly_ctx(modulus)
+        terms = ring(top).mul_low(ring(bottom).inverse_series_trunc(length), length)
+        if k < length:
+            return int(terms[k])
+        weights = ring([0, 1]).pow_mod(k - first, ring(integers_of(reverse(self.bottom))))
+        return sum(int(a) * int(b) for a, b in zip(weights.coeffs(), terms.coeffs()[first:])) % modulus
+
+    @cached
+    def sums(self) -> "Series":
+        """The series of the sums up to each coefficient."""
+        return Series(self.top, self.bottom * polynomial([1, -1]))
+
+    def total(self) -> Scalar:
+        return self.top(1) / self.bottom(1)
+
+    def tails(self) -> "Series":
+        """The series of the sums beyond each coefficient."""
+        excess, one_minus_x = together([self.bottom * self.total() - self.top, polynomial([1, -1])])
+        return Series(excess // one_minus_x, self.bottom)
+
+    def section(self, size: int, first: int) -> "Series":
+        """The coefficients first, first + size, … Their recurrence has the roots of this one to the power `size`."""
+        order = self.bottom.degree()
+        require("these terms of a generating function", capped(order) ** 2 * 3 * CALL)
+        root_sums = Series(self.bottom.derivative().left_shift(1) * -1, self.bottom)
+        bottom = with_root_sums([ZERO, *(root_sums[size * j] for j in range(1, order + 1))])
+        length = order + self.top.length() // size + 1
+        start, bottom = together([polynomial(self[first + size * j] for j in range(length)), bottom])
+        return Series(start.mul_low(bottom, length), bottom)
+
+    def reduced(self) -> "Series":
+        common = self.top.gcd(self.bottom)
+        common /= common[0]
+        return Series(self.top // common, self.bottom // common)
+
+    def recurrence(self) -> Recurrence:
+        length = max(self.top.length(), self.bottom.degree())
+        return Recurrence(self.first(length)[:length], [-c for c in self.bottom.coeffs()[1:]])
+
+
+def _even_and_odd(p: Polynomial) -> tuple[Polynomial, Polynomial]:
+    return rearranged(p, lambda coefficients: coefficients[::2]), rearranged(p, lambda coefficients: coefficients[1::2])
+
+
+def _require_product(factors: Sequence[Pairs], degree: int, length: int) -> None:
+    size = capped(length) * (sum(sum(abs(c) for _, c in pairs).bit_length() for pairs in factors) / 8 + 64)
+    require("this generating function", capped(degree) * 2 * STEP + size * 30 * FFT_BIT, capped(degree) * 10 + size * 3)
+
+
+def _require_terms(length: int, bits: float, done: float, more_bits: float) -> None:
+    """The coefficients grow in step with their index, which shows once a fair part of them is known."""
+    size = capped(length) * (bits / (done if done > 1 / 64 else 1) + more_bits + 64)
+    require("this many exact terms", capped(length) * CALL + size * 10 * FFT_BIT, size)
+
+
+def _require_halving(top: Polynomial, bottom: Polynomial, k: int, height_before: float) -> float:
+    """Once the roots' growth outweighs all else, the numbers double in length each round. Returns their length."""
+    height = coefficient_bits(bottom)
+    final = height * (capped(k) if height > max(1.8 * height_before, 4 * bottom.degree() + 200) else 2)
+    bits = max(final * 4, (height + coefficient_bits(top)) * 4 * bottom.length())
+    require("this exact term", multiplication(bits) * 20, bits * 2)
+    return height

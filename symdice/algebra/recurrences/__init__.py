@@ -1,0 +1,1 @@
+"""Recurrences with polynomial coefficients: creative telescoping, operators, far terms and closed forms."""

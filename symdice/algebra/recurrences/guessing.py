@@ -1,0 +1,182 @@
+"""Relations Σ cᵢ(n)·uᵢ(n) = 0 with polynomial coefficients, from values of the sequences uᵢ.
+
+The coefficients of the cᵢ are the unknowns of a linear system, and each equation beyond their number is evidence.
+One prime shows whether there is a solution; more of them and rational reconstruction give it; and it is checked
+exactly (Kauers, "Guessing Handbook", 2009). With the shifts of one sequence for the uᵢ, it is a recurrence.
+"""
+
+import math
+import zlib
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import NamedTuple, cast
+
+from flint import fmpq, nmod, nmod_mat
+
+from symdice.algebra.field import ZERO, Element, Scalar, Weight, total
+from symdice.algebra.machine_word import primes
+from symdice.algebra.recurrences.ore import Operator, at, cleared, kernel, of_coefficients
+from symdice.budget import Meter
+from symdice.costs import BIT, CALL, STEP, capped
+
+_SURPLUS = 4  # equations beyond the unknowns that enter a system; the others only check its solution
+_FIRST_TRY, _EVERY_ORDER, _MOST_TERMS = 30, 270, 1500  # terms that enter a system
+_LOW_ORDER = 12  # the highest that is sought in larger systems
+
+
+class Relation(NamedTuple):
+    """`spare` counts the equations that it was not made to fit."""
+
+    coefficients: list[Scalar]
+    spare: int
+
+
+def residue(value: Weight, prime: int) -> int:
+    """Modulo the prime, at an arbitrary point for its generators; a `ZeroDivisionError` by rare accident."""
+    if isinstance(value, Element):
+        point = [zlib.crc32(generator.key.encode()) for generator in value.field.generators]
+        value = cast(fmpq, value.at([0, *point]))
+    if not (bottom := int(value.denominator % prime)):
+        raise ZeroDivisionError
+    return int(value.numerator % prime) * pow(bottom, -1, prime) % prime
+
+
+def modular_relation(rows: Sequence[Sequence[int]], first: int, unknowns: int, prime: int, meter: Meter) -> list[int]:
+    """The first dependency among u₀, u₁, …, n·u₀, n·u₁, …, with 1 for its last weight; empty if there is none."""
+    size = capped(len(rows) * unknowns)
+    meter.charge(size * (2 * STEP + unknowns * 10 * BIT) + 20 * CALL, size * 80)
+    entries: list[nmod] = []
+    for n, row in enumerate(rows, first):
+        line, factor = [nmod(value, prime) for value in row], nmod(n, prime)
+        block = line[:]
+        while len(line) < unknowns:
+            line += (block := [value * factor for value in block])
+        entries += line[:unknowns]
+    echelon, rank = nmod_mat(len(rows), unknowns, entries, prime).rref()
+    free = next((j for j in range(rank) if not int(echelon[j, j])), rank)
+    return [*(int(-echelon[i, free]) for i in range(free)), 1] if free < unknowns else []
+
+
+def _reconstructed(residues: Sequence[int], modulus: int) -> list[int] | None:
+    """Short integers in proportion to the residues, if there seem to be any (Wang, 1981)."""
+    bound, scale = math.isqrt(modulus >> 20), 1
+    for value in residues:
+        a, b, s, t = modulus, value * scale % modulus, 0, 1
+        while b > bound:
+            a, b, s, t = b, a % b, t, s - a // b * t
+        if (scale := scale * abs(t)) > bound:
+            return None
+    return [(value * scale + modulus // 2) % modulus - modulus // 2 for value in residues]
+
+
+def _weights(rows: Sequence[Sequence[Scalar]], first: int, unknowns: int, meter: Meter) -> Sequence[Weight]:
+    """The same dependency over the field of the values."""
+    known: list[int] = []
+    modulus, width = 1, len(rows[0])
+    for prime in primes():
+        rows = rows[: unknowns * 2 + _SURPLUS if not all(chain(*rows)) else unknowns + _SURPLUS]
+        try:
+            residues = {id(value): value for value in chain(*rows)}  # the rows of a recurrence share their terms
+            reduced = {key: residue(value, prime) for key, value in residues.items()}
+        except ZeroDivisionError:
+            meter.charge(len(rows) * 10 * CALL)
+            continue
+        found = modular_relation([[reduced[id(v)] for v in row] for row in rows], first, unknowns, prime, meter)
+        if not found:
+            return []
+        if len(found) < len(known):  # the prime divides a minor
+            continue
+        if any(isinstance(value, Element) for value in chain(*rows)):
+            lines = list(enumerate(rows, first))
+            columns = [[row[j % width] * n ** (j // width) for n, row in lines] for j in range(len(found))]
+            return next(kernel(columns, meter), [])
+        if len(found) > len(known):
+            known, modulus = [0] * len(found), 1
+        inverse = pow(modulus, -1, prime)
+        known, modulus = [a + (b - a) * inverse % prime * modulus for a, b in zip(known, found)], modulus * prime
+        meter.charge(modulus.bit_length() * CALL)
+        if weights := _reconstructed(known, modulus):
+            return weights
+    raise AssertionError
+
+
+def relation(rows: Sequence[Sequence[Scalar]], first: int, spare: int, meter: Meter, most: int) -> Relation | None:
+    """The relation of least degree, with at most `most` unknowns, for rows u₀(n), u₁(n), … from n = first on."""
+    if (unknowns := min(most, len(rows) - spare + 1)) < 2:
+        return None
+    if not (weights := _weights(rows, first, unknowns, meter)):
+        return None
+    width = len(rows[0])
+    coefficients = cleared([of_coefficients(weights[i::width]) for i in range(width)])
+    meter.charge(len(rows) * width * 20 * CALL)
+    telling, operator = 0, Operator(coefficients)
+    for n, row in enumerate(rows, first):
+        parts = [c * value for c, value in zip(operator.values(n), row)]
+        if total(parts):
+            return None
+        telling += any(parts)  # 0 + 0 = 0 is no evidence
+    fitted = len([j for j in range(len(weights)) if coefficients[j % width]]) - 1
+    return Relation(coefficients, telling - fitted) if telling - fitted >= spare else None
+
+
+def quotient(terms: Sequence[Scalar], first: int, spare: int, meter: Meter) -> Relation | None:
+    """The numerator and denominator of a rational function with these values."""
+    rows = [[ZERO - 1, term] for term in terms]
+    for most in _sizes(len(terms)):
+        if found := relation(rows, first, spare, meter, most):
+            return found if all(at(found.coefficients[1], n) for n in range(first, first + len(terms))) else None
+    return None
+
+
+def _sizes(length: int) -> Iterator[int]:
+    """Small systems come first, so that an easy answer is quick however many terms there are."""
+    size, length = _FIRST_TRY, min(length, _MOST_TERMS)
+    while size < length:
+        if size in (_FIRST_TRY, _EVERY_ORDER) or 3 * size < length:
+            yield size
+        size *= 3
+    yield length
+
+
+def recurrence_of_order(
+    terms: Sequence[Scalar], first: int, order: int, spare: int, meter: Meter, most: int
+) -> Relation | None:
+    """One of at most this order. Its first coefficient is not 0."""
+    rows = [terms[i : i + order + 1] for i in range(len(terms) - order)]
+    if not (found := relation(rows, first, spare, meter, most)):
+        return None
+    used = [i for i, c in enumerate(found.coefficients) if c]
+    operator = Operator(found.coefficients[used[0] : used[-1] + 1]).shifted(-used[0])
+    unseen = range(len(rows) + used[0], len(terms) - operator.order)  # a lower order reaches further
+    if any(operator.applied(first + i, terms[i:]) for i in unseen):
+        return None
+    return Relation(operator.coefficients, found.spare)
+
+
+def shapes(length: int, spare: int) -> list[tuple[int, int]]:
+    """The greatest (order, degree) of the recurrences that are sought in so many terms."""
+    length = min(length, _MOST_TERMS)
+    orders = range(1, length if length <= _EVERY_ORDER else _LOW_ORDER + 1)
+    highest = {(length - order - spare + 1) // (order + 1) - 1: order for order in orders}
+    return [(order, degree) for degree, order in highest.items() if degree >= 0]
+
+
+def recurrence(terms: Sequence[Scalar], first: int, spare: int, meter: Meter) -> Relation | None:
+    """A recurrence that leaves `spare` equations over."""
+    for length in _sizes(len(terms)):
+        for order, _ in shapes(length, spare):
+            if found := recurrence_of_order(terms, first, order, spare, meter, length - order - spare + 1):
+                return found
+    return None
+
+
+def may_have_constant_recurrence(terms: Sequence[Scalar], spare: int, meter: Meter) -> bool:
+    """A quick test, since the search for one is slow in long numbers where it fails."""
+    prime = next(p for p in primes() if all(isinstance(term, Element) or term.q % p for term in terms))
+    residues = [residue(term, prime) for term in terms]
+    for length in _sizes(len(terms)):
+        width = (length - spare) // 2 + 1
+        rows = [residues[i : i + width] for i in range(length - width + 1)]
+        if width > 0 and modular_relation(rows, 0, width, prime, meter):
+            return True
+    return False

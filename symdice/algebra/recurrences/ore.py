@@ -1,0 +1,193 @@
+"""Recurrences with polynomial coefficients, as operators Σ cᵢ(n)·Sⁱ in the shift S: a(n) ↦ a(n + 1).
+
+The index is `N`, the variable that a field keeps for polynomials, so a coefficient is a `Scalar` and may hold further
+letters. Since S·c(n) = c(n + 1)·S, operators divide on the right with a remainder (Ore, "Theory of non-commutative
+polynomials", 1933). Modulo an operator all shifts lie in a space of finite dimension, and the first dependency among
+them gives the operator of a sum or a product (Stanley, Enumerative Combinatorics 2, §6.4).
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from typing import NamedTuple, cast
+
+from flint import fmpq, fmpq_mat, fmpz_poly
+
+from symdice.algebra.field import ONE, RATIONALS, ZERO, Element, Scalar, Weight, bits_of, field_of, total
+from symdice.algebra.polynomials.univariate import Polynomial, of_terms
+from symdice.budget import Meter
+from symdice.caching import cached
+from symdice.costs import CALL, FFT_BIT, multiplication
+
+N = RATIONALS.variable(0)
+
+
+def at(value: Scalar, point: Weight) -> Scalar:
+    """With an integer or a polynomial for N; a `ZeroDivisionError` at a pole."""
+    if not isinstance(value, Element):
+        return value
+    field = field_of([value, point])
+    top, bottom = field.sides(value)
+    if not isinstance(point, Element):
+        return field.fraction(top.subs({0: point}), bottom.subs({0: point}))
+    images = field.sides(point)[0], *field.ring.gens()[1:]
+    return field.fraction(top.compose(*images), bottom.compose(*images))
+
+
+def in_index(value: Scalar) -> Polynomial:
+    """A value that has N only above the line, as a polynomial in it."""
+    return Polynomial(field_of([value]), value)
+
+
+def of_coefficients(coefficients: Iterable[Weight]) -> Scalar:
+    """The polynomial in N, from its constant up."""
+    return of_terms(dict(enumerate(coefficients)), sparse=True).value
+
+
+def has_letters(value: Scalar) -> bool:
+    return isinstance(value, Element) and any(value.used())
+
+
+def whole_roots(value: Scalar) -> list[int]:
+    """The integers at which a polynomial in N is 0 whatever its letters are, in order."""
+    if not isinstance(value, Element):
+        return []
+    parts: dict[tuple[int, ...], dict[int, Weight]] = {}
+    for (exponent, *others), c in value.top.terms():
+        parts.setdefault(tuple(others), {})[int(exponent)] = c
+    common = of_terms({})
+    for terms in parts.values():
+        common = common.gcd(of_terms(terms))
+    return sorted(int(root) for root, _ in common.numer().roots())  # type: ignore[attr-defined]
+
+
+def kernel(columns: Sequence[Sequence[Scalar]], meter: Meter) -> Iterator[list[Scalar]]:
+    """For each column that depends on the earlier ones, the weights with which they add up to 0. Its own is 1."""
+    if not any(isinstance(entry, Element) for entry in chain(*columns)):
+        yield from _rational_kernel(cast("Sequence[Sequence[fmpq]]", columns), meter)
+        return
+    pivots: list[tuple[int, list[Scalar]]] = []
+    for place, column in enumerate(columns):
+        vector = [*column, *[ZERO] * place, ONE]  # the weights follow the entries
+        for i, pivot in pivots:
+            if factor := vector[i]:
+                meter.charge(_update_seconds(factor, pivot))
+                vector[: len(pivot)] = [a - factor * b if b else a for a, b in zip(vector, pivot)]
+        if left := [i for i in range(len(column)) if vector[i]]:
+            i = min(left, key=lambda i: bits_of(vector[i]))
+            pivots.append((i, [entry / vector[i] for entry in vector]))
+        else:
+            yield vector[len(column) :]
+
+
+def _update_seconds(factor: Scalar, row: Sequence[Scalar]) -> float:
+    """To subtract a multiple of the row, in rational functions."""
+    return 10 * CALL * len(row) + 50 * FFT_BIT * (bits_of(factor) * len(row) + sum(map(bits_of, row)))
+
+
+def _rational_kernel(columns: Sequence[Sequence[fmpq]], meter: Meter) -> Iterator[list[Scalar]]:
+    entries = list(chain(*columns))
+    meter.charge(len(entries) * (CALL + len(columns) * multiplication(max(map(bits_of, entries), default=0))))
+    echelon, rank = fmpq_mat(len(columns), len(columns[0]), entries).transpose().rref()
+    pivots: list[int] = []
+    for place in range(len(columns)):
+        if len(pivots) < rank and echelon[len(pivots), place]:
+            pivots.append(place)
+        else:
+            weights = {pivot: -echelon[i, place] for i, pivot in enumerate(pivots)}
+            yield [*(weights.get(j, ZERO) for j in range(place)), ONE]
+
+
+def cleared(values: Sequence[Scalar]) -> list[Scalar]:
+    """The values times their least common denominator."""
+    field = field_of(values)
+    common = field.one
+    for _, bottom in map(field.sides, values):
+        common *= bottom / common.gcd(bottom)
+    return [field.fraction(top * (common / bottom), field.one) for top, bottom in map(field.sides, values)]
+
+
+class Division(NamedTuple):
+    """The coefficients, which are rational functions, in dividend = quotient·divisor + remainder."""
+
+    quotient: list[Scalar]
+    remainder: list[Scalar]
+
+
+class Operator:
+    """Σ coefficients[i]·a(n + i), with polynomials in N of which the last is not 0."""
+
+    def __init__(self, coefficients: Sequence[Scalar]) -> None:
+        self.coefficients, self.order = list(coefficients), len(coefficients) - 1
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Operator, (self.coefficients,)
+
+    @staticmethod
+    def primitive(values: Sequence[Scalar]) -> "Operator":
+        """The multiple of these rational functions that has polynomials without a common factor."""
+        return Operator(cleared([value / values[-1] for value in values]))
+
+    @cached
+    def degree(self) -> int:
+        return max(in_index(c).degree() for c in self.coefficients)
+
+    @cached
+    def over_integers(self) -> list[fmpz_poly] | None:
+        """A multiple of it with whole coefficients, unless it has letters."""
+        if any(map(has_letters, self.coefficients)):
+            return None
+        rows = [{int(e[0]): c for e, c in field_of([p]).sides(p)[0].terms()} for p in self.coefficients]
+        unit = fmpq(0)
+        for c in chain(*(row.values() for row in rows)):
+            unit = unit.gcd(c)
+        return [fmpz_poly([(row.get(k, fmpq(0)) / unit).p for k in range(self.degree + 1)]) for row in rows]
+
+    @cached
+    def singular(self) -> list[int]:
+        """The n at which it does not give a(n + order)."""
+        return whole_roots(self.coefficients[-1])
+
+    def values(self, n: int) -> Sequence[Weight]:
+        """The coefficients at n, up to a factor that is not 0."""
+        if whole := self.over_integers:
+            return [c(n) for c in whole]
+        return [at(c, n) for c in self.coefficients]
+
+    def applied(self, n: int, window: Iterable[Scalar]) -> Scalar:
+        """Its value, up to that factor, on the terms from a(n) on."""
+        return total(c * term for c, term in zip(self.values(n), window))
+
+    def shifted(self, by: int) -> "Operator":
+        """The operator of n ↦ a(n + by)."""
+        return Operator([at(c, N + by) for c in self.coefficients])
+
+    def divided(self, divisor: "Operator", meter: Meter) -> Division:
+        rest, quotient = list(self.coefficients), []
+        while len(rest) > divisor.order:
+            shift = len(rest) - 1 - divisor.order
+            *lower, lead = divisor.shifted(shift).coefficients
+            quotient.append(factor := rest.pop() / lead)
+            meter.charge(_update_seconds(factor, lower))
+            rest[shift:] = [a - factor * c for a, c in zip(rest[shift:], lower)]
+        return Division(quotient[::-1], rest)
+
+    def _shifts(self, count: int) -> list[list[Scalar]]:
+        """a(n), a(n + 1), … as combinations of the first `order` of them."""
+        *lower, lead = self.coefficients
+        rows = [[ONE if i == 0 else ZERO for i in range(self.order)]]
+        while len(rows) < count:
+            *moved, last = [ZERO, *(at(c, N + 1) for c in rows[-1])]
+            rows.append([a - last * c / lead for a, c in zip(moved, lower)])
+        return rows
+
+    def of_sum(self, other: "Operator", meter: Meter) -> "Operator":
+        """One for a + b, where a and b have these. It holds beyond the singular points of both."""
+        count = self.order + other.order + 1
+        columns = [a + b for a, b in zip(self._shifts(count), other._shifts(count))]
+        return Operator.primitive(next(kernel(columns, meter)))
+
+    def of_product(self, other: "Operator", meter: Meter) -> "Operator":
+        """The same for a·b."""
+        count = self.order * other.order + 1
+        columns = [[x * y for x in a for y in b] for a, b in zip(self._shifts(count), other._shifts(count))]
+        return Operator.primitive(next(kernel(columns, meter)))

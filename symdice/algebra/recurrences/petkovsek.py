@@ -1,0 +1,139 @@
+"""A sequence with a polynomial recurrence as a sum of hypergeometric terms, if it is one.
+
+The ratio of such a solution is z·A(n)/B(n)·C(n + 1)/C(n), where A divides the first coefficient and B the last one,
+shifted, and C is a polynomial (Petkovšek, "Hypergeometric solutions of linear recurrences with polynomial
+coefficients", 1992). Factors that differ by a shift are tried together, since only how many more of them stand above
+the line than below it matters (van Hoeij, 1999).
+"""
+
+import itertools
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from symdice.algebra.field import ONE, Element, Scalar, product, total
+from symdice.algebra.recurrences.ore import N, Operator, at, in_index, kernel, of_coefficients, whole_roots
+from symdice.algebra.recurrences.precursive import Holonomic
+from symdice.budget import Meter
+from symdice.costs import CALL, TERM, capped
+
+
+class Term(NamedTuple):
+    """rational(n)·baseⁿ·T(n), where T(n + 1)/T(n) = ∏ above/∏ below, with monic irreducible polynomials."""
+
+    base: Scalar
+    above: list[Scalar]
+    below: list[Scalar]
+    rational: Scalar = ONE
+
+    def ratio(self) -> Scalar:
+        """That of baseⁿ·T(n)."""
+        return self.base * product(self.above) / product(self.below)
+
+
+def factors(value: Scalar) -> list[Scalar]:
+    """The monic irreducible factors of a polynomial in N, each as often as it occurs."""
+    return [factor.value for factor, times in in_index(value).factor()[1] for _ in range(times)]
+
+
+def _degree(value: Scalar) -> int:
+    return in_index(value).degree()
+
+
+def offset(factor: Scalar, other: Scalar) -> int | None:
+    """The integer h with factor(n) = other(n + h)."""
+    degree = _degree(factor)
+    shift = (in_index(factor)[degree - 1] - in_index(other)[degree - 1]) / degree
+    if isinstance(shift, Element) or shift.q != 1 or at(other, N + shift) != factor:
+        return None
+    return int(shift)
+
+
+def families(above: list[Scalar], below: list[Scalar]) -> list[tuple[Scalar, list[int], list[int]]]:
+    """The factors as shifts of a few: each of those, with its ascending shifts above the line and below it."""
+    found: list[tuple[Scalar, list[int], list[int]]] = []
+    for is_below, factor in [*((False, f) for f in above), *((True, f) for f in below)]:
+        shifts = ((family, h) for family in found if (h := offset(factor, family[0])) is not None)
+        if not (match := next(shifts, None)):
+            found.append((factor, [], []))
+        family, shift = match or (found[-1], 0)
+        (family[2] if is_below else family[1]).append(shift)
+    return [(factor, sorted(ups), sorted(downs)) for factor, ups, downs in found]
+
+
+def _choices(factor: Scalar, ups: list[int], downs: list[int]) -> Iterator[tuple[list[Scalar], list[Scalar]]]:
+    """For each surplus above the line, the factors of A and B that leave the most to the polynomial C."""
+    downs = downs[::-1]
+    for surplus in range(-len(downs), len(ups) + 1):
+        i, j = max(surplus, 0), max(-surplus, 0)
+        while i < len(ups) and j < len(downs) and ups[i] < downs[j]:
+            i, j = i + 1, j + 1
+        yield [at(factor, N + h) for h in ups[:i]], [at(factor, N + h) for h in downs[:j]]
+
+
+def _growths(operator: Operator) -> list[tuple[int, Scalar]]:
+    """Each (e, z) for which a solution's ratio may be like z·nᵉ, as often as it may: the Newton polygon at infinity."""
+    leads = [(i, _degree(c), in_index(c).leading_coefficient()) for i, c in enumerate(operator.coefficients) if c]
+    found: list[tuple[int, Scalar]] = []
+    for slope in range(-operator.degree, operator.degree + 1):
+        height = max(degree + slope * i for i, degree, _ in leads)
+        edge = total(lead * N**i for i, degree, lead in leads if degree + slope * i == height)
+        found += [(slope, N - factor) for factor in factors(edge) if _degree(factor) == 1 and factor != N]
+    return found
+
+
+def polynomial_solutions(operator: Operator, meter: Meter) -> list[Scalar]:
+    """A basis. Written in differences, the operator shows which degrees are possible (Abramov, 1989)."""
+    coefficients = list(enumerate(operator.coefficients))
+    differences = [in_index(total(math.comb(i, j) * c for i, c in coefficients)) for j, _ in coefficients]
+    rise = max(p.degree() - j for j, p in enumerate(differences) if p)
+    indicial = total(p[rise + j] * product(N - i for i in range(j)) for j, p in enumerate(differences))
+    if (degree := max(whole_roots(indicial), default=-1)) < 0:
+        return []
+    meter.charge(capped(degree) ** 2 * len(coefficients) * 3 * CALL, capped(degree) ** 3)
+    images = [in_index(total(c * (N + i) ** power for i, c in coefficients)) for power in range(degree + 1)]
+    columns = [[image[k] for k in range(max(degree + rise, 0) + 1)] for image in images]
+    return [of_coefficients(weights) for weights in kernel(columns, meter)]
+
+
+def hypergeometric_solutions(operator: Operator, meter: Meter) -> Iterator[Term]:
+    """Terms that span all the hypergeometric solutions over the field. The first coefficient must not be 0."""
+    order, growths = operator.order, list(dict.fromkeys(_growths(operator)))
+    first, last = operator.coefficients[0], at(operator.coefficients[-1], N + 1 - order)
+    if order == 1:
+        yield Term(growths[0][1], factors(first), factors(last))
+        return
+    choices = [list(_choices(*family)) for family in families(factors(first), factors(last))]
+    meter.charge(capped(math.prod(map(len, choices))) * 50 * CALL)
+    for choice in itertools.product(*choices):
+        above, below = [f for ups, _ in choice for f in ups], [f for _, downs in choice for f in downs]
+        slope = sum(map(_degree, above)) - sum(map(_degree, below))
+        for base in (base for growth, base in growths if growth == slope):
+            meter.charge(order * TERM)
+            tops, bottoms = ([at(side, N + i) for i in range(order)] for side in (product(above), product(below)))
+            twisted = [c * base**i * product(tops[:i] + bottoms[i:]) for i, c in enumerate(operator.coefficients)]
+            yield from (Term(base, above, below, p) for p in polynomial_solutions(Operator(twisted), meter))
+
+
+def as_hypergeometric(sequence: Holonomic, anchor: int, meter: Meter) -> list[Term] | None:
+    """Terms, each with baseⁿ·T(n) scaled to 1 at the anchor, that add up to the sequence from there on.
+
+    The anchor must lie an order beyond `regular`. Were the sequence such a sum, then every solution of its least
+    operator would be, so there is no search unless all of them grow like one.
+    """
+    operator, order = sequence.operator, sequence.operator.order
+    if not order:
+        return []
+    if not operator.coefficients[0] or len(_growths(operator)) < order:
+        return None
+    terms: list[Term] = []
+    columns: list[list[Scalar]] = []
+    wanted = sequence.terms(anchor, order)
+    for term in hypergeometric_solutions(operator, meter):
+        values = [product(at(term.ratio(), anchor + j) for j in range(i)) for i in range(order)]
+        terms.append(term)
+        columns.append([value * at(term.rational, anchor + i) for i, value in enumerate(values)])
+        for weights in kernel([*columns, wanted], meter):
+            if len(weights) > len(terms):
+                return [t._replace(rational=-w * t.rational) for t, w in zip(terms, weights) if w]
+    return None
