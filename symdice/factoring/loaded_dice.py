@@ -15,8 +15,8 @@ from symdice.budget import require
 from symdice.costs import CALL
 from symdice.die import Die
 from symdice.factoring.factors import face_counts, irreducibles_at_power, polynomial_of
-from symdice.factoring.labels import in_given_order, shifts
 from symdice.factoring.real_factors import RealFactor, in_roots_of_unity, real_factors, real_shares, share_count
+from symdice.factoring.sicherman_dice import in_given_order, shifts
 
 Part: TypeAlias = tuple[tuple[int, ...], list[bool]]  # how many of each real factor, and which weights are 0
 
