@@ -31,10 +31,10 @@ from sympy.abc import a, k, m, n, p, q, s, x
 from symdice import Die, P, Pool, SymdiceError, TooLarge, collect, d, limits, verify, wait, ways
 from symdice.algebra import balls
 from symdice.cli import main
-from symdice.symbolic import numeric
+from symdice.symbolic.asymptotics import stirling_series
+from symdice.symbolic.expressions import evaluate
 from symdice.verification import asymptotics
 from symdice.verification.asymptotics import asymptotic
-from symdice.verification.expansions import special
 from symdice.verification.guards import Contradiction
 
 HALF = Rational(1, 2)
@@ -44,9 +44,9 @@ COIN = Die({0: 1 - p, 1: p})
 def value(formula, size, **letters):
     """By ball arithmetic, which shares nothing with the expansions."""
     values = {"n": size, "m": size, **letters}
-    point = {symbol: numeric.of_rational(values[symbol.name]) for symbol in formula.free_symbols}
+    point = {symbol: evaluate.of_rational(values[symbol.name]) for symbol in formula.free_symbols}
     with balls.precision(3600):
-        return balls.middle(numeric.compiled(formula)(numeric.Point(point)))
+        return balls.middle(evaluate.compiled(formula)(evaluate.Point(point)))
 
 
 def check(formula, size, terms=3, truth=None, where=None, tolerance=0.1, **letters):
@@ -352,8 +352,8 @@ def test_totals_beyond_the_ends():
 
 
 def test_values_must_bear_a_proof_out(monkeypatch):
-    right = special.log_factorial
-    monkeypatch.setattr(special, "log_factorial", lambda x: right(x) + 1)
+    right = stirling_series.log_factorial
+    monkeypatch.setattr(stirling_series, "log_factorial", lambda x: right(x) + 1)
     with pytest.warns(Contradiction), pytest.raises(SymdiceError, match="strays"):
         verify(E * sqrt(2 * pi * n) * (n / E) ** n * (1 + 1 / (6 * n)) ** -1, factorial(n), asymptotic=n)
     with pytest.warns(Contradiction), pytest.raises(SymdiceError, match="strays"):

@@ -10,10 +10,10 @@ from sympy.abc import k, x, y
 
 from symdice.algebra import balls
 from symdice.algebra.tail_bounds import Diverges
-from symdice.symbolic.constants import floor_of, is_zero, sign, significant
-from symdice.symbolic.endless import Unevaluable
-from symdice.symbolic.evaluation import evaluate
-from symdice.symbolic.numeric import FUNCTIONS, Point, compiled, of_rational
+from symdice.symbolic.expressions.constants import floor_of, is_zero, sign, significant
+from symdice.symbolic.expressions.evaluate import FUNCTIONS, Point, compiled, of_rational
+from symdice.symbolic.expressions.infinite_tails import Unevaluable
+from symdice.symbolic.expressions.substitute import evaluate
 
 VALUES = [-3, -1, 0, 1, 2, 5, Fraction(1, 2), Fraction(-7, 2), Fraction(9, 4)]
 PAIRED = [sympy.Pow, sympy.Mod, sympy.Min, sympy.Max, sympy.KroneckerDelta, binomial, sympy.ff, sympy.rf]

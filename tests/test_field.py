@@ -17,7 +17,7 @@ from symdice.algebra.polynomials.univariate import polynomial, together
 from symdice.algebra.rational.cfinite import Recurrence
 from symdice.algebra.rational.power_series import Series
 from symdice.boundary import answer, scalar
-from symdice.symbolic.evaluation import Substitution
+from symdice.symbolic.expressions.substitute import Substitution
 
 POINT = {p: Fraction(2, 7), q: Fraction(5, 11), n: 3}
 ROOT = sympy.sqrt(2)

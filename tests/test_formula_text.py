@@ -17,10 +17,10 @@ from symdice import P, Pool, SymdiceError, TooLarge, d, limits, parse, ways
 from symdice.cli import main
 from symdice.notation import parse_formula
 from symdice.notation.formulas import read_formula
-from symdice.symbolic.constants import is_zero
-from symdice.symbolic.evaluation import evaluate
-from symdice.symbolic.expressions import expression
-from symdice.symbolic.printing import spelt
+from symdice.symbolic.expressions.constants import is_zero
+from symdice.symbolic.expressions.elementary import expression
+from symdice.symbolic.expressions.printing import spelt
+from symdice.symbolic.expressions.substitute import evaluate
 
 HALF = sympy.S.Half
 SQUARES = Sum(k**2, (k, 1, n))

@@ -29,7 +29,7 @@ from sympy.abc import k, m, n, x
 
 from symdice import SymdiceError, limits, recurrence, verify
 from symdice.algebra import balls
-from symdice.symbolic import numeric
+from symdice.symbolic.expressions import evaluate
 from symdice.verification import spot_checks
 from symdice.verification.asymptotics import asymptotic
 
@@ -158,9 +158,9 @@ def recurrent_formula(rng):
 def value(formula, size, case):
     """None where there is none, or none that is sure."""
     values = {"n": size, **case}
-    point = numeric.Point({symbol: numeric.of_rational(values[symbol.name]) for symbol in formula.free_symbols})
+    point = evaluate.Point({symbol: evaluate.of_rational(values[symbol.name]) for symbol in formula.free_symbols})
     try:
-        return numeric.compiled(formula)(point)
+        return evaluate.compiled(formula)(point)
     except (ArithmeticError, SymdiceError):
         return None
 

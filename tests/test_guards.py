@@ -5,15 +5,15 @@ from sympy import KroneckerDelta, Max, Piecewise, Rational, floor, log
 from sympy.abc import m, n, x
 
 from symdice import verify
-from symdice.proving import prover
-from symdice.proving.reading import Reader
-from symdice.proving.steps import Cancels
+from symdice.symbolic.prover import rules
+from symdice.symbolic.prover.proof_tree import Cancels
+from symdice.symbolic.prover.translate import Reader
 from symdice.verification.guards import Contradiction, contradicted
 
 
 @pytest.fixture
 def credulous(monkeypatch):
-    monkeypatch.setattr(prover, "RULES", (lambda claim: Cancels(),))
+    monkeypatch.setattr(rules, "RULES", (lambda claim: Cancels(),))
 
 
 @pytest.mark.parametrize(

@@ -11,10 +11,10 @@ from sympy.abc import a, b, k, m, n, p, r, s, x
 
 from symdice import Chain, Deck, Die, P, Pool, Walk, asymptotic, collect, d, guess, recurrence, wait, ways
 from symdice.notation import parse_formula
-from symdice.symbolic.constants import is_zero
-from symdice.symbolic.evaluation import evaluate
-from symdice.symbolic.expressions import expression
-from symdice.symbolic.printing import spelt
+from symdice.symbolic.expressions.constants import is_zero
+from symdice.symbolic.expressions.elementary import expression
+from symdice.symbolic.expressions.printing import spelt
+from symdice.symbolic.expressions.substitute import evaluate
 
 COIN = Die({0: 1 - p, 1: p})
 STEP = Die({-1: 1 - p, 1: p})

@@ -25,7 +25,7 @@ from symdice.algebra.recurrences.precursive import Holonomic
 from symdice.algebra.scalars import fraction
 from symdice.budget import Meter
 from symdice.cli import main
-from symdice.symbolic.evaluation import evaluate
+from symdice.symbolic.expressions.substitute import evaluate
 from symdice.verification import recurrences
 from symdice.verification.closed_forms import formula_of, value_at
 from symdice.verification.guards import Contradiction

@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from symdice import Die, P, Pool, SymdiceError, collect, d, derive, joint, oracle, ways
-from symdice.symbolic.constants import is_zero, simplest
-from symdice.symbolic.evaluation import evaluate
+from symdice.symbolic.expressions.constants import is_zero, simplest
+from symdice.symbolic.expressions.substitute import evaluate
 from tests.strategies import small
 
 n, m, s, p, x = sympy.symbols("n m s p x")

@@ -11,8 +11,8 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from symdice import Die, Pool, SymdiceError, TooLarge, d, oracle, verify, wait
-from symdice.symbolic.constants import simplest
-from symdice.symbolic.evaluation import evaluate
+from symdice.symbolic.expressions.constants import simplest
+from symdice.symbolic.expressions.substitute import evaluate
 from tests.strategies import chances, weighted
 
 k, m, p, x = sympy.symbols("k m p x")

@@ -10,7 +10,7 @@ from sympy.abc import a, k, m, n, s, x
 
 from symdice import TooLarge, limits, verify, ways
 from symdice.cli import main
-from symdice.proving.steps import Difference, Induction
+from symdice.symbolic.prover.proof_tree import Difference, Induction
 from symdice.verification.judging import satisfies
 from tests.corpus.claims import Statement
 from tests.test_corpus import proof_alone

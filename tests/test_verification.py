@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from sympy import Abs, Max, Piecewise, Rational, Sum, binomial, floor, sqrt
 
 from symdice import Die, P, SymdiceError, audit, d, guess, verification, verify, wait, ways
-from symdice.symbolic.constants import simplest
-from symdice.symbolic.evaluation import evaluate
+from symdice.symbolic.expressions.constants import simplest
+from symdice.symbolic.expressions.substitute import evaluate
 
 n, m = sympy.symbols("n m", integer=True, positive=True)
 s, k = sympy.symbols("s k", integer=True)

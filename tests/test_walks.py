@@ -16,9 +16,9 @@ from sympy.abc import N, k, m, n, p, r, x
 from symdice import NEVER, Chain, Die, SymdiceError, TooLarge, Walk, d, limits, verify
 from symdice.algebra import balls
 from symdice.engine import law_of
-from symdice.symbolic.cases import pruned
-from symdice.symbolic.constants import is_zero
-from symdice.symbolic.evaluation import evaluate
+from symdice.symbolic.expressions.constants import is_zero
+from symdice.symbolic.expressions.piecewise import pruned
+from symdice.symbolic.expressions.substitute import evaluate
 
 COIN, STEP = Die({0: 1 - p, 1: p}), Die({1: p, -1: 1 - p})
 FAIR = Die([-1, 1])

@@ -27,9 +27,9 @@ from symdice.chains.times import from_binomial_moments
 from symdice.costs import TERM, capped
 from symdice.engine import Change, GeneratingFunction, Law, Listing, Share, moments, once, outcomes
 from symdice.errors import NoClosedForm, SymdiceError
-from symdice.symbolic.chances import holds
-from symdice.symbolic.expressions import expression
-from symdice.symbolic.reading import tidy
+from symdice.symbolic.coefficients.partial_sums import holds
+from symdice.symbolic.expressions.elementary import expression
+from symdice.symbolic.expressions.from_sympy import tidy
 from symdice.symbolic.walks import factored, flat, presented
 
 Operand = outcomes.Operand

@@ -28,7 +28,7 @@ def _formula(options: Namespace) -> None:
 
     from symdice.notation import read
     from symdice.symbolic import expression
-    from symdice.symbolic.printing import spelt
+    from symdice.symbolic.expressions.printing import spelt
 
     reading = read(options.expression, options.dialect)
     die, letters = reading.die, set(re.findall(r"\b[a-z]\b", reading.words))
@@ -98,7 +98,7 @@ def _letter(name: str, letters: set["Symbol"]) -> "Symbol":
 
 def _verify(options: Namespace) -> int:
     from symdice.notation.formulas.claims import read_claims, read_restrictions, with_letters
-    from symdice.symbolic.printing import spelt
+    from symdice.symbolic.expressions.printing import spelt
 
     sides, texts = _sides(options)
     claims, typed = read_claims(sides, options.dialect)
@@ -136,7 +136,7 @@ def _asymptotic(options: Namespace) -> None:
     import sympy
 
     from symdice.notation.formulas import read_formula
-    from symdice.symbolic.printing import spelt
+    from symdice.symbolic.expressions.printing import spelt
     from symdice.verification.asymptotics import asymptotic
 
     formula = read_formula(options.formula, options.dialect)

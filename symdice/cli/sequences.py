@@ -34,7 +34,7 @@ def _letter(name: str) -> "Symbol":
 
 def _text(value: object, *, latex: bool = False) -> str:
     from symdice.symbolic import expression
-    from symdice.symbolic.printing import spelt
+    from symdice.symbolic.expressions.printing import spelt
 
     return spelt(expression(value), latex=latex)
 

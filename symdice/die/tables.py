@@ -29,7 +29,7 @@ def _bar(chance: Any, greatest: Any) -> Math:
 def _formula(value: object, text: str, style: display.Style) -> Math | str:
     if style != "latex" or not is_sympy(value):
         return text
-    from symdice.symbolic.printing import spelt
+    from symdice.symbolic.expressions.printing import spelt
 
     return Math(text, spelt(value, latex=True))
 

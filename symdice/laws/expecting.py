@@ -1,7 +1,7 @@
 """The mean of a formula in the outcome.
 
 Polynomials need only moments, and a listing is added up. An unbounded law is cut into a rising and a falling series,
-each summed by `symbolic.means`. Where a closed form in letters fails at special values, those are worked out apart.
+each summed by `symbolic.summation.rational_series`. Where a closed form in letters fails at special values, those are worked out apart.
 """
 
 import math
@@ -29,12 +29,12 @@ from symdice.laws.law import Law, require_moment, substituted
 from symdice.laws.moments import moments_from_cumulants
 from symdice.laws.outcomes import as_number, is_infinite, times
 from symdice.laws.uniform import Uniform
-from symdice.symbolic import means
-from symdice.symbolic.evaluation import FiniteSum, evaluate
-from symdice.symbolic.expressions import expression, sole_variable
-from symdice.symbolic.means import Unsummed
-from symdice.symbolic.signs import zeros_of
-from symdice.symbolic.summands import Summand, beyond_roots, eventually, summands
+from symdice.symbolic.expressions.elementary import expression, sole_variable
+from symdice.symbolic.expressions.signs import zeros_of
+from symdice.symbolic.expressions.substitute import FiniteSum, evaluate
+from symdice.symbolic.summation import rational_series
+from symdice.symbolic.summation.rational_series import Unsummed
+from symdice.symbolic.summation.summands import Summand, beyond_roots, eventually, summands
 from symdice.symbolic.walks import flat
 
 _FEW_OUTCOMES = 200  # more are listed only if the generating function does not serve
@@ -94,7 +94,7 @@ def _is_large(law: Law) -> bool:
 def _of_fair_die(law: Uniform, term: Summand) -> Expr:
     whole, rest = sympy.div(term.top.to_field(), term.bottom.to_field())
     plain = 0 if whole.is_zero else _by_derivatives(law, Summand(whole, whole.one, term.base))
-    return plain + (0 if rest.is_zero else means.of_fair_die(law.faces, term._replace(top=rest)) / law.faces)
+    return plain + (0 if rest.is_zero else rational_series.of_fair_die(law.faces, term._replace(top=rest)) / law.faces)
 
 
 def _of_trials(law: Law, formula: Expr, k: Symbol) -> Expr:
@@ -113,7 +113,7 @@ def _of_trials(law: Law, formula: Expr, k: Symbol) -> Expr:
             successes = repeat(count, listed({0: 1 - scalar(chance), 1: scalar(chance)}))
             value += _by_derivatives(successes, Summand(whole, whole.one, term.base))
         if not rest.is_zero:
-            value += means.of_trials(n, chance, term._replace(top=rest))
+            value += rational_series.of_trials(n, chance, term._replace(top=rest))
             suspects.append(scalar(term.base))
     special = _special_cases(law, formula, k, [elements.sides(suspect)[0] for suspect in suspects])
     return Piecewise(*(piece for case in special for piece in flat(*case)), (value, True))
@@ -159,7 +159,7 @@ def _added(formula: Expr, k: Symbol, chances: dict[Number, Scalar]) -> Expr:
 def _by_derivatives(law: Law, term: Summand) -> Expr:
     """The mean of kʲ·zᵏ is (z·d/dz)ʲ of the generating function, which must be sure to converge there."""
     z, (low, high) = term.base, law.bounds()
-    size = means.size_of(z)
+    size = rational_series.size_of(z)
     side = None if size.free_symbols else symbolic.sign(size - 1)
     if z == 1:
         return _by_moments(law, [term])
@@ -303,7 +303,7 @@ def _grows_faster(term: Summand, other: Summand) -> bool:
 
 
 def _part(series: Series, term: Summand) -> _Part:
-    converges, z = means.converges(series, term), term.base
+    converges, z = rational_series.converges(series, term), term.base
     lead = term.top.LC() / term.bottom.LC()
     signed = (factor for factor in sympy.Mul.make_args(sympy.factor(lead)) if not _is_positive(factor))
     lead = sympy.Mul(*(factor for factor in signed if factor.as_base_exp()[0] != z))
@@ -313,7 +313,7 @@ def _part(series: Series, term: Summand) -> _Part:
         infinity = Piecewise((sympy.oo * lead, z > 0)) if z.free_symbols and not z.has(sympy.I) else sympy.nan
     if infinity is sympy.nan and converges is sympy.false and not _has_both_signs(series):
         raise Unsummed
-    value = sympy.S.Zero if converges is sympy.false else means.summed(series, term)
+    value = sympy.S.Zero if converges is sympy.false else rational_series.summed(series, term)
     suspects = []
     if converges is not sympy.true:  # the term or a pole may vanish
         suspects = [scalar(lead), *(resultant(series.top, f) for f, _ in series.bottom.factor()[1])]
@@ -332,7 +332,7 @@ def _has_both_signs(series: Series) -> bool:
     """Whether terms of a negative base diverge on both sides, as they do if even and odd places are alike in size."""
     if symbolic.letters_of(tuple(series.bottom.coeffs())):
         return series.bottom.degree() == 1
-    even, odd = (means.least_pole(series.section(2, r).reduced().bottom) for r in (0, 1))
+    even, odd = (rational_series.least_pole(series.section(2, r).reduced().bottom) for r in (0, 1))
     return even == odd
 
 

@@ -2,7 +2,7 @@
 
 A formula is first read by its shape, which shows that no coefficient is negative and expands no power: a product is a
 sum of rolls, a sum is a mixture, and 1/(1 − R) is a geometric number of rolls of R. A rational function that has no
-such shape is read as a whole, and needs a proof (`symbolic.quotients`).
+such shape is read as a whole, and needs a proof (`symbolic.coefficients.positive_series`).
 """
 
 import math
@@ -35,9 +35,9 @@ from symdice.laws.mixtures import compound, mix
 from symdice.laws.moments import cumulants_from_moments
 from symdice.laws.sums import affine, number_of_dice
 from symdice.laws.uniform import uniform
-from symdice.symbolic.evaluation import FiniteSum, evaluate
-from symdice.symbolic.expressions import expression, sole_variable
-from symdice.symbolic.quotients import Unreadable, fault_of, proved, rational_function, values_to_try
+from symdice.symbolic.coefficients.positive_series import Unreadable, fault_of, proved, rational_function, values_to_try
+from symdice.symbolic.expressions.elementary import expression, sole_variable
+from symdice.symbolic.expressions.substitute import FiniteSum, evaluate
 
 _X = sympy.Dummy("", positive=True)  # no letter has this name, and sympy joins the powers of a positive symbol
 _TRIALS = 4

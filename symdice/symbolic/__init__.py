@@ -8,11 +8,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from symdice.symbolic.names import *  # noqa: F403
+    from symdice.symbolic.exports import *  # noqa: F403
 else:
 
     def __getattr__(name):
         if name.startswith("_"):
             raise AttributeError(name)
-        globals()[name] = getattr(import_module("symdice.symbolic.names"), name)
+        globals()[name] = getattr(import_module("symdice.symbolic.exports"), name)
         return globals()[name]

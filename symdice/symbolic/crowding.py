@@ -6,8 +6,8 @@ import sympy
 from sympy import Expr, factorial
 
 from symdice.algebra.scalars import Number
-from symdice.symbolic.evaluation import FiniteSum
-from symdice.symbolic.expressions import expression, index_beside
+from symdice.symbolic.expressions.elementary import expression, index_beside
+from symdice.symbolic.expressions.substitute import FiniteSum
 
 
 def no_set_above(most: int, dice: Number, faces: Number) -> Expr:

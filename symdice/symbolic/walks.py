@@ -15,13 +15,13 @@ from symdice.algebra.scalars import Number
 from symdice.budget import require
 from symdice.costs import CALL, capped
 from symdice.errors import NoClosedForm, SymdiceError
-from symdice.symbolic.cases import pruned
-from symdice.symbolic.chances import SymbolicLattice, holds
-from symdice.symbolic.constants import enclosure, sign
-from symdice.symbolic.evaluation import FiniteSum
-from symdice.symbolic.expressions import Index, expression, index_beside, letters_of
-from symdice.symbolic.letters import Letters, means_integer
-from symdice.symbolic.reading import element, tidy
+from symdice.symbolic.coefficients.partial_sums import SymbolicLattice, holds
+from symdice.symbolic.expressions.assumptions import Letters, means_integer
+from symdice.symbolic.expressions.constants import enclosure, sign
+from symdice.symbolic.expressions.elementary import Index, expression, index_beside, letters_of
+from symdice.symbolic.expressions.from_sympy import element, tidy
+from symdice.symbolic.expressions.piecewise import pruned
+from symdice.symbolic.expressions.substitute import FiniteSum
 
 _MOST_FACTORED = 60  # terms
 _MOST_CONJUGATES = 10

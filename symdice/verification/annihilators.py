@@ -12,15 +12,15 @@ from symdice.algebra.field import Generator, Scalar
 from symdice.algebra.recurrences import zeilberger
 from symdice.caching import cached
 from symdice.errors import TooLarge
-from symdice.proving import powers, sums
-from symdice.proving.annihilating import annihilated, for_large
-from symdice.proving.cells import Cell, Work, cases
-from symdice.proving.forms import Letter, Unprovable
-from symdice.proving.reading import Reader
-from symdice.proving.regions import Bound
-from symdice.proving.terms import Terms
-from symdice.symbolic.expressions import expression
-from symdice.symbolic.reading import element
+from symdice.symbolic.expressions.elementary import expression
+from symdice.symbolic.expressions.from_sympy import element
+from symdice.symbolic.prover import coefficient_field, finite_sums
+from symdice.symbolic.prover.annihilators import annihilated, for_large
+from symdice.symbolic.prover.case_splits import Cell, Work, cases
+from symdice.symbolic.prover.index_polynomials import Letter, Unprovable
+from symdice.symbolic.prover.normal_form import Terms
+from symdice.symbolic.prover.polyhedra import Bound
+from symdice.symbolic.prover.translate import Reader
 from symdice.verification import proofs
 from symdice.verification.domains import Domain, End, Span, domain_of
 from symdice.verification.explaining import Proof
@@ -51,7 +51,7 @@ def in_symbols(value: Scalar, letters: dict[Symbol, Letter]) -> Scalar:
     symbols = {letter.symbol: symbol for symbol, letter in letters.items()}
 
     def new(generator: Generator) -> Scalar | None:
-        written = powers.written(elements.variable(generator))
+        written = coefficient_field.written(elements.variable(generator))
         return element(written.xreplace(symbols)) if written.free_symbols & set(symbols) else None
 
     return elements.replaced(value, new)
@@ -112,9 +112,13 @@ def _proposal(formula: Expr, n: Symbol, domain: Domain) -> list[Scalar]:
     for part, body in cases(cell.within(Bound(k.form)).naming(k), term):
         is_whole = all(form == letter.form for letter, form in part.values.items())
         if len(body) == 1 and is_whole and part.region.ends(k.form)[1] is None:
-            step, shift = (sums.ratio(body, letter, part) for letter in (k, letters[n]))
+            step, shift = (finite_sums.ratio(body, letter, part) for letter in (k, letters[n]))
             telescoper = zeilberger.of_sum(
-                step, powers.generator_of(k), shift, powers.generator_of(letters[n]), part.work.meter
+                step,
+                coefficient_field.generator_of(k),
+                shift,
+                coefficient_field.generator_of(letters[n]),
+                part.work.meter,
             )
             return telescoper.coefficients if telescoper else []
     return []

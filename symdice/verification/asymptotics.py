@@ -13,17 +13,17 @@ from symdice.algebra.scalars import brief, exact
 from symdice.budget import backstop, require
 from symdice.costs import TERM, capped
 from symdice.errors import SymdiceError
-from symdice.symbolic import constants
-from symdice.symbolic.expressions import expression, is_rational_function
-from symdice.symbolic.reading import tidy
+from symdice.symbolic.asymptotics.expand_formula import Reader
+from symdice.symbolic.asymptotics.leading_constants import NoExpansion
+from symdice.symbolic.asymptotics.residue_classes import Class, Growth, growing
+from symdice.symbolic.asymptotics.to_formula import written, written_rest, written_scale
+from symdice.symbolic.asymptotics.truncated_series import Term, TooShort
+from symdice.symbolic.expressions import constants
+from symdice.symbolic.expressions.elementary import expression, is_rational_function
+from symdice.symbolic.expressions.from_sympy import tidy
 from symdice.verification import proofs
+from symdice.verification.by_closed_form import or_in_closed_form
 from symdice.verification.domains import domain_of
-from symdice.verification.expansions.arithmetic import Term, TooShort
-from symdice.verification.expansions.classes import Class, Growth, growing
-from symdice.verification.expansions.closing import or_in_closed_form
-from symdice.verification.expansions.constants import NoExpansion
-from symdice.verification.expansions.reading import Reader
-from symdice.verification.expansions.writing import written, written_rest, written_scale
 from symdice.verification.nesting import shallow
 from symdice.verification.spot_checks import Estimate
 from symdice.verification.verdicts import counted

@@ -13,8 +13,8 @@ from symdice.budget import backstop, current_limits, limits
 from symdice.costs import CALL
 from symdice.die import Die
 from symdice.errors import NoClosedForm, SymdiceError, TooLarge
-from symdice.symbolic.endless import Unevaluable
-from symdice.symbolic.expressions import expression
+from symdice.symbolic.expressions.elementary import expression
+from symdice.symbolic.expressions.infinite_tails import Unevaluable
 from symdice.verification import proofs
 from symdice.verification.claims import (
     ALONE,

@@ -27,12 +27,12 @@ from symdice.boundary import scalar
 from symdice.budget import Meter, check_deadline, require
 from symdice.costs import TERM, capped, entries
 from symdice.errors import SymdiceError
-from symdice.symbolic import numeric
-from symdice.symbolic.endless import Unevaluable
-from symdice.symbolic.evaluation import evaluate
-from symdice.symbolic.expressions import expression, index_beside
-from symdice.symbolic.reading import element
-from symdice.symbolic.sequences import closed_form
+from symdice.symbolic.coefficients.binet import closed_form
+from symdice.symbolic.expressions import evaluate as numeric
+from symdice.symbolic.expressions.elementary import expression, index_beside
+from symdice.symbolic.expressions.from_sympy import element
+from symdice.symbolic.expressions.infinite_tails import Unevaluable
+from symdice.symbolic.expressions.substitute import evaluate
 
 _MOST_CONSTANT_ORDER = 12
 _HARMONIC_IN_A_SECOND = 30_000

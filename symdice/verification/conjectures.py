@@ -19,7 +19,7 @@ from symdice.boundary import number, scalar
 from symdice.budget import Meter, backstop
 from symdice.costs import CALL, ENTRY_BYTES, STEP, addition
 from symdice.errors import SymdiceError
-from symdice.symbolic.expressions import letters_of
+from symdice.symbolic.expressions.elementary import letters_of
 from symdice.typesetting import Math
 from symdice.verification.closed_forms import formula_of, in_letter, of_recurrence
 from symdice.verification.equations import coefficients_of, equation

@@ -10,7 +10,7 @@ from symdice import display
 from symdice.algebra.scalars import Number, brief
 from symdice.die import d, ways
 from symdice.errors import SymdiceError
-from symdice.symbolic.expressions import expression
+from symdice.symbolic.expressions.elementary import expression
 
 _WRITTEN_OUT = 12  # terms
 

@@ -14,9 +14,9 @@ from sympy.logic.boolalg import BooleanAtom, BooleanFunction
 
 from symdice.algebra.scalars import Outcome, Rational, brief, exact, is_number, is_rational, is_sympy, plain
 from symdice.errors import SymdiceError
-from symdice.symbolic.constants import floor_of
-from symdice.symbolic.expressions import expression
-from symdice.symbolic.letters import is_plain, means_chance, means_integer
+from symdice.symbolic.expressions.assumptions import is_plain, means_chance, means_integer
+from symdice.symbolic.expressions.constants import floor_of
+from symdice.symbolic.expressions.elementary import expression
 
 Case: TypeAlias = dict[str, Outcome]
 

@@ -8,7 +8,7 @@ from sympy import Expr, Symbol
 
 from symdice.algebra.recurrences.ore import Operator
 from symdice.algebra.scalars import Number
-from symdice.symbolic.expressions import expression
+from symdice.symbolic.expressions.elementary import expression
 from symdice.verification.closed_forms import in_letter
 
 

@@ -21,21 +21,21 @@ from symdice.algebra.balls import Imprecise, Value
 from symdice.algebra.scalars import brief
 from symdice.budget import backstop, current_limits, limits
 from symdice.errors import SymdiceError, TooLarge
-from symdice.proving.steps import Step
-from symdice.symbolic import constants, numeric
-from symdice.symbolic.expressions import expression
+from symdice.symbolic.asymptotics.expand_formula import Reader
+from symdice.symbolic.asymptotics.leading_constants import NoExpansion
+from symdice.symbolic.asymptotics.residue_classes import Class, Growth, growing
+from symdice.symbolic.asymptotics.to_formula import written, written_rest, written_scale
+from symdice.symbolic.asymptotics.truncated_series import times
+from symdice.symbolic.expressions import constants, evaluate
+from symdice.symbolic.expressions.elementary import expression
+from symdice.symbolic.prover.proof_tree import Step
+from symdice.verification.by_closed_form import or_in_closed_form
 from symdice.verification.claims import Claim, symbols_of
 from symdice.verification.domains import Case, Domain, domain_of
-from symdice.verification.expansions.arithmetic import times
-from symdice.verification.expansions.cases import ordinary, suspects
-from symdice.verification.expansions.classes import Class, Growth, growing
-from symdice.verification.expansions.closing import or_in_closed_form
-from symdice.verification.expansions.constants import NoExpansion
-from symdice.verification.expansions.reading import Reader
-from symdice.verification.expansions.writing import written, written_rest, written_scale
 from symdice.verification.explaining import Line, Proof
 from symdice.verification.judging import satisfies
 from symdice.verification.nesting import shallow
+from symdice.verification.parameter_samples import ordinary, suspects
 from symdice.verification.spot_checks import Estimate
 from symdice.verification.verdicts import Verdict, counted, place
 
@@ -147,8 +147,8 @@ class _Question:
 
     def _values_at(self, size: int, case: Case) -> _Values:
         symbols = {symbol for side in self.sides for symbol in side.free_symbols}
-        point = numeric.Point({x: size if x == self.n else constants.enclosure(case[x.name]) for x in symbols})
-        claim, truth = (numeric.compiled(side)(point) for side in self.sides)
+        point = evaluate.Point({x: size if x == self.n else constants.enclosure(case[x.name]) for x in symbols})
+        claim, truth = (evaluate.compiled(side)(point) for side in self.sides)
         if not balls.nonzero(truth):
             return _Values(size, claim, truth, 0 if balls.nonzero(claim) else 1)
         claim, truth = claim + balls.at_most(0), truth + balls.at_most(0)  # long fractions are slow to divide
@@ -263,7 +263,7 @@ class _Question:
 
 
 def _is_near(values: _Values) -> bool:
-    return balls.is_negative(values.gap - numeric.of_rational(_NEAR))
+    return balls.is_negative(values.gap - evaluate.of_rational(_NEAR))
 
 
 def _approaches(run: Sequence[_Values]) -> bool:

@@ -11,10 +11,12 @@ from sympy.printing.printer import Printer
 from symdice import display
 from symdice.algebra import elements
 from symdice.algebra.field import Scalar
-from symdice.proving import laurent, powers
-from symdice.proving.forms import Form, Letter
-from symdice.proving.regions import Bound
-from symdice.proving.steps import (
+from symdice.symbolic.expressions.printing import spelt
+from symdice.symbolic.prover import coefficient_field, constant_terms
+from symdice.symbolic.prover.index_polynomials import Form, Letter
+from symdice.symbolic.prover.normal_form import Factorial, Terms, Total
+from symdice.symbolic.prover.polyhedra import Bound
+from symdice.symbolic.prover.proof_tree import (
     Antidifference,
     Case,
     Cases,
@@ -32,8 +34,6 @@ from symdice.proving.steps import (
     Step,
     Vacuous,
 )
-from symdice.proving.terms import Factorial, Terms, Total
-from symdice.symbolic.printing import spelt
 from symdice.typesetting import displayed
 
 Part: TypeAlias = str | Basic
@@ -72,13 +72,13 @@ def _compact(value: Scalar) -> Expr:
         return Symbol(f"(a formula of {elements.size(value)} terms)")
     if not value:
         return sympy.S.Zero
-    number, parts = powers.bases(value)
+    number, parts = coefficient_field.bases(value)
     exponents: dict[Scalar, Form] = {}
     for part, n in parts:
-        base, exponent = powers.as_power(part) or (part, ())
+        base, exponent = coefficient_field.as_power(part) or (part, ())
         exponents[base] = exponents.get(base, Form({})) + Form({exponent: n})
-    factors = (powers.written(base) ** exponent.expression for base, exponent in exponents.items())
-    factors_kept = [factor for factor in (powers.written(number), *factors) if factor != 1]
+    factors = (coefficient_field.written(base) ** exponent.expression for base, exponent in exponents.items())
+    factors_kept = [factor for factor in (coefficient_field.written(number), *factors) if factor != 1]
     return sympy.Mul(
         *factors_kept, evaluate=not any(factor.is_Add for factor in factors_kept[1:]) or len(factors_kept) > 2
     )
@@ -86,8 +86,8 @@ def _compact(value: Scalar) -> Expr:
 
 def _written(terms: Terms) -> Expr:
     def term(atoms: frozenset[tuple[object, int]], c: Scalar) -> Expr:
-        others = Terms([(atoms - laurent.MARKER, c / c)]).written()  # type: ignore[list-item]
-        return _CT(_compact(c) * others) if atoms >= laurent.MARKER else _compact(c) * others
+        others = Terms([(atoms - constant_terms.MARKER, c / c)]).written()  # type: ignore[list-item]
+        return _CT(_compact(c) * others) if atoms >= constant_terms.MARKER else _compact(c) * others
 
     return sympy.Add(*(term(atoms, c) for atoms, c in terms))
 
@@ -190,7 +190,7 @@ class _Writer:
 def _reason(source: Expr, series: Terms) -> str:
     if isinstance(source, sympy.RootSum):
         return "By the geometric series of each root,"
-    if not laurent.is_in(series):
+    if not constant_terms.is_in(series):
         return "By the binomial theorem,"
     if len(source.function.atoms(sympy.Sum)) > 1 or any(
         x.base.has(sympy.Sum) for x in source.function.atoms(sympy.Pow)
@@ -217,7 +217,7 @@ def _lemma(lemma: object, depth: int) -> Iterator[Line]:
 def _singular(terms: Terms) -> Iterator[Letter]:
     """The letters of its factorials and its divisors."""
     for atoms, c in terms:
-        yield from powers.letters_in(elements.sides(c)[1])
+        yield from coefficient_field.letters_in(elements.sides(c)[1])
         for atom, _ in atoms:
             yield from _singular(atom.body) if isinstance(atom, Total) else ()
             yield from atom.letters if isinstance(atom, Factorial) else ()
@@ -230,10 +230,10 @@ def _generic(proof: Step) -> list[Letter]:
         if isinstance(step, Sides):
             found.update(_singular(step.left), _singular(step.right))
         elif isinstance(step, Induction):
-            found.update(powers.letters_in(step.coefficients[-1]))
+            found.update(coefficient_field.letters_in(step.coefficients[-1]))
             if isinstance(step.certificate, Difference):
                 found.update(_singular(step.certificate.summation.body * step.certificate.ratio))
-    return sorted(letter for letter in found if not letter.whole and letter != laurent.LETTER)
+    return sorted(letter for letter in found if not letter.whole and letter != constant_terms.LETTER)
 
 
 def _by_continuity(letters: Sequence[Letter]) -> Iterator[Line]:
@@ -252,7 +252,7 @@ def _by_continuity(letters: Sequence[Letter]) -> Iterator[Line]:
 
 
 def _rewrite(rewrite: Rewrite, depth: int) -> Line:
-    x, equation = laurent.LETTER.symbol, _equation(_CT(_compact(rewrite.function)), _written(rewrite.value))
+    x, equation = constant_terms.LETTER.symbol, _equation(_CT(_compact(rewrite.function)), _written(rewrite.value))
     if rewrite.residue is None:
         said = "Reading off the coefficient," if rewrite.value else "This series has no such term:"
         return Line(depth, [said], equation)
@@ -276,10 +276,12 @@ def _combination(name: Function, step: Induction, *others: Symbol) -> Expr:
 def _certificate(step: Induction, certificate: Certificate, depth: int) -> Iterator[Line]:
     f, g, n = Function("F"), Function("G"), step.letter
     if isinstance(certificate, Derivative):
-        x, [(atoms, c)] = laurent.LETTER.symbol, certificate.function
+        x, [(atoms, c)] = constant_terms.LETTER.symbol, certificate.function
         ratio = _compact(certificate.top) / _compact(certificate.bottom)
         yield Line(
-            depth, ["Take the function"], _equation(_at(f, n, 0, x), _written(Terms([(atoms - laurent.MARKER, c)])))
+            depth,
+            ["Take the function"],
+            _equation(_at(f, n, 0, x), _written(Terms([(atoms - constant_terms.MARKER, c)]))),
         )
         yield Line(depth, ["and the certificate"], _equation(_at(g, n, 0, x), ratio * _at(f, n, 0, x)))
         derivative = x * sympy.Derivative(_at(g, n, 0, x), x)
@@ -326,12 +328,14 @@ class Proof:
         pairs = (
             (each.top, each.bottom) if isinstance(each, Derivative) else elements.sides(each.ratio) for each in found
         )
-        return [self._renamed(powers.written(top) / powers.written(bottom)) for top, bottom in pairs]
+        return [
+            self._renamed(coefficient_field.written(top) / coefficient_field.written(bottom)) for top, bottom in pairs
+        ]
 
     def _series(self) -> Iterator[Line]:
         """The sums that a recurrence read as coefficients. A proof has its own in each of its cases."""
         if self.extracted:
-            yield Line(0, ["CT is the constant term of a series in ", laurent.LETTER.symbol, "."])
+            yield Line(0, ["CT is the constant term of a series in ", constant_terms.LETTER.symbol, "."])
         for source, (series, values) in self.extracted.items() if self.truth is None else ():
             assert isinstance(series, Terms)
             yield from _lemma(Coefficient(source, series, tuple(values.items())), 0)
@@ -356,8 +360,10 @@ class Proof:
         marked = sorted(
             (x for x in formula.atoms(Symbol) if "#" in x.name), key=lambda x: (x not in formula.free_symbols, x.name)
         )
-        indices = [x for x in marked if x != laurent.LETTER.symbol]
-        return formula.xreplace({laurent.LETTER.symbol: Symbol(variable), **dict(zip(indices, map(Symbol, names)))})
+        indices = [x for x in marked if x != constant_terms.LETTER.symbol]
+        return formula.xreplace(
+            {constant_terms.LETTER.symbol: Symbol(variable), **dict(zip(indices, map(Symbol, names)))}
+        )
 
     def _plain(self, part: Part) -> str:
         if isinstance(part, str):

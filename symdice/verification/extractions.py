@@ -6,11 +6,11 @@ from typing import NamedTuple
 import sympy
 from sympy import Expr, Symbol
 
-from symdice.proving import laurent, powers
-from symdice.proving.annihilating import for_large
-from symdice.proving.cells import Work
-from symdice.proving.reading import Reader
-from symdice.proving.terms import Terms
+from symdice.symbolic.prover import coefficient_field, constant_terms
+from symdice.symbolic.prover.annihilators import for_large
+from symdice.symbolic.prover.case_splits import Work
+from symdice.symbolic.prover.normal_form import Terms
+from symdice.symbolic.prover.translate import Reader
 from symdice.verification import proofs
 from symdice.verification.annihilators import domain_from
 
@@ -27,17 +27,17 @@ def as_coefficient(node: Expr, n: Symbol) -> Extraction | None:
     """What the sum is for all large n."""
     domain, x = domain_from(node, n, 1), sympy.Dummy("x")
     letters = proofs.letters_of([node, n], domain)
-    symbols = {laurent.LETTER.symbol: x, **{letter.symbol: symbol for symbol, letter in letters.items()}}
+    symbols = {constant_terms.LETTER.symbol: x, **{letter.symbol: symbol for symbol, letter in letters.items()}}
     with suppress(*proofs.FAILURES):
         whole = proofs.whole_cell(domain, Work(True))
         _, terms = for_large(letters[n], whole, lambda cell: Reader(cell, letters).read(node))
-        is_worked_out = not (laurent.is_in(terms) or terms.depth or whole.work.provisos)
+        is_worked_out = not (constant_terms.is_in(terms) or terms.depth or whole.work.provisos)
         if is_worked_out and len(letters) == 1 and not (value := terms.written()).has(sympy.Sum):
             return Extraction(x, value.xreplace(symbols), [])  # as beyond the least or the greatest total
-        if len(terms) == 1 and laurent.is_in(terms) and not terms.depth:
+        if len(terms) == 1 and constant_terms.is_in(terms) and not terms.depth:
             [(atoms, c)] = terms
-            f = laurent.Factored.of(c)
-            pairs = ((powers.written(base), exponent.expression) for base, exponent in f.powers.items())
-            factor = Terms([(atoms - laurent.MARKER, f.factor)]).written().xreplace(symbols)
+            f = constant_terms.Factored.of(c)
+            pairs = ((coefficient_field.written(base), exponent.expression) for base, exponent in f.powers.items())
+            factor = Terms([(atoms - constant_terms.MARKER, f.factor)]).written().xreplace(symbols)
             return Extraction(x, factor, [(base.xreplace(symbols), power.xreplace(symbols)) for base, power in pairs])
     return None

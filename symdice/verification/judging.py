@@ -29,10 +29,11 @@ from symdice.algebra.tail_bounds import Diverges
 from symdice.budget import require
 from symdice.costs import CALL, STEP, capped
 from symdice.errors import SymdiceError
-from symdice.symbolic import constants, numeric
-from symdice.symbolic.endless import Unevaluable
-from symdice.symbolic.evaluation import evaluate
-from symdice.symbolic.expressions import expression
+from symdice.symbolic.expressions import constants
+from symdice.symbolic.expressions import evaluate as numeric
+from symdice.symbolic.expressions.elementary import expression
+from symdice.symbolic.expressions.infinite_tails import Unevaluable
+from symdice.symbolic.expressions.substitute import evaluate
 from symdice.verification.printed import Printed, read_printed
 
 ORDERS = {"==": {0}, "!=": {-1, 1}, "<": {-1}, "<=": {-1, 0}, ">": {1}, ">=": {0, 1}}

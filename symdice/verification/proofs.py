@@ -11,12 +11,12 @@ from sympy import Basic, Expr, Symbol
 from symdice.algebra.scalars import is_rational
 from symdice.budget import current_limits, limits
 from symdice.errors import SymdiceError
-from symdice.proving.cells import Cell, Work
-from symdice.proving.forms import Letter, Unprovable
-from symdice.proving.prover import Goal, prove
-from symdice.proving.reading import Meaningless, Reader
-from symdice.proving.regions import Bound, Region
-from symdice.proving.terms import Terms
+from symdice.symbolic.prover.case_splits import Cell, Work
+from symdice.symbolic.prover.index_polynomials import Letter, Unprovable
+from symdice.symbolic.prover.normal_form import Terms
+from symdice.symbolic.prover.polyhedra import Bound, Region
+from symdice.symbolic.prover.rules import Goal, prove
+from symdice.symbolic.prover.translate import Meaningless, Reader
 from symdice.verification.domains import Case, Domain, Span
 from symdice.verification.explaining import Proof
 from symdice.verification.judging import ORDERS

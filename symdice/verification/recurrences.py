@@ -24,8 +24,8 @@ from symdice.budget import Meter, backstop, current_limits, limits, require
 from symdice.caching import cached
 from symdice.costs import CALL, capped
 from symdice.errors import SymdiceError, TooLarge
-from symdice.symbolic.expressions import expression
-from symdice.symbolic.printing import spelt
+from symdice.symbolic.expressions.elementary import expression
+from symdice.symbolic.expressions.printing import spelt
 from symdice.typesetting import Math, displayed
 from symdice.verification import spot_checks
 from symdice.verification.annihilators import annihilator, domain_from, proof_of

@@ -8,14 +8,14 @@ import sympy
 from sympy import Basic, Expr, Symbol
 
 from symdice.algebra.scalars import is_rational
-from symdice.symbolic import numeric
+from symdice.symbolic.expressions import evaluate
 from symdice.verification.domains import Domain
 from symdice.verification.judging import satisfies
 from symdice.verification.trials import Failure
 
 _OTHERWISE: dict[str, tuple[str, type, Callable[..., Basic]]] = {  # the other convention, and where it gives 0
-    numeric.NEGATIVE_TOP: ("a binomial with a negative top", sympy.binomial, lambda top, _: top < 0),
-    numeric.ZERO_POWER: ("0⁰", sympy.Pow, lambda base, exponent: sympy.Eq(base, 0) & sympy.Eq(exponent, 0)),
+    evaluate.NEGATIVE_TOP: ("a binomial with a negative top", sympy.binomial, lambda top, _: top < 0),
+    evaluate.ZERO_POWER: ("0⁰", sympy.Pow, lambda base, exponent: sympy.Eq(base, 0) & sympy.Eq(exponent, 0)),
 }
 
 
@@ -42,7 +42,7 @@ def _tops(node: Basic) -> Iterator[Expr]:
 
 def _conditions(failure: Failure, domain: Domain, formulas: Iterable[Basic]) -> Iterator[Basic]:
     """Those that would leave out the failure and little else."""
-    if numeric.NEGATIVE_TOP in failure.judgement.conventions:
+    if evaluate.NEGATIVE_TOP in failure.judgement.conventions:
         tops = dict.fromkeys(top for formula in formulas for top in _tops(formula))
         yield from (
             sympy.Ge(top, 0, evaluate=False) for top in tops if {x.name for x in top.free_symbols} <= {*domain.spans}
@@ -79,7 +79,7 @@ def remark(
         narrower = domain.narrowed(condition)
         is_open = not satisfies(condition, failure.case) and not any(span.is_empty for span in narrower.spans.values())
         if is_open and (found := holds(narrower, None)):
-            if numeric.ZERO_POWER in failure.judgement.conventions and not sentences:
+            if evaluate.ZERO_POWER in failure.judgement.conventions and not sentences:
                 sentences.append("There 0⁰ is taken to be 1")
             sentences.append(f"As it stands, it {found}" if sentences else f"It {found}")
             break

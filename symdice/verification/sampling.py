@@ -19,8 +19,8 @@ from symdice.algebra.scalars import Outcome, Rational, exact, is_rational, plain
 from symdice.budget import current_limits, require
 from symdice.costs import CALL, capped
 from symdice.errors import SymdiceError
-from symdice.symbolic.evaluation import evaluate
-from symdice.symbolic.numeric import Point
+from symdice.symbolic.expressions.evaluate import Point
+from symdice.symbolic.expressions.substitute import evaluate
 from symdice.verification.domains import Case, Domain, Span
 from symdice.verification.judging import satisfies
 

@@ -15,8 +15,8 @@ from sympy import Expr, Symbol
 from symdice.algebra.scalars import Number, exact, is_rational
 from symdice.budget import Meter
 from symdice.costs import CALL
-from symdice.symbolic.expressions import expression
-from symdice.symbolic.reading import tidy
+from symdice.symbolic.expressions.elementary import expression
+from symdice.symbolic.expressions.from_sympy import tidy
 from symdice.verification import proofs
 from symdice.verification.conjectures import Conjecture
 from symdice.verification.domains import Domain, End, Span

@@ -1,6 +1,6 @@
 """Recurrences and expansions, held against values of their formulas.
 
-The values come from `symbolic.numeric`, which shares no rule with the prover or with the expansions. A check does a
+The values come from `symbolic.expressions.evaluate`, which shares no rule with the prover or with the expansions. A check does a
 small amount of work, and speaks only if the values contradict the result.
 
 A recurrence is contradicted by one window of terms that it does not annihilate. No single value contradicts an
@@ -26,8 +26,8 @@ from symdice.algebra.scalars import brief
 from symdice.budget import current_limits, limits
 from symdice.costs import CALL
 from symdice.errors import SymdiceError, TooLarge
-from symdice.symbolic import constants, numeric
-from symdice.symbolic.expressions import expression
+from symdice.symbolic.expressions import constants, evaluate
+from symdice.symbolic.expressions.elementary import expression
 from symdice.verification import guards
 from symdice.verification.domains import Case, Domain
 from symdice.verification.judging import satisfies
@@ -83,11 +83,11 @@ class _Values:
 
     def of(self, formula: Expr, k: int) -> Value:
         letters = _letters(formula)
-        point = numeric.Point(
+        point = evaluate.Point(
             {x: k if x.name == self.n.name else constants.enclosure(self.case[x.name]) for x in letters}
         )
         try:
-            return numeric.compiled(formula)(point)
+            return evaluate.compiled(formula)(point)
         finally:
             self.seconds += point.meter.seconds + 20 * CALL
 
@@ -243,7 +243,7 @@ def _straying(estimate: Estimate, values: _Values, sizes: Iterable[int]) -> list
         except (ArithmeticError, SymdiceError):
             continue
         with balls.precision(_BITS):
-            least = 0 if estimate.error is None else last * numeric.of_rational(_GROWTH)
+            least = 0 if estimate.error is None else last * evaluate.of_rational(_GROWTH)
             if not balls.is_negative(least - excess):
                 return []
         reached.append(size)

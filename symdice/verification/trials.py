@@ -11,7 +11,7 @@ from symdice.algebra.scalars import Outcome, is_rational, size_of
 from symdice.budget import current_limits, limits, require
 from symdice.costs import CALL, capped
 from symdice.errors import SymdiceError, TooLarge
-from symdice.symbolic.endless import Unevaluable
+from symdice.symbolic.expressions.infinite_tails import Unevaluable
 from symdice.verification.domains import Case, Domain, Span, described
 from symdice.verification.judging import Judgement
 from symdice.verification.sampling import Sampler

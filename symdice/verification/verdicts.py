@@ -13,9 +13,9 @@ from sympy import Expr
 from symdice import display
 from symdice.algebra.scalars import exact, is_rational
 from symdice.errors import SymdiceError
-from symdice.proving.steps import Case, Induction, KeepsSign, Vacuous
-from symdice.symbolic.constants import significant_parts
-from symdice.symbolic.printing import spelt
+from symdice.symbolic.expressions.constants import significant_parts
+from symdice.symbolic.expressions.printing import spelt
+from symdice.symbolic.prover.proof_tree import Case, Induction, KeepsSign, Vacuous
 from symdice.typesetting import Math, displayed, escape_latex
 from symdice.verification.explaining import Proof
 from symdice.verification.judging import is_float

@@ -32,7 +32,7 @@ class Timed(NamedTuple):
     answer: object
 
 
-_CACHING = ("icepool", "sympy", "dyce", "symdice.proving", "symdice.verification")
+_CACHING = ("icepool", "sympy", "dyce", "symdice.symbolic.prover", "symdice.verification")
 
 
 def _resident():

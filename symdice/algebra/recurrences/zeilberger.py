@@ -1,4 +1,4 @@
-"""The search for telescopers. What it finds is only a proposal: `proving.certificates` checks it.
+"""The search for telescopers. What it finds is only a proposal: `symbolic.prover.certificates` checks it.
 
 For each order, the shifts of the term F are written as polynomials Pᵢ times one term H, from which every polynomial
 factor has been taken out. Then Σ cᵢ·Pᵢ·H telescopes exactly if Σ cᵢ·Pᵢ is in the image of an operator on polynomials

@@ -16,7 +16,7 @@ from symdice.notation.formulas.grammar import Node, tree
 from symdice.notation.formulas.names import CONSTANTS, FORMS, LISTED_FUNCTIONS, symbol_name
 from symdice.notation.formulas.source import FormulaError, Source, ambiguous
 from symdice.notation.formulas.spellings import WIDE_SPACE
-from symdice.symbolic.printing import spelt
+from symdice.symbolic.expressions.printing import spelt
 
 _TIMES: dict[str, Callable[[Expr, Expr], Expr]] = {
     **dict.fromkeys(["", "*"], product),

@@ -14,9 +14,9 @@ from symdice.errors import SymdiceError, TooLarge
 from symdice.notation.formulas.grammar import FILLER, QUESTION
 from symdice.notation.formulas.source import Source, closing
 from symdice.notation.reader import read
-from symdice.symbolic.evaluation import evaluate
-from symdice.symbolic.expressions import expression
-from symdice.symbolic.letters import is_whole
+from symdice.symbolic.expressions.assumptions import is_whole
+from symdice.symbolic.expressions.elementary import expression
+from symdice.symbolic.expressions.substitute import evaluate
 
 _HEAD = re.compile(r"(?:(?<![A-Za-z])(?i:mean|var|variance|pr|prob|p)|[EP])(?= *[(\[{])")
 _DICE = re.compile(

@@ -14,9 +14,9 @@ from sympy import Expr
 from symdice.costs import capped
 from symdice.die import ways
 from symdice.errors import SymdiceError, TooLarge
-from symdice.symbolic.constants import Delicate, sign
-from symdice.symbolic.evaluation import evaluate
-from symdice.symbolic.expressions import expression
+from symdice.symbolic.expressions.constants import Delicate, sign
+from symdice.symbolic.expressions.elementary import expression
+from symdice.symbolic.expressions.substitute import evaluate
 
 MOST_DIGITS = 100_000
 _MOST_FACTORISED = 600  # digits, of a number whose root sympy may simplify

@@ -10,7 +10,7 @@ from symdice.algebra.scalars import Number, brief, exact
 from symdice.errors import SymdiceError
 from symdice.notation.formulas import read_formula
 from symdice.notation.formulas.source import ambiguous
-from symdice.symbolic.letters import means_integer
+from symdice.symbolic.expressions.assumptions import means_integer
 
 _RANGE = re.compile(r"\s*(?P<letter>(?![0-9])\\?[\w{}]+)\s*=(?!=)(?P<values>[^=<>]*)")
 _DASHED = re.compile(r"\s*([0-9]+)\s*[-–—−]\s*([0-9]+|[a-z])\s*")

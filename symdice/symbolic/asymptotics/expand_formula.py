@@ -1,0 +1,253 @@
+"""A formula as an expansion, from its leaves up. A condition is read as what it comes to in the end."""
+
+import itertools
+from collections.abc import Callable
+from functools import reduce
+
+import sympy
+from sympy import Basic, Expr, factorial
+
+from symdice.algebra.field import Scalar, share
+from symdice.caching import cached
+from symdice.costs import TERM, capped
+from symdice.errors import SymdiceError
+from symdice.symbolic.asymptotics import harmonic_sums, root_powers, stirling_series, sum_methods
+from symdice.symbolic.asymptotics.growth import Path
+from symdice.symbolic.asymptotics.leading_constants import NoExpansion, Periodic
+from symdice.symbolic.asymptotics.truncated_series import Expansion, over_factorials
+from symdice.symbolic.expressions import constants
+from symdice.symbolic.expressions.elementary import expression, index_beside
+from symdice.symbolic.expressions.from_sympy import tidy
+from symdice.verification.judging import ORDERS
+
+_MOST_FACTORS = 30  # of a binomial that is multiplied out
+_REACH = {  # the fixed argument that takes about a second
+    **dict.fromkeys((sympy.binomial, sympy.ff, sympy.rf, sympy.beta), 10**5),
+    **dict.fromkeys((sympy.harmonic, sympy.polygamma), 10**4),
+}
+_PHI = (1 + sympy.sqrt(5)) / 2
+
+
+def _derangements(n: Expr) -> Expr:
+    k = index_beside(n)
+    return factorial(n) * sympy.Sum((-1) ** k / factorial(k), (k, 0, n))
+
+
+_REWRITTEN: dict[type, Callable[..., Expr]] = {
+    sympy.gamma: lambda x: factorial(x - 1, evaluate=False),
+    sympy.subfactorial: _derangements,
+    sympy.catalan: lambda x: factorial(2 * x) / (factorial(x) * factorial(x + 1)),
+    sympy.ff: lambda x, k: sympy.binomial(x, k, evaluate=False) * factorial(k),
+    sympy.rf: lambda x, k: sympy.binomial(x + k - 1, k, evaluate=False) * factorial(k),
+    sympy.beta: lambda x, y: sympy.gamma(x) * sympy.gamma(y) / sympy.gamma(x + y),
+    sympy.loggamma: lambda x: sympy.log(sympy.gamma(x)),
+    sympy.fibonacci: lambda x: (_PHI**x - (1 - _PHI) ** x) / sympy.sqrt(5),
+    sympy.lucas: lambda x: _PHI**x + (1 - _PHI) ** x,
+    sympy.sinh: lambda x: (sympy.exp(x) - sympy.exp(-x)) / 2,
+    sympy.cosh: lambda x: (sympy.exp(x) + sympy.exp(-x)) / 2,
+    sympy.tanh: lambda x: 1 - 2 / (sympy.exp(2 * x) + 1),
+    sympy.tan: lambda x: sympy.sin(x) / sympy.cos(x),
+    sympy.cot: lambda x: sympy.cos(x) / sympy.sin(x),
+    sympy.frac: lambda x: x - sympy.floor(x),
+    sympy.KroneckerDelta: lambda a, b: sympy.Piecewise((1, sympy.Eq(a, b, evaluate=False)), (0, True)),
+    sympy.UnevaluatedExpr: lambda x: x,
+}
+
+
+class Reader(Path):
+    @cached
+    def _known(self) -> dict[Expr, Expansion]:
+        return {}
+
+    def expand(self, node: Expr) -> Expansion:
+        if node not in self._known:
+            self.meter.charge(TERM)
+            self._known[node] = self._expand(node)
+        return self._known[node]
+
+    def _expand(self, node: Expr) -> Expansion:
+        if self.t not in node.free_symbols:
+            return self.arithmetic.constant(self.constants.read(node))
+        if node == self.t:
+            return self.steps
+        if getattr(node, "is_transparent", False):
+            return self.expand(node.args[0])
+        if reach := _REACH.get(node.func):  # sympy will work out a factorial or a zeta value of this whole number
+            size = max((abs(int(argument)) for argument in node.args if argument.is_Integer), default=0)
+            self.meter.charge((capped(size) / reach) ** 2)
+        if (rewrite := _REWRITTEN.get(node.func)) and rewrite.__code__.co_argcount == len(node.args):
+            return self.expand(rewrite(*node.args))
+        for kind, rule in _RULES.items():
+            if isinstance(node, kind):
+                return rule(self, node)
+        raise self.refusal(node, "is not made of powers, factorials, harmonic numbers and sums that are known here")
+
+    def holds(self, condition: Basic) -> bool:
+        if condition.is_Relational:
+            return self.sign(condition.lhs - condition.rhs) in ORDERS[condition.rel_op]
+        if isinstance(condition, (sympy.And, sympy.Or)):
+            # One part may settle it, though another depends on a letter.
+            settling, doubt = isinstance(condition, sympy.Or), None
+            for part in condition.args:
+                try:
+                    if self.holds(part) == settling:
+                        return settling
+                except NoExpansion as error:
+                    doubt = error
+            if doubt:
+                raise doubt
+            return not settling
+        if not isinstance(condition, sympy.logic.boolalg.BooleanFunction | sympy.logic.boolalg.BooleanAtom):
+            raise self.refusal(condition, "is not a condition such as k <= n")
+        return bool(condition.func(*map(self.holds, condition.args)))
+
+    def _piecewise(self, node: Expr) -> Expansion:
+        for value, condition in node.args:
+            if self.holds(condition):
+                return self.expand(value)
+        raise SymdiceError(f"the formula has no value at some large {self.n}: none of its conditions holds there")
+
+    def _product(self, node: Expr) -> Expansion:
+        # A factor that cancels as a formula leaves no error behind, as n! does in !n/n!.
+        if (plain := node.xreplace({x: _derangements(*x.args) for x in node.atoms(sympy.subfactorial)})) != node:
+            return self.expand(plain)
+        return reduce(Expansion.__mul__, map(self.expand, node.args))
+
+    def _power(self, node: Expr) -> Expansion:
+        base, exponent = node.as_base_exp()
+        if exponent.is_Integer:
+            return self.expand(base) ** int(exponent)
+        if base.is_number and (base.has(sympy.I) or any(not root.is_real for root in base.atoms(sympy.CRootOf))):
+            return root_powers.complex_power(self, base, exponent)
+        if not base.has(self.t) and (found := root_powers.unsigned_power(self, base, exponent)):
+            return found
+        if not (side := self.sign(base)):
+            return self.expand(sympy.S.Zero ** self.sign(exponent))
+        size = self.expand(base) * side
+        if exponent.has(self.t):
+            result = (self.expand(exponent) * size.log()).exp()
+        else:
+            result = size ** self.constants.read(exponent)
+        return result if side > 0 else result * self._alternating(exponent)
+
+    def _alternating(self, exponent: Expr) -> Scalar:
+        """(−1)^exponent"""
+        if not self.is_whole(exponent):
+            raise self.refusal(exponent, "is the exponent of a negative number, but may not be whole")
+        try:
+            rest, wave = self.modulo_one(exponent / 2), share(1, 1)
+        except Periodic:
+            rest = self.modulo_one((exponent - self.t) / 2)
+            wave = self.constants.wave(sympy.S.NegativeOne ** self.in_n(self.t), 2, alternates=True)
+        if rest is None:
+            raise self.refusal(exponent, "is not known to be even or odd")
+        return wave * self.constants.read(sympy.S.NegativeOne ** (2 * rest))
+
+    def _logarithm(self, node: Expr) -> Expansion:
+        argument, *base = node.args
+        if self.sign(argument) <= 0:
+            raise self.refusal(argument, "is not positive in the end, so it has no logarithm")
+        result = self.expand(argument).log()
+        return result / self.expand(sympy.log(base[0])) if base else result
+
+    def _large(self, node: Expr, argument: Expr) -> Expansion:
+        if (x := self.expand(argument).trimmed()).growth() <= 0 or x.sign() < 0:
+            raise self.refusal(node, "needs an argument that tends to +∞")
+        return x
+
+    def _factorial(self, node: Expr) -> Expansion:
+        if not (argument := tidy(self.without_floors(node.args[0]))).has(self.t):
+            return self.expand(factorial(argument))
+        return stirling_series.log_factorial(self._large(node, argument)).exp()
+
+    def _double_factorial(self, node: Expr) -> Expansion:
+        half = node.args[0] / 2
+        if (rest := self.modulo_one(half)) not in (0, sympy.S.Half):
+            raise self.refusal(node, "needs an argument that is known to be even or odd")
+        return self.expand(2**half * factorial(half) * (sympy.sqrt(2 / sympy.pi) if rest else 1))
+
+    def _binomial(self, node: Expr) -> Expansion:
+        top, bottom = (tidy(self.without_floors(argument)) for argument in node.args)
+        rest = tidy(top - bottom)
+        if not bottom.has(self.t) and bottom.is_Integer and bottom < _MOST_FACTORS:
+            return self.expand(sympy.Mul(*((top - j) / (j + 1) for j in range(bottom)), int(bool(bottom >= 0))))
+        if self.is_whole(bottom) and self.sign(2 * bottom + 1) < 0:
+            return self.arithmetic.constant(0)
+        if rest.is_Integer and rest < _MOST_FACTORS and self.sign(top + 1) > 0:
+            return self.expand(sympy.binomial(top, rest))
+        if self.is_whole(bottom) and self.sign(rest + 1) <= 0:
+            if self.is_whole(top) and self.sign(top + 1) > 0:
+                return self.arithmetic.constant(0)
+            return self.expand((-1) ** bottom * sympy.gamma(-rest) / (sympy.gamma(-top) * factorial(bottom)))
+        return self.expand(factorial(top) / (factorial(bottom) * factorial(rest)))
+
+    def _harmonic(self, node: Expr) -> Expansion:
+        argument, order = (*node.args, sympy.S.One)[:2]
+        if order.has(self.t):
+            raise self.refusal(node, "has an order that varies")
+        if order.is_Integer and order <= 0:
+            k = sympy.Dummy("k")
+            return self.expand(harmonic_sums.of_sum(self, k**-order, (k, sympy.S.One, argument)))
+        return stirling_series.harmonic(self._large(node, argument), order)
+
+    def _polygamma(self, node: Expr) -> Expansion:
+        order, x = node.args
+        if not order.is_Integer or order < 0:
+            raise self.refusal(node, "needs a natural number as its order")
+        limit = sympy.zeta(order + 1) if order else sympy.EulerGamma
+        return self.expand((-1) ** order * factorial(order) * (sympy.harmonic(x - 1, order + 1) - limit))
+
+    def _rounded(self, node: Expr) -> Expansion:
+        if (exact := self.without_floor(node)) != node:
+            return self.expand(exact)
+        if isinstance(node, sympy.Mod):
+            return self.expand(node.args[1]).as_error()
+        x = self.expand(argument := node.args[0])
+        if x.growth() > 0 or not (limit := expression(x.parts()[1])).is_number:
+            return x + self.arithmetic.constant(1).as_error()
+        below = constants.floor_of(limit)
+        side = self.sign(argument - below)
+        return self.arithmetic.constant(below + (side > 0 if isinstance(node, sympy.ceiling) else -(side < 0)))
+
+    def _extreme(self, node: Expr) -> Expansion:
+        side = 1 if isinstance(node, sympy.Max) else -1
+        return self.expand(reduce(lambda a, b: a if self.sign(a - b) == side else b, node.args))
+
+    def _circular(self, node: Expr) -> Expansion:
+        argument, period = node.args[0], None
+        if argument.has(sympy.I):
+            raise self.refusal(node, "has an argument that is not real")
+        try:
+            if (rest := self.modulo_one(argument / (2 * sympy.pi))) is not None:
+                return self.expand(node.func(2 * sympy.pi * rest))
+        except Periodic as found:
+            period = found.period
+        if period or self.linear(argument):
+            return self.arithmetic.constant(self.constants.wave(self.in_n(node), period))
+        large, limit, small = self.expand(argument).parts()
+        if large:
+            raise self.refusal(node, "oscillates, with an argument that is not linear")
+        angle = expression(self.constants.steady(limit))
+        slopes = itertools.cycle([self.constants.read(node.func(angle + j * sympy.pi / 2)) for j in range(4)])
+        return small.in_series((c * slope for c, slope in zip(over_factorials(), slopes)), 2 * self.arithmetic.size)
+
+
+_RULES: dict[type | tuple[type, ...], Callable[[Reader, Expr], Expansion]] = {
+    sympy.Add: lambda reader, node: reader.arithmetic.total(map(reader.expand, node.args)),
+    sympy.Mul: Reader._product,
+    (sympy.Pow, sympy.exp): Reader._power,
+    sympy.log: Reader._logarithm,
+    sympy.factorial: Reader._factorial,
+    sympy.factorial2: Reader._double_factorial,
+    sympy.binomial: Reader._binomial,
+    sympy.harmonic: Reader._harmonic,
+    sympy.polygamma: Reader._polygamma,
+    (sympy.floor, sympy.ceiling, sympy.Mod): Reader._rounded,
+    (sympy.Min, sympy.Max): Reader._extreme,
+    sympy.Abs: lambda reader, node: reader.expand(node.args[0]) * reader.sign(node.args[0]),
+    sympy.sign: lambda reader, node: reader.arithmetic.constant(reader.sign(node.args[0])),
+    (sympy.sin, sympy.cos): Reader._circular,
+    sympy.Piecewise: Reader._piecewise,
+    sympy.RootSum: root_powers.over_roots,
+    (sympy.Sum, sympy.Product): sum_methods.of_loop,
+}

@@ -1,0 +1,132 @@
+"""A sum of positive hypergeometric terms that has one peak inside its range, such as Σ C(n, k)³.
+
+The term is a polynomial times zᵏ·∏ Γ(aN + bk + c)ᵉ. At k = N·(α + u), Stirling's series makes it
+exp(N·f(u))·Σ gⱼ(u)/Nʲ, and the sum differs from the integral by less than any power of 1/N. That integral is Laplace's,
+about the root α of z·∏ (a + bα)^(be) = 1 (de Bruijn, Asymptotic Methods in Analysis, chapters 3 and 4).
+"""
+
+import math
+from collections.abc import Sequence
+
+import sympy
+from sympy import Expr
+
+from symdice.algebra import elements
+from symdice.algebra.field import ONE, Scalar, product, share
+from symdice.symbolic.asymptotics import laplace
+from symdice.symbolic.asymptotics.gamma_terms import Gamma, Summand
+from symdice.symbolic.asymptotics.growth import Path, generator_of
+from symdice.symbolic.asymptotics.harmonic_sums import Limits
+from symdice.symbolic.asymptotics.laplace import Series
+from symdice.symbolic.asymptotics.leading_constants import NoExpansion, by_powers
+from symdice.symbolic.asymptotics.stirling_series import bernoulli
+from symdice.symbolic.asymptotics.truncated_series import Expansion
+from symdice.symbolic.expressions.elementary import expression, letters_of
+from symdice.symbolic.expressions.from_sympy import element
+
+
+def _interval(summand: Summand, low: Expr, high: Expr) -> tuple[Scalar, Scalar | None]:
+    """The range of k/t in which the terms are not 0. None stands for ∞."""
+    path = summand.path
+    summand.require_defined(low, high)
+    ends: dict[int, list[Scalar]] = {1: [], -1: []}
+    for side, end in ((1, low), (-1, high)):
+        if not end.is_infinite:
+            ends[side].append(_slope(path, end))
+    for gamma in (gamma for gamma in summand.gammas if gamma.power < 0 and gamma.b):
+        side, edge = (1 if gamma.b > 0 else -1), -gamma.a / gamma.b
+        if not any(path.constants.sign(end - edge) * side >= 0 for end in ends[side]):
+            if not path.is_whole(gamma.at(path.t, sympy.S.Zero)):
+                raise NoExpansion("its terms change their sign")
+            ends[side] = [edge]
+    if not ends[1]:
+        raise NoExpansion("its terms go on for ever below")
+    return ends[1][0], next(iter(ends[-1]), None)
+
+
+def _slope(path: Path, end: Expr) -> Scalar:
+    line = path.linear(end.args[0] if isinstance(end, (sympy.floor, sympy.ceiling)) else end)
+    if line is None:
+        raise NoExpansion("its limits are not linear")
+    return line[0]
+
+
+def _peak(summand: Summand, low: Scalar, high: Scalar | None) -> Scalar:
+    """The one value of k/t at which neighbouring terms are equal in the limit."""
+    known, index = summand.path.constants, generator_of(summand.k)
+    if known.sign(summand.ratio) <= 0:
+        raise NoExpansion("its terms alternate")
+    if sum(gamma.b * gamma.power for gamma in summand.gammas):
+        raise NoExpansion(
+            f"its terms need a peak at a fixed share of the range, as at {summand.k} = {summand.path.n}/2, but their "
+            f"factorials in {summand.k} do not balance, which pushes the peak towards an end"
+        )
+    step = summand.ratio * product((g.a + g.b * element(summand.k)) ** (g.b * g.power) for g in summand.gammas if g.b)
+    equation = elements.sides(step - 1)[0]
+    degrees = [len(by_powers(part, index)) - 1 for part, _ in elements.factors(equation)[1] if letters_of(part)]
+    if max(degrees, default=0) > 1 and letters_of(equation) != {summand.k}:
+        raise NoExpansion("the place of its peak has no formula in the other letters; put in numbers for them")
+    roots = laplace.real_roots(equation, index, known) if equation else []
+    inside = [x for x in roots if known.sign(x - low) > 0 and (high is None or known.sign(high - x) > 0)]
+    if len(inside) != 1:
+        raise NoExpansion("its terms do not have one peak inside the range")
+    return inside[0]
+
+
+def _bernoulli_polynomial(degree: int, x: Scalar) -> Scalar:
+    return laplace.value_at([math.comb(degree, j) * bernoulli(degree - j) for j in range(degree + 1)], x)
+
+
+def _stirling(path: Path, gammas: Sequence[Gamma], peak: Scalar, count: int) -> tuple[Series, list[Series]]:
+    """f and each gⱼ, for the term over its leading part at the peak."""
+    length, meter = 2 * count + 2, path.meter
+    phases: list[tuple[Scalar, Series]] = []
+    orders: list[list[tuple[Scalar, Series]]] = [[] for _ in range(count)]
+    for a, b, c, power in gammas:
+        size = a + b * peak
+        logs = laplace.logarithm(laplace.padded([size, ONE * b], length), meter)
+        phases.append((ONE * power, laplace.multiplied(logs, [size, ONE * b], meter)))
+        orders[0].append((power * (c - share(1, 2)), logs))
+        for j in range(1, count):
+            weight = -power * _bernoulli_polynomial(j + 1, c) / (j * (j + 1) * (-size) ** j)
+            orders[j].append((weight, laplace.exponential([-j * x for x in logs], meter)))
+    logarithms = [laplace.combined(order, length) for order in orders]
+    amplitudes = [laplace.exponential(logarithms[0], meter)]
+    for j in range(1, count):
+        parts = [(share(i, j), laplace.multiplied(logarithms[i], amplitudes[j - i], meter)) for i in range(1, j + 1)]
+        amplitudes.append(laplace.combined(parts, length))
+    return laplace.combined(phases, length), amplitudes
+
+
+def _height(path: Path, gammas: Sequence[Gamma], peak: Scalar) -> Expansion:
+    """∏ of the leading parts of the gamma functions at the peak."""
+    known, steps, logs = path.constants, path.steps, []
+    for a, b, c, power in gammas:
+        # The parts b·k·log(a + bα) add up to −k·log z, by the equation of the peak.
+        log_size = known.log(a + b * peak)
+        logs.append((steps * a + c - share(1, 2)) * (steps.log() + log_size) * power)
+        logs.append((steps * -a + known.log(2 * element(sympy.pi)) / 2) * power)
+    return path.arithmetic.total(logs).exp()
+
+
+def of_sum(path: Path, term: Expr, limits: Limits) -> Expansion:
+    k, low, high = limits
+    summand, count, known = Summand(path, term, k), path.arithmetic.size, path.constants
+    fixed = [gamma for gamma in summand.gammas if not gamma.b]
+    gammas = [gamma for gamma in summand.gammas if gamma.b]
+    peak = _peak(summand, *_interval(summand, low, high))
+    f, amplitudes = _stirling(path, gammas, peak, count)
+    if known.sign(f[2]) >= 0:
+        raise NoExpansion("its terms are greatest at an end of the range")
+    inverse, integrals, power = path.steps**-1, [], laplace.padded([ONE], len(f))
+    for degree, c in enumerate(by_powers(summand.polynomial, generator_of(k))):
+        if c:
+            parts = [
+                laplace.corrections(f, laplace.multiplied(g, power, path.meter), path.steps, count - j) * inverse**j
+                for j, g in enumerate(amplitudes)
+            ]
+            integrals.append(path.arithmetic.total(parts) * path.expand(expression(c) * path.t**degree))
+        power = laplace.multiplied(power, [peak, ONE], path.meter)
+    outer = sympy.Mul(summand.outer, *(sympy.gamma(g.at(path.t, sympy.S.Zero)) ** g.power for g in fixed))
+    width = (path.steps * (-element(sympy.pi) / f[2])) ** share(1, 2)
+    return path.expand(outer) * _height(path, gammas, peak) * width * path.arithmetic.total(integrals)

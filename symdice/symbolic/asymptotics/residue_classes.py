@@ -1,0 +1,105 @@
+"""Running an expansion: longer until enough terms are left, and for each remainder of n where that matters."""
+
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Generic, NamedTuple, TypeVar
+
+import sympy
+from sympy import Expr, Symbol
+
+from symdice.algebra.scalars import brief
+from symdice.budget import Meter
+from symdice.errors import SymdiceError
+from symdice.symbolic.asymptotics.expand_formula import Reader
+from symdice.symbolic.asymptotics.leading_constants import Constants, NoExpansion, Periodic
+from symdice.symbolic.asymptotics.truncated_series import Arithmetic, TooShort
+from symdice.verification import spot_checks
+from symdice.verification.domains import Case, Domain
+from symdice.verification.judging import satisfies
+
+T = TypeVar("T")
+
+_PARITIES = {"even": (2, 0), "odd": (2, 1)}
+_MOST_CLASSES = 400
+_MOST_CHECKED = 24  # estimates
+_MOST_CANCELLED = 12  # terms
+
+
+class Class(NamedTuple, Generic[T]):
+    """What was found for the n with this residue."""
+
+    modulus: int
+    residue: int
+    found: T
+
+
+def growing(n: object, formulas: Sequence[Expr]) -> tuple[Symbol, list[Expr]]:
+    """The variable, and the formulas with one symbol for each name."""
+    if not isinstance(n, Symbol):
+        raise TypeError(f"the variable that grows must be a sympy symbol, not {brief(n)}")
+    symbols = sorted({symbol for formula in formulas for symbol in formula.free_symbols}, key=sympy.srepr)
+    named = {symbol.name: symbol for symbol in symbols} | ({n.name: n} if n in symbols else {})
+    twins = {symbol: named[symbol.name] for symbol in symbols if symbol != named[symbol.name]}
+    return named.get(n.name, n), [formula.xreplace(twins) for formula in formulas]
+
+
+class Growth:
+    """n tends to infinity in a domain, and the other letters stay fixed."""
+
+    def __init__(self, n: Symbol, domain: Domain) -> None:
+        self.n, self.domain, self.span = n, domain, domain.spans[n.name]
+        if self.span.high or self.span.listed is not None or self.span.fact in ("prime", "composite"):
+            raise SymdiceError(f"{n} must be free to grow through the integers or the reals, unlike {self.span}")
+        own = [c for c in domain.implied if n.name in {symbol.name for symbol in c.free_symbols}]
+        self.conditions = [c.xreplace({x: n for x in c.free_symbols if x.name == n.name}) for c in own]
+        others = {name: replace(span, listed=None) for name, span in domain.spans.items() if name != n.name}
+        self.constants = Constants(Domain(others, tuple(c for c in domain.conditions if c not in own)))
+        self.meter = Meter("this expansion", "Ask for fewer terms")
+
+    def check(self, estimates: Iterable[spot_checks.Estimate]) -> None:
+        """Raise if values at large n contradict one of the estimates."""
+
+        def admits(case: Case) -> bool:
+            return self.span.admits(case[self.n.name]) and all(satisfies(c, case) for c in self.conditions)
+
+        others = {name: span for name, span in self.domain.spans.items() if name != self.n.name}
+        for estimate in itertools.islice(estimates, _MOST_CHECKED):
+            spot_checks.check_expansion(estimate, self.n, Domain(others, self.constants.domain.conditions), admits)
+
+    def classes(self, ask: Callable[[Reader, bool], T], size: int) -> list[Class[T]]:
+        """`ask` raises `TooShort` for longer series, and is told when there will be no longer ones."""
+        try:
+            found = list(self._split(ask, size, *_PARITIES.get(self.span.fact, (1, 0))))
+        except TooShort:
+            raise NoExpansion(
+                f"a part is too uncertain: its first {_MOST_CANCELLED} terms cancel, or a floor hides them"
+            ) from None
+        except ZeroDivisionError:
+            raise SymdiceError(f"the formula has no value at some large {self.n}: it divides by 0") from None
+        if not found:
+            raise SymdiceError(f"the conditions leave no large value for {self.n}")
+        return found
+
+    def _split(self, ask: Callable[[Reader, bool], T], size: int, modulus: int, residue: int) -> Iterator[Class[T]]:
+        try:
+            for more in (0, 2, 6, _MOST_CANCELLED):
+                arithmetic = Arithmetic(self.constants, size + more, self.meter)
+                reader = Reader(arithmetic, self.n, self.span.whole, modulus, residue)
+                try:
+                    if all(reader.holds(reader.in_t(condition)) for condition in self.conditions):
+                        yield Class(modulus, residue, ask(reader, more == _MOST_CANCELLED))
+                    return
+                except TooShort:
+                    if more == _MOST_CANCELLED:
+                        raise
+        except NoExpansion as error:
+            if modulus == 1:
+                raise
+            raise NoExpansion(f"for {self.n} ≡ {residue} (mod {modulus}), {error}", error.doubt) from None
+        except Periodic as found:
+            finer = modulus * found.period
+            if finer > _MOST_CLASSES:
+                raise NoExpansion(f"it depends on {self.n} modulo {finer}; put {finer}*{self.n} + r for it") from None
+            for j in range(found.period):
+                yield from self._split(ask, size, finer, residue + j * modulus)

@@ -1,0 +1,48 @@
+"""Stirling's series, and that of Euler and Maclaurin for Σ k⁻ˢ, at an argument that tends to +∞.
+
+The error of each is of the order of the first term left out (de Bruijn, Asymptotic Methods in Analysis, chapter 3).
+"""
+
+import itertools
+import math
+from collections.abc import Iterator
+
+import sympy
+from sympy import Expr
+
+from symdice.algebra.field import Scalar, product, share
+from symdice.symbolic.asymptotics.truncated_series import Expansion
+from symdice.symbolic.expressions.from_sympy import element
+
+
+def bernoulli(k: int) -> Scalar:
+    """With B₁ = −1/2."""
+    return share(-1, 2) if k == 1 else element(sympy.bernoulli(k))
+
+
+def log_factorial(x: Expansion) -> Expansion:
+    inverse, constant = x**-1, x.constants.log(2 * element(sympy.pi)) / 2
+    series = (bernoulli(k) / (k * (k - 1)) for k in itertools.count(2, 2))
+    return (x + share(1, 2)) * x.log() - x + constant + (inverse**2).in_series(series) * inverse
+
+
+def harmonic(x: Expansion, order: Expr) -> Expansion:
+    """Σ k⁻ˢ for k from 1 to x."""
+    s, inverse = x.constants.read(order), x**-1
+
+    def series() -> Iterator[Scalar]:
+        for k in itertools.count(2, 2):
+            yield -bernoulli(k) / math.factorial(k) * product(s + j for j in range(k - 1))
+
+    def ends(count: int | None = None) -> Expansion:
+        return ((inverse**2).in_series(series(), count) * inverse + share(1, 2)) * x**-s
+
+    if order.free_symbols and x.constants.proves(order, "<="):
+        # Where the constant stands among the powers depends on the letters, so the series stops above it.
+        counts = itertools.takewhile(lambda j: x.constants.proves(order + 2 * j + 1, "<="), range(x.arithmetic.size))
+        count = max(counts, default=None)
+        return x ** (1 - s) * (1 / (1 - s)) + ((x**-s).as_error() if count is None else ends(count))
+    if s == 1:
+        return x.log() + element(sympy.EulerGamma) + ends()
+    x.constants.require_nonzero(1 - s)
+    return x ** (1 - s) * (1 / (1 - s)) + x.constants.read(sympy.zeta(order)) + ends()

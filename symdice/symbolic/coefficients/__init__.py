@@ -1,0 +1,1 @@
+"""Formulas for the coefficients of generating functions whose sizes or weights are symbols."""

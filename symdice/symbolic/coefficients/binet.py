@@ -1,0 +1,136 @@
+"""The closed form of a sequence with a constant-coefficient recurrence.
+
+It is a sum of powers of the roots. With letters in the coefficients, roots may meet, which is a case of its own. Where
+they are roots of roots, the formula is the expansion of 1/(1 − R) as Σ Rᴺ, which divides by nothing.
+"""
+
+import math
+from contextlib import suppress
+
+import sympy
+from sympy import Add, Expr, Piecewise
+
+from symdice.algebra.field import ONE, Element, Scalar, field_of, product
+from symdice.algebra.polynomials.univariate import polynomial, terms_of, together
+from symdice.algebra.rational.cfinite import Mode, Recurrence
+from symdice.errors import SymdiceError
+from symdice.symbolic.coefficients.of_products import TermsPower, at_least, coefficient, where
+from symdice.symbolic.expressions.elementary import expression, index_beside
+from symdice.symbolic.expressions.from_sympy import tidy
+from symdice.symbolic.expressions.signs import zeros_of
+from symdice.symbolic.expressions.substitute import FiniteSum, Substitution
+
+_MOST_STRANDS = 100
+_MOST_POLES = 3  # with more ways for roots to meet, one sum is shorter than a case for each
+
+
+def closed_form(recurrence: Recurrence, k: Expr) -> Expr:
+    """a(k) for every integer k ≥ 0."""
+    recurrence = recurrence.trimmed()
+    terms, coefficients = recurrence
+    rational = field_of([*terms, *coefficients]).rational
+    stride = math.gcd(*(j for j, c in enumerate(coefficients, 1) if c))
+    if (2 if rational else 1) < stride <= _MOST_STRANDS:  # strands that do not mix have simpler roots
+        return _in_strands(recurrence, stride, k)
+    start = len(terms) - len(coefficients)
+    if not (rational or field_of(coefficients).rational):
+        return _with_letters(recurrence, start, k)
+    return _from(recurrence, start, recurrence.modes(start), k)
+
+
+def _from(recurrence: Recurrence, start: int, modes: list[Mode], k: Expr) -> Expr:
+    """The first terms as exceptions, and then the modes."""
+    place = sympy.Dummy("k", integer=True)
+    general = Add(*(_mode(mode, place - start) for mode in modes)).xreplace({place: k})
+    exceptions = [(expression(term), sympy.Eq(k, j)) for j, term in enumerate(recurrence.first(start)) if term]
+    zeros = [(0, k < start)] if len(exceptions) < start else []
+    return Piecewise(*exceptions, *zeros, (general, True))
+
+
+def _mode(mode: Mode, k: Expr) -> Expr:
+    def amplitude(root: Expr) -> Expr:
+        rows = (Add(*(expression(c) * root**i for i, c in enumerate(row))) for row in mode.amplitudes)
+        return Add(*(k**j * sympy.expand(row) for j, row in enumerate(rows)))
+
+    if mode.polynomial.degree() == 1:
+        root = expression(-mode.polynomial[0] / mode.polynomial[1])
+        shift, variable = k.as_coeff_Add() if root.is_number else (0, k)
+        term = tidy(amplitude(root) * root**shift) * root**variable
+        return term if root.is_number else sympy.powsimp(term, combine="exp")
+    t = sympy.Dummy("t")
+    equation = sympy.Poly([expression(c) for c in reversed(mode.polynomial.coeffs())], t)
+    if equation.degree() > 2:
+        return sympy.RootSum(equation, sympy.Lambda(t, amplitude(t) * t**k)) if amplitude(t) != 0 else sympy.S.Zero
+    roots = [sympy.expand(root) for root in sympy.roots(equation)]
+    root = max(roots, key=sympy.im)
+    if root.is_real or not (angle := sympy.arg(root) / sympy.pi).is_Rational:
+        return Add(*(amplitude(root) * root**k for root in roots))
+    whole = sympy.expand(amplitude(root))
+    imaginary = whole.coeff(sympy.I)
+    real = sympy.expand(whole - sympy.I * imaginary)
+    return 2 * abs(root) ** k * (real * sympy.cos(angle * sympy.pi * k) - imaginary * sympy.sin(angle * sympy.pi * k))
+
+
+def _in_strands(recurrence: Recurrence, stride: int, k: Expr) -> Expr:
+    longer = recurrence.first(len(recurrence.terms) + 2 * len(recurrence.coefficients) + 2 * stride)
+    strands: dict[Expr, list[int]] = {}
+    for r in range(stride):
+        strand = Recurrence(longer[r::stride], recurrence.coefficients[stride - 1 :: stride])
+        strands.setdefault(closed_form(strand, sympy.floor(k / stride)), []).append(r)
+    shift, variable = k.as_coeff_Add() if k.as_coeff_Add()[0].is_Integer else (0, k)
+    *rarer, (usual, _) = sorted(strands.items(), key=lambda item: len(item[1]))
+    pieces = [
+        (strand, sympy.Or(*(sympy.Eq(sympy.Mod(variable, stride), (r - shift) % stride) for r in remainders)))
+        for strand, remainders in rarer
+    ]
+    return Piecewise(*pieces, (usual, True))
+
+
+def _with_letters(recurrence: Recurrence, start: int, k: Expr) -> Expr:
+    factors = recurrence.characteristic().factor()[1]
+    if any(factor.degree() > 1 for factor, _ in factors):
+        return _expanded(recurrence, k)
+    known = [*recurrence.terms, *recurrence.coefficients]
+    roots = [factor[0] for factor, _ in factors]
+    for later in range(start, start + 2 * len(recurrence.coefficients)):  # each step multiplies by the roots
+        modes = recurrence.modes(later)
+        amplitudes = [row[0] for mode in modes for row in mode.amplitudes]
+        poles = _denominators(amplitudes) - _denominators(known)
+        if not poles & _denominators([1 / root for root in roots]):
+            break
+    formula = _from(recurrence, later, modes, k)
+    if not poles:
+        return formula
+    if len(poles) <= _MOST_POLES and None not in (zeros := list(zeros_of(poles))):
+        with suppress(SymdiceError):
+            cases = [(_at_value(recurrence, *zero, k), sympy.Eq(*zero)) for zero in zeros if zero]
+            return Piecewise(*cases, (formula, True))
+    return Piecewise((_expanded(recurrence, k), sympy.Eq(expression(product(poles)), 0)), (formula, True))
+
+
+def _at_value(recurrence: Recurrence, letter: sympy.Symbol, value: Expr, k: Expr) -> Expr:
+    weight = Substitution({letter: value}).weight
+    return closed_form(Recurrence(*([ONE * weight(c) for c in part] for part in recurrence)), k)
+
+
+def _denominators(values: list[Scalar]) -> set[Scalar]:
+    """The irreducible factors below the line."""
+    elements = [value for value in values if isinstance(value, Element)]
+    return {v.field.fraction(factor, v.field.one) for v in elements for factor, _ in v.bottom.factor()[1]}
+
+
+def _expanded(recurrence: Recurrence, k: Expr) -> Expr:
+    start, bottom = together([polynomial(recurrence.terms), polynomial([1, *(-c for c in recurrence.coefficients)])])
+    top, steps = start.mul_low(bottom, len(recurrence.terms)), terms_of(1 - bottom)
+    least = min(steps)
+    times = index_beside(k, *recurrence.terms, *recurrence.coefficients)
+    step = TermsPower({exponent - least: c for exponent, c in steps.items()}, times)
+
+    def repeated(shift: int) -> Expr:
+        left = k - shift
+        term = coefficient([], [step], left - least * times, False, in_a_sum=True)
+        return where(
+            at_least(k, shift) if shift else sympy.true, FiniteSum(term, (times, 0, sympy.floor(left / least)))
+        )
+
+    return Add(*(expression(c) * repeated(shift) for shift, c in terms_of(top).items()))

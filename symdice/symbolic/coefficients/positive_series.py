@@ -1,0 +1,125 @@
+"""A formula as a rational function whose series converges on the unit circle, and has no negative coefficient."""
+
+import math
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from functools import reduce
+from operator import add, mul
+
+from sympy import Expr, Pow, Rational, Symbol
+
+from symdice.algebra.field import field_of
+from symdice.algebra.polynomials.univariate import UNIT, Polynomial, polynomial, together
+from symdice.algebra.rational import poles
+from symdice.algebra.rational.power_series import Series
+from symdice.algebra.rational.rational_functions import RationalFunction
+from symdice.algebra.scalars import brief
+from symdice.errors import SymdiceError, TooLarge
+from symdice.symbolic.expressions.assumptions import trial_values
+from symdice.symbolic.expressions.constants import sign
+from symdice.symbolic.expressions.elementary import expression, letters_of
+from symdice.symbolic.expressions.from_sympy import element
+from symdice.symbolic.expressions.substitute import Substitution
+
+_SEARCHED = 1000  # terms, for a negative one to name
+
+
+class Unreadable(Exception):
+    """The formula lacks the shape that was tried."""
+
+
+def values_to_try(letters: Collection[Symbol]) -> Iterator[dict[object, object]]:
+    """The letters of a weight are positive, unless they are declared otherwise."""
+    for values in trial_values(letters):
+        if all(getattr(values[letter], "is_positive", False) or letter.is_nonpositive for letter in letters):
+            yield values
+
+
+def rational_function(node: Expr, x: Symbol, root: int) -> RationalFunction:
+    """In the `root`-th root of x. All its poles are taken for `up`, whatever their size."""
+    if not node.has(x):
+        return RationalFunction(0, polynomial([element(node)]))
+    base, n = node.as_base_exp()
+    if base == x:
+        return RationalFunction(int(n * root), UNIT)
+    if node.is_Add or node.is_Mul:
+        return reduce(add if node.is_Add else mul, (rational_function(part, x, root) for part in node.args))
+    if not (node.is_Pow and n.is_Integer and (inner := rational_function(base, x, root))):
+        raise Unreadable
+    return (inner if n > 0 else RationalFunction(-inner.shift, inner.up, inner.top)) ** abs(int(n))
+
+
+def proved(whole: RationalFunction) -> RationalFunction:
+    """With its poles sorted. Letters are given trial values, and `subs` proves it again for the real ones."""
+    factors = [(factor / factor[0]) ** n for factor, n in whole.up.factor()[1]]
+    letters = letters_of(tuple(c for p in (whole.top, whole.up) for c in p.coeffs()))
+    for values in values_to_try(letters) if letters else [{}]:
+        with suppress(Unreadable):
+            tried = [_at(p, values) for p in (whole.top, *factors)]
+            places = [_place(factor) for factor in tried[1:]]
+            if _is_nonnegative(_sorted(whole.shift, tried, places)):
+                return _sorted(whole.shift, [whole.top, *factors], places)
+    raise Unreadable
+
+
+def fault_of(function: Expr, x: Symbol) -> str:
+    """Why a function could not be read, as the rest of a sentence about it."""
+    letters = function.free_symbols - {x}
+    values = next(values_to_try(letters), {}) if letters else {}
+    at = f" at {', '.join(f'{letter} = {value}' for letter, value in values.items())}" if values else ""
+    with suppress(SymdiceError):
+        tried = expression(Substitution(values).number(function))
+        exponents = [power.exp for power in tried.atoms(Pow) if power.base == x]
+        root = math.lcm(*(exponent.q for exponent in exponents if exponent.is_Rational))
+        try:
+            if not all(exponent.is_Rational for exponent in exponents):
+                raise Unreadable
+            whole = rational_function(tried, x, root)
+        except Unreadable:
+            return (
+                f"is not a rational function of {x}. It may well generate a distribution, but symdice reads only "
+                "sums of powers and rational functions; cut its series off to make a die"
+            )
+        if not whole:
+            return f"is 0{at}, and a die needs a positive weight"
+        if not whole.up(1) or (whole.field.rational and whole.up.degree() and poles.roots_inside(whole.up) != 0):
+            return f"has a pole where |{x}| ≤ 1{at}, so its power series does not converge at {x} = 1"
+        length = whole.top.length() + (_SEARCHED if whole.field.rational else _SEARCHED // 50) * bool(whole.up.degree())
+        for k, c in enumerate(Series(whole.top, whole.up).first(length), whole.shift):
+            if sign(c) == -1:
+                return f"has the negative coefficient {brief(expression(c))} of {x ** Rational(k, root)}{at}"
+    return "could not be proved to converge at 1 and to have no negative coefficient"
+
+
+def _at(p: Polynomial, values: dict[object, object]) -> Polynomial:
+    try:
+        found = polynomial(map(Substitution(values).weight, p.coeffs()))
+    except TooLarge:
+        raise
+    except SymdiceError:
+        raise Unreadable from None
+    if not field_of([found]).rational or found.degree() < p.degree() or not found[0]:
+        raise Unreadable
+    return found
+
+
+def _place(factor: Polynomial) -> int:
+    """Among `up`, `down` and `both`."""
+    if (inside := poles.roots_inside(factor)) is None:
+        raise Unreadable
+    return 0 if not inside else 1 if inside == factor.degree() else 2
+
+
+def _sorted(shift: int, polynomials: list[Polynomial], places: list[int]) -> RationalFunction:
+    top, one, *factors = together([polynomials[0], UNIT, *polynomials[1:]])
+    bottoms = (math.prod((f for f, at in zip(factors, places) if at == place), start=one) for place in range(3))
+    return RationalFunction(shift, top, *bottoms)
+
+
+def _is_nonnegative(function: RationalFunction) -> bool:
+    function *= 1 / function.total()
+    if function.both.is_one():
+        return all(poles.is_nonnegative(half.reduced()) for half in function.halves if half.top)
+    # The terms are irrational, but xᵉ·(1 − R) with steps R that go both ways is a geometric series all the same.
+    tops, bottoms = ([sign(c / function.bottom(1)) for c in p.coeffs()] for p in (function.top, function.bottom))
+    return bottoms.count(1) == 1 and -1 not in tops

@@ -1,0 +1,1 @@
+"""sympy's expressions: reading, writing and evaluating them, and deciding their signs."""

@@ -1,0 +1,172 @@
+"""Numbers and weights as sympy expressions, and the small formulas that laws need."""
+
+import math
+from collections.abc import Iterable, Mapping
+
+import sympy
+from sympy import Expr, Symbol
+
+from symdice.algebra.field import Element, Weight, bits_of, is_weight, share, total
+from symdice.algebra.polynomials.univariate import Polynomial
+from symdice.algebra.scalars import Number, brief, exact, is_rational
+from symdice.budget import check_deadline, require
+from symdice.costs import TERM
+from symdice.errors import SymdiceError
+from symdice.symbolic.expressions.assumptions import Letters
+from symdice.symbolic.expressions.to_sympy import written
+
+_MOST_INSPECTED = 20  # terms
+
+
+def expression(value: object) -> Expr:
+    """A number, a weight or a sympy expression as an exact sympy expression."""
+    if is_weight(value):
+        return written(value)
+    if isinstance(value, float) and math.isinf(value):
+        return sympy.oo if value > 0 else -sympy.oo
+    value = exact(value)
+    if is_rational(value):
+        return sympy.Rational(int(value.numerator), int(value.denominator))
+    if isinstance(value, sympy.Poly):
+        value = value.as_expr()
+    if not isinstance(value, Expr) or value.is_Matrix:
+        raise TypeError(f"expected a number or a sympy expression, not {brief(value)}")
+    return value.xreplace({number: expression(number) for number in value.atoms(sympy.Float)})
+
+
+def letters_of(value: object) -> frozenset[Symbol]:
+    """The free symbols of a weight, a number or an outcome."""
+    if isinstance(value, Element):
+        return letters_of(tuple(value.field.generators[place - 1].name for place in value.used()))
+    if isinstance(value, (tuple, frozenset)):
+        return frozenset().union(*map(letters_of, value))
+    return frozenset(getattr(value, "free_symbols", ()))
+
+
+def variable(x: object) -> Expr:
+    """The variable of a generating function: x unless another is given."""
+    return Symbol("x") if x is None else expression(x)
+
+
+def sole_variable(function: Expr, x: object) -> Symbol:
+    if x is None and len(function.free_symbols) > 1:
+        raise SymdiceError(f"say which symbol of {brief(function)} is the variable")
+    if x is not None and not isinstance(x, Symbol):
+        raise TypeError(f"the variable must be a sympy symbol, not {brief(x)}")
+    named = (symbol for symbol in function.free_symbols if x is None or symbol.name == str(x))
+    return next(named, variable(x))
+
+
+def square_root(value: Number) -> Expr:
+    number = expression(value)
+    if number.is_Rational and max(number.p, number.q).bit_length() > 2000:
+        return sympy.Pow(number, sympy.S.Half, evaluate=False)  # sympy would try to factorise it
+    return sympy.sqrt(number)
+
+
+def entropy(repeats: Mapping[Weight, Weight], base: object) -> Expr:
+    """The entropy of outcomes with these weights, given as weight → how many outcomes have it."""
+    whole = total(weight * times for weight, times in repeats.items())
+    require("the exact entropy", len(repeats) * (2 * TERM + (bits_of(whole) / 3e4) ** 2))
+    bases = [] if base is None else [expression(base)]
+    terms = []
+    for weight, times in repeats.items():
+        check_deadline()
+        chance = expression(share(weight, whole))
+        term = sympy.log(1 / chance, *bases) * expression(share(weight * times, whole))
+        terms.append(sympy.Piecewise((0, sympy.Eq(chance, 0)), (term, True)) if letters_of(weight) else term)
+    return sympy.Add(*terms)
+
+
+def count_symbol(value: object, name: str, least: int) -> Expr:
+    """An expression that may stand for a whole number of at least `least`."""
+    count = expression(value)
+    if not count.free_symbols or count.is_integer is False or (count - least).is_negative:
+        raise SymdiceError(f"{name} must be a whole number of at least {least}, which {brief(count)} is not")
+    return count
+
+
+def extreme(values: Iterable[object], *, greatest: bool) -> Expr:
+    return (sympy.Max if greatest else sympy.Min)(*map(expression, values))
+
+
+def unless_zero(count: object, value: object, otherwise: object = 0) -> Expr:
+    """`value`, or `otherwise` where a symbolic count is 0."""
+    letters = Letters([count])
+    is_zero = letters.restored(sympy.Eq(letters.assumed(expression(count)), 0))
+    return sympy.Piecewise((expression(otherwise), is_zero), (expression(value), True))
+
+
+class Index(Symbol):  # type: ignore[misc]
+    """The index of a sum. It prints under its name, but is never the user's symbol of that name."""
+
+
+def index_beside(*formulas: object) -> Symbol:
+    """An index whose name is not among the letters of the formulas."""
+    taken = {symbol.name for symbol in letters_of(formulas)}
+    names = (*"kjilh", *(f"k{number}" for number in range(1, len(taken) + 2)))
+    return Index(next(name for name in names if name not in taken), integer=True)
+
+
+def unnamed() -> Symbol:
+    return sympy.Dummy("x", positive=True)
+
+
+def added_up(terms: Iterable[Number]) -> Expr:
+    return sympy.Add(*terms)
+
+
+def expanded(value: Number) -> Expr:
+    return sympy.expand(expression(value))
+
+
+def geometric_sum(x: Expr, last: Number) -> Expr:
+    """x + x² + … + x^last"""
+    k = index_beside(x, last)
+    return sympy.Sum(x**k, (k, 1, last))
+
+
+def safe_floor(value: Number) -> Expr:
+    letters = Letters(by_name=False)
+    return letters.restored(sympy.floor(letters.assumed(expression(value))))
+
+
+def common_factor(scales: Iterable[Number], counts: Iterable[Number]) -> Expr | None:
+    """The positive expression of which all the scales are rational multiples, if there is one."""
+    factor, *others = {expression(scale).as_coeff_Mul(rational=True)[1] for scale in scales}
+    return factor if not others and Letters(counts).assumed(factor).is_positive else None
+
+
+def cannot_weigh(weight: Element) -> bool:
+    """Whether the weight is sure to be negative or not real."""
+    if len(weight.top) + len(weight.bottom) > _MOST_INSPECTED and letters_of(weight):
+        return False
+    value = expression(weight)
+    return bool(value.is_negative or value.is_real is False)
+
+
+def has_root(polynomial: Polynomial, a: Number, b: Number) -> bool:
+    """Whether a polynomial without letters has a root from a to b."""
+    x = sympy.Dummy()
+    equation = sympy.Poly([expression(c) for c in reversed(polynomial.coeffs())], x, extension=True)
+    low, high = sorted(map(expression, (a, b)))
+    return any(low <= root <= high for root in equation.real_roots())
+
+
+def indicator(condition: sympy.Basic) -> Expr:
+    return sympy.Piecewise((1, condition), (0, True))
+
+
+def if_ordered(low: Number, high: Number, value: Weight) -> Expr:
+    """`value` where low ≤ high, and otherwise 0."""
+    return sympy.Piecewise((expression(value), expression(low) <= expression(high)), (0, True))
+
+
+def is_undefined(value: Expr) -> bool:
+    return bool(value.has(sympy.nan, sympy.zoo))
+
+
+def is_rational_function(value: Expr) -> bool:
+    """Whether it is made of letters and rationals alone."""
+    nodes = sympy.preorder_traversal(value)
+    return all(x.is_Symbol or x.is_Rational or x.is_Add or x.is_Mul or (x.is_Pow and x.exp.is_Integer) for x in nodes)

@@ -1,0 +1,233 @@
+"""Values put into an expression, with its finite sums carried out.
+
+sympy's own `subs(...).doit()` looks for a closed form of every long sum first, and is a hundred times slower.
+"""
+
+import math
+from collections.abc import Mapping
+from contextlib import suppress
+from fractions import Fraction
+from functools import reduce
+
+import sympy
+from sympy import Expr, Symbol
+
+from symdice.algebra import balls
+from symdice.algebra.balls import Imprecise
+from symdice.algebra.field import Element, Weight
+from symdice.algebra.polynomials.univariate import polynomial
+from symdice.algebra.rational.cfinite import root_sums
+from symdice.algebra.scalars import Number, Outcome, brief, exact, is_rational, plain
+from symdice.budget import require
+from symdice.costs import CALL, capped
+from symdice.errors import SymdiceError
+from symdice.symbolic.expressions.assumptions import means_chance
+from symdice.symbolic.expressions.constants import Delicate, floor_of, sign, simplest
+from symdice.symbolic.expressions.elementary import expression
+from symdice.symbolic.expressions.evaluate import FUNCTIONS, binomial_tops, of_rational
+from symdice.symbolic.expressions.from_sympy import element, vanishes
+from symdice.symbolic.expressions.infinite_tails import Unevaluable
+
+_MOST_MULTIPLE = 200  # of an angle whose cosine is multiplied out
+_CHOOSING = (sympy.floor, sympy.ceiling, sympy.Mod, sympy.Abs, sympy.sign, sympy.Min, sympy.Max)
+
+
+def evaluate(node: Expr, values: Mapping[Symbol, Number]) -> Number:
+    """An int or a Fraction if possible, otherwise a sympy expression; `ZeroDivisionError` where it is undefined."""
+    if node.is_Symbol:
+        return values.get(node, node)
+    if node.is_Rational:
+        return int(node.p) if node.q == 1 else Fraction(int(node.p), int(node.q))
+    if not node.args or isinstance(node, sympy.CRootOf):
+        return node
+    if isinstance(node, sympy.Sum):
+        return _sum(node.function, list(node.limits), values)
+    if isinstance(node, sympy.Piecewise):
+        return _choose(node, values)
+    if isinstance(node, sympy.RootSum):
+        return _over_roots(node, values)
+    if not (node.is_Function or node.func in FUNCTIONS or isinstance(node, Delicate)):
+        found = _checked(node.subs({symbol: expression(value) for symbol, value in values.items()}).doit())
+        if isinstance(node, sympy.Product) and found != 1 and _runs_backwards(node, values):
+            raise ZeroDivisionError
+        return found
+    if node.is_Pow and isinstance(node.base, (sympy.factorial, sympy.gamma)) and node.exp.is_negative:
+        argument = evaluate(node.base.args[0], values)
+        if isinstance(argument, int) and argument < isinstance(node.base, sympy.gamma):
+            return 0  # the reciprocal of a pole
+    arguments = [evaluate(argument, values) for argument in node.args]
+    if node.func in FUNCTIONS and all(map(is_rational, arguments)):
+        with suppress(Imprecise):
+            if balls.is_exact(result := FUNCTIONS[node.func](*map(of_rational, arguments))):
+                return plain(balls.middle(result))
+    parts = list(map(expression, arguments))
+    if isinstance(node, _CHOOSING) and not any(part.free_symbols or part.is_infinite for part in parts):
+        return _checked(_chosen(node, *parts))
+    return _checked(node.func(*parts))
+
+
+def _runs_backwards(product: Expr, values: Mapping[Symbol, Number]) -> bool:
+    low, high = (evaluate(end, values) for end in product.limits[-1][1:])
+    return is_rational(low) and is_rational(high) and low > high + 1
+
+
+def _checked(value: Expr) -> Number:
+    if value.has(sympy.nan, sympy.zoo):
+        raise ZeroDivisionError
+    return exact(value) if value.is_Rational else value
+
+
+def _chosen(node: Expr, first: Expr, *others: Expr) -> Expr:
+    """A function that turns on a sign, at constants. sympy would go by a fixed number of digits."""
+    if isinstance(node, (sympy.floor, sympy.ceiling)):
+        side = 1 if isinstance(node, sympy.floor) else -1
+        return sympy.Integer(side * floor_of(side * first))
+    if isinstance(node, sympy.Mod):
+        return first - others[0] * floor_of(first / others[0])
+    if isinstance(node, (sympy.Min, sympy.Max)):
+        side = 1 if isinstance(node, sympy.Max) else -1
+        return reduce(lambda a, b: b if _sign(b - a) == side else a, others, first)
+    if isinstance(node, sympy.Abs):
+        return abs(first) if (found := sign(first)) is None else first * found
+    return sympy.Integer(_sign(first))
+
+
+def _sign(value: Expr) -> int:
+    if (found := sign(value)) is None:
+        raise Unevaluable(f"the sign of {brief(value)} is not known")
+    return found
+
+
+def _sum(term: Expr, limits: list[Expr], values: Mapping[Symbol, Number]) -> Number:
+    if not limits:
+        return evaluate(term, values)
+    *inner, (index, low, high) = limits
+    low, high = evaluate(low, values), evaluate(high, values)
+    if is_rational(low) and is_rational(high):
+        low, high = math.ceil(low), math.floor(high)
+    else:
+        free = {symbol: value for symbol, value in values.items() if symbol != index}
+        parts = expression(_sum(term, inner, free)), (index, expression(low), expression(high))
+        if not sympy.Tuple(*parts[1]).has(sympy.oo, -sympy.oo):
+            return FiniteSum(*parts)
+        return 0 if parts[0] == 0 else sympy.Sum(*parts)
+    indices = range(low, high + 1) if low <= high else range(high + 1, low)
+    if (last := last_nonzero(term, index, values)) is not None:
+        indices = range(max(indices.start, 0), min(indices.stop, last + 1))
+    require("this sum", capped(indices.stop - indices.start) * 50 * CALL)
+    terms = [_sum(term, inner, {**values, index: k}) for k in indices]
+    total = plain(sum(terms)) if all(map(is_rational, terms)) else _checked(sympy.Add(*map(expression, terms)))
+    if low > high and not vanishes(total):  # books and sympy differ about a sum that runs backwards
+        raise ZeroDivisionError
+    return total
+
+
+def last_nonzero(term: Expr, index: Expr, values: Mapping[Symbol, Number]) -> int | None:
+    tops = (evaluate(top, values) for top in binomial_tops(term, index))
+    return min((top for top in tops if isinstance(top, int) and top >= 0), default=None)
+
+
+def _choose(node: Expr, values: Mapping[Symbol, Number]) -> Number:
+    undecided: list[tuple[Expr, Expr]] = []
+    for value, condition in node.args:
+        holds = decided(condition, values)
+        if holds is sympy.true and not undecided:
+            return evaluate(value, values)
+        if holds is not sympy.false:
+            undecided.append((expression(evaluate(value, values)), holds))
+    return _checked(sympy.Piecewise(*undecided) if undecided else sympy.nan)
+
+
+def decided(condition: sympy.Basic, values: Mapping[Symbol, Number]) -> sympy.Basic:
+    if condition.is_Relational:
+        left, right = (expression(evaluate(side, values)) for side in condition.args)
+        if left.free_symbols or right.free_symbols or left.is_infinite or right.is_infinite:
+            return condition.func(left, right)
+        return condition.func(_sign(left - right), 0)
+    return condition.func(*(decided(part, values) for part in condition.args)) if condition.args else condition
+
+
+def _over_roots(node: Expr, values: Mapping[Symbol, Number]) -> Number:
+    [root] = node.fun.variables
+    body = expression(evaluate(node.fun.expr, values))
+    if body.free_symbols - {root} or not body.is_polynomial(root):
+        return sympy.RootSum(node.poly, sympy.Lambda(root, body), auto=False)
+    coefficients = sympy.Poly(body, root).all_coeffs()[::-1]
+    sums = root_sums(polynomial(map(element, node.poly.all_coeffs()[::-1]))).first(len(coefficients))
+    return exact(sympy.Add(*(c * expression(total) for c, total in zip(coefficients, sums))))
+
+
+class FiniteSum(sympy.Sum):  # type: ignore[misc]
+    """A sum known to have no closed form: `doit` adds it up once its limits are numbers, and otherwise leaves it."""
+
+    def doit(self, **hints: object) -> Expr:
+        return expression(evaluate(self, {})) if self.limits[-1][2].is_Rational else self
+
+    def _eval_evalf(self, precision: int) -> Expr:
+        total = self.doit()
+        return None if total.free_symbols or isinstance(total, FiniteSum) else total._evalf(precision)
+
+    def _eval_simplify(self, **options: object) -> Expr:
+        return self.doit()
+
+
+# sympy finds the precedence of a class by its name, and would typeset the square of this sum as a sum of squares.
+FiniteSum.__name__ = "Sum"
+
+
+def _in_radicals(value: Expr) -> Expr:
+    """With sines and cosines of multiples of an arctangent as algebraic numbers, whose relations the field can see."""
+
+    def is_short(angle: Expr) -> bool:
+        multiples = [angle.coeff(arc) for arc in angle.atoms(sympy.atan)]
+        return bool(multiples) and all(k.is_Integer and abs(k) <= _MOST_MULTIPLE for k in multiples)
+
+    waves = (wave for wave in value.atoms(sympy.sin, sympy.cos) if wave.is_number and is_short(wave.args[0]))
+    return value.xreplace({wave: sympy.expand_trig(wave) for wave in waves})
+
+
+class Substitution:
+    """Values for the letters of these names."""
+
+    def __init__(self, values: Mapping[Symbol | str, object]) -> None:
+        for key in values:
+            if not isinstance(key, (str, Symbol)):
+                raise TypeError(f"subs replaces a symbol or its name, not {brief(key)}")
+        self.values = {getattr(key, "name", key): simplest(value) for key, value in values.items()}
+        self._generators: dict[Expr, Weight] = {}
+
+    def number(self, value: Number) -> Number:
+        if not isinstance(value, Expr):
+            return value
+        chosen = {symbol: self.values[symbol.name] for symbol in value.free_symbols if symbol.name in self.values}
+        try:
+            return simplest(evaluate(value, chosen))
+        except ZeroDivisionError:
+            raise SymdiceError(f"{brief(value)} is undefined at {chosen}") from None
+
+    def outcome(self, value: Outcome) -> Outcome:
+        if isinstance(value, tuple):
+            return getattr(value, "_make", tuple)(map(self.outcome, value))
+        return frozenset(map(self.outcome, value)) if isinstance(value, frozenset) else self.number(value)
+
+    def weight(self, value: Weight) -> Weight:
+        if not isinstance(value, Element):
+            return value
+        point: list[Weight] = [0] * (len(value.field.generators) + 1)
+        for place in value.used():
+            name = value.field.generators[place - 1].name
+            if name not in self._generators:
+                self._generators[name] = element(_in_radicals(expression(self.number(name))))
+            point[place] = self._generators[name]
+        try:
+            return value.at(point)
+        except ZeroDivisionError:
+            return element(self.number(expression(value)))  # generators may be undefined alone, and not together
+
+
+def hash_of_value(value: Expr) -> int:
+    """A hash on which equal formulas agree: that of their value at a point that depends only on the letters' names."""
+    codes = {letter: 5 + sum(letter.name.encode()) % 13 for letter in value.free_symbols}
+    point = {letter: Fraction(1, code) if means_chance(letter) else code for letter, code in codes.items()}
+    number = Substitution(point).number(value) if point else simplest(value)
+    return hash(number) if is_rational(number) else 0

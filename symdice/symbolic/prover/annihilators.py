@@ -1,0 +1,69 @@
+"""A recurrence for a formula, for all large n: remove its terms one at a time, and compose the recurrences that do."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeVar
+
+from symdice.algebra import elements
+from symdice.algebra.field import ONE, Scalar
+from symdice.symbolic.prover import coefficient_field, constant_terms, elimination, factor_signs, finite_sums, translate
+from symdice.symbolic.prover.case_splits import Cell, Split
+from symdice.symbolic.prover.index_polynomials import Letter, Unprovable
+from symdice.symbolic.prover.normal_form import Factorial, Terms
+from symdice.symbolic.prover.proof_tree import Cancels, Extraction, Induction, Step
+
+T = TypeVar("T")
+
+_MOST_STEPS = 12
+
+
+class Annihilation(NamedTuple):
+    coefficients: list[Scalar]
+    proof: Step
+
+
+def for_large(n: Letter, cell: Cell, read: Callable[[Cell], T]) -> tuple[int, T]:
+    """The result from some n on. It must not depend on the remainder of n, or on which other letter is greater."""
+    while True:
+        cell.charge(100)
+        try:
+            result = read(cell)
+        except Split as split:
+            parts = (part for part in split.parts(cell) if part.region.ends(n.form)[1] is None)
+            if split.letters != {n} or (part := next(parts, None)) is None or part.values != cell.values:
+                raise Unprovable from None
+            cell = part
+        else:
+            return int(cell.region.ends(n.form)[0] or 0), result
+
+
+def _composed(outer: Sequence[Scalar], inner: Sequence[Scalar], n: Letter) -> list[Scalar]:
+    if len(outer) == 1:
+        return [outer[0] * c for c in inner] if outer[0] != 1 else list(inner)
+    result = [ONE * 0] * (len(outer) + len(inner) - 1)
+    for i, a in enumerate(outer):
+        for j, b in enumerate(inner):
+            result[i + j] += a * coefficient_field.substituted(b, {n: n.form + i})
+    return result
+
+
+def annihilated(terms: Terms, n: Letter, cell: Cell, steps: int = 0) -> Annihilation:
+    """On a cell that goes on for ever in n."""
+    if not (terms := finite_sums.gathered(terms, cell)):
+        return Annihilation([ONE], Cancels())
+    for atoms, c in terms:
+        is_divided = any(power < 0 and not isinstance(atom, Factorial) for atom, power in atoms)
+        if (
+            is_divided
+            or steps > _MOST_STEPS
+            or factor_signs.is_zero(elements.content(elements.sides(c)[1], constant_terms.has_x), cell)
+        ):
+            raise Unprovable
+    simplification = constant_terms.Simplification(translate.binomial, cell)
+    if constant_terms.is_in(terms) and (simpler := simplification.of(terms)) != terms:
+        coefficients, proof = annihilated(simpler, n, cell, steps)
+        return Annihilation(coefficients, Extraction(simplification.rewrites, proof))
+    first = elimination.along(terms, n, cell)
+    result, certificate = first.applied(cell)
+    rest = annihilated(result := result.normal(cell), n, cell, steps + 1)
+    proof = Induction(n, terms, first.coefficients, certificate, result, rest.proof, [])
+    return Annihilation(_composed(rest.coefficients, first.coefficients, n), proof)

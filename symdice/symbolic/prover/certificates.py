@@ -1,0 +1,115 @@
+"""The checker of certificates. It takes nothing on trust from the search, and shares no code with it.
+
+For any G that is defined from L to U + 1, the sum of G(k + 1) − G(k) from L to U is G(U + 1) − G(L). So a combination
+of shifted sums is that difference, the terms outside L … U, and the sum of whatever G fails to account for. Likewise
+x·g′ has no constant term. A wrong certificate only leaves a remainder that is no easier to prove.
+"""
+
+import math
+from collections.abc import Sequence
+
+from symdice.algebra import elements
+from symdice.algebra.field import ONE, Scalar, total
+from symdice.symbolic.prover import coefficient_field, constant_terms, factor_signs, finite_sums
+from symdice.symbolic.prover.case_splits import Cell
+from symdice.symbolic.prover.index_polynomials import Form, Letter, Unprovable
+from symdice.symbolic.prover.normal_form import Summation, Terms, added
+from symdice.symbolic.prover.polyhedra import Bound
+from symdice.symbolic.prover.proof_tree import Difference
+
+_WIDEST_MARGIN = 40
+
+
+def shifted(terms: Terms, n: Letter | None, steps: int, cell: Cell) -> Terms:
+    return terms.substituted({n: n.form + steps}, cell) if n else terms
+
+
+def _poles(g: Terms) -> list[Scalar]:
+    factors = (part for _, c in g for part, _ in elements.factors(elements.sides(c)[1])[1])
+    return [part for part in factors if not coefficient_field.as_power(part) and not _has_no_whole_root(part)]
+
+
+def _has_no_whole_root(factor: Scalar) -> bool:
+    form = coefficient_field.as_form(factor)
+    return (
+        form is not None
+        and form.is_whole
+        and form.constant % (math.gcd(*map(int, form.varying.terms.values())) or 1) != 0
+    )
+
+
+def _clear_of(poles: Sequence[Scalar], k: Letter, low: Form, high: Form, cell: Cell) -> tuple[Form, Form]:
+    """The range, narrowed to leave out the poles that lie a few steps from its ends."""
+    for form in (
+        form
+        for form in map(coefficient_field.as_form, poles)
+        if form is not None and form.is_whole and k in form.letters
+    ):
+        root = k.form - form / form.slope(k).number()
+        past_low, before_high = cell.region.ends(root - low)[1], cell.region.ends(high - root)[1]
+        margins = [math.inf if gap is None else max(math.floor(gap) + 1, 0) for gap in (past_low, before_high)]
+        if min(margins) <= _WIDEST_MARGIN:
+            low, high = (low + int(margins[0]), high) if margins[0] <= margins[1] else (low, high - int(margins[1]))
+    return low, high
+
+
+def of_sum(
+    summation: Summation, n: Letter | None, coefficients: Sequence[Scalar], certificate: Scalar, cell: Cell
+) -> tuple[Terms, Difference]:
+    """Σ coefficients[i]·summation(n + i), on a cell where these sums are as they were read; and what was checked."""
+    k, body = summation.index, summation.body
+    sums_at = [
+        Summation(
+            shifted(body, n, i, cell) * c,
+            k,
+            *(end.substituted({n: n.form + i}) if n else end for end in (summation.low, summation.high)),
+        )
+        for i, c in enumerate(coefficients)
+    ]
+    g = body * certificate
+    poles = _poles(g)
+    first = cell.greatest([each.low for each in sums_at])
+    last = cell.least([summation.high, *(each.high + 1 for each in sums_at)])  # G is needed from first to last
+    first, last = _clear_of(poles, k, first, last, cell)
+    if not cell.holds(last - first):
+        raise Unprovable
+    inside = cell.within(Bound(k.form - first), Bound(last - k.form))
+    for pole in poles:
+        has_index = k in coefficient_field.letters_in(pole)
+        if (
+            not cell.is_sure(lambda: not factor_signs.is_zero(pole, inside))
+            if has_index
+            else factor_signs.is_zero(pole, cell)
+        ):  # noqa: B023
+            raise Unprovable
+    remainder = added([*(each.body for each in sums_at), g, shifted(g, k, 1, cell) * -1]).normal(cell)
+    parts = [g.substituted({k: last}, cell), g.substituted({k: first}, cell) * -1]
+    parts += [each.beyond(first, last - 1, cell) for each in sums_at]
+    if remainder and cell.holds(last - first - 1):
+        parts.append(finite_sums.summed(remainder, k, first, last - 1, cell))
+    return added(parts), Difference(summation, certificate, first, last, remainder)
+
+
+def require_exact(
+    f: Terms, n: Letter | None, coefficients: Sequence[Scalar], top: Scalar, bottom: Scalar, cell: Cell
+) -> None:
+    """That Σ coefficients[i]·f(n + i) = x·(f·top/bottom)′, so that its constant term is 0.
+
+    Both sides are divided by f and multiplied out, since cancelling fractions this large would cost far more.
+    """
+    [(atoms, c)] = f
+    ratios = [ONE]
+    if coefficients[1:]:
+        assert n
+        step = finite_sums.ratio(Terms([(atoms - constant_terms.MARKER, c)]), n, cell)
+        ratios = [coefficient_field.substituted(step, {n: n.form + i}) for i in range(len(coefficients) - 1)]
+    above, below = coefficients[-1], ONE
+    for coefficient, ratio in zip(coefficients[-2::-1], ratios[::-1]):  # by Horner's rule
+        ratio_top, ratio_bottom = elements.sides(ratio)
+        above, below = above * ratio_top + coefficient * below * ratio_bottom, below * ratio_bottom
+    slope_top, slope_bottom = elements.sides(constant_terms.slope(c))
+    cell.charge(20 * (elements.size(top) + elements.size(above)))
+    turned = total([constant_terms.theta(top) * bottom, -top * constant_terms.theta(bottom)])
+    right = (turned * slope_bottom + slope_top * top * bottom) * below
+    if above * slope_bottom * bottom * bottom != right or factor_signs.is_zero(elements.sides(c / bottom)[1], cell):
+        raise Unprovable

@@ -1,0 +1,286 @@
+"""Constant terms of Laurent series in x, which is how a generating function enters a proof.
+
+A term that has the atom `ConstantTerm` stands for the constant term of all its other factors. Those make a rational
+function f, a product of powers. Its constant term is 0 if f is divisible by x. By the residue theorem it is also that
+of f(1/x), less the residues of f/x at its other poles.
+"""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from symdice.algebra import elements
+from symdice.algebra.field import ONE, Generator, Scalar, product, total
+from symdice.algebra.polynomials.univariate import polynomial
+from symdice.symbolic.prover import coefficient_field, factor_signs
+from symdice.symbolic.prover.case_splits import Cell
+from symdice.symbolic.prover.index_polynomials import Form, Letter, Unprovable
+from symdice.symbolic.prover.index_polynomials import added as forms_added
+from symdice.symbolic.prover.normal_form import Atoms, ConstantTerm, Terms, added
+from symdice.symbolic.prover.polyhedra import Bound
+from symdice.symbolic.prover.proof_tree import Rewrite
+
+LETTER = Letter("#x", False)
+X = coefficient_field.of_form(LETTER.form)
+MARKER: Atoms = frozenset([(ConstantTerm(), 1)])
+
+_LONGEST_SERIES = 2000
+_DEEPEST_POLE = 50
+_UNIT = [ONE, ONE], Form({})  # (1 + x)⁰
+
+Binomial = Callable[[Form, Form, Cell], Terms]
+
+
+def has_x(generator: Generator) -> bool:
+    return LETTER in coefficient_field.letters_within(generator)
+
+
+def _is_power_of_x(generator: Generator) -> bool:
+    return has_x(generator) and isinstance(generator.name, coefficient_field.Power)
+
+
+def is_in(terms: Terms) -> bool:
+    return ConstantTerm() in terms.atoms
+
+
+def theta(value: Scalar) -> Scalar:
+    """x times the derivative."""
+
+    def of(generator: Generator) -> Scalar:
+        if isinstance(power := generator.name, coefficient_field.Power):
+            return (
+                elements.variable(generator) * coefficient_field.of_form(Form({power.exponent: 1})) * slope(power.base)
+            )
+        return X
+
+    return total(elements.derivative(value, g) * of(g) for g in elements.generators(value) if has_x(g))
+
+
+def slope(value: Scalar) -> Scalar:
+    """x·f′/f"""
+    factored = Factored.of(value)
+    return total(theta(base) / base * coefficient_field.of_form(n) for base, n in factored.powers.items())
+
+
+def _with_x(value: Scalar, image: Scalar) -> Scalar:
+    def new(generator: Generator) -> Scalar | None:
+        if not has_x(generator):
+            return None
+        if isinstance(power := generator.name, coefficient_field.Power):
+            return coefficient_field.raised(_with_x(power.base, image), Form({power.exponent: 1}))
+        return image
+
+    return elements.replaced(value, new)
+
+
+class Factored(NamedTuple):
+    """A factor without x, and the exponent of each irreducible polynomial in x and its powers."""
+
+    factor: Scalar
+    powers: dict[Scalar, Form]
+
+    @staticmethod
+    def of(value: Scalar) -> "Factored":
+        found: dict[Scalar, Form] = {}
+        constants = []
+        number, parts = coefficient_field.bases(value)
+        for part, n in parts:
+            if LETTER not in coefficient_field.letters_in(part):
+                constants.append(part**n)
+                continue
+            base, exponent = coefficient_field.as_power(part) or (part, ())
+            found[base] = found.get(base, Form({})) + Form({exponent: n})
+        return Factored(number * product(constants), {base: n for base, n in found.items() if n.terms})
+
+    def whole(self) -> Scalar:
+        return self.factor * product(coefficient_field.raised(base, n) for base, n in self.powers.items())
+
+
+def monomials(value: Scalar) -> list[tuple[Form, Scalar]]:
+    """The exponents and coefficients of a polynomial in x and in powers such as xᵐ."""
+    top, bottom = elements.sides(value)
+    if LETTER in coefficient_field.letters_in(bottom):
+        raise Unprovable
+    found = []
+    for key, c in elements.grouped(top, has_x).items():
+        exponents = Factored.of(elements.of_powers(key)).powers
+        if set(exponents) - {X}:
+            raise Unprovable
+        found.append((exponents.get(X, Form({})), c / bottom))
+    return found
+
+
+def _lowest(base: Scalar, cell: Cell) -> tuple[Form, Scalar, list[Form]]:
+    """The exponent and coefficient of its one lowest term, and the exponents of the others."""
+    cell.charge(150 * elements.size(base))
+    terms = monomials(base)
+    least = cell.least([exponent for exponent, _ in terms])
+    others = [exponent for exponent, _ in terms if exponent != least]
+    [c] = (c for exponent, c in terms if exponent == least)
+    if not all(cell.holds(exponent - least, False) for exponent in others) or factor_signs.is_zero(c, cell):
+        raise Unprovable
+    return least, c, others
+
+
+def order(f: Factored, cell: Cell) -> Form:
+    """The exponent of the first term of its series."""
+    return forms_added(_lowest(base, cell)[0] * n for base, n in f.powers.items())
+
+
+def _last_coefficient(series: Sequence[tuple[Sequence[Scalar], Form]], place: int, cell: Cell) -> Scalar:
+    """That of a product of powers of series whose first terms are not 0 (by J. C. P. Miller's recurrence)."""
+    if place > _LONGEST_SERIES:
+        raise Unprovable
+    result = polynomial([ONE])
+    for a, exponent in series:
+        cell.charge(place * len(a) * 10)
+        n, u = coefficient_field.of_form(exponent), [ONE]
+        for k in range(1, place + 1):
+            parts = ((n * j - (k - j)) * a[j] * u[k - j] for j in range(1, min(k + 1, len(a))) if a[j])
+            u.append(total(parts) / (k * a[0]))
+        result = polynomial((result * polynomial(u)).coeffs()[: place + 1])
+    return result[place] * product(coefficient_field.raised(a[0], exponent) for a, exponent in series)
+
+
+def _coefficients(base: Scalar) -> list[Scalar]:
+    terms = {int(exponent.number()): c for exponent, c in monomials(base)}
+    return [terms.get(k, ONE * 0) for k in range(max(terms) + 1)]
+
+
+def _explicit(f: Factored, binomial: Binomial, cell: Cell) -> Terms | None:
+    """Where its terms start within a few of the constant one, or where only one binomial matters."""
+    place, factor, bases = -order(f, cell), f.factor, {}
+    if cell.region.implies(Bound(-place, False)):
+        return Terms()
+    for base, n in f.powers.items():
+        least, c, others = _lowest(base, cell)
+        if all(cell.region.implies(Bound(exponent - least - place, False)) for exponent in others):
+            factor *= coefficient_field.raised(c, n)  # its later terms come too late
+        elif any(exponent.letters for exponent in (least, *others)):
+            return None
+        else:
+            bases[base] = n
+    series = [(_coefficients(base), n) for base, n in bases.items()]
+    if not place.letters:
+        return Terms.of(factor * _last_coefficient(series, int(place.constant), cell))
+    fixed = [(a, n) for a, n in series if not n.letters and n.constant > 0]
+    varying = [pair for pair in series if pair not in fixed]
+    if not varying:  # a high power of a binomial is one coefficient, and need not be multiplied out
+        varying = [max([pair for pair in fixed if len(pair[0]) == 2], key=lambda pair: pair[1].constant, default=_UNIT)]
+        fixed = [pair for pair in fixed if pair is not varying[0]]
+    if varying[1:] or len(varying[0][0]) != 2:
+        return None
+    [((a, b), n)], extra = varying, polynomial([ONE])
+    if factor_signs.is_zero(b, cell):
+        return None
+    for coefficients, times in fixed:
+        extra *= polynomial(coefficients) ** int(times.constant)
+    return added(
+        binomial(n, place - j, cell)
+        * (factor * c * coefficient_field.raised(a, n - place + j) * coefficient_field.raised(b, place - j))
+        for j, c in enumerate(extra.coeffs())
+        if c
+    )
+
+
+def _around(root: Scalar, base: Scalar, length: int) -> list[Scalar]:
+    """The series in t at x = root·eᵗ."""
+    terms = [
+        (coefficient_field.of_form(exponent), c * coefficient_field.raised(root, exponent))
+        for exponent, c in monomials(base)
+    ]
+    return [total(c * e**j for e, c in terms) / math.factorial(j) for j in range(length)]
+
+
+def _rejoined(f: Factored) -> Factored:
+    """With (1 − xᵐ)ⁿ·(1 + xᵐ)ⁿ as one power, since which of the two is 0 at −1 depends on m."""
+    joined: dict[Form, Scalar] = {}
+    others = {}
+    for base, n in f.powers.items():
+        if any(map(_is_power_of_x, elements.generators(base))):
+            joined[n] = joined.get(n, ONE) * base
+        else:
+            others[base] = n
+    return Factored(f.factor, others | {base: n for n, base in joined.items()})
+
+
+def _residue(f: Factored, pole: Scalar, cell: Cell) -> Scalar:
+    """That of f/x at the root of a linear factor."""
+    coefficients = _coefficients(pole)
+    if len(coefficients) != 2 or any(factor_signs.is_zero(c, cell) for c in coefficients):
+        raise Unprovable
+    root = -coefficients[0] / coefficients[1]
+    f = _rejoined(f)
+    is_zero_there = {base: not _around(root, base, 1)[0] for base in f.powers}
+    depth = -forms_added(n for base, n in f.powers.items() if is_zero_there[base])
+    if cell.region.implies(Bound(-depth)):
+        return ONE * 0
+    if (length := int(depth.number())) > _DEEPEST_POLE:
+        raise Unprovable
+    series = [(_around(root, base, length + 1)[is_zero_there[base] :], n) for base, n in f.powers.items()]
+    if any(factor_signs.is_zero(a[0], cell) for a, _ in series):
+        raise Unprovable
+    return f.factor * _last_coefficient(series, length - 1, cell)
+
+
+def _residues(f: Factored, cell: Cell) -> Scalar | None:
+    """The sum of those of f/x, but at 0; None if that is not known."""
+    poles = [base for base, n in f.powers.items() if base != X and not cell.region.implies(Bound(n))]
+    with suppress(Unprovable):
+        return total(_residue(f, pole, cell) for pole in poles)
+    return None
+
+
+def reflected(value: Scalar, cell: Cell) -> Scalar:
+    """With 1/x for x, if that is sure to keep the constant term."""
+    if _residues(Factored.of(value), cell) != 0:
+        raise Unprovable
+    return _with_x(value, 1 / X)
+
+
+def _kind(value: Scalar) -> str:
+    return str(
+        sorted(
+            (str(coefficient_field.written(base)), str(n.varying))
+            for base, n in Factored.of(value).powers.items()
+            if n.letters
+        )
+    )
+
+
+def _pieces(c: Scalar) -> Iterator[Scalar]:
+    for key, rest in elements.grouped(c, _is_power_of_x).items():
+        yield rest * elements.of_powers(key)
+
+
+class Simplification:
+    """`rewrites` says afterwards what was done."""
+
+    def __init__(self, binomial: Binomial, cell: Cell) -> None:
+        self.binomial, self.cell, self.rewrites = binomial, cell, list[Rewrite]()
+
+    def of(self, terms: Terms) -> Terms:
+        """With the constant terms worked out that can be, and of f and f(1/x) always the same one."""
+        parts = []
+        for atoms, c in terms:
+            if atoms >= MARKER and not any(LETTER in atom.letters for atom, _ in atoms):
+                parts += [self._of_piece(piece) * Terms([(atoms - MARKER, ONE)]) for piece in _pieces(c)]
+            else:
+                parts.append(Terms([(atoms, c)]))
+        return added(parts)
+
+    def _of_piece(self, piece: Scalar) -> Terms:
+        f, cell = Factored.of(piece), self.cell
+        cell.charge(500 + 100 * elements.size(piece))
+        if (value := _explicit(f, self.binomial, cell)) is not None:
+            self.rewrites.append(Rewrite(piece, value))
+            return value
+        if (residue := _residues(f, cell)) is not None:
+            mirrored = _with_x(piece, 1 / X)
+            value = _explicit(Factored.of(mirrored), self.binomial, cell)
+            if value is not None or _kind(mirrored) < _kind(piece):
+                self.rewrites.append(Rewrite(piece, Terms([(MARKER, mirrored)]) - residue, residue))
+                self.rewrites += [] if value is None else [Rewrite(mirrored, value)]
+                return (Terms([(MARKER, mirrored)]) if value is None else value) - residue
+        return Terms([(MARKER, piece)])

@@ -1,0 +1,163 @@
+"""A recurrence that removes one term of a formula, and what it makes of the whole formula.
+
+A hypergeometric term has its ratio. A sum has Zeilberger's recurrence, and a constant term that of Almkvist and
+Zeilberger (Petkovšek, Wilf and Zeilberger, "A = B", 1996). The search proposes those, and `certificates` checks them.
+"""
+
+import itertools
+import math
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from symdice.algebra import elements
+from symdice.algebra.field import ONE, Scalar, product, total
+from symdice.algebra.linear.nullspace import first_dependency
+from symdice.algebra.recurrences import zeilberger
+from symdice.symbolic.prover import certificates, coefficient_field, constant_terms, finite_sums
+from symdice.symbolic.prover.case_splits import Cell
+from symdice.symbolic.prover.index_polynomials import Letter, Unprovable
+from symdice.symbolic.prover.normal_form import Summation, Terms, Total, added
+from symdice.symbolic.prover.proof_tree import Certificate, Derivative
+
+_MOST_UNKNOWNS = 60
+
+
+class Elimination(NamedTuple):
+    """`applied` gives Σ coefficients[i]·terms(n + i) on a cell where all of those are as they were read."""
+
+    coefficients: list[Scalar]
+    applied: Callable[[Cell], tuple[Terms, Certificate | None]]
+
+
+def combined(terms: Terms, n: Letter | None, coefficients: list[Scalar], cell: Cell) -> Terms:
+    return added(certificates.shifted(terms, n, i, cell) * c for i, c in enumerate(coefficients))
+
+
+def _without_sums(piece: Terms) -> Terms:
+    [(atoms, c)] = piece
+    return Terms([(frozenset(pair for pair in atoms if not pair[0].depth), c)])
+
+
+def _sums_in(piece: Terms, n: Letter | None) -> list[Total]:
+    """Those whose terms have this letter, or any integer one."""
+
+    def varies(atom: Total) -> bool:
+        letters = atom.body.letters - {atom.index}
+        return n in letters if n else any(letter.whole for letter in letters)
+
+    return [atom for atom in piece.atoms if isinstance(atom, Total) and varies(atom)]
+
+
+def in_order(terms: Terms, n: Letter) -> list[Terms]:
+    """Its terms, the deepest first."""
+
+    def depth(piece: Terms) -> tuple[int, bool, bool, int]:
+        sums_within = sum(e for atoms, _ in piece for atom, e in atoms if atom.depth)
+        return piece.depth, bool(_sums_in(piece, n)), constant_terms.is_in(piece), sums_within
+
+    return sorted(terms.pieces(n), key=depth, reverse=True)
+
+
+def ratios(terms: Terms, n: Letter, cell: Cell) -> Iterator[Scalar]:
+    """Those of its terms without their sums."""
+    for piece in in_order(terms, n):
+        if _sums_in(piece, n):
+            raise Unprovable
+        yield finite_sums.ratio(_without_sums(piece), n, cell)
+
+
+def _of_sum(terms: Terms, piece: Terms, n: Letter | None, cell: Cell) -> Elimination:
+    [(atoms, c)], found = piece, _sums_in(piece, n)
+    if len(found) != 1 or (found[0], 1) not in atoms or constant_terms.is_in(piece):
+        raise Unprovable
+    inner = found[0].opened(cell, {})
+    k, body = inner.index, inner.body * Terms([(atoms - {(found[0], 1)}, c)])
+    if any(not atom.body.letters.isdisjoint([k, n]) for atom in body.atoms if isinstance(atom, Total)):
+        raise Unprovable
+    if n and not all(isinstance(end.slope(n).number(), int) for end in (inner.low, inner.high)):
+        raise Unprovable
+    term, summation = _without_sums(body), Summation(body, k, inner.low, inner.high)
+    shift, letter = (finite_sums.ratio(term, n, cell), coefficient_field.generator_of(n)) if n else (None, None)
+    telescoper = zeilberger.of_sum(
+        finite_sums.ratio(term, k, cell), coefficient_field.generator_of(k), shift, letter, cell.work.meter
+    )
+    if telescoper is None:
+        raise Unprovable
+    coefficients, certificate = telescoper.coefficients, telescoper.top / telescoper.bottom
+
+    def applied(cell: Cell) -> tuple[Terms, Certificate]:
+        edges, checked = certificates.of_sum(summation, n, coefficients, certificate, cell)
+        return edges + combined(terms - piece, n, coefficients, cell), checked
+
+    return Elimination(coefficients, applied)
+
+
+def _by_unknowns(f: Scalar, cell: Cell) -> zeilberger.Telescoper | None:
+    """Where f has powers such as xᵐ: try G as a combination of f's own terms, each times a few factors."""
+    exponents = constant_terms.Factored.of(f).powers
+    polynomial = product(base ** int(n.constant) for base, n in exponents.items() if not n.letters and n.constant > 0)
+    bases = product(base for base, n in exponents.items() if n.letters and base != constant_terms.X)
+    keys = list(elements.grouped(polynomial, constant_terms.has_x))
+    highest = {g: max(dict(key).get(g, 0) for key in keys) for key in keys for g, _ in key}
+    if math.prod(n + 1 for n in highest.values()) > _MOST_UNKNOWNS:
+        return None
+    grid = itertools.product(*(range(n + 1) for n in highest.values()))
+    tops = [bases * elements.of_powers(tuple(zip(highest, powers_of))) for powers_of in grid]
+    slope = constant_terms.slope(f / polynomial)
+    images = [*(constant_terms.theta(top) + slope * top for top in tops), polynomial]
+    scale = elements.sides(slope * bases)[1]
+    columns = [elements.grouped(image * scale, constant_terms.has_x) for image in images]
+    rows = list(dict.fromkeys(key for column in columns for key in column))
+    found = first_dependency([[column.get(key, ONE * 0) for key in rows] for column in columns], cell.work.meter)
+    if found is None or len(found) < len(images):
+        return None
+    return zeilberger.Telescoper([found[-1]], -total(c * top for c, top in zip(found, tops)), polynomial)
+
+
+def _of_constant_term(terms: Terms, piece: Terms, n: Letter | None, cell: Cell) -> Elimination:
+    [(atoms, c)] = piece
+    slope, letter = constant_terms.slope(c), coefficient_field.generator_of(n) if n else None
+    shift = finite_sums.ratio(Terms([(atoms - constant_terms.MARKER, c)]), n, cell) if n else None
+    if piece.depth:
+        raise Unprovable
+    if any(
+        constant_terms.has_x(g) and not coefficient_field.letter_of(g)
+        for g in elements.generators(slope * (shift or ONE))
+    ):
+        telescoper = None if n else _by_unknowns(c, cell)
+    else:
+        x = coefficient_field.generator_of(constant_terms.LETTER)
+        telescoper = zeilberger.of_constant_term(slope, x, shift, letter, cell.work.meter)
+    if telescoper is None:
+        raise Unprovable
+    coefficients, top, bottom = telescoper
+
+    def applied(cell: Cell) -> tuple[Terms, Certificate]:
+        certificates.require_exact(piece, n, coefficients, top, bottom, cell)
+        return combined(terms - piece, n, coefficients, cell), Derivative(piece, top, bottom)
+
+    return Elimination(coefficients, applied)
+
+
+def plain(terms: Terms, n: Letter, coefficients: list[Scalar]) -> Elimination:
+    return Elimination(coefficients, lambda cell: (combined(terms, n, coefficients, cell), None))
+
+
+def along(terms: Terms, n: Letter, cell: Cell) -> Elimination:
+    piece = in_order(terms, n)[0]
+    if _sums_in(piece, n):
+        return _of_sum(terms, piece, n, cell)
+    if constant_terms.is_in(piece):
+        return _of_constant_term(terms, piece, n, cell)
+    top, bottom = elements.sides(finite_sums.ratio(_without_sums(piece), n, cell))
+    return plain(terms, n, [-top, bottom])
+
+
+def in_place(terms: Terms, cell: Cell) -> Elimination:
+    """Of order 0: a sum that telescopes as it stands, or a function that is a derivative."""
+    for piece in sorted((Terms([term]) for term in terms), key=lambda piece: -piece.depth):
+        if _sums_in(piece, None):
+            return _of_sum(terms, piece, None, cell)
+        if constant_terms.is_in(piece):
+            return _of_constant_term(terms, piece, None, cell)
+    raise Unprovable

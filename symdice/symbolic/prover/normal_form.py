@@ -1,0 +1,357 @@
+"""A formula on a cell: a sum of products of atoms, with coefficients in a field.
+
+On the cell every factorial has an argument that is not negative, and every sum has at least one term and no pole. So
+(n + 1)! is (n + 1)·n!, and a sum to n + 1 is that to n and one more term. `normal` rewrites by these two rules.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import sympy
+from sympy import Expr
+
+from symdice.algebra import elements
+from symdice.algebra.field import ONE, Scalar, Weight, product
+from symdice.caching import cached
+from symdice.costs import capped
+from symdice.symbolic.expressions.from_sympy import element
+from symdice.symbolic.prover import coefficient_field
+from symdice.symbolic.prover.case_splits import Cell
+from symdice.symbolic.prover.index_polynomials import Form, Letter, Unprovable, Values, Whole
+
+MOST_UNROLLED = 1000
+
+
+class Atom:
+    depth = 0  # of nested sums
+
+    @property
+    def letters(self) -> frozenset[Letter]:
+        raise NotImplementedError
+
+    def substituted(self, values: Values, cell: Cell) -> "Terms":
+        raise NotImplementedError
+
+    def written(self) -> Expr:
+        raise NotImplementedError
+
+    def family(self) -> tuple[object, int] | None:
+        """Atoms of one family differ by a whole number of steps: the family, and the place of this one."""
+        return None
+
+    def from_earlier(self, steps: int, cell: Cell) -> "Terms":
+        """This atom, in terms of the one that is so many steps before it."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class ConstantTerm(Atom):
+    """It makes its term the constant term, in x, of the other factors. So it never meets another."""
+
+    letters: frozenset[Letter] = frozenset()
+
+    def written(self) -> Expr:
+        return sympy.S.One
+
+
+Atoms: TypeAlias = frozenset[tuple[Atom, int]]
+
+
+def _joined(ours: Atoms, theirs: Atoms) -> Atoms:
+    exponents = dict(ours)
+    for atom, n in theirs:
+        if atom in exponents and isinstance(atom, ConstantTerm):
+            raise Unprovable
+        exponents[atom] = exponents.get(atom, 0) + n
+    return frozenset(pair for pair in exponents.items() if pair[1])
+
+
+class Terms:
+    def __init__(self, terms: Iterable[tuple[Atoms, Scalar]] = ()) -> None:
+        added: dict[Atoms, Scalar] = {}
+        for atoms, c in terms:
+            added[atoms] = added[atoms] + c if atoms in added else c
+        self.terms: Mapping[Atoms, Scalar] = {atoms: c for atoms, c in added.items() if c}
+
+    @staticmethod
+    def of(value: "Terms | Atom | Form | Weight") -> "Terms":
+        if isinstance(value, Terms):
+            return value
+        if isinstance(value, Atom):
+            return Terms([(frozenset([(value, 1)]), ONE)])
+        return Terms([(frozenset(), coefficient_field.of_form(value) if isinstance(value, Form) else ONE * value)])
+
+    def __iter__(self) -> Iterator[tuple[Atoms, Scalar]]:
+        return iter(self.terms.items())
+
+    def __len__(self) -> int:
+        return len(self.terms)
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self.terms))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Terms) and self.terms == other.terms
+
+    def __repr__(self) -> str:
+        return str(self.written())
+
+    def __add__(self, other: "Terms | Weight") -> "Terms":
+        return Terms([*self, *Terms.of(other)])
+
+    def __sub__(self, other: "Terms | Weight") -> "Terms":
+        return self + Terms.of(other) * -1
+
+    def __mul__(self, other: "Terms | Weight") -> "Terms":
+        return Terms((_joined(ours, theirs), a * b) for theirs, b in Terms.of(other) for ours, a in self)
+
+    def power(self, n: int, cell: Cell) -> "Terms":
+        if n != 1 and ConstantTerm() in self.atoms:
+            raise Unprovable
+        if len(self) == 1:
+            [(atoms, c)] = self
+            cell.charge(capped(abs(n)) if elements.generators(c) else 0)
+            return Terms(
+                [(frozenset((atom, e * n) for atom, e in atoms if n), coefficient_field.raised(c, Form.of(n)))]
+            )
+        if n < 0:
+            raise Unprovable if self else ZeroDivisionError
+        return multiplied((self for _ in range(n if self else min(n, 1))), cell)
+
+    @cached
+    def atoms(self) -> frozenset[Atom]:
+        return frozenset(atom for atoms in self.terms for atom, _ in atoms)
+
+    @cached
+    def letters(self) -> frozenset[Letter]:
+        return frozenset().union(
+            *(atom.letters for atom in self.atoms), *map(coefficient_field.letters_in, self.terms.values())
+        )
+
+    @property
+    def depth(self) -> int:
+        return max((atom.depth for atom in self.atoms), default=0)
+
+    @property
+    def work(self) -> float:
+        """The calls that one operation on it costs."""
+        return sum(20 + 10 * len(atoms) + elements.size(c) for atoms, c in self)
+
+    def scalar(self) -> Scalar:
+        if self.atoms:
+            raise Unprovable
+        return self.terms.get(frozenset(), ONE * 0)
+
+    def rewritten(self, images: Mapping[Atom, "Terms"], cell: Cell, change: Callable[[Scalar], Scalar]) -> "Terms":
+        cell.charge(5 * self.work)
+        return added(
+            multiplied(
+                [
+                    Terms([(frozenset(pair for pair in atoms if pair[0] not in images), change(c))]),
+                    *(images[atom].power(n, cell) for atom, n in atoms if atom in images),
+                ],
+                cell,
+            )
+            for atoms, c in self
+        )
+
+    def substituted(self, values: Values, cell: Cell) -> "Terms":
+        if not (values := {x: form for x, form in values.items() if x in self.letters and form != x.form}):
+            return self
+        images = {atom: atom.substituted(values, cell) for atom in self.atoms if not atom.letters.isdisjoint(values)}
+        return self.rewritten(images, cell, lambda c: coefficient_field.substituted(c, values))
+
+    def normal(self, cell: Cell) -> "Terms":
+        """With one atom of each family."""
+        result = self
+        while True:
+            places = {atom: found for atom in result.atoms if (found := atom.family())}
+            first: dict[object, int] = {}
+            for family, place in places.values():
+                first[family] = min(place, first.get(family, place))
+            later = {atom: place - first[family] for atom, (family, place) in places.items() if place > first[family]}
+            if not later:
+                return result
+            if max(later.values()) > MOST_UNROLLED:
+                raise Unprovable
+            images = {atom: atom.from_earlier(steps, cell) for atom, steps in later.items()}
+            result = result.rewritten(images, cell, lambda c: c)
+
+    def pieces(self, letter: Letter) -> Iterator["Terms"]:
+        """Its terms, with each product of powers in this letter as a term of its own."""
+        for atoms, c in self:
+            for key, rest in elements.grouped(c, coefficient_field.is_power_in(letter)).items():
+                yield Terms([(atoms, rest * elements.of_powers(key))])
+
+    def written(self) -> Expr:
+        def term(atoms: Atoms, c: Scalar) -> Expr:
+            factors = sympy.Mul(coefficient_field.written(c), *(atom.written() ** n for atom, n in atoms))
+            return sympy.Function("CT")(factors) if (ConstantTerm(), 1) in atoms else factors
+
+        return sympy.Add(*(term(atoms, c) for atoms, c in self))
+
+
+def added(parts: Iterable[Terms]) -> Terms:
+    return Terms(term for part in parts for term in part)
+
+
+def multiplied(parts: Iterable[Terms], cell: Cell) -> Terms:
+    result = Terms.of(1)
+    for part in parts:
+        cell.charge(result.work * len(part) + part.work * len(result))
+        result *= part
+    return result
+
+
+@dataclass(frozen=True)
+class Factorial(Atom):
+    argument: Form
+
+    @property
+    def letters(self) -> frozenset[Letter]:
+        return self.argument.letters
+
+    def substituted(self, values: Values, cell: Cell) -> Terms:
+        return factorial(self.argument.substituted(values))
+
+    def written(self) -> Expr:
+        return sympy.factorial(self.argument.expression)
+
+    def family(self) -> tuple[object, int]:
+        place = int(self.argument.constant // 1)
+        return self.argument - place, place
+
+    def from_earlier(self, steps: int, cell: Cell) -> Terms:
+        cell.charge(steps * (20 + steps))
+        return factorial(self.argument - steps) * falling(coefficient_field.of_form(self.argument), steps)
+
+
+def falling(top: Scalar, count: int) -> Scalar:
+    return product(top - j for j in range(count))
+
+
+def factorial(argument: Form) -> Terms:
+    if argument.letters:
+        return Terms.of(Factorial(argument))
+    return Terms.of(element(coefficient_field.with_values(sympy.gamma(argument.expression + 1, evaluate=False), {})))
+
+
+@dataclass(frozen=True)
+class Opaque(Atom):
+    """A function of integer letters about which nothing is known but its values."""
+
+    node: Expr
+
+    @cached
+    def letters(self) -> frozenset[Letter]:
+        return frozenset(map(Letter.of, self.node.free_symbols))
+
+    def substituted(self, values: Values, cell: Cell) -> Terms:
+        cell.charge(200 * self.node.count_ops())
+        return opaque(coefficient_field.with_values(self.node, values))
+
+    def written(self) -> Expr:
+        return self.node
+
+
+def opaque(node: Expr) -> Terms:
+    if any(Letter.of(symbol).whole for symbol in node.free_symbols):
+        return Terms.of(Opaque(_standard(node)))
+    return Terms.of(element(_standard(node)))
+
+
+def _standard(node: Expr) -> Expr:
+    """With sums that differ only in their class or in the names of their indices made equal."""
+
+    def renamed(loop: Expr) -> Expr:
+        depth = len(loop.function.atoms(sympy.Sum))
+        names = {limit[0]: Whole(f"#-{100 * depth + i + 100}") for i, limit in enumerate(loop.limits)}
+        outside, inside = loop.function.as_independent(*names, as_Add=False)
+        return outside * sympy.Sum(inside, *loop.limits).xreplace(names)
+
+    return node.replace(lambda x: isinstance(x, sympy.Sum), renamed)
+
+
+@dataclass(frozen=True)
+class Total(Atom):
+    """Σ body over `index` from low to high. The body is one term, in which every factor has the index."""
+
+    low: Form
+    high: Form
+    body: Terms
+
+    @cached
+    def depth(self) -> int:
+        return self.body.depth + 1
+
+    @property
+    def index(self) -> Letter:
+        return _bound_index(self.body)
+
+    @cached
+    def letters(self) -> frozenset[Letter]:
+        return self.low.letters | self.high.letters | (self.body.letters - {self.index})
+
+    def opened(self, cell: Cell, values: Values) -> "Summation":
+        """With a free index, and values for other letters."""
+        index = cell.work.index()
+        body = self.body.substituted({**values, self.index: index.form}, cell)
+        return Summation(body, index, self.low.substituted(values), self.high.substituted(values))
+
+    def substituted(self, values: Values, cell: Cell) -> Terms:
+        return self.opened(cell, values).closed(cell)
+
+    def written(self) -> Expr:
+        index, body = self.index.symbol, self.body.written()
+        if body == 1 / index and self.low == Form.of(1):
+            return sympy.harmonic(self.high.expression)
+        return sympy.Sum(body, (index, self.low.expression, self.high.expression))
+
+    def family(self) -> tuple[object, int]:
+        return (self.low, self.high.varying, self.body), int(self.high.constant)
+
+    def from_earlier(self, steps: int, cell: Cell) -> Terms:
+        last = (self.body.substituted({self.index: self.high - j}, cell) for j in range(steps))
+        return added([Terms.of(Total(self.low, self.high - steps, self.body)), *last])
+
+
+def _bound_index(body: Terms) -> Letter:
+    """The same for equal bodies, and unlike that of any sum within."""
+    return Letter(f"#-{body.depth + 1}", True)
+
+
+@dataclass(frozen=True)
+class Summation:
+    """A sum whose index is a free letter, to work on. It has at least one term, unless its length is a number."""
+
+    body: Terms
+    index: Letter
+    low: Form
+    high: Form
+
+    def at(self, place: Form, cell: Cell) -> Terms:
+        return self.body.substituted({self.index: place}, cell)
+
+    def closed(self, cell: Cell) -> Terms:
+        length = self.high - self.low + 1
+        if not length.letters and length.constant <= MOST_UNROLLED:
+            return added(self.at(self.low + j, cell) for j in range(int(length.constant)))
+        return added(self._closed(atoms, c, cell) for atoms, c in self.body)
+
+    def _closed(self, atoms: Atoms, c: Scalar, cell: Cell) -> Terms:
+        inside = frozenset(pair for pair in atoms if self.index in pair[0].letters)
+        outside = elements.content(c, lambda generator: self.index in coefficient_field.letters_within(generator))
+        body = Terms([(inside, c / outside)])
+        body = body.substituted({self.index: _bound_index(body).form}, cell)
+        [(renamed, rest)] = body  # whose sign may have turned with the order of the letters
+        sign = elements.content(rest, lambda generator: True)
+        total = Total(self.low, self.high, Terms([(renamed, rest / sign)]))
+        return Terms([(_joined(atoms - inside, frozenset([(total, 1)])), outside * sign)])
+
+    def beyond(self, low: Form, high: Form, cell: Cell) -> Terms:
+        """The few terms that are not from low to high."""
+        ends = (self.low, low - 1), (high + 1, self.high)
+        if max((last - first).number() for first, last in ends) > MOST_UNROLLED - 1:
+            raise Unprovable
+        return added(Summation(self.body, self.index, first, last).closed(cell) for first, last in ends)

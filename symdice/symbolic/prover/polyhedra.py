@@ -1,0 +1,138 @@
+"""A set of values for letters, given by inequalities, and the bounds that follow from them.
+
+Letters are eliminated one at a time, by adding up opposite inequalities (Fourier and Motzkin). A product of letters
+counts as a letter of its own, and an inequality among integers is rounded. A bound may be slack, but is never wrong.
+"""
+
+import math
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from typing import NamedTuple, TypeAlias
+
+from symdice.algebra.scalars import Rational, plain
+from symdice.budget import Meter
+from symdice.caching import cached
+from symdice.costs import CALL
+from symdice.symbolic.prover.index_polynomials import Form, Letter, Monomial, Values
+
+Direction: TypeAlias = tuple[tuple[Monomial, int], ...]  # sorted, with coprime coefficients
+Slack: TypeAlias = tuple[Rational, bool]  # direction + the number ≥ 0, and whether it may be 0
+
+_MOST_ROWS = 100
+
+
+class Bound(NamedTuple):
+    """form ≥ 0 or, if it is not `closed`, form > 0."""
+
+    form: Form
+    closed: bool = True
+
+    @property
+    def opposite(self) -> "Bound":
+        return Bound(-self.form, not self.closed)
+
+
+class _Rows(dict[Direction, Slack]):
+    def add(self, terms: dict[Monomial, int], constant: Rational, closed: bool) -> None:
+        scale = math.gcd(*terms.values()) or 1
+        direction = tuple(sorted((monomial, c // scale) for monomial, c in terms.items() if c))
+        if direction and all(letter.whole for monomial, _ in direction for letter in monomial):
+            slack: Slack = (constant // scale if closed else -(-constant // scale) - 1), True
+        else:
+            slack = plain(Fraction(constant, scale)), closed
+        self[direction] = min(slack, self.get(direction, slack))
+
+    def add_bound(self, bound: Bound) -> None:
+        scale = bound.form.denominator
+        terms = {monomial: int(c * scale) for monomial, c in bound.form.terms.items() if monomial}
+        self.add(terms, bound.form.constant * scale, bound.closed)
+
+    def without(self, monomial: Monomial) -> "_Rows":
+        rows = _Rows()
+        rising: list[tuple[int, dict[Monomial, int], Rational, bool]] = []
+        falling = rising.copy()
+        for direction, slack in self.items():
+            terms = dict(direction)
+            if monomial not in terms:
+                rows[direction] = slack
+            else:
+                (rising if terms[monomial] > 0 else falling).append((abs(terms[monomial]), terms, *slack))
+        for a, ours, low, low_closed in rising:
+            for b, theirs, high, high_closed in falling if len(rows) < _MOST_ROWS else ():
+                terms = {key: b * ours.get(key, 0) + a * theirs.get(key, 0) for key in ours.keys() | theirs.keys()}
+                rows.add(terms, b * low + a * high, low_closed and high_closed)
+        return rows
+
+
+class Region:
+    def __init__(self, bounds: Iterable[Bound], meter: Meter) -> None:
+        self._rows, self.meter = _Rows(), meter
+        for bound in bounds:
+            self._rows.add_bound(bound)
+        self._spans: dict[Form, tuple[Slack | None, Slack | None] | None] = {}
+
+    @cached
+    def bounds(self) -> list[Bound]:
+        rows = ((direction, slack) for direction, slack in self._rows.items() if direction or slack < (0, True))
+        return [Bound(Form({**dict(direction), (): constant}), closed) for direction, (constant, closed) in rows]
+
+    def within(self, *bounds: Bound) -> "Region":
+        return Region([*self.bounds, *bounds], self.meter)
+
+    def substituted(self, values: Values) -> "Region":
+        return Region((Bound(form.substituted(values), closed) for form, closed in self.bounds), self.meter)
+
+    def _products(self, monomials: Iterable[Monomial]) -> Iterator[Bound]:
+        """For a product of two letters, the products of the linear bounds that they are in."""
+        linear = [form for form, _ in self.bounds if form.is_linear]
+        for a, b in {monomial for monomial in monomials if len(monomial) == 2}:
+            for first in (form for form in linear if a in form.letters):
+                for second in (form for form in linear if b in form.letters):
+                    if min(len(first.letters), len(second.letters)) == 1:
+                        yield Bound(first * second)
+
+    def _span(self, varying: Form) -> tuple[Slack | None, Slack | None] | None:
+        """The slacks of the form and of its negative; None if the region is empty."""
+        if varying not in self._spans:
+            rows, target = _Rows(self._rows), Letter("", varying.is_whole)
+            for bound in self._products([*varying.terms, *(monomial for row in rows for monomial, _ in row)]):
+                rows.add_bound(bound)
+            rows.add_bound(Bound(varying - target.form))
+            rows.add_bound(Bound(target.form - varying))
+            while others := sorted({monomial for row in rows for monomial, _ in row} - {(target,)}):
+                self.meter.charge(len(rows) * 15 * CALL)
+                rows = rows.without(max(others, key=len))
+            low, high = (rows.get((((target,), side),)) for side in (1, -1))
+            is_empty = rows.get((), (0, True)) < (0, True) or (
+                low is not None and high is not None and (low[0] + high[0], low[1] and high[1]) < (0, True)
+            )
+            self._spans[varying] = None if is_empty else (low, high)
+        return self._spans[varying]
+
+    @property
+    def is_empty(self) -> bool:
+        return self._span(Form({})) is None
+
+    def ends(self, form: Form) -> tuple[Rational | None, Rational | None]:
+        """The least and the greatest value of the form, which it need not reach; (0, −1) if the region is empty."""
+        if (span := self._span(form.varying)) is None:
+            return 0, -1
+        low, high = span
+        return None if low is None else form.constant - low[0], None if high is None else form.constant + high[0]
+
+    def implies(self, bound: Bound) -> bool:
+        form, closed = bound
+        if not form.letters:
+            return (form.constant, closed) >= (0, True)
+        if (span := self._span(form.varying)) is None:
+            return True
+        return span[0] is not None and (form.constant - span[0][0], closed or not span[0][1]) >= (0, True)
+
+    def needed(self, letter: Letter) -> list[Form]:
+        """The bounds with this letter in them, but for those that follow from the others."""
+        kept = list(self.bounds)
+        for bound in sorted(kept, key=lambda bound: (bound.form.is_linear, -len(bound.form.terms))):
+            others = [other for other in kept if other != bound]
+            if letter in bound.form.letters and Region(others, self.meter).implies(bound):
+                kept = others
+        return [form for form, _ in kept if letter in form.letters]

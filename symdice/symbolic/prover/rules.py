@@ -1,0 +1,257 @@
+"""That a formula is 0, or has a sign, all over a cell. Each rule reduces that to simpler claims, or does not apply.
+
+Induction: if Σ cᵢ(n)·D(n + i) = 0 and the last cᵢ is not 0, then D is 0 wherever the values before it are. So it
+remains to prove the recurrence, D = 0 along the edges of the cell, and D = 0 where the last coefficient vanishes. The
+recurrence is chosen to remove one term of D. An inequality follows likewise from D(n + 1) ≥ ρ(n)·D(n), with ρ > 0.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import NamedTuple, TypeAlias
+
+from symdice.algebra import elements
+from symdice.algebra.field import ONE, Scalar
+from symdice.symbolic.expressions.constants import is_zero
+from symdice.symbolic.prover import coefficient_field, constant_terms, factor_signs, finite_sums, translate
+from symdice.symbolic.prover import elimination as eliminating
+from symdice.symbolic.prover.case_splits import Cell, Split, cases, primed
+from symdice.symbolic.prover.elimination import Elimination
+from symdice.symbolic.prover.factor_signs import Signs
+from symdice.symbolic.prover.index_polynomials import Letter, Unprovable
+from symdice.symbolic.prover.normal_form import Factorial, Terms, Total
+from symdice.symbolic.prover.polyhedra import Bound, Region
+from symdice.symbolic.prover.proof_tree import (
+    Cancels,
+    Case,
+    Cases,
+    Extraction,
+    Induction,
+    KeepsSign,
+    Sides,
+    Step,
+    Vacuous,
+)
+
+Problem: TypeAlias = Callable[[Cell], tuple[Terms, Terms] | None]  # the two sides; None where nothing is claimed
+
+ZERO: Signs = frozenset({0})
+_FEW_SLICES, _MOST_SLICES = 16, 400  # so few are tried before induction, and more only after it
+_MOST_STEPS = 12  # of induction within induction
+
+
+class Goal(NamedTuple):
+    """The signs that are allowed, and how many inductions this goal is the step of."""
+
+    allowed: Signs
+    steps: int = 0
+
+
+def prove(problem: Problem, cell: Cell, goal: Goal) -> Step:
+    def settled(part: Cell) -> Step:
+        part.work.lemmas.clear()
+        if (sides := problem(part)) is None:
+            return Vacuous()
+        lemmas = tuple(dict.fromkeys(part.work.lemmas))
+        terms = finite_sums.gathered(sides[0] - sides[1], part)
+        for rule in RULES:
+            with suppress(Unprovable, ZeroDivisionError):
+                return Sides(*sides, rule(_Claim(terms, part, goal)), lemmas)
+        part.work.suspects += [part.point(inset) for inset in range(4)]
+        raise Unprovable
+
+    parts = list(cases(cell, settled))
+    if len(parts) == 1 and parts[0][0].values == cell.values:
+        return parts[0][1]
+    return Cases([Case(*part.beside(cell), step) for part, step in parts])
+
+
+class _Claim(NamedTuple):
+    terms: Terms
+    cell: Cell
+    goal: Goal
+
+
+def _vanishes(coefficient: Scalar) -> bool:
+    """Relations among constants are not known to the field."""
+    constants = elements.grouped(elements.sides(coefficient)[0], lambda generator: generator.free).values()
+    return all(elements.generators(constant) and is_zero(constant) for constant in constants)
+
+
+def by_cancelling(claim: _Claim) -> Step:
+    claim.cell.charge(sum(20 * elements.size(c) for _, c in claim.terms))
+    if 0 not in claim.goal.allowed or not all(_vanishes(c) for _, c in claim.terms):
+        raise Unprovable
+    return Cancels()
+
+
+def _signs(terms: Terms, cell: Cell) -> Signs:
+    """Those of a sum whose terms all have one sign."""
+    found = []
+    for atoms, c in terms:
+        own = factor_signs.signs(c, cell)
+        for atom, n in atoms:
+            if isinstance(atom, Total):
+                each = atom.opened(cell, {})
+                inner = cell.within(Bound(each.index.form - each.low), Bound(each.high - each.index.form))
+                stretches = cases(inner.naming(each.index), partial(_signs_at, each.body), each.index)
+                factor = frozenset().union(*(found for _, found in stretches))
+                factor = _of_sum([factor, factor])
+            else:
+                is_positive = isinstance(atom, Factorial) and atom.argument.is_whole
+                factor = factor_signs.POSITIVE if is_positive else factor_signs.ANY
+            if factor == factor_signs.ANY and not factor_signs.is_real(atom.written(), cell):
+                return factor_signs.ANY
+            own = frozenset(a * b ** abs(n) for a in own for b in factor)
+        found.append(own)
+    return _of_sum(found)
+
+
+def _signs_at(terms: Terms, cell: Cell) -> Signs:
+    return _signs(terms.substituted(cell.values, cell), cell)
+
+
+def _of_sum(parts: list[Signs]) -> Signs:
+    sides = frozenset().union(*parts) - {0}
+    return (
+        factor_signs.ANY
+        if len(sides) > 1 and parts[1:]
+        else sides | ({0} if all(0 in part for part in parts) else set())
+    )
+
+
+def by_signs(claim: _Claim) -> Step:
+    if claim.goal.allowed == ZERO or not _signs(claim.terms, claim.cell) <= claim.goal.allowed:
+        raise Unprovable
+    return KeepsSign(claim.terms)
+
+
+def by_few_slices(claim: _Claim) -> Step:
+    return by_slices(claim, _FEW_SLICES)
+
+
+def by_slices(claim: _Claim, most: int = _MOST_SLICES) -> Step:
+    if (form := claim.cell.narrowest(most)) is None:
+        raise Unprovable
+    raise Split(form.letters, lambda cell: iter(cell.slices(form)))
+
+
+def by_extracting(claim: _Claim) -> Step:
+    if not constant_terms.is_in(claim.terms):
+        raise Unprovable
+    simplification = constant_terms.Simplification(translate.binomial, claim.cell)
+    if (result := simplification.of(claim.terms)) == claim.terms:
+        raise Unprovable
+    proof = prove(_at(result), claim.cell.naming(*claim.cell.letters), claim.goal)
+    return Extraction(simplification.rewrites, proof)
+
+
+def cleared(terms: Terms, cell: Cell) -> Terms:
+    """Times its denominators, so that it is defined all over the cell."""
+    for atom in terms.atoms:
+        least = min(dict(atoms).get(atom, 0) for atoms, _ in terms)
+        if least < 0 and not isinstance(atom, Factorial):
+            terms *= Terms([(frozenset([(atom, -least)]), ONE)])
+    for atoms in list(terms.terms):
+        denominator = elements.content(elements.sides(terms.terms[atoms])[1], constant_terms.has_x)
+        cell.charge(terms.work * elements.size(denominator) / 10)
+        terms *= denominator
+    return terms
+
+
+def _letters(terms: Terms, cell: Cell) -> list[Letter]:
+    """Those on which to try induction, the limits of sums first."""
+    lengths = [atom.high - atom.low for atom in terms.atoms if isinstance(atom, Total)]
+    mixed = frozenset().union(*(form.letters for form, _ in cell.region.bounds if form.has_real_letter))
+    whole = (letter for letter in terms.letters if letter.whole and letter not in mixed)
+    return sorted(whole, key=lambda letter: (-sum(letter in length.letters for length in lengths), letter))
+
+
+def _at(terms: Terms) -> Problem:
+    return lambda cell: (terms.substituted(cell.values, cell), Terms())
+
+
+def _edges(n: Letter, order: int, cell: Cell) -> tuple[list[Cell], Cell]:
+    """The slices of the cell that have fewer than `order` predecessors in it, and the rest."""
+    edges = []
+    for form in [form for form in cell.region.needed(n) if not cell.region.implies(Bound(-form.slope(n)))]:
+        width = int(form.slope(n).number()) * order
+        edges += [cell.where_zero(form - value) for value in range(width)]
+        cell = cell.within(Bound(form - width))
+    return edges, cell
+
+
+def _induction(claim: _Claim, n: Letter | None, elimination: Elimination) -> Step:
+    terms, cell, (allowed, steps), coefficients = claim.terms, claim.cell, claim.goal, elimination.coefficients
+    if any(constant_terms.LETTER in coefficient_field.letters_in(c) for c in coefficients):
+        raise Unprovable
+    edges, rest, earlier, leading = list[Cell](), cell, cell, coefficients[-1]
+    if order := len(coefficients) - 1:
+        assert n
+        edges, rest = _edges(n, order, cell)
+        earlier = rest._replace(region=rest.region.substituted({n: n.form + order}))
+        leading = coefficient_field.substituted(leading, {n: n.form - order})
+    for part, is_exception in cases(
+        rest, lambda part: factor_signs.is_zero(coefficient_field.substituted(leading, part.values), part)
+    ):
+        edges += [part] if is_exception else []
+    result, certificate = elimination.applied(earlier)
+    result = result.normal(earlier)
+    step = prove(_at(result), earlier, Goal(allowed | ZERO, steps + 1))
+    starts = [
+        Case(*edge.beside(cell), prove(_at(terms), edge, claim.goal)) for edge in edges if not edge.region.is_empty
+    ]
+    return Induction(n if order else None, terms, coefficients, certificate, result, step, starts)
+
+
+def _prepared(claim: _Claim) -> _Claim:
+    terms, cell, goal = claim.terms, claim.cell, claim.goal
+    if goal.steps >= (_MOST_STEPS if goal.allowed == ZERO else 3) or goal.allowed >= {-1, 1}:
+        raise Unprovable
+    cell = cell.naming(*cell.letters)
+    if goal.allowed == ZERO:  # for all real letters, so that an isolated value of one is no exception
+        bounds = (bound for bound in cell.region.bounds if any(letter.whole for letter in bound.form.letters))
+        terms, cell = cleared(terms, cell), cell._replace(region=Region(bounds, cell.work.meter))
+    return claim._replace(terms=terms, cell=cell)
+
+
+def by_telescoping(claim: _Claim) -> Step:
+    if claim.goal.allowed != ZERO:
+        raise Unprovable
+    claim = _prepared(claim)
+    return _induction(claim, None, eliminating.in_place(claim.terms, claim.cell))
+
+
+def by_induction(claim: _Claim) -> Step:
+    claim = _prepared(claim)
+    for n in _letters(claim.terms, claim.cell):
+        with suppress(Unprovable, ZeroDivisionError):
+            return _along(n, claim)
+    raise Unprovable
+
+
+def _along(n: Letter, claim: _Claim) -> Step:
+    terms, cell = claim.terms, claim.cell
+    slopes = [form.slope(n) for form in cell.region.needed(n)]
+    if not any(cell.region.implies(Bound(slope, False)) for slope in slopes):
+        if not slopes:
+            cell.holds(n.form)
+        if not any(cell.region.implies(Bound(-slope, False)) for slope in slopes):
+            raise Unprovable
+        raise Split(frozenset([n]), lambda whole: iter([whole.substituted(n, -primed(n).form)]))  # downwards
+    if claim.goal.allowed == ZERO:
+        return _induction(claim, n, eliminating.along(terms, n, cell))
+    if any(factor_signs.is_zero(elements.sides(c)[1], cell) for _, c in terms):
+        raise Unprovable
+    for ratio in dict.fromkeys([ONE, *eliminating.ratios(terms, n, cell)]):
+        with suppress(Unprovable):
+            if cell.is_sure(partial(_is_positive, ratio, cell)):
+                return _induction(claim, n, eliminating.plain(terms, n, [-ratio, ONE]))
+    raise Unprovable
+
+
+def _is_positive(ratio: Scalar, cell: Cell) -> bool:
+    return all(factor_signs.signs(side, cell) == factor_signs.POSITIVE for side in (ratio, 1 / ratio))
+
+
+RULES = (by_cancelling, by_extracting, by_signs, by_few_slices, by_telescoping, by_induction, by_slices)
