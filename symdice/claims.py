@@ -9,7 +9,7 @@ from symdice import verification
 from symdice.algebra.scalars import brief
 from symdice.errors import SymdiceError, TooLarge
 from symdice.verification import Audit, Verdict
-from symdice.verification.claims import ALONE, leaves
+from symdice.verification.sides import ALONE, leaves
 
 _WORST_FIRST = ("refuted", "checked", "proved")
 

@@ -13,7 +13,7 @@ from sympy.abc import j, k, m, n, r, s, x
 
 from symdice import Die, P, TooLarge, d, limits, recurrence, verify, wait, ways
 from symdice.algebra.recurrences import zeilberger
-from symdice.verification.annihilators import annihilator
+from symdice.verification.proved_annihilators import annihilator
 from tests.corpus import naive
 from tests.corpus.claims import Statement
 from tests.test_corpus import proof_alone

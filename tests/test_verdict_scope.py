@@ -11,7 +11,7 @@ from sympy.abc import a, k, m, n, s, x
 from symdice import TooLarge, limits, verify, ways
 from symdice.cli import main
 from symdice.symbolic.prover.proof_tree import Difference, Induction
-from symdice.verification.judging import satisfies
+from symdice.verification.compare import satisfies
 from tests.corpus.claims import Statement
 from tests.test_corpus import proof_alone
 

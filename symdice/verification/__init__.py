@@ -1,11 +1,11 @@
 """Proving, checking and refuting formulas; their recurrences; guessing them from values; deriving the one for sums."""
 
 from symdice.verification.asymptotics import asymptotic
-from symdice.verification.checking import verify
 from symdice.verification.conjectures import Conjecture, guess
 from symdice.verification.derivations import Derivation, derive
 from symdice.verification.recurrences import Recurrence, recurrence
 from symdice.verification.verdicts import Audit, Verdict
+from symdice.verification.verify import verify
 
 __all__ = [
     "Audit",

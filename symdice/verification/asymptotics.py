@@ -21,7 +21,7 @@ from symdice.symbolic.asymptotics.truncated_series import Term, TooShort
 from symdice.symbolic.expressions import constants
 from symdice.symbolic.expressions.elementary import expression, is_rational_function
 from symdice.symbolic.expressions.from_sympy import tidy
-from symdice.verification import proofs
+from symdice.verification import prove
 from symdice.verification.by_closed_form import or_in_closed_form
 from symdice.verification.domains import domain_of
 from symdice.verification.nesting import shallow
@@ -133,7 +133,7 @@ def _is_exact(formula: Expr, terms: Expr, growth: Growth, path: Reader, *, with_
     if path.modulus > 1:
         domain = domain.narrowed(sympy.Eq(sympy.Mod(Symbol(path.n.name), path.modulus), path.residue))
     with suppress(SymdiceError):
-        found = proofs.attempt(formula, terms, "==", domain)
+        found = prove.attempt(formula, terms, "==", domain)
         return bool(found.proof and found.is_complete)
     return False
 

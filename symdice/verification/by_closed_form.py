@@ -11,7 +11,7 @@ from symdice.budget import current_limits, limits
 from symdice.errors import SymdiceError
 from symdice.symbolic.asymptotics.leading_constants import NoExpansion
 from symdice.symbolic.asymptotics.residue_classes import Growth
-from symdice.verification import proofs
+from symdice.verification import prove
 from symdice.verification.recurrences import recurrence
 
 T = TypeVar("T")
@@ -25,7 +25,7 @@ def _closed_form(formula: Expr, growth: Growth) -> Expr | None:
         if found is None or formula.free_symbols == {growth.n}:
             return found
         # The other letters may range further here than they do by default.
-        attempt = proofs.attempt(formula, found, "==", growth.domain, share=1)
+        attempt = prove.attempt(formula, found, "==", growth.domain, share=1)
         return found if attempt.proof and attempt.is_complete else None
     return None
 

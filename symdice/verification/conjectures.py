@@ -22,7 +22,7 @@ from symdice.errors import SymdiceError
 from symdice.symbolic.expressions.elementary import letters_of
 from symdice.typesetting import Math
 from symdice.verification.closed_forms import formula_of, in_letter, of_recurrence
-from symdice.verification.equations import coefficients_of, equation
+from symdice.verification.recurrence_text import coefficients_of, equation
 from symdice.verification.verdicts import counted
 
 _MOST_SHAPES_SHOWN = 4

@@ -17,11 +17,11 @@ from symdice.budget import Meter
 from symdice.costs import CALL
 from symdice.symbolic.expressions.elementary import expression
 from symdice.symbolic.expressions.from_sympy import tidy
-from symdice.verification import proofs
+from symdice.verification import prove
+from symdice.verification.compare import at
 from symdice.verification.conjectures import Conjecture
 from symdice.verification.domains import Domain, End, Span
-from symdice.verification.explaining import Proof
-from symdice.verification.judging import at
+from symdice.verification.proof_text import Proof
 from symdice.verification.recurrences import Recurrence
 
 
@@ -74,13 +74,13 @@ class Sequence(NamedTuple):
         domain = replace(domain, conditions=conditions).with_spans([Span(n.name, True, End(self.start))])
 
         def proof(left: Expr, right: Expr) -> Proof | None:
-            found = proofs.attempt(left, right, "==", domain)
+            found = prove.attempt(left, right, "==", domain)
             return found.proof if found.is_complete and not found.empty else None
 
         def shifted(node: Expr, steps: int) -> Expr:
             return node.xreplace({x: n - steps for x in node.free_symbols if x.name == n.name})
 
-        with suppress(*proofs.FAILURES):
+        with suppress(*prove.FAILURES):
             places = zip(range(self.first, self.start), self.given.initial, strict=True)
             if all(proof(expression(term), expression(at(formula, {n.name: k}))) for k, term in places):
                 earlier = (shifted(c, 0) * shifted(formula, i) for i, c in enumerate(self.coefficients, 1))

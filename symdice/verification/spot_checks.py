@@ -29,9 +29,9 @@ from symdice.errors import SymdiceError, TooLarge
 from symdice.symbolic.expressions import constants, evaluate
 from symdice.symbolic.expressions.elementary import expression
 from symdice.verification import guards
+from symdice.verification.compare import satisfies
 from symdice.verification.domains import Case, Domain
-from symdice.verification.judging import satisfies
-from symdice.verification.sampling import Sampler
+from symdice.verification.sample_points import Sampler
 from symdice.verification.verdicts import place
 
 _TYPICAL = (7, 2), (Fraction(2, 7), Fraction(5, 3))  # values of a whole letter, and of a real one

@@ -17,8 +17,8 @@ from symdice.symbolic.expressions.constants import significant_parts
 from symdice.symbolic.expressions.printing import spelt
 from symdice.symbolic.prover.proof_tree import Case, Induction, KeepsSign, Vacuous
 from symdice.typesetting import Math, displayed, escape_latex
-from symdice.verification.explaining import Proof
-from symdice.verification.judging import is_float
+from symdice.verification.compare import is_float
+from symdice.verification.proof_text import Proof
 
 _LONGEST = 10**24
 _LONGEST_LATEX = 2000  # characters

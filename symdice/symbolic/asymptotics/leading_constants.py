@@ -22,7 +22,7 @@ from symdice.symbolic.expressions import constants
 from symdice.symbolic.expressions.elementary import expression, letters_of
 from symdice.symbolic.expressions.from_sympy import element
 from symdice.symbolic.expressions.substitute import evaluate
-from symdice.verification import proofs
+from symdice.verification import prove
 from symdice.verification.domains import Domain, End, Span
 
 _MOST_RADICAL_DEGREE = 24  # up to this, the field itself knows that the power of a prime's root is the prime
@@ -304,7 +304,7 @@ class Constants:
         if not {letter.name for letter in formula.free_symbols} <= set(self.domain.spans):
             return False
         with suppress(SymdiceError):
-            found = proofs.attempt(formula, sympy.S.Zero, relation, self.domain)
+            found = prove.attempt(formula, sympy.S.Zero, relation, self.domain)
             return bool(found.proof and found.is_complete and not found.converges)
         return False
 

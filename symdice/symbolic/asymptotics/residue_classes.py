@@ -15,8 +15,8 @@ from symdice.symbolic.asymptotics.expand_formula import Reader
 from symdice.symbolic.asymptotics.leading_constants import Constants, NoExpansion, Periodic
 from symdice.symbolic.asymptotics.truncated_series import Arithmetic, TooShort
 from symdice.verification import spot_checks
+from symdice.verification.compare import satisfies
 from symdice.verification.domains import Case, Domain
-from symdice.verification.judging import satisfies
 
 T = TypeVar("T")
 

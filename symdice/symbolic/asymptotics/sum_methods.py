@@ -15,7 +15,7 @@ from symdice.symbolic.asymptotics.growth import Path
 from symdice.symbolic.asymptotics.leading_constants import NoExpansion
 from symdice.symbolic.asymptotics.truncated_series import Expansion, TooShort
 from symdice.symbolic.expressions.from_sympy import tidy
-from symdice.verification.extractions import as_coefficient
+from symdice.verification.as_coefficient import as_coefficient
 
 
 def _is_simple(path: Path, node: Expr) -> bool:

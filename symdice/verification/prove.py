@@ -17,9 +17,9 @@ from symdice.symbolic.prover.normal_form import Terms
 from symdice.symbolic.prover.polyhedra import Bound, Region
 from symdice.symbolic.prover.rules import Goal, prove
 from symdice.symbolic.prover.translate import Meaningless, Reader
+from symdice.verification.compare import ORDERS
 from symdice.verification.domains import Case, Domain, Span
-from symdice.verification.explaining import Proof
-from symdice.verification.judging import ORDERS
+from symdice.verification.proof_text import Proof
 
 FAILURES = (Unprovable, Meaningless, SymdiceError, ZeroDivisionError, RecursionError)
 _SHARE = 1 / 30  # of the limit on seconds

@@ -20,8 +20,8 @@ from symdice.costs import CALL
 from symdice.die import Die
 from symdice.engine import law_of
 from symdice.errors import SymdiceError
+from symdice.verification.compare import Quantity, at, is_float, quantity
 from symdice.verification.domains import Case, parameters
-from symdice.verification.judging import Quantity, at, is_float, quantity
 
 ALONE = object()  # in place of the truth, where the claim is a relation
 

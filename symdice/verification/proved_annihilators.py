@@ -21,9 +21,9 @@ from symdice.symbolic.prover.index_polynomials import Letter, Unprovable
 from symdice.symbolic.prover.normal_form import Terms
 from symdice.symbolic.prover.polyhedra import Bound
 from symdice.symbolic.prover.translate import Reader
-from symdice.verification import proofs
+from symdice.verification import prove
 from symdice.verification.domains import Domain, End, Span, domain_of
-from symdice.verification.explaining import Proof
+from symdice.verification.proof_text import Proof
 
 _LATEST_START = 12
 
@@ -60,23 +60,23 @@ def in_symbols(value: Scalar, letters: dict[Symbol, Letter]) -> Scalar:
 def annihilator(formula: Expr, n: Symbol) -> Annihilator | None:
     """Its order need not be the least."""
     domain = domain_from(formula, n, 1)
-    letters = proofs.letters_of([formula, n], domain)
+    letters = prove.letters_of([formula, n], domain)
     for extracts in (True, False):
-        cell = proofs.whole_cell(domain, Work(extracts))
+        cell = prove.whole_cell(domain, Work(extracts))
         try:
             start, (coefficients, step) = for_large(
                 letters[n], cell, lambda cell: annihilated(Reader(cell, letters).read(formula), letters[n], cell)
             )
         except TooLarge:
             raise
-        except proofs.FAILURES:
+        except prove.FAILURES:
             if not cell.work.extracted:
                 break
         else:
             if not cell.work.provisos:
                 proof = Proof(step, formula, None, "==", str(domain_from(formula, n, start)), cell.work.extracted)
                 return Annihilator([in_symbols(c, letters) for c in coefficients], start, proof)
-    with suppress(*proofs.FAILURES):
+    with suppress(*prove.FAILURES):
         scalars = [in_symbols(c, letters) for c in _proposal(formula, n, domain)]
         for start in (1, _LATEST_START) if scalars else ():
             if proof := proof_of(formula, n, list(map(expression, scalars)), start):  # type: ignore[assignment]
@@ -94,7 +94,7 @@ def _far(formula: Expr, letters: dict[Symbol, Letter], n: Letter, cell: Cell, wh
 
 def _proposal(formula: Expr, n: Symbol, domain: Domain) -> list[Scalar]:
     """That of one case, such as n ≥ m; or of a lone sum's term, whose limits may depend on a remainder of n."""
-    letters, whole = proofs.letters_of([formula, n], domain), proofs.whole_cell(domain, Work(False))
+    letters, whole = prove.letters_of([formula, n], domain), prove.whole_cell(domain, Work(False))
     with suppress(Unprovable):
         for part, found in cases(whole, lambda cell: _far(formula, letters, letters[n], cell, whole)):
             if found and part.values == whole.values:
@@ -102,9 +102,9 @@ def _proposal(formula: Expr, n: Symbol, domain: Domain) -> list[Scalar]:
     factor, loop = formula.as_independent(sympy.Sum, as_Add=False)
     if not isinstance(loop, sympy.Sum) or loop.limits[1:]:
         return []
-    cell = proofs.whole_cell(domain, Work(False))
+    cell = prove.whole_cell(domain, Work(False))
     k = cell.work.index()
-    letters = {**proofs.letters_of([formula, n], domain), loop.variables[0]: k}
+    letters = {**prove.letters_of([formula, n], domain), loop.variables[0]: k}
 
     def term(part: Cell) -> Terms:
         return Reader(part, letters).read(factor * loop.function).normal(part)
@@ -129,5 +129,5 @@ def proof_of(formula: Expr, n: Symbol, coefficients: Sequence[Expr], start: int)
     plain = Symbol(n.name)  # without assumptions, which would let sympy change the formula
     shifted = (formula.xreplace({n: plain + i}) for i in range(len(coefficients)))
     claim = sympy.Add(*(sympy.Mul(c, each, evaluate=False) for c, each in zip(coefficients, shifted)), evaluate=False)
-    found = proofs.attempt(claim, sympy.S.Zero, "==", domain_from(formula, n, start), share=1 / 3)
+    found = prove.attempt(claim, sympy.S.Zero, "==", domain_from(formula, n, start), share=1 / 3)
     return found.proof if found.is_complete else None

@@ -34,7 +34,7 @@ from symdice.symbolic.expressions import evaluate as numeric
 from symdice.symbolic.expressions.elementary import expression
 from symdice.symbolic.expressions.infinite_tails import Unevaluable
 from symdice.symbolic.expressions.substitute import evaluate
-from symdice.verification.printed import Printed, read_printed
+from symdice.verification.printed_numbers import Printed, read_printed
 
 ORDERS = {"==": {0}, "!=": {-1, 1}, "<": {-1}, "<=": {-1, 0}, ">": {1}, ">=": {0, 1}}
 _AGREEING_BITS = 100

@@ -15,8 +15,16 @@ from symdice.die import Die
 from symdice.errors import NoClosedForm, SymdiceError, TooLarge
 from symdice.symbolic.expressions.elementary import expression
 from symdice.symbolic.expressions.infinite_tails import Unevaluable
-from symdice.verification import proofs
-from symdice.verification.claims import (
+from symdice.verification import prove
+from symdice.verification.asymptotic_equivalence import equivalence
+from symdice.verification.compare import Judgement, Quantity, judge, satisfies, value_at
+from symdice.verification.counterexamples import Failure, Trial
+from symdice.verification.definedness import restricted, where_defined
+from symdice.verification.domains import Case, Domain, End, Span, domain_of
+from symdice.verification.guards import contradicted
+from symdice.verification.remarks import remark
+from symdice.verification.sequence_claims import Sequence, with_sequences
+from symdice.verification.sides import (
     ALONE,
     Claim,
     Function,
@@ -26,14 +34,6 @@ from symdice.verification.claims import (
     symbols_of,
     with_values,
 )
-from symdice.verification.domains import Case, Domain, End, Span, domain_of
-from symdice.verification.equivalence import equivalence
-from symdice.verification.guards import contradicted
-from symdice.verification.judging import Judgement, Quantity, judge, satisfies, value_at
-from symdice.verification.remarks import remark
-from symdice.verification.restrictions import restricted, where_defined
-from symdice.verification.sequence_claims import Sequence, with_sequences
-from symdice.verification.trials import Failure, Trial
 from symdice.verification.verdicts import Verdict, argument, counted, place, shown
 
 _STATUSES = ("proved", "checked", "refuted")
@@ -142,10 +142,10 @@ class _Inquiry:
         if not (self.quantities and is_provable) or any(callable(span.listed) for span in domain.spans.values()):
             return trial.further([], self.formulas)
         claim, truth = (restricted(side.formula, domain).formula for side in self.quantities)
-        found = proofs.attempt(claim, truth, self.claim.relation, domain, backwards=bool(trial.skipped["undefined"]))
+        found = prove.attempt(claim, truth, self.claim.relation, domain, backwards=bool(trial.skipped["undefined"]))
         if found.empty and (misplaced := next((case for case, _ in trial.passed if found.calls_empty(case)), None)):
             contradicted(f"it takes the claim to say nothing at {place(misplaced)}")
-            found = proofs.Attempt(None, domain, [])
+            found = prove.Attempt(None, domain, [])
         provisos = found.domain.conditions[len(domain.conditions) :] if found.converges else ()
         if found.is_complete and trial.passed:
             failure = trial.after_proof(self.formulas)
@@ -276,7 +276,7 @@ class _Inquiry:
             return self._made("checked", f"the two agree to {found.digits} digits, which is as far as they are known")
         if found.result == "holds" and found.digits == math.inf:
             return self._between_constants()
-        if proof := proofs.attempt(claim.formula, truth.formula, self.claim.relation, self.domain).proof:
+        if proof := prove.attempt(claim.formula, truth.formula, self.claim.relation, self.domain).proof:
             return replace(self._between_constants(), proof=proof)
         if found.result == "unknown":
             raise Unevaluable("the sides are too close to tell apart, and it is not known whether they are equal")

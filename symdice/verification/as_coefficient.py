@@ -11,8 +11,8 @@ from symdice.symbolic.prover.annihilators import for_large
 from symdice.symbolic.prover.case_splits import Work
 from symdice.symbolic.prover.normal_form import Terms
 from symdice.symbolic.prover.translate import Reader
-from symdice.verification import proofs
-from symdice.verification.annihilators import domain_from
+from symdice.verification import prove
+from symdice.verification.proved_annihilators import domain_from
 
 
 class Extraction(NamedTuple):
@@ -26,10 +26,10 @@ class Extraction(NamedTuple):
 def as_coefficient(node: Expr, n: Symbol) -> Extraction | None:
     """What the sum is for all large n."""
     domain, x = domain_from(node, n, 1), sympy.Dummy("x")
-    letters = proofs.letters_of([node, n], domain)
+    letters = prove.letters_of([node, n], domain)
     symbols = {constant_terms.LETTER.symbol: x, **{letter.symbol: symbol for symbol, letter in letters.items()}}
-    with suppress(*proofs.FAILURES):
-        whole = proofs.whole_cell(domain, Work(True))
+    with suppress(*prove.FAILURES):
+        whole = prove.whole_cell(domain, Work(True))
         _, terms = for_large(letters[n], whole, lambda cell: Reader(cell, letters).read(node))
         is_worked_out = not (constant_terms.is_in(terms) or terms.depth or whole.work.provisos)
         if is_worked_out and len(letters) == 1 and not (value := terms.written()).has(sympy.Sum):

@@ -12,7 +12,7 @@ import sympy
 from sympy import Basic, Expr
 
 from symdice.errors import SymdiceError
-from symdice.verification import proofs
+from symdice.verification import prove
 from symdice.verification.domains import Domain, End, Span, written
 
 
@@ -67,7 +67,7 @@ def _of_loop(node: Expr, domain: Domain) -> Restricted:
         return Restricted(node, [])
     ends = [end for end in (low, high) if not end.is_infinite]
     conditions = [condition.xreplace({index: end}) for condition in conditions for end in ends or [index]]
-    if len(ends) == 2 and not proofs.follows(high >= low, domain):  # an empty sum has a value
+    if len(ends) == 2 and not prove.follows(high >= low, domain):  # an empty sum has a value
         conditions = [sympy.Or(high < low, condition) for condition in conditions]
     return Restricted(_loop(node, term.function if inner else term, node.limits), conditions)
 
@@ -88,7 +88,7 @@ def _is_convex(condition: Basic, index: Basic, low: Expr, high: Expr) -> bool:
 def where_defined(formulas: Iterable[Basic], domain: Domain) -> Domain:
     """The part of the domain on which the formulas' own conditions hold."""
     for condition in [c for x in formulas if isinstance(x, Expr) for c in restricted(x, domain).conditions]:
-        if condition in domain.conditions or proofs.follows(condition, domain):
+        if condition in domain.conditions or prove.follows(condition, domain):
             continue
         narrower = domain.narrowed(condition)
         if condition is sympy.false or any(span.is_empty for span in narrower.spans.values()):

@@ -30,12 +30,12 @@ from symdice.symbolic.expressions import constants, evaluate
 from symdice.symbolic.expressions.elementary import expression
 from symdice.symbolic.prover.proof_tree import Step
 from symdice.verification.by_closed_form import or_in_closed_form
-from symdice.verification.claims import Claim, symbols_of
+from symdice.verification.compare import satisfies
 from symdice.verification.domains import Case, Domain, domain_of
-from symdice.verification.explaining import Line, Proof
-from symdice.verification.judging import satisfies
 from symdice.verification.nesting import shallow
 from symdice.verification.parameter_samples import ordinary, suspects
+from symdice.verification.proof_text import Line, Proof
+from symdice.verification.sides import Claim, symbols_of
 from symdice.verification.spot_checks import Estimate
 from symdice.verification.verdicts import Verdict, counted, place
 
