@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from symdice.budget import limits
 from symdice.die import Die, P, d, joint, table, ways
 from symdice.errors import SymdiceError, TooLarge
-from symdice.habits import advice as _advice
+from symdice.icepool_hints import advice as _advice
 
 if TYPE_CHECKING:
     from symdice import anydice, bias, counting, games, nontransitive, oracle

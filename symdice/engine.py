@@ -10,23 +10,23 @@ from symdice.die.rows import Rows, Tabular, in_given_order, shown_outcome
 from symdice.die.sweeps import Sweep, dice_by_name, is_event, sweep
 from symdice.die.values import NotAnOutcome, as_test, faces_of, law_of, mapped, outcome_of, part_of
 from symdice.laws import moments, outcomes
-from symdice.laws.adding import add, repeat
+from symdice.laws.addition import add, repeat
 from symdice.laws.arithmetic import clip
-from symdice.laws.calling import OPERATORS, call, guarded, refuse, results_of
+from symdice.laws.bisection import first_true
+from symdice.laws.callbacks import OPERATORS, call, guarded, refuse, results_of
+from symdice.laws.code_inspection import reach
+from symdice.laws.display_names import renamed
+from symdice.laws.eventually_constant import settled
 from symdice.laws.existence import Conditional, Conditions, carrying, demand, gathered, symbolic_count
 from symdice.laws.explicit import Computed, Listed, certain, checked, constant_of, geometric, listed, of_function
-from symdice.laws.generating import GeneratingFunction
-from symdice.laws.inspecting import reach
+from symdice.laws.generating_function import GeneratingFunction
 from symdice.laws.law import Change, Law, Rolling, once
-from symdice.laws.listing import Listing, Share, listing_of, part_of_listing
 from symdice.laws.mixtures import compound, mix
-from symdice.laws.naming import renamed
 from symdice.laws.products import negate
-from symdice.laws.rerolling import Among, Test, named_chances, reroll, split
-from symdice.laws.searching import first_true
-from symdice.laws.settling import settled
+from symdice.laws.rerolls import Among, Test, named_chances, reroll, split
 from symdice.laws.sums import as_sum, number_of_dice
 from symdice.laws.uniform import Uniform
+from symdice.laws.weight_table import Listing, Share, listing_of, part_of_listing
 
 __all__ = [
     "OPERATORS",

@@ -10,7 +10,7 @@ import pytest
 
 import symdice
 from symdice import Deck, Die, Pool, d, joint
-from symdice.habits import SPELLINGS
+from symdice.icepool_hints import SPELLINGS
 
 FACES = [1, 2, 3, 3, 5, 6]
 OWNERS = {"Die": Die(FACES), "Pool": Pool(d(6), 4), "Deck": Deck(range(6)), "symdice": symdice}

@@ -25,21 +25,21 @@ from symdice.die.values import (
 )
 from symdice.die.views import Views
 from symdice.errors import SymdiceError
-from symdice.laws import arithmetic, comparison, products, rerolling, vectors
-from symdice.laws.adding import add, repeat
-from symdice.laws.calling import call, results_of
+from symdice.laws import arithmetic, comparison, products, rerolls, vectors
+from symdice.laws.addition import add, repeat
+from symdice.laws.callbacks import call, results_of
 from symdice.laws.comparison import Comparison
 from symdice.laws.conditioning import Progression, within
+from symdice.laws.eventually_constant import settled
 from symdice.laws.existence import ALWAYS, Conditions, carrying, demand_weights
 from symdice.laws.explicit import checked, event
 from symdice.laws.law import Law, bottom_up, substituted
-from symdice.laws.listing import Share, order_test
 from symdice.laws.mixtures import compound, mix
 from symdice.laws.outcomes import Operand
-from symdice.laws.rerolling import Among
-from symdice.laws.settling import settled
+from symdice.laws.rerolls import Among
 from symdice.laws.sums import affine, number_of_dice
 from symdice.laws.uniform import Uniform, uniform
+from symdice.laws.weight_table import Share, order_test
 
 _LISTED_RANGE = 1000  # a longer range stays a shifted fair die
 
@@ -120,7 +120,7 @@ class Die(Views):
         >>> Die.from_gf(x**3 * (1 - x / 2) / (8 * (1 - x + x**4 / 16))).mean()
         Fraction(14, 1)
         """
-        from symdice.laws.reading import law_from_function  # loads sympy
+        from symdice.laws.from_gf import law_from_function  # loads sympy
 
         return die_of(law_from_function(function, x))
 
@@ -342,7 +342,7 @@ class Die(Views):
             raise TypeError("given needs a test, some outcomes, low=, high=, or mod= with remainder=")
         if condition is ...:
             return die_of(law)
-        return die_of(rerolling.given(law, as_test(condition, "given", faces_of(law))))
+        return die_of(rerolls.given(law, as_test(condition, "given", faces_of(law))))
 
     def explode(
         self,
@@ -366,7 +366,7 @@ class Die(Views):
         test = None if on is None else as_test(on, "explode", faces_of(self._law))
         most = None if times is None else whole(times, "times")
         scoring = None if score is None else lambda face: part_of(call(score, face))
-        return die_of(rerolling.explode(self._law, test, most, scoring, int(flag(penetrate, "penetrate"))))
+        return die_of(rerolls.explode(self._law, test, most, scoring, int(flag(penetrate, "penetrate"))))
 
     def reroll(self, on: object, times: int | None = None) -> "Die":
         """Roll again on these faces: until another shows, or at most `times` times.
@@ -375,7 +375,7 @@ class Die(Views):
         (Fraction(47, 12), Fraction(4, 1))
         """
         most = None if times is None else whole(times, "times")
-        return die_of(rerolling.reroll(self._law, as_test(on, "reroll", faces_of(self._law)), most))
+        return die_of(rerolls.reroll(self._law, as_test(on, "reroll", faces_of(self._law)), most))
 
     def clip(self, low: object = None, high: object = None) -> "Die":
         """Raise outcomes below `low` to it, and lower those above `high`. A vector is clipped by component.

@@ -31,7 +31,7 @@ from symdice.budget import backstop, require, require_entries
 from symdice.costs import capped
 from symdice.die.values import HasLaw, ends_of, infinity, mapped, outcome_of
 from symdice.errors import Infinite, NoClosedForm, SymdiceError
-from symdice.laws.calling import require_no_function, results_of
+from symdice.laws.callbacks import require_no_function, results_of
 from symdice.laws.comparison import compare
 from symdice.laws.existence import ALWAYS
 from symdice.laws.explicit import certain, event
@@ -217,7 +217,7 @@ class Questions(HasLaw):
         Fraction(3, 2)
         """
         if is_sympy(formula) or not callable(formula):
-            from symdice.laws.expecting import expectation  # loads sympy
+            from symdice.laws.expectation import expectation  # loads sympy
 
             self._require_numbers("the mean of a formula")
             return expectation(self._law, formula, outcome)

@@ -13,11 +13,11 @@ from symdice.algebra.scalars import Answer, Number, fraction, integer, is_number
 from symdice.boundary import chance as chance_of
 from symdice.budget import backstop
 from symdice.die.questions import Questions
-from symdice.laws.listing import Listing
 from symdice.laws.outcomes import as_number, has_text, is_infinite
 from symdice.laws.sums import Sum
 from symdice.laws.uniform import Uniform
 from symdice.laws.vectors import Digits
+from symdice.laws.weight_table import Listing
 
 MOST_ROWS = 50
 _FAINT = Fraction(1, 10_000)  # a tail with less chance than this is left off a shortened table

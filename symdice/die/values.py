@@ -14,14 +14,14 @@ from symdice.algebra.scalars import Formula, Outcome, Rational, brief, exact, is
 from symdice.boundary import scalar
 from symdice.budget import require_entries
 from symdice.errors import SymdiceError
-from symdice.laws.calling import guarded
+from symdice.laws.callbacks import guarded
 from symdice.laws.existence import Conditional, Conditions, demand, unconditional, where_possible
 from symdice.laws.explicit import Listed, certain, event
 from symdice.laws.law import Law
-from symdice.laws.listing import Listing, Share, listing_of
 from symdice.laws.mixtures import mix
 from symdice.laws.outcomes import PLAIN, Vector, are_plain, is_stand_in, like, merged
-from symdice.laws.rerolling import Among, Test
+from symdice.laws.rerolls import Among, Test
+from symdice.laws.weight_table import Listing, Share, listing_of
 
 
 class HasLaw(Conditional):

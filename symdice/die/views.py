@@ -6,10 +6,10 @@ from typing import Any, cast
 
 from symdice import display, typesetting
 from symdice.algebra.scalars import Number
-from symdice.die import tables
+from symdice.die import tabulation
 from symdice.die.rows import Tabular
 from symdice.errors import SymdiceError
-from symdice.habits import Habits
+from symdice.icepool_hints import Habits
 
 
 def _as_float(outcome: object) -> float:
@@ -41,7 +41,7 @@ class Views(Tabular, Habits):
         |         1 |           1/2 |       50% |
         |         2 |           1/2 |      100% |
         """
-        return tables.table({"": self}, style=style, columns=columns, full=full, digits=digits)
+        return tabulation.table({"": self}, style=style, columns=columns, full=full, digits=digits)
 
     def _table_if_any(self, style: display.Style) -> str | None:
         try:

@@ -8,12 +8,10 @@ from symdice import symbolic
 from symdice.algebra.field import Weight, share
 from symdice.algebra.scalars import Outcome, Rational, brief, is_number, is_rational
 from symdice.errors import SymdiceError
-from symdice.laws.adding import add
+from symdice.laws.addition import add
 from symdice.laws.existence import demand
 from symdice.laws.explicit import Computed, Listed, certain, constant_of, listed, of_function
-from symdice.laws.folded import Absolute, Clipped, clipped, counts_of
 from symdice.laws.law import Change, Law
-from symdice.laws.listing import combined
 from symdice.laws.outcomes import (
     Operand,
     as_number,
@@ -24,6 +22,8 @@ from symdice.laws.outcomes import (
     remainder,
 )
 from symdice.laws.products import multiply, negate
+from symdice.laws.truncated import Absolute, Clipped, clipped, counts_of
+from symdice.laws.weight_table import combined
 
 
 def subtract(left: Law, right: Law) -> Law:

@@ -18,10 +18,10 @@ from symdice.errors import NoClosedForm, SymdiceError
 from symdice.laws.arithmetic import subtract
 from symdice.laws.explicit import Listed, is_certain, value_of
 from symdice.laws.law import Law, substituted
-from symdice.laws.listing import Listing, Share, combined
 from symdice.laws.outcomes import Operand, check_comparison
 from symdice.laws.sums import as_sum
 from symdice.laws.vectors import linear_image
+from symdice.laws.weight_table import Listing, Share, combined
 
 Comparison: TypeAlias = Literal["==", "<=", "<", ">=", ">"]
 

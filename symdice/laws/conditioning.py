@@ -15,12 +15,12 @@ from symdice.algebra.scalars import Outcome, Rational, brief, exact, is_number, 
 from symdice.errors import SymdiceError
 from symdice.laws.existence import demand
 from symdice.laws.explicit import Geometric, Listed, listed, of_function
-from symdice.laws.folded import Given, counts_of
 from symdice.laws.law import Law
-from symdice.laws.listing import order_test
 from symdice.laws.outcomes import Operand, as_number, extreme, floor_divided, order, remainder
 from symdice.laws.sums import affine, as_sum
+from symdice.laws.truncated import Given, counts_of
 from symdice.laws.uniform import Uniform
+from symdice.laws.weight_table import order_test
 
 _LISTED = 1000  # faces
 

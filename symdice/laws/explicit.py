@@ -14,11 +14,11 @@ from symdice.boundary import number
 from symdice.caching import cached
 from symdice.costs import CALL, capped
 from symdice.errors import SymdiceError
-from symdice.laws.generating import GeneratingFunction, require_convergence
+from symdice.laws.generating_function import GeneratingFunction, require_convergence
 from symdice.laws.law import Change, Law, Rolling, once
-from symdice.laws.listing import Listing, Share, listing_of
 from symdice.laws.moments import geometric_rows
 from symdice.laws.outcomes import Bound, Operand, Vector, has_symbols, is_infinite, merged, raised
+from symdice.laws.weight_table import Listing, Share, listing_of
 
 T = TypeVar("T")
 W = TypeVar("W", bound=Weight)

@@ -24,12 +24,12 @@ from symdice.boundary import chance, number, scalar, sign
 from symdice.budget import Meter, backstop, require
 from symdice.costs import BIT, CALL, capped
 from symdice.errors import NoClosedForm, SymdiceError
-from symdice.laws.aiming import WIDE, far_quantile
+from symdice.laws.bisection import exactly_or_in_balls, first_true
 from symdice.laws.existence import gathered
-from symdice.laws.generating import GeneratingFunction, on_one_lattice
-from symdice.laws.listing import Listing, Share, listing_of
+from symdice.laws.generating_function import GeneratingFunction, on_one_lattice
 from symdice.laws.outcomes import Operand, Vector, added_up, as_number, is_infinite, plus, raised, remainder, times
-from symdice.laws.searching import exactly_or_in_balls, first_true
+from symdice.laws.quantiles import WIDE, far_quantile
+from symdice.laws.weight_table import Listing, Share, listing_of
 
 T = TypeVar("T")
 L = TypeVar("L", bound="Law")

@@ -22,16 +22,16 @@ from symdice.boundary import number
 from symdice.budget import Method, require
 from symdice.costs import CALL, TERM, capped
 from symdice.errors import SymdiceError, TooLarge
-from symdice.laws.adding import add, repeat
+from symdice.laws.addition import add, repeat
 from symdice.laws.explicit import Listed, certain, checked, listed, value_of
-from symdice.laws.generating import GeneratingFunction
+from symdice.laws.generating_function import GeneratingFunction
 from symdice.laws.law import SHALLOW, Change, Law, Rolling, once
-from symdice.laws.listing import Listing, Share, listing_of
 from symdice.laws.moments import composed_cumulants, mixed_cumulants
 from symdice.laws.outcomes import Bound, Operand, added_up, as_number, bound_times, extreme, merged, plus
 from symdice.laws.sums import affine, bracketed, common_terms, number_of_dice
-from symdice.laws.unexpanded import listing_on
+from symdice.laws.unexpanded_sums import listing_on
 from symdice.laws.vectors import weigh_unbounded
+from symdice.laws.weight_table import Listing, Share, listing_of
 
 _FEW_PARTS = 50  # these are asked one by one, which needs no listing
 

@@ -16,13 +16,13 @@ from symdice.costs import CALL, capped
 from symdice.errors import SymdiceError
 from symdice.laws.explicit import Listed, certain, constant_of
 from symdice.laws.law import SHALLOW, Change, Law, Rolling, once, require_moment
-from symdice.laws.listing import Listing, Share, combined
 from symdice.laws.mixtures import mix
 from symdice.laws.moments import cumulants_from_moments, moments_from_cumulants
 from symdice.laws.outcomes import Bound, Operand, as_number, bound_times, divided, is_infinite, raised, times
 from symdice.laws.sums import affine
 from symdice.laws.uniform import Uniform
 from symdice.laws.vectors import linear_image
+from symdice.laws.weight_table import Listing, Share, combined
 
 _MULTIPLIED_AT_ONCE = 100  # outcomes on each side
 _ASKED_SINGLY = 100  # chances; after so many, the listing is worth making

@@ -34,12 +34,11 @@ from symdice.boundary import scalar, sign
 from symdice.budget import require
 from symdice.costs import TERM, capped
 from symdice.errors import NoClosedForm, SymdiceError
+from symdice.laws.display_names import as_written
 from symdice.laws.existence import symbolic_count
 from symdice.laws.explicit import Listed, certain, is_certain, listed, value_of
-from symdice.laws.generating import GeneratingFunction, on_one_lattice
+from symdice.laws.generating_function import GeneratingFunction, on_one_lattice
 from symdice.laws.law import SHALLOW, Change, Law, Rolling, once
-from symdice.laws.listing import Listing, Share, combined, listing_of
-from symdice.laws.naming import as_written
 from symdice.laws.outcomes import (
     WHOLE,
     Bound,
@@ -53,8 +52,9 @@ from symdice.laws.outcomes import (
     raised,
     times,
 )
-from symdice.laws.unexpanded import Unexpanded
+from symdice.laws.unexpanded_sums import Unexpanded
 from symdice.laws.uniform import Uniform
+from symdice.laws.weight_table import Listing, Share, combined, listing_of
 
 Terms: TypeAlias = Mapping[tuple[Law, Number], Number]  # (law, scale) → count
 Layout: TypeAlias = tuple[Number, Number, list[tuple[Factor, Number]]]  # x^offset · ∏ factor(x^step)^count

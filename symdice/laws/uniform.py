@@ -17,8 +17,8 @@ from symdice.budget import require, require_entries
 from symdice.costs import CALL, capped, multiplication
 from symdice.laws.existence import symbolic_count
 from symdice.laws.law import Change, Law, Rolling, once
-from symdice.laws.listing import Listing, Share, listing_of
 from symdice.laws.outcomes import Bound, floor_divided, raised, remainder
+from symdice.laws.weight_table import Listing, Share, listing_of
 
 _WRITTEN_OUT = 1000  # faces; beyond, the generating function is always the closed form
 _FACES = Lattice(1, 1)

@@ -18,8 +18,8 @@ from symdice.budget import require_entries
 from symdice.errors import SymdiceError
 from symdice.laws.explicit import Listed, listed
 from symdice.laws.law import Change, Law
-from symdice.laws.listing import Listing, Share, listing_of, part_of_listing
 from symdice.laws.outcomes import Operand, Vector, is_infinite, like, merged
+from symdice.laws.weight_table import Listing, Share, listing_of, part_of_listing
 
 
 def linear_image(law: Law, function: Callable[[Operand], Outcome]) -> Law:

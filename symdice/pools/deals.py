@@ -10,7 +10,7 @@ from symdice.budget import require
 from symdice.costs import CALL, capped, schoolbook
 from symdice.die import Die
 from symdice.engine import Conditional, NotAnOutcome, call, die_of, listing_of, mapped, outcomes
-from symdice.habits import Habits
+from symdice.icepool_hints import Habits
 from symdice.pools.asking import asked
 from symdice.pools.automata import Automaton, Counts, Layer, Move, Reading
 from symdice.pools.evaluator import sorted_rolls

@@ -29,7 +29,7 @@ from symdice.engine import (
     part_of,
 )
 from symdice.errors import NoClosedForm, SymdiceError
-from symdice.habits import Habits
+from symdice.icepool_hints import Habits
 from symdice.pools.asking import asked
 from symdice.pools.deals import Hands
 from symdice.pools.exploding import Explosion, in_turn

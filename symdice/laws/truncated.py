@@ -16,13 +16,13 @@ from symdice.boundary import number, scalar
 from symdice.budget import require
 from symdice.costs import TERM, capped
 from symdice.errors import NoClosedForm, SymdiceError
-from symdice.laws.generating import GeneratingFunction
+from symdice.laws.generating_function import GeneratingFunction
 from symdice.laws.law import Change, Law, once
-from symdice.laws.listing import Share
 from symdice.laws.moments import cumulants_from_moments, moments_from_cumulants
 from symdice.laws.outcomes import Bound, Operand, extreme, is_infinite
 from symdice.laws.sums import as_sum, bracketed
 from symdice.laws.uniform import Uniform
+from symdice.laws.weight_table import Share
 
 
 def counts_of(law: Law) -> list[Number]:

@@ -12,19 +12,19 @@ from symdice.boundary import scalar
 from symdice.budget import require
 from symdice.costs import BIT, CALL, TERM, capped, schoolbook
 from symdice.errors import SymdiceError
-from symdice.laws.adding import add, repeat
+from symdice.laws.addition import add, repeat
 from symdice.laws.arithmetic import chances_of, without
 from symdice.laws.conditioning import among
+from symdice.laws.display_names import renamed
+from symdice.laws.eventually_constant import Far, passing, settled
 from symdice.laws.existence import gathered
 from symdice.laws.explicit import Listed, certain, geometric, listed
 from symdice.laws.law import Change, Law
-from symdice.laws.listing import Listing, listing_of
 from symdice.laws.mixtures import Mixture, compound, mix
-from symdice.laws.naming import renamed
 from symdice.laws.outcomes import Operand, are_equal, has_symbols
-from symdice.laws.settling import Far, passing, settled
 from symdice.laws.sums import affine
 from symdice.laws.uniform import Uniform
+from symdice.laws.weight_table import Listing, listing_of
 
 Test: TypeAlias = Callable[[Operand], object]
 Score: TypeAlias = Callable[[Operand], Law | Outcome]

@@ -11,10 +11,10 @@ from symdice.costs import STEP, capped
 from symdice.errors import NoClosedForm
 from symdice.laws.explicit import Listed, certain, is_certain, value_of
 from symdice.laws.law import SHALLOW, Change, Law, Rolling, once
-from symdice.laws.listing import Listing, Share, combined
 from symdice.laws.outcomes import Operand, Vector, like, plus
 from symdice.laws.sums import add_numbers, bracketed, number_of_dice, repeat_numbers
 from symdice.laws.vectors import Digits, weigh_unbounded
+from symdice.laws.weight_table import Listing, Share, combined
 
 _ADDED_AT_ONCE = 200  # pairs of vectors
 

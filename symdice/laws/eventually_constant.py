@@ -14,9 +14,9 @@ from typing import NoReturn
 from symdice.algebra.scalars import Rational, exact, is_rational, size_of
 from symdice.errors import SymdiceError
 from symdice.laws.arithmetic import clip, without
-from symdice.laws.calling import OPERATORS
+from symdice.laws.callbacks import OPERATORS
+from symdice.laws.code_inspection import reach
 from symdice.laws.conditioning import Progression, impossible, within
-from symdice.laws.inspecting import reach
 from symdice.laws.law import Law
 from symdice.laws.outcomes import Operand, is_infinite
 

@@ -13,8 +13,8 @@ from symdice.algebra.scalars import Outcome, Rational
 from symdice.budget import Method, require
 from symdice.caching import cached
 from symdice.costs import CALL, FFT_BIT, capped
-from symdice.laws.listing import Listing, Share
-from symdice.laws.searching import first_true
+from symdice.laws.bisection import first_true
+from symdice.laws.weight_table import Listing, Share
 
 _SINGLE_QUESTIONS = "pmf, cdf, sf, ppf and the moments of a sum need no table"
 _DIGITS = "For correct digits in place of the fraction, use pmf, cdf or sf with digits="

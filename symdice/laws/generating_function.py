@@ -15,9 +15,9 @@ from symdice.boundary import number, scalar
 from symdice.budget import require
 from symdice.costs import CALL, capped
 from symdice.errors import SymdiceError
-from symdice.laws.listing import Listing, Share, listing_of, part_of_listing
 from symdice.laws.moments import cumulants_from_moments
 from symdice.laws.outcomes import Bound, added_up, raised
+from symdice.laws.weight_table import Listing, Share, listing_of, part_of_listing
 
 _ORIGIN = Lattice(0, 0)
 

@@ -13,7 +13,7 @@ from symdice.algebra import balls
 from symdice.algebra.scalars import Rational
 from symdice.budget import backstop, current_limits, limits, require
 from symdice.errors import SymdiceError, TooLarge
-from symdice.laws.searching import first_true
+from symdice.laws.bisection import first_true
 
 Tail = Callable[[int, int], "int | balls.Ball"]  # the chance beyond a place, to so many bits
 

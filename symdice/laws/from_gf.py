@@ -26,10 +26,10 @@ from symdice.boundary import scalar
 from symdice.budget import require
 from symdice.costs import TERM, capped
 from symdice.errors import SymdiceError
-from symdice.laws.adding import add, repeat
+from symdice.laws.addition import add, repeat
 from symdice.laws.existence import demand, demand_weights, gathered, unconditional
 from symdice.laws.explicit import Endless, certain, geometric, listed
-from symdice.laws.generating import GeneratingFunction
+from symdice.laws.generating_function import GeneratingFunction
 from symdice.laws.law import Change, Law
 from symdice.laws.mixtures import compound, mix
 from symdice.laws.moments import cumulants_from_moments

@@ -22,9 +22,9 @@ from symdice.boundary import answer, scalar
 from symdice.budget import require
 from symdice.costs import CALL, TERM, capped, schoolbook
 from symdice.errors import Infinite, NoClosedForm, SymdiceError, TooLarge
-from symdice.laws.adding import repeat
+from symdice.laws.addition import repeat
 from symdice.laws.explicit import Listed, listed
-from symdice.laws.generating import GeneratingFunction
+from symdice.laws.generating_function import GeneratingFunction
 from symdice.laws.law import Law, require_moment, substituted
 from symdice.laws.moments import moments_from_cumulants
 from symdice.laws.outcomes import as_number, is_infinite, times
