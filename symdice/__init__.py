@@ -15,7 +15,7 @@ from symdice.icepool_hints import advice as _advice
 
 if TYPE_CHECKING:
     from symdice import anydice, bias, counting, games, nontransitive, oracle
-    from symdice.chains import NEVER, Chain, Walk, collect, race, wait
+    from symdice.chains import NEVER, Chain, collect, race, wait
     from symdice.claims import audit, verify
     from symdice.factoring import factor, factorizations, loadings, sicherman
     from symdice.nontransitive import Tournament
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from symdice.plotting import plot
     from symdice.pools import Deck, Pool
     from symdice.verification import asymptotic, derive, guess, recurrence
+    from symdice.walks import Walk
 
 # These load on first use, which keeps `import symdice` quick and free of sympy.
 _HOMES = {
@@ -35,7 +36,8 @@ _HOMES = {
     "bias": "bias",
     "games": "games",
     "counting": "counting",
-    **dict.fromkeys(["NEVER", "Chain", "Walk", "collect", "race", "wait"], "chains"),
+    **dict.fromkeys(["NEVER", "Chain", "collect", "race", "wait"], "chains"),
+    "Walk": "walks",
     **dict.fromkeys(["Deck", "Pool"], "pools"),
     "nontransitive": "nontransitive",
     "Tournament": "nontransitive",

@@ -16,12 +16,12 @@ from symdice.boundary import answer
 from symdice.budget import Meter, backstop, check_deadline, current_limits, limits, require, require_entries
 from symdice.caching import cached
 from symdice.chains.endings import Ending
-from symdice.chains.graph import Graph, Row
-from symdice.chains.horizon import AfterSteps
-from symdice.chains.numbering import Numbering
+from symdice.chains.n_step import AfterSteps
+from symdice.chains.rewards import Duration, Total
+from symdice.chains.state_space import Numbering
 from symdice.chains.stepping import stepped
-from symdice.chains.times import Unexplored
-from symdice.chains.totals import Duration, Total
+from symdice.chains.stopping_times import Unexplored
+from symdice.chains.transitions import Graph, Row
 from symdice.costs import CALL, addition, capped
 from symdice.die import Die
 from symdice.engine import (

@@ -15,8 +15,8 @@ from symdice.algebra.scalars import Number, Outcome, brief, exact, flag, is_numb
 from symdice.boundary import scalar
 from symdice.budget import backstop, require
 from symdice.chains.chain import Chain
-from symdice.chains.runs import RunWait
-from symdice.chains.totals import Duration
+from symdice.chains.rewards import Duration
+from symdice.chains.success_runs import RunWait
 from symdice.costs import CALL, addition, capped
 from symdice.die import Die
 from symdice.engine import (

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from symdice.algebra.field import Element, Scalar, Weight, bits_of, share
 from symdice.budget import Meter
-from symdice.chains.graph import Row
+from symdice.chains.transitions import Row
 from symdice.costs import addition
 
 S = TypeVar("S")

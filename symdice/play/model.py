@@ -9,7 +9,7 @@ from symdice import display
 from symdice.algebra.linear.graphs import components
 from symdice.algebra.scalars import Rational, brief, rational
 from symdice.budget import check_deadline
-from symdice.chains.numbering import Numbering
+from symdice.chains.state_space import Numbering
 from symdice.die import Die
 from symdice.engine import Law, outcomes, part_of
 from symdice.errors import SymdiceError

@@ -72,6 +72,7 @@ from symdice.symbolic.expressions.elementary import (
     if_ordered,
     index_beside,
     indicator,
+    is_positive_count,
     is_rational_function,
     is_undefined,
     letters_of,
@@ -83,17 +84,6 @@ from symdice.symbolic.expressions.elementary import (
 )
 from symdice.symbolic.expressions.from_sympy import element, logarithmic_slope, tidy
 from symdice.symbolic.expressions.substitute import Substitution, hash_of_value
-from symdice.symbolic.walks import (
-    as_one_root,
-    chance_to_climb,
-    if_positive,
-    is_positive_count,
-    of_steps,
-    summed_from_one,
-    time_to_climb,
-    vanishing,
-    with_outer_roots,
-)
 
 __all__ = [
     "Letters",
@@ -104,11 +94,9 @@ __all__ = [
     "added_up",
     "all_faces",
     "all_faces_function",
-    "as_one_root",
     "binomial",
     "by_place_value",
     "cannot_weigh",
-    "chance_to_climb",
     "closed_form",
     "common_factor",
     "complement",
@@ -135,7 +123,6 @@ __all__ = [
     "hash_of_value",
     "holds",
     "if_ordered",
-    "if_positive",
     "in_cases",
     "in_order",
     "in_pool",
@@ -153,7 +140,6 @@ __all__ = [
     "no_set_above",
     "occupancy",
     "of_positive",
-    "of_steps",
     "ordered_chance",
     "outlasting",
     "pieces",
@@ -175,15 +161,11 @@ __all__ = [
     "successes_from",
     "sum_over",
     "summed",
-    "summed_from_one",
     "tidy",
-    "time_to_climb",
     "trial_values",
     "unless_impossible",
     "unless_zero",
     "unnamed",
-    "vanishing",
     "variable",
     "weighable",
-    "with_outer_roots",
 ]

@@ -170,3 +170,13 @@ def is_rational_function(value: Expr) -> bool:
     """Whether it is made of letters and rationals alone."""
     nodes = sympy.preorder_traversal(value)
     return all(x.is_Symbol or x.is_Rational or x.is_Add or x.is_Mul or (x.is_Pow and x.exp.is_Integer) for x in nodes)
+
+
+def flat(value: Expr, condition: sympy.Basic) -> list[tuple[Expr, sympy.Basic]]:
+    """The pieces of a value under a condition."""
+    return [(piece, own & condition) for piece, own in value.args] if value.is_Piecewise else [(value, condition)]
+
+
+def is_positive_count(value: Number) -> bool:
+    """A letter that stands alone as a number of dice is at least 1. A start or a wall may be any integer."""
+    return bool(Letters([value]).assumed(expression(value)).is_positive)

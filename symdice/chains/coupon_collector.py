@@ -19,7 +19,7 @@ from symdice.algebra.rational.rational_functions import RationalFunction
 from symdice.algebra.scalars import Formula, Number, Outcome, Rational, brief, exact, is_sympy, whole
 from symdice.boundary import number, scalar
 from symdice.budget import Meter, require, require_entries
-from symdice.chains.sets import Tail
+from symdice.chains.double_dixie_cup import Tail
 from symdice.costs import BIT, CALL, FFT_BIT, STEP, TERM, capped, multiplication
 from symdice.die import Die
 from symdice.engine import (

@@ -16,9 +16,9 @@ from symdice.budget import require
 from symdice.costs import CALL, capped
 from symdice.errors import NoClosedForm, SymdiceError
 from symdice.symbolic.coefficients.partial_sums import SymbolicLattice, holds
-from symdice.symbolic.expressions.assumptions import Letters, means_integer
+from symdice.symbolic.expressions.assumptions import means_integer
 from symdice.symbolic.expressions.constants import enclosure, sign
-from symdice.symbolic.expressions.elementary import Index, expression, index_beside, letters_of
+from symdice.symbolic.expressions.elementary import Index, expression, flat, index_beside, letters_of
 from symdice.symbolic.expressions.from_sympy import element, tidy
 from symdice.symbolic.expressions.piecewise import pruned
 from symdice.symbolic.expressions.substitute import FiniteSum
@@ -28,11 +28,6 @@ _MOST_CONJUGATES = 10
 _MOST_ROOT_BITS = 100  # sympy takes minutes to isolate the roots of the equation of a much longer number
 _HIGHEST_DEGREE = 20  # beyond it, one chance fills many pages
 _FAR_WALL = "Its chances by each step are exact, and a second wall far away gives fractions as near as you like"
-
-
-def is_positive_count(value: Number) -> bool:
-    """A letter that stands alone as a number of dice is at least 1. A start or a wall may be any integer."""
-    return bool(Letters([value]).assumed(expression(value)).is_positive)
 
 
 def _solved(value: Expr, relation: str) -> sympy.Basic:
@@ -70,11 +65,6 @@ def presented(value: object, places: Iterable[object], chances: Iterable[Scalar]
 def in_cases(value: Scalar) -> Scalar:
     """A sum of a few formulas with cases, as one."""
     return element(pruned(sympy.piecewise_fold(pruned(expression(value)))))
-
-
-def flat(value: Expr, condition: sympy.Basic) -> list[tuple[Expr, sympy.Basic]]:
-    """The pieces of a value under a condition."""
-    return [(piece, own & condition) for piece, own in value.args] if value.is_Piecewise else [(value, condition)]
 
 
 def factored(value: Scalar) -> Expr:

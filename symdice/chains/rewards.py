@@ -20,8 +20,8 @@ from symdice.algebra.rational.rational_functions import RationalFunction
 from symdice.algebra.scalars import Number, Rational, is_rational
 from symdice.boundary import number, scalar
 from symdice.budget import Meter, backstop
-from symdice.chains.graph import Graph, Row
 from symdice.chains.stepping import Stepper
+from symdice.chains.transitions import Graph, Row
 from symdice.costs import CALL, STEP, capped
 from symdice.engine import (
     Change,

@@ -18,7 +18,7 @@ from symdice.algebra.rational.rational_functions import RationalFunction
 from symdice.algebra.scalars import Formula
 from symdice.boundary import scalar
 from symdice.budget import Meter, require
-from symdice.chains.times import from_binomial_moments
+from symdice.chains.stopping_times import from_binomial_moments
 from symdice.costs import BIT, CALL, FFT_BIT, STEP, TERM, capped
 
 

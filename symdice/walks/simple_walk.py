@@ -13,9 +13,9 @@ from symdice.algebra.field import Scalar, share
 from symdice.algebra.lattice import INTEGERS, Lattice, Relation
 from symdice.algebra.scalars import Rational
 from symdice.budget import require
-from symdice.chains.courses import Course
 from symdice.costs import CALL, capped, multiplication
 from symdice.engine import Change, GeneratingFunction, Law, Listing, Rolling, Share, once, outcomes
+from symdice.walks.barriers import Course
 
 Operand = outcomes.Operand
 

@@ -8,6 +8,7 @@ roots and is solved apart (Feller, volume 1, chapter XIV).
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 import sympy
 from sympy import Expr
@@ -21,16 +22,23 @@ from symdice.algebra.rational.cfinite import Recurrence
 from symdice.algebra.scalars import Number
 from symdice.boundary import scalar
 from symdice.budget import require
-from symdice.chains.courses import Course, OfCourse
-from symdice.chains.single_steps import SingleSteps, single_steps
-from symdice.chains.times import from_binomial_moments
+from symdice.chains.stopping_times import from_binomial_moments
 from symdice.costs import TERM, capped
 from symdice.engine import Change, GeneratingFunction, Law, Listing, Share, moments, once, outcomes
 from symdice.errors import NoClosedForm, SymdiceError
+from symdice.lazy import on_first_use
 from symdice.symbolic.coefficients.partial_sums import holds
-from symdice.symbolic.expressions.elementary import expression
+from symdice.symbolic.expressions.elementary import expression, flat
 from symdice.symbolic.expressions.from_sympy import tidy
-from symdice.symbolic.walks import factored, flat, presented
+from symdice.walks.barriers import Course, OfCourse
+from symdice.walks.formulas import factored, presented
+from symdice.walks.simple_walk import SingleSteps, single_steps
+
+if TYPE_CHECKING:
+    from symdice.walks import formulas
+else:
+    formulas = on_first_use("symdice.walks.formulas")
+
 
 Operand = outcomes.Operand
 Chances = Mapping[int, Scalar]
@@ -165,7 +173,7 @@ def _by_weights(
         special.append((drift, {**others, top: chances[top] - drift / top}))
     for zero, weights in special:
         if symbolic.letters_of(zero) and any(weights) and total(weights.values()):
-            condition = symbolic.vanishing(zero)
+            condition = formulas.vanishing(zero)
             for own, inner in zip(pieces, _by_weights(_shares(_where(condition, weights)), course, side, ask)):
                 own[:0] = flat(sympy.Piecewise(*inner), condition)
     return pieces

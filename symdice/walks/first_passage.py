@@ -9,6 +9,7 @@ is followed step by step.
 import copy
 import math
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from symdice import symbolic
 from symdice.algebra import balls
@@ -19,10 +20,7 @@ from symdice.algebra.scalars import Formula, Number, Rational, exact, is_sympy
 from symdice.boundary import number, scalar, sign
 from symdice.budget import Meter, backstop, require, require_entries
 from symdice.caching import cached
-from symdice.chains.courses import Course, OfCourse
-from symdice.chains.ladders import Ladder
-from symdice.chains.single_steps import narrowed, single_steps
-from symdice.chains.times import Time, from_binomial_moments
+from symdice.chains.stopping_times import Time, from_binomial_moments
 from symdice.costs import capped, entries, multiplication, schoolbook
 from symdice.engine import (
     Among,
@@ -45,6 +43,16 @@ from symdice.engine import (
     reroll,
 )
 from symdice.errors import Infinite, SymdiceError
+from symdice.lazy import on_first_use
+from symdice.walks.barriers import Course, OfCourse
+from symdice.walks.simple_walk import narrowed, single_steps
+from symdice.walks.wiener_hopf import Ladder
+
+if TYPE_CHECKING:
+    from symdice.walks import formulas
+else:
+    formulas = on_first_use("symdice.walks.formulas")
+
 
 Operand = outcomes.Operand
 
@@ -74,7 +82,7 @@ class Passage(OfCourse, Time):
     def _unless_there(self, value: Operand, otherwise: Operand) -> Scalar:
         """`value`, or `otherwise` where a symbolic distance is not positive."""
         return (
-            scalar(symbolic.if_positive(self.distance, value, otherwise)) if is_sympy(self.distance) else scalar(value)
+            scalar(formulas.if_positive(self.distance, value, otherwise)) if is_sympy(self.distance) else scalar(value)
         )
 
     @once
@@ -84,8 +92,8 @@ class Passage(OfCourse, Time):
             return ONE
         ladder = self.ladder
         if self.step.letters() and ladder.skips_none:
-            once_more = symbolic.chance_to_climb(ladder.bottom, ladder.top) ** ladder.in_units(self.distance)
-            return self._unless_there(symbolic.if_positive(-number(ladder.drift), once_more, 1), 1)
+            once_more = formulas.chance_to_climb(ladder.bottom, ladder.top) ** ladder.in_units(self.distance)
+            return self._unless_there(formulas.if_positive(-number(ladder.drift), once_more, 1), 1)
         if not self.step.letters() and sign(ladder.drift) >= 0:
             return ONE
         return self._unless_there(ladder.overshoot(ladder.in_units(self.distance)).total(), 1)
@@ -192,12 +200,12 @@ class Passage(OfCourse, Time):
                 found = 1 - self._short(steps) if cumulative else self._short(steps - 1) - self._short(steps)
             elif cumulative:
                 t = symbolic.index_beside(x, self.distance, *self.step.letters())
-                found = at_once + self._unless_there(symbolic.summed_from_one(self._by_kemperman(t), t, steps), 0)
+                found = at_once + self._unless_there(formulas.summed_from_one(self._by_kemperman(t), t, steps), 0)
             else:
                 found = self._unless_there(self._by_kemperman(steps), 0)
             return self._scaled(found)
 
-        return symbolic.of_steps(relation, x, at_once, chance)
+        return formulas.of_steps(relation, x, at_once, chance)
 
     @once
     def cumulants(self, order: int) -> list[Scalar]:
@@ -227,9 +235,9 @@ class Passage(OfCourse, Time):
         if not drift:
             return endless
         if self.given:
-            away = cumulants(scalar(symbolic.chance_to_climb(ladder.bottom, ladder.top)))
-            endless = [symbolic.if_positive(-drift, each, math.inf) for each in away]
-        return [symbolic.if_positive(drift, each, other) for each, other in zip(cumulants(ONE), endless)]
+            away = cumulants(scalar(formulas.chance_to_climb(ladder.bottom, ladder.top)))
+            endless = [formulas.if_positive(-drift, each, math.inf) for each in away]
+        return [formulas.if_positive(drift, each, other) for each, other in zip(cumulants(ONE), endless)]
 
     def bounds(self) -> tuple[Operand, Operand]:
         if self.shaped:
@@ -270,11 +278,11 @@ class Passage(OfCourse, Time):
             return super().pgf(x, closed)
         if self.step.shaped or not self.ladder.skips_none:
             self.refuse("the generating function")
-        one_step = symbolic.time_to_climb(self.ladder.bottom, self.ladder.top, x)
+        one_step = formulas.time_to_climb(self.ladder.bottom, self.ladder.top, x)
         if isinstance(units := self.ladder.in_units(self.distance), int) and not is_sympy(exact(x)):
             require("this power", schoolbook(capped(units) * bits_of(scalar(x))))
         power = one_step**units  # outside the field, which would multiply it out
-        return (symbolic.if_positive(self.distance, power, 1) if is_sympy(self.distance) else power) * number(
+        return (formulas.if_positive(self.distance, power, 1) if is_sympy(self.distance) else power) * number(
             self._scaled(ONE)
         )
 

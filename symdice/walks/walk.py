@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import TYPE_CHECKING
 
 from symdice import symbolic
 from symdice.algebra.field import ONE, ZERO, Element, Scalar
@@ -13,10 +14,6 @@ from symdice.boundary import answer, number, scalar, sign
 from symdice.budget import backstop
 from symdice.caching import cached
 from symdice.chains.chain import ANY, NEVER, Chain
-from symdice.chains.courses import Course
-from symdice.chains.ladders import Ladder, coefficient, quotient
-from symdice.chains.passage import Passage
-from symdice.chains.single_steps import with_far_chances
 from symdice.die import Die
 from symdice.engine import (
     Change,
@@ -40,6 +37,17 @@ from symdice.engine import (
     repeat,
 )
 from symdice.errors import NoClosedForm, SymdiceError
+from symdice.lazy import on_first_use
+from symdice.walks.barriers import Course
+from symdice.walks.first_passage import Passage
+from symdice.walks.simple_walk import with_far_chances
+from symdice.walks.wiener_hopf import Ladder, coefficient, quotient
+
+if TYPE_CHECKING:
+    from symdice.walks import formulas
+else:
+    formulas = on_first_use("symdice.walks.formulas")
+
 
 Operand = outcomes.Operand
 
@@ -80,7 +88,7 @@ class _Landing(Computed):
     """The end on one wall. The start may be that wall too, so a chance is a sum of cases."""
 
     def share(self, relation: Relation, x: Operand) -> Share:
-        from symdice.symbolic.walks import in_cases  # it loads sympy
+        from symdice.walks.formulas import in_cases  # it loads sympy
 
         return Share(in_cases(super().share(relation, x).chance), 1)
 
@@ -182,7 +190,7 @@ class Walk(Conditional, NotAnOutcome):
         if not isinstance(ends := self._passage.ends(), Element):
             return self._answer(1 - ends)
         return (
-            symbolic.complement(answer(ends)) if symbolic.letters_of(ends) else answer(symbolic.as_one_root(1 - ends))
+            symbolic.complement(answer(ends)) if symbolic.letters_of(ends) else answer(formulas.as_one_root(1 - ends))
         )
 
     @backstop()
@@ -199,7 +207,7 @@ class Walk(Conditional, NotAnOutcome):
         if not all(self._walls):
             return die_of(self._beyond_the_wall())
         if course.has_lettered_places:
-            from symdice.chains.walls import Exit  # it loads sympy
+            from symdice.walks.gamblers_ruin import Exit  # it loads sympy
 
             return die_of(Exit(course, self._again("final")))
         return self._chain().final() if course.step.finite else self._by_last_place()
@@ -242,8 +250,8 @@ class Walk(Conditional, NotAnOutcome):
         chances = [ends] if overshoot is None else overshoot.coefficients(0, ladder.outer.degree() - 1)
         weights = {exact(side * (first + j * ladder.unit)): chance for j, chance in enumerate(chances)}
         if is_sympy(course.distance) and symbolic.sign(course.distance) != 1:
-            weights = {place: scalar(symbolic.if_positive(course.distance, w, 0)) for place, w in weights.items()}
-            weights[self._course.start] = scalar(symbolic.if_positive(course.distance, 0, 1))
+            weights = {place: scalar(formulas.if_positive(course.distance, w, 0)) for place, w in weights.items()}
+            weights[self._course.start] = scalar(formulas.if_positive(course.distance, 0, 1))
         found = listed({**weights, NEVER: 1 - ends}, 1)
         if not (found.symbolic or course.step.symbolic):
             return found
@@ -272,7 +280,7 @@ class Walk(Conditional, NotAnOutcome):
             return die_of(with_far_chances(law_of(found), course, sides))
         endings = () if ending is ANY else tuple(ending) if isinstance(ending, (list, tuple, set, range)) else (ending,)
         if all(self._walls):
-            from symdice.chains.walls import Stay  # it loads sympy
+            from symdice.walks.gamblers_ruin import Stay  # it loads sympy
 
             if callable(ending) and not is_sympy(ending):
                 raise TypeError("between symbolic walls the ending must be named, as in ending=N, and not tested")
@@ -321,8 +329,8 @@ class Walk(Conditional, NotAnOutcome):
     def _presented(self, chance: Answer, place: Operand) -> Answer:
         step = self._course.step
         if not (is_sympy(place) or self._course.has_lettered_places or step.letters()):
-            return answer(symbolic.as_one_root(scalar(chance))) if is_sympy(chance) else chance
-        from symdice.symbolic.walks import presented  # it loads sympy
+            return answer(formulas.as_one_root(scalar(chance))) if is_sympy(chance) else chance
+        from symdice.walks.formulas import presented  # it loads sympy
 
         chances = die_of(step).probabilities().values() if step.finite else ()
         return presented(chance, (place, *self._course[1:]), map(scalar, chances))
@@ -344,13 +352,13 @@ class Walk(Conditional, NotAnOutcome):
         if least >= 0:
             limit = (1 - step.share("==", 0).chance) / drift
             if low is not None and is_sympy(gap := exact(start - low)):
-                return symbolic.if_positive(gap, limit, 0)
+                return formulas.if_positive(gap, limit, 0)
             return self._answer(limit)
         found = self._escapes() / drift * scalar(self.never_ends())
         if not step.letters():
             return self._presented(answer(found), 0)
-        level = symbolic.if_positive(-number(drift), 0, int(low is None))
-        return self._presented(symbolic.if_positive(number(drift), found, level), 0)
+        level = formulas.if_positive(-number(drift), 0, int(low is None))
+        return self._presented(formulas.if_positive(number(drift), found, level), 0)
 
     def _escapes(self) -> Scalar:
         """The chance that the walk, without its walls and drifting up, never comes back to where it is."""
@@ -372,11 +380,11 @@ class Walk(Conditional, NotAnOutcome):
         if isinstance(gap, int):
             found = visits[gap]
         else:
-            found = scalar(symbolic.if_positive(gap + 1, coefficient(visits, gap), 0))
+            found = scalar(formulas.if_positive(gap + 1, coefficient(visits, gap), 0))
         if high is None or (isinstance(short := exact(high - place), int) and short > 0):
             return found
         ending = scalar(self.final().pmf(place))
-        return ending if isinstance(short, int) else scalar(symbolic.if_positive(short, found, ending))
+        return ending if isinstance(short, int) else scalar(formulas.if_positive(short, found, ending))
 
     def _arrives(self, place: Operand, *, upwards: bool) -> Answer:
         """By single steps it cannot pass the place without standing there, so the place may as well be a wall."""
@@ -395,11 +403,11 @@ class Walk(Conditional, NotAnOutcome):
         ):
             return Die([start]).pmf(place)
         above, below = (self._arrives(place, upwards=upwards) for upwards in (True, False))
-        found = symbolic.if_positive(place - start, above, below)
+        found = formulas.if_positive(place - start, above, below)
         for gap in (b - a + 1 for a, b in ((low, place), (place, high)) if a is not None and b is not None):
-            found = symbolic.if_positive(gap, found, 0)
+            found = formulas.if_positive(gap, found, 0)
         for gap in (b - a for a, b in ((low, start), (start, high)) if a is not None and b is not None):
-            found = symbolic.if_positive(gap, found, Die([start]).pmf(place))
+            found = formulas.if_positive(gap, found, Die([start]).pmf(place))
         return found
 
     def _by_excursions(self, target: int) -> Scalar:

@@ -13,8 +13,8 @@ from symdice.algebra.rational.cfinite import Recurrence
 from symdice.algebra.scalars import Number, Outcome, brief
 from symdice.boundary import scalar
 from symdice.budget import Meter, require
-from symdice.chains.graph import Graph
 from symdice.chains.stepping import stepped
+from symdice.chains.transitions import Graph
 from symdice.costs import CALL, TERM, addition, capped
 from symdice.engine import Change, Law, Listing, Share, listing_of, moments, once, outcomes
 

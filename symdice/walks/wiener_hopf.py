@@ -7,6 +7,7 @@ unit circle. Each new record then adds a height and a time with the generating f
 
 import math
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from symdice import symbolic
 from symdice.algebra.field import ONE, ZERO, Scalar, total
@@ -20,6 +21,13 @@ from symdice.caching import cached
 from symdice.costs import CALL, capped
 from symdice.engine import Law, moments, outcomes
 from symdice.errors import NoClosedForm
+from symdice.lazy import on_first_use
+
+if TYPE_CHECKING:
+    from symdice.walks import formulas
+else:
+    formulas = on_first_use("symdice.walks.formulas")
+
 
 Operand = outcomes.Operand
 
@@ -81,7 +89,7 @@ class Ladder:
             if not self.skips_none:
                 raise NoClosedForm("the end of a walk that can both jump the wall and move away from it")
             return polynomial([1, -1])
-        factor = symbolic.with_outer_roots(whole)
+        factor = formulas.with_outer_roots(whole)
         return _times(factor, polynomial([1, -1])) if sign(self.drift) >= 0 else factor
 
     def overshoot(self, distance: Operand) -> RationalFunction:
