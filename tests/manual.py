@@ -7,7 +7,7 @@ import typing
 from pathlib import Path
 
 import symdice
-from symdice.pools.asking import Roll
+from symdice.pools.roll import Roll
 
 DOCS = Path(__file__).parents[1] / "docs"
 MODULES = ["anydice", "counting", "nontransitive", "bias", "games", "games.yahtzee", "games.backgammon", "oracle"]

@@ -15,7 +15,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from symdice import Deck, Die, P, Pool, SymdiceError, TooLarge, d, joint, limits
-from symdice.pools.asking import Roll
+from symdice.pools.roll import Roll
 
 e = d(6).explode()
 three = Pool(d(6), 3)

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from symdice import NEVER, Chain, Deck, Die, P, Pool, TooLarge, d, joint, limits
 from symdice.laws import sums
-from symdice.pools import evaluator, inquiry
+from symdice.pools import evaluator, joint_questions
 
 FACES = st.lists(st.sampled_from([-2, 0, 1, 2, 3, 7, 400, Fraction(1, 2)]), min_size=1, max_size=4)
 
@@ -40,7 +40,7 @@ QUESTIONS = [
     (lambda a, b, x: a.versus(b)[0], lambda a, b, x: sum(u > v for u, v in zip(a[::-1], b[::-1]))),
 ]
 ASKED = st.lists(st.sampled_from(QUESTIONS), min_size=1, max_size=4)
-PACKED_BITS = st.sampled_from([0, 200, inquiry._PACKED_BITS])
+PACKED_BITS = st.sampled_from([0, 200, joint_questions._PACKED_BITS])
 
 
 def in_turn(questions, side):
@@ -51,7 +51,7 @@ def in_turn(questions, side):
 def test_questions_about_two_pools(first, second, questions, bits):
     rolls = itertools.product(itertools.product(first, repeat=3), itertools.product(second, repeat=2))
     expected = Die(in_turn(questions, 1)(sorted(a), sorted(b)) for a, b in rolls)
-    with patch.object(inquiry, "_PACKED_BITS", bits):
+    with patch.object(joint_questions, "_PACKED_BITS", bits):
         assert Pool(Die(first), 3).ask(in_turn(questions, 0), Pool(Die(second), 2)) == expected
 
 
@@ -60,7 +60,7 @@ def test_questions_about_two_hands(extra, questions, bits):
     cards = [1, 1, 2, *extra]
     deals = [(sorted(deal[:2]), sorted(deal[2:])) for deal in itertools.permutations(cards, 4)]
     expected, hands = Die(in_turn(questions, 1)(*deal) for deal in deals), Deck(cards).deal(2, 2)
-    with patch.object(inquiry, "_PACKED_BITS", bits):
+    with patch.object(joint_questions, "_PACKED_BITS", bits):
         assert hands.ask(in_turn(questions, 0)) == expected
     assert hands.map(lambda a, b: in_turn(questions, 1)(list(a), list(b))) == expected
 

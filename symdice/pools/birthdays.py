@@ -6,6 +6,7 @@ no set exceeds k is a sum of those over j₂ … jₖ.
 
 import math
 from collections.abc import Callable, Hashable
+from typing import TYPE_CHECKING
 
 from symdice import symbolic
 from symdice.algebra.field import ONE, ZERO, Scalar
@@ -15,6 +16,13 @@ from symdice.boundary import scalar
 from symdice.budget import require
 from symdice.costs import TERM, capped
 from symdice.engine import Change, Law, Listing, Share, Uniform, listing_of, once
+from symdice.lazy import on_first_use
+
+if TYPE_CHECKING:
+    from symdice.pools import occupancy
+else:
+    occupancy = on_first_use("symdice.pools.occupancy")
+
 
 _MOST_NESTED = 15  # sums
 
@@ -47,7 +55,7 @@ class LargestSet(Law):
             require("this formula", capped(math.comb(self.n + k, k)) ** 0.5 * self.n * 5 * TERM)
         if k > _MOST_NESTED:
             self.refuse("so far a chance")
-        return scalar(symbolic.no_set_above(k, self.n, self.die.faces))
+        return scalar(occupancy.no_set_above(k, self.n, self.die.faces))
 
     def weigh(self, relation: Relation, x: Rational) -> Share:
         if (k := INTEGERS.index(relation, x)) is None:

@@ -11,10 +11,10 @@ from symdice.costs import CALL, capped, schoolbook
 from symdice.die import Die
 from symdice.engine import Conditional, NotAnOutcome, call, die_of, listing_of, mapped, outcomes
 from symdice.icepool_hints import Habits
-from symdice.pools.asking import asked
 from symdice.pools.automata import Automaton, Counts, Layer, Move, Reading
 from symdice.pools.evaluator import sorted_rolls
 from symdice.pools.multisets import Multiset, folded
+from symdice.pools.roll import asked
 from symdice.pools.sources import multisets
 
 Operand = outcomes.Operand

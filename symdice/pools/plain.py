@@ -33,7 +33,7 @@ from symdice.engine import (
     split,
 )
 from symdice.errors import SymdiceError
-from symdice.pools import formulas, keeping, matching, presence, rules, unbounded
+from symdice.pools import matching_sets, order_statistics, presence, rules, symbolic_size, unbounded_dice
 from symdice.pools.automata import Automaton, Dealt, Faces, Reading, Reversed, Rolled, Together
 from symdice.pools.birthdays import LargestSet
 from symdice.pools.evaluator import Rule
@@ -47,10 +47,10 @@ Group = tuple[Mapping[Outcome, Weight], int]
 
 # Each takes the sources over ℚ and the question's arguments, and gives None where it does not apply.
 FAST_PATHS: dict[str, Sequence[Callable[..., Listing | None]]] = {
-    "keep": (keeping.order_statistic, keeping.best_of_equal),
-    "largest_set": (matching.largest_set,),
-    "shape": (matching.shapes_of_fair,),
-    "distinct": (matching.distinct_of_fair,),
+    "keep": (order_statistics.order_statistic, order_statistics.best_of_equal),
+    "largest_set": (matching_sets.largest_set,),
+    "shape": (matching_sets.shapes_of_fair,),
+    "distinct": (matching_sets.distinct_of_fair,),
     "by_presence": (presence.by_presence,),
 }
 
@@ -147,7 +147,7 @@ class Plain(Multiset):
 
     def keep(self, positions: Sequence[Position]) -> Law:
         if self.shaped:
-            return formulas.kept(self.groups, bool(self.hands), positions, partial(_kept_again, self, positions))
+            return symbolic_size.kept(self.groups, bool(self.hands), positions, partial(_kept_again, self, positions))
         spans = rules.places(positions, self._most())
         finite = all(law.finite for law in self.groups)
         if spans == [range(self._most())] and (self.size > 1 or not finite):
@@ -155,13 +155,13 @@ class Plain(Multiset):
         if not finite:
             if self.hands:
                 raise SymdiceError("unbounded dice cannot be kept together with cards; cut them with .clip")
-            return unbounded.kept(cast("Mapping[Law, int]", self.groups), spans, _kept)
+            return unbounded_dice.kept(cast("Mapping[Law, int]", self.groups), spans, _kept)
         found = self._quickly("keep", in_order([self], "keeping dice"), spans) if spans else None
         return found or super().keep(positions)
 
     def ranked(self, position: Formula) -> Law:
         """The die at a symbolic position."""
-        return formulas.ranked(self.groups, bool(self.hands), position, partial(_ranked_again, self, position))
+        return symbolic_size.ranked(self.groups, bool(self.hands), position, partial(_ranked_again, self, position))
 
     def map(self, function: Callable[[tuple[Operand, ...]], object]) -> Law:
         if self.groups or len(self.hands) != 1 or set(self.hands[0].weights.values()) != {1}:
@@ -200,14 +200,18 @@ class Plain(Multiset):
         return self._quickly("shape") or super().shape()
 
     def distinct(self) -> Law:
-        if self.shaped and not self.hands and (law := formulas.distinct(self.groups, partial(_distinct_again, self))):
+        if (
+            self.shaped
+            and not self.hands
+            and (law := symbolic_size.distinct(self.groups, partial(_distinct_again, self)))
+        ):
             return law
         return self._quickly("distinct") or super().distinct()
 
     def by_presence(self, rule: Rule) -> Law:
         if self.shaped and not self.hands:
             again = partial(_distinct_again if rule is rules.DISTINCT else _straight_again, self)
-            return formulas.by_presence(self.groups, in_order([self]), rule, again)
+            return symbolic_size.by_presence(self.groups, in_order([self]), rule, again)
         return self._quickly("by_presence", in_order([self]), rule) or super().by_presence(rule)
 
 

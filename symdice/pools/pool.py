@@ -30,10 +30,10 @@ from symdice.engine import (
 )
 from symdice.errors import NoClosedForm, SymdiceError
 from symdice.icepool_hints import Habits
-from symdice.pools.asking import asked
 from symdice.pools.deals import Hands
 from symdice.pools.exploding import Explosion, in_turn
 from symdice.pools.hypergeometric import copies_of, dealt, number_of_cards
+from symdice.pools.limited_rerolls import Rerolled, of_equal_dice
 from symdice.pools.multisets import (
     Cancelled,
     Cases,
@@ -46,7 +46,7 @@ from symdice.pools.multisets import (
     require_no_text,
 )
 from symdice.pools.plain import Plain
-from symdice.pools.rerolling import Rerolled, of_equal_dice
+from symdice.pools.roll import asked
 from symdice.pools.rules import positions_of
 
 Operand = outcomes.Operand

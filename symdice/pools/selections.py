@@ -11,9 +11,9 @@ from symdice.caching import cached
 from symdice.costs import CALL
 from symdice.engine import Law, as_test, outcomes, part_of, refuse
 from symdice.errors import SymdiceError
-from symdice.pools.inquiry import EndOfImages, OfImages, Question, Straight, View
+from symdice.pools.joint_questions import EndOfImages, OfImages, Question, Straight, View
 from symdice.pools.multisets import ascending, require_no_text
-from symdice.pools.runs import Inquiry
+from symdice.pools.replay import Inquiry
 
 Operand = outcomes.Operand
 

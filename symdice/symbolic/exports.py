@@ -41,7 +41,6 @@ from symdice.symbolic.coefficients.partial_sums import (
     ordered_chance,
     series_chance,
 )
-from symdice.symbolic.crowding import no_set_above
 from symdice.symbolic.expressions.assumptions import Letters, is_whole, trial_values
 from symdice.symbolic.expressions.conditions import (
     conditions_at,
@@ -137,7 +136,6 @@ __all__ = [
     "logarithmic_slope",
     "mean_below",
     "mean_below_by_tails",
-    "no_set_above",
     "occupancy",
     "of_positive",
     "ordered_chance",

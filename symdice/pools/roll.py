@@ -15,9 +15,9 @@ from symdice.budget import check_deadline
 from symdice.engine import OPERATORS, Law, Listing, NotAnOutcome, call, listing_of, mapped, outcomes, reach, refuse
 from symdice.errors import SymdiceError
 from symdice.pools import rules
-from symdice.pools.inquiry import View, added
+from symdice.pools.joint_questions import View, added
 from symdice.pools.multisets import Multiset
-from symdice.pools.runs import Inquiry
+from symdice.pools.replay import Inquiry
 from symdice.pools.selections import Selection
 
 Operand = outcomes.Operand

@@ -15,7 +15,7 @@ from symdice.budget import Meter
 from symdice.costs import CALL
 from symdice.engine import outcomes
 from symdice.pools.automata import Automaton, Remembered
-from symdice.pools.inquiry import (
+from symdice.pools.joint_questions import (
     Answers,
     Question,
     View,
