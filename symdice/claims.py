@@ -59,7 +59,7 @@ def _from_text(
     given_sides: list[object], where: object, asymptotic: object, dialect: str | None, ranges: Mapping[str, object]
 ) -> Verdict:
     """The verdict on a claim with text in it. That on a chain such as 1 < x < 2 is the worst of its links'."""
-    from symdice.notation.formulas import claims as text  # it loads the parsers
+    from symdice.notation.math import claim_text as text
 
     conditions = list(where) if isinstance(where, (list, tuple)) else [] if where is None else [where]
     written = [f"{name}={values}" for name, values in ranges.items() if isinstance(values, str)]

@@ -16,7 +16,7 @@ from sympy.abc import N, a, b, j, k, m, n, p, q, s, t, x, y
 from symdice import P, Pool, SymdiceError, TooLarge, d, limits, parse, ways
 from symdice.cli import main
 from symdice.notation import parse_formula
-from symdice.notation.formulas import read_formula
+from symdice.notation.math import read_formula
 from symdice.symbolic.expressions.constants import is_zero
 from symdice.symbolic.expressions.elementary import expression
 from symdice.symbolic.expressions.printing import spelt

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 from symdice.budget import limits
 from symdice.cli import commands, rolls
-from symdice.cli.arguments import add_limits
+from symdice.cli.options import add_limits
 from symdice.errors import SymdiceError
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import symdice
 from symdice import display
 from symdice.budget import require
-from symdice.cli.arguments import integer
+from symdice.cli.options import integer
 from symdice.errors import SymdiceError
 
 

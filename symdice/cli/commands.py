@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 import symdice
 from symdice.budget import require_entries
 from symdice.cli import bias, count, formulas, programs, sequences
-from symdice.cli.arguments import add_dialect, integer, integer_or_letter
+from symdice.cli.options import add_dialect, integer, integer_or_letter
 
 EXAMPLES = """examples:
   symdice 3d6                          the table of three six-sided dice

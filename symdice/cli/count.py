@@ -5,7 +5,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from typing import Any
 
 import symdice
-from symdice.cli.arguments import add_limits, integer, integer_or_letter
+from symdice.cli.options import add_limits, integer, integer_or_letter
 
 
 def _integers(text: str) -> list[int]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import symdice
 from symdice import P
-from symdice.cli.arguments import add_dialect, integer
+from symdice.cli.options import add_dialect, integer
 from symdice.display import escape_latex
 from symdice.errors import SymdiceError
 
@@ -78,7 +78,7 @@ def define_verify(parser: ArgumentParser) -> None:
 
 def _sides(options: Namespace) -> tuple[list[str], list[str]]:
     """The one or two arguments that make the claim, and the remaining ones."""
-    from symdice.notation.formulas.claims import stands_alone
+    from symdice.notation.math.claim_text import stands_alone
 
     rest: list[str] = [*([] if options.truth is None else [options.truth]), *options.ranges]
     if stands_alone(options.claim, options.dialect):
@@ -97,7 +97,7 @@ def _letter(name: str, letters: set["Symbol"]) -> "Symbol":
 
 
 def _verify(options: Namespace) -> int:
-    from symdice.notation.formulas.claims import read_claims, read_restrictions, with_letters
+    from symdice.notation.math.claim_text import read_claims, read_restrictions, with_letters
     from symdice.symbolic.expressions.printing import spelt
 
     sides, texts = _sides(options)
@@ -135,7 +135,7 @@ def define_asymptotic(parser: ArgumentParser) -> None:
 def _asymptotic(options: Namespace) -> None:
     import sympy
 
-    from symdice.notation.formulas import read_formula
+    from symdice.notation.math import read_formula
     from symdice.symbolic.expressions.printing import spelt
     from symdice.verification.asymptotics import asymptotic
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import symdice
 from symdice import display
 from symdice.algebra.scalars import fraction, is_rational, whole
-from symdice.cli.arguments import add_dialect, integer
+from symdice.cli.options import add_dialect, integer
 from symdice.errors import SymdiceError
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import symdice
 from symdice.algebra.scalars import brief
-from symdice.cli.arguments import add_dialect, integer
+from symdice.cli.options import add_dialect, integer
 from symdice.errors import SymdiceError
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ def _add_formats(parser: ArgumentParser) -> None:
 
 
 def _letter(name: str) -> "Symbol":
-    from symdice.notation.formulas import read_formula
+    from symdice.notation.math import read_formula
 
     if not (letter := read_formula(name).value).is_Symbol:
         raise SymdiceError(f"the index must be one letter, not {brief(name)}")
@@ -53,7 +53,7 @@ def define_recurrence(parser: ArgumentParser) -> None:
 def _formula_and_index(options: Namespace) -> tuple["Expr", "Symbol"]:
     from sympy import Expr
 
-    from symdice.notation.formulas import read_formula
+    from symdice.notation.math import read_formula
 
     formula, letters = read_formula(options.formula, options.dialect)
     if not isinstance(formula, Expr):

@@ -6,9 +6,9 @@ closed form, and leaving the size out gives the `Family`, with its generating fu
 
 from symdice.counting.families import Family
 from symdice.counting.grids import grid_paths
+from symdice.counting.integer_partitions import compositions, partitions
+from symdice.counting.strings import decodings, knight_dialer, playlists, walks
 from symdice.counting.strips import colorings, tilings
-from symdice.counting.sums import compositions, partitions
-from symdice.counting.words import decodings, knight_dialer, playlists, walks
 
 __all__ = [
     "Family",

@@ -5,7 +5,7 @@ from symdice.games.bets import Bet, chuck_a_luck
 from symdice.games.choices import maximization, roller_coaster, turn_the_die
 from symdice.games.craps import Craps
 from symdice.games.pig import Hog, Pig
-from symdice.games.walks import Parrondo, Race
+from symdice.games.token_games import Parrondo, Race
 
 __all__ = [
     "Bet",

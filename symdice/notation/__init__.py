@@ -4,7 +4,7 @@ two ways is never guessed."""
 from symdice.algebra.scalars import Number, exact
 from symdice.budget import backstop
 from symdice.die import Die
-from symdice.notation.reader import Reading, read
+from symdice.notation.dice.reader import Reading, read
 
 __all__ = ["Reading", "parse", "parse_formula", "read"]
 
@@ -30,7 +30,7 @@ def parse_formula(text: str, dialect: str | None = None) -> Number:
     >>> parse_formula("7n/2 - mean((n)d6)"), parse_formula("2d6 = 7"), parse_formula("np(1-p)/5C2")
     (0, Fraction(1, 6), n*p*(1 - p)/10)
     """
-    from symdice.notation.formulas import read_formula  # it loads sympy
+    from symdice.notation.math import read_formula  # it loads sympy
 
     value = read_formula(text, dialect).value
     return exact(value) if value.is_Rational else value

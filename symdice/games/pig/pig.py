@@ -18,8 +18,8 @@ from symdice.chains import Chain
 from symdice.costs import BIT, CALL, STEP, capped
 from symdice.die import Die
 from symdice.errors import SymdiceError
+from symdice.games.pig.busting import IN_FLOATS, Faces, Score, split_faces
 from symdice.games.pig.duel import Duel, Move, exact_chances, require_floats
-from symdice.games.pig.rules import IN_FLOATS, Faces, Score, split_faces
 from symdice.play import Plan, best_play
 from symdice.play.model import Value
 

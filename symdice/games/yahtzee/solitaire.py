@@ -15,7 +15,7 @@ from symdice.budget import require
 from symdice.caching import cached
 from symdice.costs import CALL, STEP, capped
 from symdice.errors import SymdiceError
-from symdice.games.yahtzee.rules import UPPER, Faces, Rules, boxes_named
+from symdice.games.yahtzee.score_card import UPPER, Faces, Rules, boxes_named
 from symdice.pools.sources import multisets
 
 

@@ -15,8 +15,8 @@ from typing import NamedTuple
 import numpy as np
 
 from symdice import display
-from symdice.games.yahtzee.lattice import Floats, Indices, Lattice, tally
-from symdice.games.yahtzee.rules import UPPER, Faces, Rules, keeps
+from symdice.games.yahtzee.reroll_lattice import Floats, Indices, Lattice, tally
+from symdice.games.yahtzee.score_card import UPPER, Faces, Rules, keeps
 
 
 class Entries(NamedTuple):

@@ -12,7 +12,7 @@ from typing import Any, TypeAlias, cast
 from symdice.budget import require
 from symdice.costs import CALL, capped
 from symdice.die import Die, d
-from symdice.games.yahtzee.rules import Faces, Rules, box_named, fits, keeps
+from symdice.games.yahtzee.score_card import Faces, Rules, box_named, fits, keeps
 from symdice.play import Plan, best_play
 from symdice.pools import Pool
 from symdice.pools.sources import multisets

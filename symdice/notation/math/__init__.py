@@ -9,12 +9,12 @@ from sympy import Basic, Symbol
 
 from symdice.algebra.scalars import brief
 from symdice.errors import TooLarge
-from symdice.notation.formulas.brackets import matched
-from symdice.notation.formulas.building import Builder
-from symdice.notation.formulas.domains import confined
-from symdice.notation.formulas.margins import refuse_condition, without_labels
-from symdice.notation.formulas.source import MOST_CHARACTERS, TOO_DEEP, FormulaError, Source
-from symdice.notation.formulas.spellings import plain
+from symdice.notation.math.brackets import matched
+from symdice.notation.math.build import Builder
+from symdice.notation.math.cancelled_conditions import confined
+from symdice.notation.math.equation_labels import refuse_condition, without_labels
+from symdice.notation.math.latex_and_unicode import plain
+from symdice.notation.math.source import MOST_CHARACTERS, TOO_DEEP, FormulaError, Source
 
 
 class Formula(NamedTuple):

@@ -6,12 +6,12 @@ A bracket such as (2.1) at either end is skipped where it can only be a label, a
 import re
 
 from symdice.errors import SymdiceError
-from symdice.notation.formulas import names
-from symdice.notation.formulas.brackets import matched
-from symdice.notation.formulas.dice import without_questions
-from symdice.notation.formulas.grammar import tree
-from symdice.notation.formulas.source import Source, ambiguous
-from symdice.notation.formulas.spellings import WIDE_SPACE, plain
+from symdice.notation.math import words
+from symdice.notation.math.brackets import matched
+from symdice.notation.math.dice_questions import without_questions
+from symdice.notation.math.grammar import tree
+from symdice.notation.math.latex_and_unicode import WIDE_SPACE, plain
+from symdice.notation.math.source import Source, ambiguous
 
 _MARGIN = 120  # characters at each end
 _GAP = rf"(?:{WIDE_SPACE}|\\l?eqno|\\[,;: ]|[\s$]|\\[\])])"
@@ -21,7 +21,7 @@ _BRACKET = rf"(?:\\left)?(?:\({_NAME}(?:\\right)?\)|\[{_NAME}(?:\\right)?\])"
 _LABEL = rf"(?P<label>{_BRACKET}|\\(?:text|textrm|mathrm|mbox)\{{ ?{_BRACKET} ?\}})"
 _LEADING = rf"(?:[\s$]|\\[\[(])*{_LABEL}(?P<gap>:?(?:{_GAP}|\\[\[(])+)"
 _TRAILING = rf"(?P<gap>(?:(?<!\\)[,.;])?{_GAP}+){_LABEL}\.?{_GAP}*$"
-_OPEN_END = rf"(?:[-+*/^=<>]|\\(?:cdot|times)|(?<![A-Za-z])(?:{names.FUNCTION})){_BRACKET}$"
+_OPEN_END = rf"(?:[-+*/^=<>]|\\(?:cdot|times)|(?<![A-Za-z])(?:{words.FUNCTION})){_BRACKET}$"
 _RELATION = r"[<>=≤≥≠∈]|\\(?:[lg]eq?|[lg]eqslant|neq?|[lg]t|in)(?![A-Za-z])|\\forall"
 _BEFORE_CONDITION = rf"{WIDE_SPACE}|(?<!\\)[,;]|(?:\s|\\[,;:])\(|(?:\\text\{{ *|\b)(?:for|if|when|where)\b"
 

@@ -14,8 +14,8 @@ from symdice.budget import check_deadline
 from symdice.die import Die, P, joint
 from symdice.engine import law_of, outcomes
 from symdice.errors import SymdiceError, TooLarge
-from symdice.notation.programs import CHOICES, ENDS, EXPLOSIONS, MARKS, REROLLS, Step, Test
-from symdice.notation.singles import IN_PLACE, Worths, amount, changed, event, is_single, test_of
+from symdice.notation.dice.per_die import IN_PLACE, Worths, amount, changed, event, is_single, test_of
+from symdice.notation.dice.programs import CHOICES, ENDS, EXPLOSIONS, MARKS, REROLLS, Step, Test
 
 if TYPE_CHECKING:
     from symdice.pools import Pool

@@ -9,10 +9,10 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from symdice.notation.dialects import DICE_ROLLER, FOUNDRY, ROLL20
-from symdice.notation.grammar import Modifier, Node, Tree
-from symdice.notation.programs import REROLLS, Dice, Number, Sided, Step
-from symdice.notation.spelling import Speller
+from symdice.notation.dice.dialects import DICE_ROLLER, FOUNDRY, ROLL20
+from symdice.notation.dice.grammar import Modifier, Node, Tree
+from symdice.notation.dice.programs import REROLLS, Dice, Number, Sided, Step
+from symdice.notation.dice.unparse import Speller
 from symdice.notation.text import Text
 
 _LETTERS = re.compile("[a-z]+")

@@ -10,15 +10,15 @@ from symdice.budget import backstop, check_deadline
 from symdice.die import Die, P
 from symdice.engine import law_of
 from symdice.errors import SymdiceError, TooLarge
-from symdice.notation.dialects import DIALECTS, DICE_MAIDEN, TOOLS, Tool
-from symdice.notation.doubts import first_word, refuse_words, require_one_reading
-from symdice.notation.grammar import Tree, tree
-from symdice.notation.programs import Brackets, Comparison, Program, Range
-from symdice.notation.rolling import Roller
-from symdice.notation.spelling import Speller
+from symdice.notation.dice.ambiguities import first_word, refuse_words, require_one_reading
+from symdice.notation.dice.describe import words
+from symdice.notation.dice.dialects import DIALECTS, DICE_MAIDEN, TOOLS, Tool
+from symdice.notation.dice.grammar import Tree, tree
+from symdice.notation.dice.interpreter import Roller
+from symdice.notation.dice.programs import Brackets, Comparison, Program, Range
+from symdice.notation.dice.translate_tree import Translation
+from symdice.notation.dice.unparse import Speller
 from symdice.notation.text import NotationError, Text
-from symdice.notation.translating import Translation
-from symdice.notation.words import words
 
 _COUNTS_TWICE = (
     "a second count would replace the first; for successes less failures write 5d10cs>=8df=1, "

@@ -22,7 +22,7 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import NamedTuple
 
-from symdice.notation.programs import AMOUNTS, CHOICES, EXPLOSIONS, REROLLS
+from symdice.notation.dice.programs import AMOUNTS, CHOICES, EXPLOSIONS, REROLLS
 
 Table = Mapping[str, str]
 

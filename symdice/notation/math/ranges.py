@@ -8,8 +8,8 @@ from sympy import Basic, Expr, Symbol
 
 from symdice.algebra.scalars import Number, brief, exact
 from symdice.errors import SymdiceError
-from symdice.notation.formulas import read_formula
-from symdice.notation.formulas.source import ambiguous
+from symdice.notation.math import read_formula
+from symdice.notation.math.source import ambiguous
 from symdice.symbolic.expressions.assumptions import means_integer
 
 _RANGE = re.compile(r"\s*(?P<letter>(?![0-9])\\?[\w{}]+)\s*=(?!=)(?P<values>[^=<>]*)")

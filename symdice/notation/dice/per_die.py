@@ -9,8 +9,8 @@ from collections.abc import Callable, Sequence
 from symdice.budget import check_deadline
 from symdice.die import Die
 from symdice.engine import outcomes
-from symdice.notation.arithmetic import SIGNS
-from symdice.notation.programs import CHOICES, COUNTS, MARKS, RELATIONS, REROLLS, Step
+from symdice.notation.dice.operators import SIGNS
+from symdice.notation.dice.programs import CHOICES, COUNTS, MARKS, RELATIONS, REROLLS, Step
 
 Operand = outcomes.Operand
 

@@ -11,9 +11,10 @@ from symdice.costs import CALL
 from symdice.die import Die, P, d, joint
 from symdice.engine import law_of, outcomes
 from symdice.errors import SymdiceError, TooLarge
-from symdice.notation import arithmetic, modifiers
-from symdice.notation.arithmetic import SIGNS, constant
-from symdice.notation.programs import (
+from symdice.notation.dice import modifiers, operators
+from symdice.notation.dice.operators import SIGNS, constant
+from symdice.notation.dice.per_die import event, is_single
+from symdice.notation.dice.programs import (
     MARKS,
     Arithmetic,
     Brackets,
@@ -32,7 +33,6 @@ from symdice.notation.programs import (
     Step,
     Test,
 )
-from symdice.notation.singles import event, is_single
 from symdice.notation.text import NotationError, Text
 
 Operand = outcomes.Operand
@@ -82,7 +82,7 @@ class Roller:
             case Range():
                 return self._range(program)
             case Call(_, name, arguments):
-                return arithmetic.call(name, list(map(self.die, arguments)))
+                return operators.call(name, list(map(self.die, arguments)))
             case Listed(_, runs):
                 return _listed(runs)
             case Dice():

@@ -9,8 +9,8 @@ import sympy
 from sympy import Basic, Symbol
 
 from symdice.errors import SymdiceError
-from symdice.notation.formulas import Formula, read_formula
-from symdice.notation.formulas.ranges import read_restriction
+from symdice.notation.math import Formula, read_formula
+from symdice.notation.math.ranges import read_restriction
 from symdice.verification.printed_numbers import read_printed
 
 _DECIMAL = r"\s*-?[0-9]*[.,][0-9.,]*[0-9](?:e-?[0-9]+)?\s*%?\s*|\s*[0-9]+\s*%\s*"

@@ -11,8 +11,8 @@ from functools import cache
 from typing import NamedTuple
 
 from symdice.grammars import pp
-from symdice.notation.formulas import names
-from symdice.notation.formulas.source import MOST_LEVELS, TOO_DEEP, Source, ambiguous
+from symdice.notation.math import words
+from symdice.notation.math.source import MOST_LEVELS, TOO_DEEP, Source, ambiguous
 
 # A question about dice is hidden from the grammar by these, the first and then the second to its whole length.
 QUESTION, FILLER = "\x01", "\x02"
@@ -27,7 +27,7 @@ _LEVELS = {  # the signs that bind less tightly than a product, loosest first
     "total": r"[-+]",
 }
 _NUMBER = r"(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
-_OPERAND = rf"(?=[\w(\[{{\\√∛∑∏∞{QUESTION}]|\.[0-9])(?!(?!mod *\([^()]*,|choose\([^()]*,){names.KEYWORD})"
+_OPERAND = rf"(?=[\w(\[{{\\√∛∑∏∞{QUESTION}]|\.[0-9])(?!(?!mod *\([^()]*,|choose\([^()]*,){words.KEYWORD})"
 _HINTS = {  # by the text that cannot be read
     r" *$": "the formula ends too soon",
     r"\.\.?\.": "cannot read an ellipsis; write a sum as sum(k^2, k, 1, n)",
@@ -112,7 +112,7 @@ def _side_by_side(parts: list[Node]) -> list[Node]:
 
 
 def _letter(text: str, at: int, tokens: pp.ParseResults) -> list[Node]:
-    if fault := names.fault(text, at):
+    if fault := words.fault(text, at):
         raise _Refusal(at, fault)
     return [Node("letter", at, tokens[0])]
 
@@ -144,9 +144,9 @@ def _grammar() -> pp.ParserElement:
     group = _led("group", opening - formula - pp.ZeroOrMore(mark("[,;]") - formula) - end)
 
     # As in TeX, an argument without braces is one character. Limits and subscripts may be whole numbers.
-    character = _leaf("constant", "[π∞]") | _leaf("letter", names.SINGLE)
+    character = _leaf("constant", "[π∞]") | _leaf("letter", words.SINGLE)
     argument = group | _leaf("number", "[0-9]") | character
-    script = group | _leaf("number", r"[0-9]+(?![0-9A-Za-z])") | _leaf("constant", names.CONSTANT) | character
+    script = group | _leaf("number", r"[0-9]+(?![0-9A-Za-z])") | _leaf("constant", words.CONSTANT) | character
     lower, upper = mark("_") - script, mark(r"\^(?![\w∞]+[-+*/])") - script
     macro = _leaf("sign", r"\\frac|\\binom|\\sqrt(?= *\[)") - argument - argument | _leaf("sign", r"\\sqrt") - argument
 
@@ -156,7 +156,7 @@ def _grammar() -> pp.ParserElement:
 
     scripts = pp.Opt(_led("base", _leaf("sign", "_") - script)) + pp.Opt(_led("raised", _leaf("sign", r"\^") - script))
     bare = _led("bare", _leaf("sign", _OPERAND) + factor)
-    call = _leaf("sign", rf"{_OPERAND}(?:{names.FUNCTION})") + scripts - (group | bare)
+    call = _leaf("sign", rf"{_OPERAND}(?:{words.FUNCTION})") + scripts - (group | bare)
     order = mark(r"\^\{(?=\([^()]*\)\})") - group - end  # H_n^{(2)} is not a square
     sequence = _leaf("sign", "H(?=_)") - lower - pp.Opt(order) | _leaf("sign", r"F(?=_)|δ(?=_\{(?![0-9]+\}))") - lower
     atom = (
@@ -165,9 +165,9 @@ def _grammar() -> pp.ParserElement:
         | _leaf("question", f"{QUESTION}{FILLER}*")
         | _led("cases", cases)
         | _led("call", call)
-        | _leaf("constant", names.CONSTANT)
+        | _leaf("constant", words.CONSTANT)
         | _led("sequence", sequence)
-        | pp.Regex(f"{_OPERAND}{names.LETTER}").set_parse_action(_letter)
+        | pp.Regex(f"{_OPERAND}{words.LETTER}").set_parse_action(_letter)
         | _led("macro", macro)
         | _led("loop", _leaf("sign", "[∑∏]") - lower - pp.Opt(upper) - product)
     )

@@ -11,9 +11,9 @@ import sympy
 from sympy import Expr
 
 from symdice.errors import SymdiceError, TooLarge
-from symdice.notation.formulas.grammar import FILLER, QUESTION
-from symdice.notation.formulas.source import Source, closing
-from symdice.notation.reader import read
+from symdice.notation.dice.reader import read
+from symdice.notation.math.grammar import FILLER, QUESTION
+from symdice.notation.math.source import Source, closing
 from symdice.symbolic.expressions.assumptions import is_whole
 from symdice.symbolic.expressions.elementary import expression
 from symdice.symbolic.expressions.substitute import evaluate

@@ -11,9 +11,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from symdice.errors import TooLarge
-from symdice.notation.dialects import Tool
-from symdice.notation.grammar import Modifier, Node, Tree
-from symdice.notation.programs import (
+from symdice.notation.dice.dialects import Tool
+from symdice.notation.dice.grammar import Modifier, Node, Tree
+from symdice.notation.dice.interpreter import Roller
+from symdice.notation.dice.programs import (
     COUNTS,
     Arithmetic,
     Brackets,
@@ -28,9 +29,8 @@ from symdice.notation.programs import (
     Program,
     Range,
 )
-from symdice.notation.rolling import Roller
-from symdice.notation.steps import Lookup, takes_a_test
-from symdice.notation.terms import Terms
+from symdice.notation.dice.translate_modifiers import Lookup, takes_a_test
+from symdice.notation.dice.translate_terms import Terms
 
 _LEVELS = (("<", "<=", ">", ">=", "=", "!="), ("+", "-"), ("*", "/", "//", "%"))  # the loosest first
 _LONGEST_NEST = 20

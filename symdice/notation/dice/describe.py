@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from symdice.notation.programs import (
+from symdice.notation.dice.programs import (
     AMOUNTS,
     COUNTS,
     ENDS,

@@ -8,14 +8,14 @@ import sympy
 from sympy import Basic, Expr, Symbol
 
 from symdice.errors import SymdiceError, TooLarge
-from symdice.notation.formulas import functions, readings
-from symdice.notation.formulas.dice import Roll, has_dice, without_questions
-from symdice.notation.formulas.domains import conditions_of
-from symdice.notation.formulas.functions import FUNCTIONS, key, power, product, quotient
-from symdice.notation.formulas.grammar import Node, tree
-from symdice.notation.formulas.names import CONSTANTS, FORMS, LISTED_FUNCTIONS, symbol_name
-from symdice.notation.formulas.source import FormulaError, Source, ambiguous
-from symdice.notation.formulas.spellings import WIDE_SPACE
+from symdice.notation.math import functions, two_readings
+from symdice.notation.math.cancelled_conditions import conditions_of
+from symdice.notation.math.dice_questions import Roll, has_dice, without_questions
+from symdice.notation.math.functions import FUNCTIONS, key, power, product, quotient
+from symdice.notation.math.grammar import Node, tree
+from symdice.notation.math.latex_and_unicode import WIDE_SPACE
+from symdice.notation.math.source import FormulaError, Source, ambiguous
+from symdice.notation.math.words import CONSTANTS, FORMS, LISTED_FUNCTIONS, symbol_name
 from symdice.symbolic.expressions.printing import spelt
 
 _TIMES: dict[str, Callable[[Expr, Expr], Expr]] = {
@@ -96,7 +96,7 @@ class Builder:
             raise self.source.error(node.at, "a condition such as k <= n should stand here")
         return value
 
-    def _doubt(self, at: int, both: readings.Readings) -> FormulaError:
+    def _doubt(self, at: int, both: two_readings.Readings) -> FormulaError:
         spellings = dict.fromkeys(spelt(self._amount(reading)) for reading in both)
         is_short = max(map(len, spellings)) <= _LONGEST_SPELLING
         return self.source.error(at, ambiguous(*spellings if is_short else ["it with brackets"]))
@@ -136,7 +136,7 @@ class Builder:
         return -self._amount(inner) if node.text == "-" else self._amount(inner)
 
     def _total(self, node: Node, *parts: Node) -> Expr:
-        if doubt := readings.of_total(parts):
+        if doubt := two_readings.of_total(parts):
             raise self._doubt(*doubt)
         terms: list[Expr] = []
         ended: set[Symbol] = set()
@@ -146,7 +146,7 @@ class Builder:
                 raise self.source.error(
                     part.at, f"the sum over {late.pop()} ends before this; put its term in brackets"
                 )
-            if readings.unsigned(part.parts[-1] if part.kind == "product" else part).kind == "loop":
+            if two_readings.unsigned(part.parts[-1] if part.kind == "product" else part).kind == "loop":
                 ended.update(*(loop.variables for loop in term.atoms(sympy.Sum, sympy.Product)))
             terms.append(-term if sign == "-" else term)
         return functions.total(*terms)
@@ -155,12 +155,12 @@ class Builder:
         for left, sign, right in zip(parts[::2], parts[1::2], parts[2::2]):
             if not sign.text and self._stands_apart(right):
                 raise self.source.error(right.at, ambiguous("* for the wide space", "the formula alone"))
-            touches = self.text[right.at - 1].isdigit() or readings.unsigned(left).kind == "number"
+            touches = self.text[right.at - 1].isdigit() or two_readings.unsigned(left).kind == "number"
             if not sign.text and touches and re.match("[0-9.]", self.text[right.at]):
                 raise self.source.error(right.at, "two numbers stand side by side; put + or * between them")
-            if sign.text == "/" and readings.is_derivative(left, right):
+            if sign.text == "/" and two_readings.is_derivative(left, right):
                 raise self.source.error(left.at, _NO_DERIVATIVE)
-        if doubt := readings.of_product(parts, self.text):
+        if doubt := two_readings.of_product(parts, self.text):
             raise self._doubt(*doubt)
         result = self._amount(parts[0])
         for sign, factor in zip(parts[1::2], parts[2::2]):
@@ -170,7 +170,7 @@ class Builder:
 
     def _power(self, node: Node, base: Node, exponent: Node) -> Expr:
         if exponent.kind == "factorial":
-            raise self._doubt(exponent.at, readings.of_factorial(node, base, exponent))
+            raise self._doubt(exponent.at, two_readings.of_factorial(node, base, exponent))
         return power(self._amount(base), self._amount(exponent))
 
     def _factorial(self, node: Node, inner: Node) -> Expr:
@@ -179,14 +179,14 @@ class Builder:
     def _stacked(self, node: Node, top: Node, sign: Node, bottom: Node, *others: Node) -> Expr:
         if others:
             raise self.source.error(others[0].at, f"put each {sign.text} in brackets of its own")
-        if sign.text == "choose" and (doubt := readings.of_choice(top, sign, bottom)):
+        if sign.text == "choose" and (doubt := two_readings.of_choice(top, sign, bottom)):
             raise self._doubt(*doubt)
         return self._group(node, node)
 
     def _macro(self, node: Node, *arguments: Node) -> Expr:
         if _STACKED[node.text] is not quotient:
             return _STACKED[node.text](*map(self._amount, arguments))
-        if readings.is_derivative(*arguments):
+        if two_readings.is_derivative(*arguments):
             raise SymdiceError(_NO_DERIVATIVE)
         return quotient(self._amount(arguments[0]), self._divisor(arguments[1]))
 
@@ -276,7 +276,7 @@ class Builder:
             indices = {self._index(letter) for letter, _, _ in limits}
             for place, factor in enumerate(term.parts[1:], 1):
                 if factor.kind == "loop" and not self._aside()._amount(factor).free_symbols & indices:
-                    raise self._doubt(factor.at, readings.of_loop(node, place))
+                    raise self._doubt(factor.at, two_readings.of_loop(node, place))
         return self._looped(node.text == "∑", term, limits)
 
     def _aside(self) -> "Builder":

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from typing import cast
 
 from symdice.errors import SymdiceError
-from symdice.notation.dialects import BORROWED, USUAL, Tool
-from symdice.notation.grammar import Modifier, Node
-from symdice.notation.programs import AMOUNTS, COUNTS, ENDS, EXPLOSIONS, REROLLS, Action, Program, Step, Test
+from symdice.notation.dice.dialects import BORROWED, USUAL, Tool
+from symdice.notation.dice.grammar import Modifier, Node
+from symdice.notation.dice.programs import AMOUNTS, COUNTS, ENDS, EXPLOSIONS, REROLLS, Action, Program, Step, Test
 
 _CAPPED = ("x", "xo", "r", "rr")
 _REACHES = {"e": ">=", "r": "<="}

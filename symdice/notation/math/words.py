@@ -9,8 +9,8 @@ import unicodedata
 
 import sympy
 
-from symdice.notation.formulas.functions import FUNCTIONS, LISTED
-from symdice.notation.formulas.source import ambiguous, closing
+from symdice.notation.math.functions import FUNCTIONS, LISTED
+from symdice.notation.math.source import ambiguous, closing
 
 GREEK = {
     letter: unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")

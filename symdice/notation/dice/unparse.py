@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from symdice.notation.dialects import BORROWED, Tool
-from symdice.notation.programs import (
+from symdice.notation.dice.dialects import BORROWED, Tool
+from symdice.notation.dice.programs import (
     ENDS,
     Arithmetic,
     Brackets,

@@ -2,8 +2,8 @@
 
 import re
 
-from symdice.notation.formulas.names import KNOWN
-from symdice.notation.formulas.source import MOST_LEVELS, TOO_DEEP, Source, ambiguous
+from symdice.notation.math.source import MOST_LEVELS, TOO_DEEP, Source, ambiguous
+from symdice.notation.math.words import KNOWN
 
 _PARTNERS = {"(": ")", "[": "]", "{": "}", "⦃": "⦄", "⌊": "⌋", "⌈": "⌉", "⟦": "⟧", "|": "|"}
 _CALLS = {"⌊": " floor(", "⌈": " ceil(", "⟦": " abs(", "|": " abs("}

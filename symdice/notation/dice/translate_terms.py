@@ -5,9 +5,10 @@ from dataclasses import replace
 from fractions import Fraction
 
 from symdice.errors import SymdiceError, TooLarge
-from symdice.notation.doubts import require_numbers_of_faces
-from symdice.notation.grammar import Modifier, Node
-from symdice.notation.programs import (
+from symdice.notation.dice.ambiguities import require_numbers_of_faces
+from symdice.notation.dice.grammar import Modifier, Node
+from symdice.notation.dice.interpreter import Roller
+from symdice.notation.dice.programs import (
     CHOICES,
     EXPLOSIONS,
     MARKS,
@@ -28,8 +29,7 @@ from symdice.notation.programs import (
     Step,
     Test,
 )
-from symdice.notation.rolling import Roller
-from symdice.notation.steps import Lookup, key_of, steps_of
+from symdice.notation.dice.translate_modifiers import Lookup, key_of, steps_of
 
 _MOST_MODIFIERS = 20
 _NAMED = {

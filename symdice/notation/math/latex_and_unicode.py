@@ -3,8 +3,8 @@
 import re
 from unicodedata import normalize
 
-from symdice.notation.formulas.names import GREEK, KNOWN
-from symdice.notation.formulas.source import Source, ambiguous
+from symdice.notation.math.source import Source, ambiguous
+from symdice.notation.math.words import GREEK, KNOWN
 
 WIDE_SPACE = r"\\(?:q?quad|hfill?)(?![A-Za-z])|\\hspace\*?\{[^{}]*\}"
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from symdice.notation.formulas.grammar import Node
+from symdice.notation.math.grammar import Node
 
 Readings = tuple[Node, Node]
 
