@@ -35,7 +35,7 @@ from symdice import (
     race,
     wait,
 )
-from tests.test_substitution import agree, put_in
+from tests.laws.test_substitution import agree, put_in
 
 REFUSAL = (SymdiceError, TypeError)
 HALF = Fraction(1, 2)

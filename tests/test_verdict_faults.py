@@ -24,7 +24,7 @@ from sympy.abc import N, j, k, m, n, p, s, x
 
 from symdice import Die, P, Pool, SymdiceError, d, recurrence, verify, wait, ways
 from tests.corpus.claims import Statement
-from tests.test_corpus import proof_alone
+from tests.verification.test_corpus import proof_alone
 
 COIN = Die({0: 1 - p, 1: p})
 GOLDEN = (1 + sqrt(5)) / 2

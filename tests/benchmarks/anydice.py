@@ -1,6 +1,6 @@
 """AnyDice programs.
 
-The programs are in tests/anydice_styles.py. Both sides parse the text and list every output. dyceum rounds its weights
+The programs are in tests/anydice/styles.py. Both sides parse the text and list every output. dyceum rounds its weights
 to 256 bits, as it does by default, so the chances are compared to 12 places.
 """
 
@@ -12,7 +12,7 @@ from functools import partial
 import dyceum.anydice
 
 from symdice import anydice
-from tests.anydice_styles import PROGRAMS
+from tests.anydice.styles import PROGRAMS
 from tests.benchmarks.harness import Case
 
 warnings.simplefilter("ignore")

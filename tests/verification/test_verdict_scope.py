@@ -13,7 +13,7 @@ from symdice.cli import main
 from symdice.symbolic.prover.proof_tree import Difference, Induction
 from symdice.verification.compare import satisfies
 from tests.corpus.claims import Statement
-from tests.test_corpus import proof_alone
+from tests.verification.test_corpus import proof_alone
 
 HALF, QUARTER = Fraction(1, 2), Fraction(1, 4)
 

@@ -16,7 +16,7 @@ from symdice.algebra.recurrences import zeilberger
 from symdice.verification.proved_annihilators import annihilator
 from tests.corpus import naive
 from tests.corpus.claims import Statement
-from tests.test_corpus import proof_alone
+from tests.verification.test_corpus import proof_alone
 
 MAIN = {
     "one more die": (Sum(ways(n, m, s - k), (k, 1, m)), ways(n + 1, m, s)),

@@ -22,7 +22,7 @@ from hypothesis import strategies as st
 
 import symdice
 from symdice import Die
-from tests.test_substitution import REFUSED, SYMBOLS, agree, attempt, by_symbol, put_in
+from tests.laws.test_substitution import REFUSED, SYMBOLS, agree, attempt, by_symbol, put_in
 
 FAR = 10**30  # stands for infinity at the end of a span
 ROUNDS = 8  # of an explosion or a wait

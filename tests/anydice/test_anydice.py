@@ -15,8 +15,8 @@ from hypothesis import settings
 from symdice import Die, Pool, SymdiceError, TooLarge, anydice, d, limits, parse
 from symdice.anydice import calls
 from symdice.cli import main
-from tests.anydice_programs import Writer
-from tests.anydice_styles import PROGRAMS
+from tests.anydice.programs import Writer
+from tests.anydice.styles import PROGRAMS
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
