@@ -4,8 +4,8 @@ The peer is value iteration in plain Python over all 505,000 positions, in place
 until no value moves by 1e-9. symdice is asked for a proved error of at most 1e-9. The answers must agree to 7 places.
 """
 
+from benchmarks.harness import Case
 from symdice.games.pig import Hog, Pig
-from tests.benchmarks.harness import Case
 
 
 def value_iteration(goal, tolerance):

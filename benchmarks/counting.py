@@ -4,8 +4,8 @@ import random
 
 from flint import fmpz, nmod_mat
 
+from benchmarks.harness import Case
 from symdice import counting, oracle
-from tests.benchmarks.harness import Case
 
 PRIME = 10**9 + 7
 rng = random.Random(1)

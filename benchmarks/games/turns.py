@@ -2,8 +2,8 @@
 
 import icepool as ice
 
+from benchmarks.games.question import question
 from symdice import Chain, Pool, d
-from tests.benchmarks.games.question import question
 
 
 def chain(work, start, rule, steps=None):

@@ -5,8 +5,8 @@ The recursion is memoised, works in `Fraction`s and calls the same `moves`.
 
 from functools import cache
 
+from benchmarks.harness import Case
 from symdice import best_play, d
-from tests.benchmarks.harness import Case
 
 
 def pig_turns(state):

@@ -5,8 +5,8 @@ was chosen or dropped for its ratio, but the code was profiled on them. The last
 they were new.
 """
 
-from tests.benchmarks.games import cards, combat, opposed, others, rolls, turns
-from tests.benchmarks.harness import typical
+from benchmarks.games import cards, combat, opposed, others, rolls, turns
+from benchmarks.harness import typical
 
 CASES = [*rolls.CASES, *opposed.CASES, *cards.CASES, *combat.CASES, *turns.CASES, *others.CASES]
 SUMMARY = typical

@@ -6,9 +6,9 @@ compared to six decimal places.
 
 import icepool
 
+from benchmarks.harness import Case
+from benchmarks.pools import fresh
 from symdice import Chain, Pool, d, games, wait
-from tests.benchmarks.harness import Case
-from tests.benchmarks.pools import fresh
 
 
 def ruin(size):

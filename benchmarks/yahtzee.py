@@ -3,8 +3,8 @@
 The whole solitaire game, checked against its known mean and standard deviation.
 """
 
+from benchmarks.harness import Case
 from symdice.games.yahtzee import Solitaire, best_chance
-from tests.benchmarks.harness import Case
 
 
 def mean():

@@ -5,8 +5,8 @@ Each row is a whole distribution.
 
 import icepool
 
+from benchmarks.harness import Case
 from symdice import Deck, Pool, d
-from tests.benchmarks.harness import Case
 
 RANKS = dict.fromkeys(range(13), 4)
 

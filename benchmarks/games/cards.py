@@ -2,9 +2,9 @@
 
 import icepool as ice
 
+from benchmarks.games.question import question
+from benchmarks.games.rolls import fold_in_icepool
 from symdice import Deck
-from tests.benchmarks.games.question import question
-from tests.benchmarks.games.rolls import fold_in_icepool
 
 RANKS = dict.fromkeys(range(1, 14), 4)
 BLACKJACK = {**dict.fromkeys(range(1, 10), 4), 10: 16}

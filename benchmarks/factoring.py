@@ -8,8 +8,8 @@ import math
 
 import sympy
 
+from benchmarks.harness import Case
 from symdice import d, factorizations, sicherman
-from tests.benchmarks.harness import Case
 
 
 def usual_recipe(faces):

@@ -2,9 +2,9 @@
 
 import icepool as ice
 
+from benchmarks.games.question import question
+from benchmarks.games.rolls import fold_in_icepool
 from symdice import Pool, d, joint
-from tests.benchmarks.games.question import question
-from tests.benchmarks.games.rolls import fold_in_icepool
 
 
 def versus_in_icepool(ours, theirs):

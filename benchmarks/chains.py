@@ -11,9 +11,9 @@ from pathlib import Path
 import stormpy
 import sympy
 
+from benchmarks.harness import Case
+from benchmarks.pools import fresh
 from symdice import Chain, Die, Walk, d
-from tests.benchmarks.harness import Case
-from tests.benchmarks.pools import fresh
 
 p = sympy.Symbol("p")
 Die({1: p, 2: 1}).mean()  # loads the symbolic modules before the clock starts

@@ -10,9 +10,9 @@ import dyce
 import icepool
 from flint import fmpz, fmpz_poly, nmod_poly
 
+from benchmarks.harness import Case
 from symdice import Die, d, ways
 from symdice.algebra.coefficients import saddle_point
-from tests.benchmarks.harness import Case
 
 PRIME = 10**9 + 7
 LOADED = [3, 1, 4, 1, 5, 9]

@@ -7,8 +7,8 @@ import lea
 import sympy
 from sympy import stats
 
+from benchmarks.harness import Case
 from symdice import Die
-from tests.benchmarks.harness import Case
 
 p = sympy.Symbol("p", positive=True)
 Die({1: p, 2: 1}).mean()  # loads the symbolic modules before the clock starts

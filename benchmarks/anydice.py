@@ -11,9 +11,9 @@ from functools import partial
 
 import dyceum.anydice
 
+from benchmarks.harness import Case
 from symdice import anydice
 from tests.anydice.styles import PROGRAMS
-from tests.benchmarks.harness import Case
 
 warnings.simplefilter("ignore")
 anydice.run("output 1@2d6")  # both have built their parsers before the clock starts

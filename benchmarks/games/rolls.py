@@ -2,8 +2,8 @@
 
 import icepool as ice
 
+from benchmarks.games.question import question
 from symdice import Pool, d
-from tests.benchmarks.games.question import question
 
 
 def spread_of_party():

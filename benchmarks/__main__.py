@@ -1,4 +1,4 @@
-"""`python -m tests.benchmarks` runs the cases, and writes docs/benchmark.md and the README's table."""
+"""`python -m benchmarks` runs the cases, and writes docs/benchmark.md and the README's table."""
 
 import compileall
 import os
@@ -10,8 +10,8 @@ from importlib.metadata import version
 from pathlib import Path
 
 import symdice
+from benchmarks.harness import row
 from symdice.display import table
-from tests.benchmarks.harness import row
 
 SUBJECTS = [
     "sums",
@@ -31,7 +31,7 @@ SUBJECTS = [
 ]
 HEADERS = ["Work", "Beside", "symdice", "Peer", "Ratio", "Goal", "Result", "Peak MB"]
 PEERS = ["python-flint", "sympy", "icepool", "dyce", "dyceum", "lea", "stormpy"]
-README = Path(__file__).parents[2] / "README.md"
+README = Path(__file__).parents[1] / "README.md"
 PAGE = README.parent / "docs" / "benchmark.md"
 HEADLINES = [  # the README's words, the peer, and the start of the case's name
     ("questions from real games, the median", "icepool", "median of all"),
@@ -46,7 +46,7 @@ HEADLINES = [  # the README's words, the peer, and the start of the case's name
 ]
 PREAMBLE = """# Benchmark
 
-Written by `python -m tests.benchmarks`, after `pip install -e ".[benchmark]"`, on Linux. Subjects after the command,
+Written by `python -m benchmarks`, after `pip install -e ".[benchmark]"`, on Linux. Subjects after the command,
 such as `pools`, rewrite only their sections; any other word prints the cases that match it.
 
 Each side of each case runs in a process of its own and builds its dice afresh on every call, so caches are cold. The
@@ -97,10 +97,10 @@ def main(words):
     compileall.compile_dir(Path(symdice.__file__).parent, quiet=1)  # as an installation does for the peers
     for word in words or SUBJECTS:
         if word in SUBJECTS:
-            write(word, section(import_module(f"tests.benchmarks.{word}")))
+            write(word, section(import_module(f"benchmarks.{word}")))
         else:
             for subject in SUBJECTS:
-                section(import_module(f"tests.benchmarks.{subject}"), word)
+                section(import_module(f"benchmarks.{subject}"), word)
 
 
 main(sys.argv[1:])

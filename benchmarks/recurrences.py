@@ -9,10 +9,10 @@ from collections import deque
 from flint import fmpz, fmpz_poly
 from sympy.abc import n
 
+from benchmarks.harness import Case
 from symdice import Die, guess, recurrence, ways
 from symdice.algebra.polynomials.miller import stream
 from symdice.algebra.polynomials.product import Product, Terms
-from tests.benchmarks.harness import Case
 
 PRIME = 10**9 + 7
 LOADED = [3, 1, 4, 1, 5, 9]

@@ -2,11 +2,11 @@
 
 import icepool as ice
 
+from benchmarks.games.combat import alike
+from benchmarks.games.question import question
+from benchmarks.games.rolls import fold_in_icepool
+from benchmarks.games.turns import chain
 from symdice import Deck, Pool, d
-from tests.benchmarks.games.combat import alike
-from tests.benchmarks.games.question import question
-from tests.benchmarks.games.rolls import fold_in_icepool
-from tests.benchmarks.games.turns import chain
 
 
 def dice_throne(roll):

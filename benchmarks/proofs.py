@@ -12,8 +12,8 @@ import sympy
 from sympy import Sum, binomial
 from sympy.abc import k, n
 
+from benchmarks.harness import Case, Timed
 from symdice import recurrence, ways
-from tests.benchmarks.harness import Case, Timed
 
 AT = 30
 recurrence(Sum(binomial(n, k), (k, 0, n)), n)  # loads the modules before the clock starts

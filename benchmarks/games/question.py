@@ -3,8 +3,8 @@
 import math
 import time
 
+from benchmarks.harness import Case
 from symdice import Die
-from tests.benchmarks.harness import Case
 
 
 def _lowest_terms(counts):

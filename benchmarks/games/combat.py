@@ -2,8 +2,8 @@
 
 import icepool as ice
 
+from benchmarks.games.question import question
 from symdice import Die, d, joint
-from tests.benchmarks.games.question import question
 
 
 def volley(d):
