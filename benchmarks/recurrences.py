@@ -12,7 +12,7 @@ from sympy.abc import n
 from benchmarks.harness import Case
 from symdice import Die, guess, recurrence, ways
 from symdice.algebra.polynomials.miller import stream
-from symdice.algebra.polynomials.product import Product, Terms
+from symdice.algebra.polynomials.product import Product, SparseTerms
 
 PRIME = 10**9 + 7
 LOADED = [3, 1, 4, 1, 5, 9]
@@ -24,7 +24,7 @@ def count(dice, total):
 
 
 def streamed(dice, total):
-    product = Product([(Terms(enumerate(LOADED)), dice)])
+    product = Product([(SparseTerms(enumerate(LOADED)), dice)])
     return int(deque(stream(product, total + 1, fmpz), maxlen=1)[0])
 
 

@@ -4,7 +4,7 @@ Inside, a weight is a FLINT number or an element of a field. The user sees `int`
 """
 
 from symdice import symbolic
-from symdice.algebra.field import Element, Scalar, Weight, is_weight, share, to_flint
+from symdice.algebra.field import Element, Scalar, Weight, is_weight, quotient, to_flint
 from symdice.algebra.scalars import Answer, Number, fraction, is_rational, plain, ratio
 from symdice.errors import NoClosedForm
 
@@ -17,7 +17,7 @@ def answer(value: Weight, *, in_letters: bool = False) -> Answer:
     """A Fraction if the value is rational, unless the question was `in_letters`; otherwise sympy."""
     if not isinstance(value, Element):
         return symbolic.expression(value) if in_letters else fraction(value)
-    if in_letters or symbolic.letters_of(value):
+    if in_letters or symbolic.free_symbols(value):
         return symbolic.expression(value)
     formula = symbolic.presentable(value)
     if not value.field.hides_zeros:
@@ -30,7 +30,7 @@ def chance(weight: Weight, total: Weight, *, in_letters: bool = False) -> Answer
     """weight/total as an answer."""
     if type(weight) is int and type(total) is int and not in_letters:
         return ratio(weight, total)
-    return answer(weight if total == 1 else share(weight, total), in_letters=in_letters)
+    return answer(weight if total == 1 else quotient(weight, total), in_letters=in_letters)
 
 
 def number(value: Weight) -> Number:
@@ -42,6 +42,6 @@ def sign(value: Weight) -> int:
     """−1, 0 or 1, for a weight without letters."""
     if not isinstance(value, Element):
         return (value > 0) - (value < 0)
-    if symbolic.letters_of(value) or (found := symbolic.sign(value)) is None:
+    if symbolic.free_symbols(value) or (found := symbolic.sign(value)) is None:
         raise NoClosedForm("an answer that depends on which chance is greater")
     return found

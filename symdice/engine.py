@@ -18,7 +18,7 @@ from symdice.laws.code_inspection import reach
 from symdice.laws.display_names import renamed
 from symdice.laws.eventually_constant import settled
 from symdice.laws.existence import Conditional, Conditions, carrying, demand, gathered, symbolic_count
-from symdice.laws.explicit import Computed, Listed, certain, checked, constant_of, geometric, listed, of_function
+from symdice.laws.explicit import Computed, FiniteLaw, certain, checked, constant_of, finite_law, geometric, of_function
 from symdice.laws.generating_function import GeneratingFunction
 from symdice.laws.law import Change, Law, Rolling, once
 from symdice.laws.mixtures import compound, mix
@@ -26,7 +26,7 @@ from symdice.laws.products import negate
 from symdice.laws.rerolls import Among, Test, named_chances, reroll, split
 from symdice.laws.sums import as_sum, number_of_dice
 from symdice.laws.uniform import Uniform
-from symdice.laws.weight_table import Listing, Share, listing_of, part_of_listing
+from symdice.laws.weight_table import UnreducedProbability, WeightTable, part_of_table, weight_table_of
 
 __all__ = [
     "OPERATORS",
@@ -35,18 +35,18 @@ __all__ = [
     "Computed",
     "Conditional",
     "Conditions",
+    "FiniteLaw",
     "GeneratingFunction",
     "Law",
-    "Listed",
-    "Listing",
     "NotAnOutcome",
     "Rolling",
     "Rows",
-    "Share",
     "Sweep",
     "Tabular",
     "Test",
     "Uniform",
+    "UnreducedProbability",
+    "WeightTable",
     "add",
     "as_sum",
     "as_test",
@@ -61,6 +61,7 @@ __all__ = [
     "dice_by_name",
     "die_of",
     "faces_of",
+    "finite_law",
     "first_true",
     "gathered",
     "geometric",
@@ -68,8 +69,6 @@ __all__ = [
     "in_given_order",
     "is_event",
     "law_of",
-    "listed",
-    "listing_of",
     "mapped",
     "mix",
     "moments",
@@ -81,7 +80,7 @@ __all__ = [
     "outcome_of",
     "outcomes",
     "part_of",
-    "part_of_listing",
+    "part_of_table",
     "reach",
     "refuse",
     "renamed",
@@ -93,4 +92,5 @@ __all__ = [
     "split",
     "sweep",
     "symbolic_count",
+    "weight_table_of",
 ]

@@ -14,7 +14,7 @@ from operator import mul
 from typing import Literal, NamedTuple, TypeAlias
 
 from symdice import display
-from symdice.algebra.scalars import Answer, Number, Outcome, brief, rational, whole
+from symdice.algebra.scalars import Answer, Number, Outcome, brief, integer_argument, rational
 from symdice.arguments import collection, one_of, plain_name
 from symdice.budget import require
 from symdice.costs import CALL, STEP, capped
@@ -116,7 +116,7 @@ class Tournament(display.Report):
 
     def __init__(self, dice: DiceSet, rolls: int = 1, ties: Ties = "count") -> None:
         self.dice = named_dice(dice)
-        replay, rolls = _replays(ties), whole(rolls, "the number of rolls", 1)
+        replay, rolls = _replays(ties), integer_argument(rolls, "the number of rolls", 1)
         require("this tournament", len(self.dice) ** 2 * 50 * CALL)
         totals = {name: die if rolls == 1 else rolls @ die for name, die in self.dice.items()}
         self._odds: dict[tuple[Name, Name], Odds] = {}
@@ -145,7 +145,7 @@ class Tournament(display.Report):
         """The circles, of any or one length, in which each die beats the next."""
         names = list(self.dice)
         beaten = [{j for j, b in enumerate(names) if 2 * self._odds[a, b].win > 1} for a in names]
-        _require_cycles(len(names), len(names) if length is None else whole(length, "length", 3))
+        _require_cycles(len(names), len(names) if length is None else integer_argument(length, "length", 3))
         return [tuple(names[node] for node in cycle) for cycle in _cycles(beaten, length)]
 
     def best_reply(self, *opponents: Die | Name) -> Reply:
@@ -158,7 +158,7 @@ class Tournament(display.Report):
 
     def value_of_choosing_second(self, opponents: int = 1) -> Answer:
         """The chance that the best reply guarantees, whichever dice the opponents take first."""
-        count = min(whole(opponents, "the number of opponents", 1), len(self.dice))
+        count = min(integer_argument(opponents, "the number of opponents", 1), len(self.dice))
         require("these choices", capped(math.comb(len(self.dice), count)) * len(self.dice) * count * 2 * CALL)
         return min(self.best_reply(*taken).chance for taken in itertools.combinations(self.dice, count))
 
@@ -180,7 +180,11 @@ def find_cycles(
     >>> sum(1 for _ in find_cycles(6, range(1, 7)))
     581
     """
-    faces, length, replay = whole(faces, "the number of faces", 1), whole(length, "length", 3), _replays(ties)
+    faces, length, replay = (
+        integer_argument(faces, "the number of faces", 1),
+        integer_argument(length, "length", 3),
+        _replays(ties),
+    )
     given = collection(labels, "labels is a collection of numbers, such as range(1, 7)")
     values = sorted({rational(label, "a label") for label in itertools.islice(given, 10**5)})
     _require_contests(len(values), faces)

@@ -244,4 +244,4 @@ def of_element(element: Element, generators: Sequence[Value]) -> Value:
             result = term + result
         return result
 
-    return value(element.top) * reciprocal(value(element.bottom))
+    return value(element.numerator) * reciprocal(value(element.denominator))

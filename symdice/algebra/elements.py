@@ -26,15 +26,19 @@ def sides(value: Scalar) -> tuple[Scalar, Scalar]:
     """The numerator and the denominator."""
     if not isinstance(value, Element):
         return value, ONE
-    return value.field.fraction(value.top, value.field.one), value.field.fraction(value.bottom, value.field.one)
+    return value.field.fraction(value.numerator, value.field.one), value.field.fraction(
+        value.denominator, value.field.one
+    )
 
 
 def size(value: Scalar) -> int:
-    return len(value.top) + len(value.bottom) if isinstance(value, Element) else 1
+    return len(value.numerator) + len(value.denominator) if isinstance(value, Element) else 1
 
 
 def degree(value: Scalar) -> int:
-    return int(max(value.top.total_degree(), value.bottom.total_degree())) if isinstance(value, Element) else 0
+    return (
+        int(max(value.numerator.total_degree(), value.denominator.total_degree())) if isinstance(value, Element) else 0
+    )
 
 
 def factoring_seconds(polynomial: Multivariate) -> float:
@@ -49,7 +53,7 @@ def monomials(value: Scalar) -> Iterator[tuple[Powers, fmpq]]:
     if not isinstance(value, Element):
         yield (), value
         return
-    for exponents, c in value.top.terms():
+    for exponents, c in value.numerator.terms():
         yield tuple((g, int(e)) for g, e in zip(value.field.generators, exponents[1:]) if e), c
 
 
@@ -71,7 +75,9 @@ def grouped(value: Scalar, test: Test) -> dict[Powers, Scalar]:
     """The value as Σ monomial · rest, over the numerator's monomials in the generators that pass the test."""
     if not isinstance(value, Element):
         return {(): value}
-    return {key: value.field.fraction(top, value.bottom) for key, top in _grouped(value, value.top, test).items()}
+    return {
+        key: value.field.fraction(top, value.denominator) for key, top in _grouped(value, value.numerator, test).items()
+    }
 
 
 def of_powers(powers: Powers) -> Scalar:
@@ -89,7 +95,7 @@ def content(value: Scalar, test: Test) -> Scalar:
             common = common.gcd(other)
         return common * (polynomial.leading_coefficient() / common.leading_coefficient())
 
-    return value.field.fraction(of_side(value.top), of_side(value.bottom), coprime=True)
+    return value.field.fraction(of_side(value.numerator), of_side(value.denominator), coprime=True)
 
 
 def factors(value: Scalar) -> tuple[Scalar, list[tuple[Scalar, int]]]:
@@ -97,8 +103,8 @@ def factors(value: Scalar) -> tuple[Scalar, list[tuple[Scalar, int]]]:
     if not isinstance(value, Element):
         return value, []
     if size(value) > 20:
-        require("factoring this formula", factoring_seconds(value.top) + factoring_seconds(value.bottom))
-    (above, tops), (below, bottoms) = value.top.factor(), value.bottom.factor()
+        require("factoring this formula", factoring_seconds(value.numerator) + factoring_seconds(value.denominator))
+    (above, tops), (below, bottoms) = value.numerator.factor(), value.denominator.factor()
     parts = [*tops, *((part, -n) for part, n in bottoms)]
     return above / below, [(Element(value.field, part, value.field.one), int(n)) for part, n in parts]
 
@@ -121,11 +127,11 @@ def replaced(value: Scalar, new: Callable[[Generator], Scalar | None]) -> Scalar
             for powers, rest in groups.items()
         )
 
-    return of_side(value.top) / of_side(value.bottom)
+    return of_side(value.numerator) / of_side(value.denominator)
 
 
 def derivative(value: Scalar, generator: Generator) -> Scalar:
     if not isinstance(value, Element) or generator not in value.field.generators:
         return ONE * 0
-    place, top, bottom = value.field.generators.index(generator) + 1, value.top, value.bottom
+    place, top, bottom = value.field.generators.index(generator) + 1, value.numerator, value.denominator
     return value.field.fraction(top.derivative(place) * bottom - top * bottom.derivative(place), bottom * bottom)

@@ -72,10 +72,12 @@ class Field:
         if not isinstance(value, Element):
             return self.ring.constant(value), self.one
         if value.field is self:
-            return value.top, value.bottom
+            return value.numerator, value.denominator
         places: dict[str | int, str | int] = {i: self._places[g.key] for i, g in enumerate(value.field.generators, 1)}
         places[0] = 0
-        return value.top.project_to_context(self.ring, places), value.bottom.project_to_context(self.ring, places)
+        return value.numerator.project_to_context(self.ring, places), value.denominator.project_to_context(
+            self.ring, places
+        )
 
     def fraction(self, top: Multivariate, bottom: Multivariate, *, coprime: bool = False) -> Scalar:
         """top/bottom in lowest terms, with a monic denominator."""
@@ -159,19 +161,19 @@ def _power(base: Multivariate, n: int) -> Multivariate:
 class Element:
     """top/bottom, in lowest terms and not rational."""
 
-    __slots__ = ("bottom", "field", "top")
+    __slots__ = ("denominator", "field", "numerator")
 
     def __init__(self, field: Field, top: Multivariate, bottom: Multivariate) -> None:
-        self.field, self.top, self.bottom = field, top, bottom
+        self.field, self.numerator, self.denominator = field, top, bottom
 
     def __reduce__(self) -> tuple[object, ...]:
-        return _from_terms, (self.field, list(self.top.terms()), list(self.bottom.terms()))
+        return _from_terms, (self.field, list(self.numerator.terms()), list(self.denominator.terms()))
 
     def __repr__(self) -> str:
-        return f"({self.top})/({self.bottom}) in {[generator.name for generator in self.field.generators]}"
+        return f"({self.numerator})/({self.denominator}) in {[generator.name for generator in self.field.generators]}"
 
     def __hash__(self) -> int:
-        return hash((*self.top.coeffs(), *self.bottom.coeffs()))
+        return hash((*self.numerator.coeffs(), *self.denominator.coeffs()))
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Element):
@@ -209,10 +211,10 @@ class Element:
         return _product(field, field.sides(self), (bottom, top))
 
     def __rtruediv__(self, other: Weight) -> Scalar:
-        return _product(self.field, self.field.sides(other), (self.bottom, self.top))
+        return _product(self.field, self.field.sides(other), (self.denominator, self.numerator))
 
     def __neg__(self) -> Element:
-        return Element(self.field, -self.top, self.bottom)
+        return Element(self.field, -self.numerator, self.denominator)
 
     def __sub__(self, other: Weight) -> Scalar:
         return self + -other
@@ -221,12 +223,16 @@ class Element:
         return -self + other
 
     def __pow__(self, n: int) -> Scalar:
-        top, bottom = (self.top, self.bottom) if n >= 0 else (self.bottom, self.top)
+        top, bottom = (self.numerator, self.denominator) if n >= 0 else (self.denominator, self.numerator)
         return self.field.fraction(_power(top, abs(n)), _power(bottom, abs(n)), coprime=True)
 
     def used(self) -> list[int]:
         """The places of the ring's variables that occur."""
-        return [place for place, degrees in enumerate(zip(self.top.degrees(), self.bottom.degrees())) if any(degrees)]
+        return [
+            place
+            for place, degrees in enumerate(zip(self.numerator.degrees(), self.denominator.degrees()))
+            if any(degrees)
+        ]
 
     def at(self, values: Sequence[Weight]) -> Scalar:
         """The value with these for the ring's variables; a `ZeroDivisionError` at a pole."""
@@ -240,7 +246,7 @@ class Element:
                 for exponents, c in polynomial.terms()
             )
 
-        return value(self.top) / value(self.bottom)
+        return value(self.numerator) / value(self.denominator)
 
 
 Scalar: TypeAlias = fmpq | Element
@@ -282,7 +288,7 @@ def product(values: Iterable[Weight]) -> Scalar:
     return result
 
 
-def share(weight: Weight, whole: Weight) -> Scalar:
+def quotient(weight: Weight, whole: Weight) -> Scalar:
     """weight/whole, never as a float."""
     if isinstance(weight, Element) or isinstance(whole, Element):
         return ONE * weight / whole
@@ -292,7 +298,7 @@ def share(weight: Weight, whole: Weight) -> Scalar:
 def shares(weights: Collection[Weight], whole: Weight) -> list[Scalar]:
     if set(map(type, (whole, *weights))) == {int}:
         return [fmpq(weight, whole) for weight in weights]  # type: ignore[arg-type]
-    return [share(weight, whole) for weight in weights]
+    return [quotient(weight, whole) for weight in weights]
 
 
 def to_flint(value: Fraction | Weight) -> Scalar:
@@ -304,7 +310,7 @@ def to_flint(value: Fraction | Weight) -> Scalar:
 def bits_of(value: Weight) -> float:
     """About how long a weight is, for use in a cost."""
     if isinstance(value, Element):
-        degree = capped(int(value.top.total_degree() + value.bottom.total_degree()))
-        height = value.top.leading_coefficient().height_bits()
-        return 2000 + (len(value.top) + len(value.bottom)) * (100 + max(4 * degree, height))
+        degree = capped(int(value.numerator.total_degree() + value.denominator.total_degree()))
+        height = value.numerator.leading_coefficient().height_bits()
+        return 2000 + (len(value.numerator) + len(value.denominator)) * (100 + max(4 * degree, height))
     return value.height_bits() if isinstance(value, fmpq) else value.bit_length()

@@ -190,7 +190,7 @@ def rational(value: object, name: str) -> Rational:
     return number
 
 
-def whole(value: object, name: str, least: int | None = 0) -> int:
+def integer_argument(value: object, name: str, least: int | None = 0) -> int:
     """The argument called `name` as an int of at least `least`."""
     number = value if type(value) is int else rational(value, name)
     if number.denominator != 1:

@@ -55,8 +55,8 @@ class Tail(NamedTuple):
     start: int
     first: Value
     z: Value = 1
-    top: Poly = ONE
-    bottom: Poly = ONE
+    numerator: Poly = ONE
+    denominator: Poly = ONE
     weight: Poly = ONE
     loose: bool = False
 
@@ -67,7 +67,7 @@ class Tail(NamedTuple):
     def with_ratio(self, top: Poly, bottom: Poly) -> "Tail":
         """With a further factor in the ratio, which must keep its sign."""
         _greatest(ONE, top * bottom, self.start)
-        return self._replace(top=self.top * top, bottom=self.bottom * bottom)
+        return self._replace(numerator=self.numerator * top, denominator=self.denominator * bottom)
 
     def unweighted(self) -> "Tail":
         weight = self.weight
@@ -80,7 +80,7 @@ class Tail(NamedTuple):
     def total(self) -> Value:
         if not self.weight or (balls.is_exact(self.first) and not self.first):
             return 0
-        if self.top == self.bottom and not self.loose and balls.is_negative(balls.size(self.z) - 1):
+        if self.numerator == self.denominator and not self.loose and balls.is_negative(balls.size(self.z) - 1):
             return self._geometric()
         start, first, z, top, bottom, _, loose = self.unweighted()
         limit = balls.size(z) * abs(top.leading_coefficient() / bottom.leading_coefficient())
@@ -137,7 +137,7 @@ def merged(tails: Sequence[Tail]) -> list[Tail]:
     found: dict[object, Tail] = {}
     for place, tail in enumerate(tails):
         is_plain = not tail.loose and balls.is_exact(tail.z) and balls.is_exact(tail.first)
-        key = (tail.z, str(tail.top), str(tail.bottom)) if is_plain else place
+        key = (tail.z, str(tail.numerator), str(tail.denominator)) if is_plain else place
         if is_plain and tail.first:
             weight = tail.weight * cast(fmpq, tail.first) + (found[key].weight if key in found else 0)
             found[key] = tail._replace(first=1, weight=weight)

@@ -341,7 +341,7 @@ class Machine:
             return sum(result) if type(result := case()) is tuple else result
 
         first, *others = (Pool(arguments[p].total, 1) if types[p] == "n" else arguments[p].pool for p in expanding)
-        return mixed(law_of(first.ask(of_rolls, *others)).listing().weights)  # type: ignore[arg-type]
+        return mixed(law_of(first.ask(of_rolls, *others)).weight_table().weights)  # type: ignore[arg-type]
 
 
 def _unknown(name: str, known: Sequence[str]) -> str:

@@ -13,7 +13,7 @@ from symdice.budget import require
 from symdice.caching import cached
 from symdice.costs import capped, schoolbook
 from symdice.die import Die, d, joint
-from symdice.engine import Listed, die_of, law_of, mix
+from symdice.engine import FiniteLaw, die_of, law_of, mix
 from symdice.errors import SymdiceError
 from symdice.pools import Pool
 
@@ -44,7 +44,7 @@ class Dice:
 
     @cached
     def _rolls(self) -> Mapping[Numbers, int]:
-        return cast("Mapping[Numbers, int]", law_of(self.pool.map(tuple)).listing().weights)
+        return cast("Mapping[Numbers, int]", law_of(self.pool.map(tuple)).weight_table().weights)
 
     @cached
     def rising_rolls(self) -> Mapping[Numbers, int]:
@@ -72,7 +72,7 @@ Value: TypeAlias = int | Numbers | Dice
 
 def weights_of(die: Die) -> Mapping[Any, int]:
     """In ascending order."""
-    return cast("Mapping[Any, int]", law_of(die).listing().ordered)
+    return cast("Mapping[Any, int]", law_of(die).weight_table().ordered)
 
 
 def summed(value: Value) -> int | Die:
@@ -100,7 +100,7 @@ def mixed(results: Mapping[Any, int]) -> Dice:
         for result, weight in results.items()
         if result is not EMPTY
     ]
-    return Dice(die_of(Listed(mix(parts).listing()))) if parts else EMPTY
+    return Dice(die_of(FiniteLaw(mix(parts).weight_table()))) if parts else EMPTY
 
 
 def _product(a: int, b: int) -> int:

@@ -10,13 +10,13 @@ from typing import overload
 
 from symdice.algebra.decimals import Real, ratio_digits, with_digits
 from symdice.algebra.field import total
-from symdice.algebra.scalars import Rational, brief, common_step, rational, whole
+from symdice.algebra.scalars import Rational, brief, common_step, integer_argument, rational
 from symdice.bias.precision import Context, context_for, digits_before_point, to_real
 from symdice.boundary import scalar
 from symdice.budget import require
 from symdice.costs import CALL, STEP, capped
 from symdice.die import Die, d
-from symdice.engine import die_of, listed
+from symdice.engine import die_of, finite_law
 from symdice.errors import SymdiceError
 
 
@@ -34,13 +34,13 @@ def max_entropy(faces: object, mean: object, *, digits: int | None = None) -> Di
     >>> print(*max_entropy(6, 4.5, digits=4).values())
     0.05435 0.07877 0.1142 0.1654 0.2398 0.3475
     """
-    given = list(faces if isinstance(faces, Iterable) else d(whole(faces, "faces", 1)).counts())
+    given = list(faces if isinstance(faces, Iterable) else d(integer_argument(faces, "faces", 1)).counts())
     values, mean = sorted({rational(face, "a face") for face in given}), rational(mean, "mean")
     if not values or len(values) < len(given):
         raise SymdiceError("faces must be one or more different numbers")
     if not values[0] <= mean <= values[-1]:
         raise SymdiceError(f"mean must be from {values[0]} to {values[-1]}, not {mean}")
-    digits = None if digits is None else whole(digits, "digits", 1)
+    digits = None if digits is None else integer_argument(digits, "digits", 1)
     if mean in (values[0], values[-1]):
         return _fair([mean], values, digits)
     if mean * len(values) == sum(values):
@@ -64,7 +64,7 @@ def _algebraic(faces: Sequence[Rational], mean: Rational) -> Die:
     terms = {(k,): sympy.Rational(face - mean) for k, face in zip(powers, faces)}
     rate = scalar(sympy.Poly(terms, sympy.Symbol("x"), domain="QQ").real_roots()[-1])
     first = 1 / total(rate**k for k in powers)
-    return die_of(listed({face: first * rate**k for face, k in zip(faces, powers)}))
+    return die_of(finite_law({face: first * rate**k for face, k in zip(faces, powers)}))
 
 
 def _require_root(degree: int, mean: Rational) -> None:

@@ -12,7 +12,7 @@ from typing import Literal
 
 from symdice import display
 from symdice.algebra.decimals import Real, with_digits
-from symdice.algebra.scalars import Outcome, fraction, ratio, whole
+from symdice.algebra.scalars import Outcome, fraction, integer_argument, ratio
 from symdice.arguments import one_of, proportion
 from symdice.bias.multinomial import exact_tail
 from symdice.bias.precision import to_real
@@ -156,7 +156,7 @@ def chi_square(
     Fraction(0, 1)
     """
     one_of(method, "method", "auto", "exact", "asymptotic")
-    level, digits = proportion(level, "level"), whole(digits, "digits", 1)
+    level, digits = proportion(level, "level"), integer_argument(digits, "digits", 1)
     sample = sample_of(observed, die)
     throws, total = sum(sample.counts), sum(sample.weights)
     expected = {face: ratio(throws * weight, total) for face, weight in zip(sample.faces, sample.weights)}

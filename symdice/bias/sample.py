@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable, Mapping, Set
 from fractions import Fraction
 from typing import NamedTuple
 
-from symdice.algebra.scalars import Outcome, Rational, brief, exact, is_rational, ratio, whole
+from symdice.algebra.scalars import Outcome, Rational, brief, exact, integer_argument, is_rational, ratio
 from symdice.arguments import sequence
 from symdice.die import Die, d
 from symdice.errors import SymdiceError
@@ -62,7 +62,7 @@ def weights_of(die: object) -> dict[Outcome, int]:
 def sample_of(observed: object, die: object) -> Sample:
     if hasattr(observed, "items"):  # a pandas Series too, whose order is not that of the faces
         seen: dict[Outcome, int] = {
-            exact(face): whole(count, f"the count of {brief(face)}") for face, count in observed.items()
+            exact(face): integer_argument(count, f"the count of {brief(face)}") for face, count in observed.items()
         }
         if hasattr(die, "items") and not isinstance(die, Die):
             die = dict(die.items())
@@ -71,7 +71,7 @@ def sample_of(observed: object, die: object) -> Sample:
         weights = weights_of(die) if die is not None else _fair_over(seen)
     else:
         listed = sequence(observed, "observed must be a list of counts or a mapping of face to count")
-        counts = [whole(count, "a count") for count in listed]
+        counts = [integer_argument(count, "a count") for count in listed]
         if any(counts) and (numbers := _numbers_in(die)):
             if not _are_expected(numbers, sum(counts)):
                 raise SymdiceError(

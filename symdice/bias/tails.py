@@ -8,7 +8,7 @@ Laurent and Massart's k + 2√(kt) + 2t for the level e⁻ᵗ.
 import math
 
 from symdice.algebra.decimals import Real, with_digits
-from symdice.algebra.scalars import brief, rational, whole
+from symdice.algebra.scalars import brief, integer_argument, rational
 from symdice.arguments import proportion
 from symdice.bias.precision import Context, context_for, digits_before_point, to_real
 from symdice.budget import require
@@ -54,7 +54,11 @@ def chi_square_tail(statistic: object, freedom: int, digits: int = 15) -> Real:
     >>> print(chi_square_tail(10_000, 5, digits=6))
     8.96478e-2167
     """
-    x, freedom, digits = rational(statistic, "statistic"), whole(freedom, "freedom", 1), whole(digits, "digits", 1)
+    x, freedom, digits = (
+        rational(statistic, "statistic"),
+        integer_argument(freedom, "freedom", 1),
+        integer_argument(digits, "digits", 1),
+    )
     if x < 0:
         raise SymdiceError(f"statistic must be at least 0, not {brief(statistic)}")
     working = digits + digits_before_point(x)  # e^(−x/2) loses as many digits as x has
@@ -69,7 +73,11 @@ def critical_value(level: object, freedom: int, digits: int = 15) -> Real:
     >>> print(critical_value(0.01, 5, digits=12))
     15.0862724694
     """
-    chance, freedom, digits = proportion(level, "level"), whole(freedom, "freedom", 1), whole(digits, "digits", 1)
+    chance, freedom, digits = (
+        proportion(level, "level"),
+        integer_argument(freedom, "freedom", 1),
+        integer_argument(digits, "digits", 1),
+    )
     nines = digits_before_point(1 / (1 - chance))
     working = digits + nines + digits_before_point(freedom)
     require("this critical value", (15 + 3 * nines) * _tail_seconds(freedom, working))

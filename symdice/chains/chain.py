@@ -9,15 +9,15 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from symdice import symbolic
-from symdice.algebra.field import ONE, ZERO, Weight, bits_of, share, shares
+from symdice.algebra.field import ONE, ZERO, Weight, bits_of, quotient, shares
 from symdice.algebra.linear.systems import advanced
-from symdice.algebra.scalars import Answer, Outcome, brief, exact, is_sympy, whole
+from symdice.algebra.scalars import Answer, Outcome, brief, exact, integer_argument, is_sympy
 from symdice.boundary import answer
 from symdice.budget import Meter, backstop, check_deadline, current_limits, limits, require, require_entries
 from symdice.caching import cached
 from symdice.chains.endings import Ending
 from symdice.chains.n_step import AfterSteps
-from symdice.chains.rewards import Duration, Total
+from symdice.chains.rewards import Duration, TotalReward
 from symdice.chains.state_space import Numbering
 from symdice.chains.stepping import stepped
 from symdice.chains.stopping_times import Unexplored
@@ -29,22 +29,22 @@ from symdice.engine import (
     Computed,
     Conditional,
     Conditions,
+    FiniteLaw,
     Law,
-    Listed,
-    Listing,
     NotAnOutcome,
+    WeightTable,
     as_test,
     call,
     checked,
     demand,
     die_of,
+    finite_law,
     gathered,
     guarded,
     law_of,
-    listed,
-    listing_of,
     outcomes,
     symbolic_count,
+    weight_table_of,
 )
 from symdice.errors import NoClosedForm, SymdiceError, TooLarge
 
@@ -89,10 +89,10 @@ class Chain(Conditional, NotAnOutcome):
     def __init__(self, start: object, step: Callable[[Operand], object]) -> None:
         if not callable(step):
             raise TypeError(f"step must be a function from a state to a die of states, not {brief(step)}")
-        self._start, self._step = law_of(start).listing(), guarded(step)
-        self._rows: dict[Outcome, Listing | None] = {}  # threads can only write the same row twice
+        self._start, self._step = law_of(start).weight_table(), guarded(step)
+        self._rows: dict[Outcome, WeightTable | None] = {}  # threads can only write the same row twice
         self._row_conditions: dict[Outcome, Conditions] = {}  # of the rows that have any
-        self._durations: dict[frozenset[int], Total] = {}
+        self._durations: dict[frozenset[int], TotalReward] = {}
         self._place = _Place(0, self._start.weights, 0)  # where `after` last stopped
 
     def __repr__(self) -> str:
@@ -105,10 +105,10 @@ class Chain(Conditional, NotAnOutcome):
             pickle.dumps(step)
         except (pickle.PicklingError, AttributeError, TypeError):
             rows = {state: gathered(self._row, state) for state in self._exploration[0][0]}
-            step = {state: die_of(Listed(row))._under(needs) for state, (row, needs) in rows.items() if row}.get
-        return type(self), (die_of(Listed(self._start))._under(self._conditions), step)
+            step = {state: die_of(FiniteLaw(row))._under(needs) for state, (row, needs) in rows.items() if row}.get
+        return type(self), (die_of(FiniteLaw(self._start))._under(self._conditions), step)
 
-    def _row(self, state: Outcome) -> Listing | None:
+    def _row(self, state: Outcome) -> WeightTable | None:
         """The next states, or None at an ending. Each reading demands the conditions under which they exist."""
         if state in self._rows:
             if self._row_conditions:
@@ -128,14 +128,14 @@ class Chain(Conditional, NotAnOutcome):
         self._rows[state] = row
         return row
 
-    def _next_states(self, following: object) -> Listing:
-        listing = law_of(following).listing()
-        if None in listing.weights:
+    def _next_states(self, following: object) -> WeightTable:
+        weight_table = law_of(following).weight_table()
+        if None in weight_table.weights:
             raise SymdiceError(
                 'the die of a step has the outcome None, which is no state. Lead to a state such as "over", and let '
                 "the step return None for that state"
             )
-        return listing
+        return weight_table
 
     @property
     def _explored(self) -> tuple[list[Outcome], Graph]:
@@ -151,7 +151,7 @@ class Chain(Conditional, NotAnOutcome):
     def _explore(self) -> tuple[list[Outcome], Graph]:
         numbering = Numbering("a chain with this many states", _TOO_MANY)
 
-        def chances(row: Listing | None) -> Row:
+        def chances(row: WeightTable | None) -> Row:
             if row is None:
                 return {}
             places = numbering.number(row.weights, bits_of(row.total) + 3000 * (not row.field.rational))
@@ -161,10 +161,10 @@ class Chain(Conditional, NotAnOutcome):
         return numbering.states, Graph(start, [chances(self._row(state)) for state in numbering.states])  # they grow
 
     def _die(self, chances: Mapping[Outcome, Weight]) -> Die:
-        listing, graph = listing_of(chances, 1), self._explored[1]
+        weight_table, graph = weight_table_of(chances, 1), self._explored[1]
         if not graph.chances:
-            return die_of(Listed(listing))
-        return die_of(Computed(listing, partial(_unless_trapped, graph, Listed(listing)), graph.chances))
+            return die_of(FiniteLaw(weight_table))
+        return die_of(Computed(weight_table, partial(_unless_trapped, graph, FiniteLaw(weight_table)), graph.chances))
 
     @backstop()
     def never_ends(self) -> Answer:
@@ -240,11 +240,11 @@ class Chain(Conditional, NotAnOutcome):
                 if known < len(met):
                     ahead = 1  # a power of the matrix may yet take all the other steps
                 elif far := self._far(weights, met, ahead):
-                    return die_of(listed(far))
+                    return die_of(finite_law(far))
             weights = _after_one_step(weights, rows, meter, ahead)
         self._place = _Place(count, weights, meter.seconds, conditions)
         is_whole = set(map(type, weights.values())) == {int}
-        return die_of(listed(_in_lowest_terms(weights)) if is_whole else listed(_as_chances(weights), 1))
+        return die_of(finite_law(_in_lowest_terms(weights)) if is_whole else finite_law(_as_chances(weights), 1))
 
     def _after_any(self, steps: Operand) -> Die:
         if not self._first_look[0]:
@@ -287,10 +287,10 @@ class Chain(Conditional, NotAnOutcome):
     def _far(self, weights: Mapping[Outcome, Weight], met: set[Outcome], steps: int) -> dict[Outcome, Weight] | None:
         """By a power of the matrix, if it is rational. No step leads out of the states met."""
         states = sorted(met, key=list(self._rows).index)
-        rows = [self._row(state) or Listing({state: 1}) for state in states]
+        rows = [self._row(state) or WeightTable({state: 1}) for state in states]
         if not all(row.field.rational for row in (self._start, *rows)):
             return None
-        edges = [{states.index(x): share(w, row.total) for x, w in row.weights.items()} for row in rows]
+        edges = [{states.index(x): quotient(w, row.total) for x, w in row.weights.items()} for row in rows]
         vector = {states.index(state): chance for state, chance in _as_chances(weights).items()}
         return {states[i]: chance for i, chance in advanced(edges, vector, steps).items()}
 
@@ -309,7 +309,7 @@ class Chain(Conditional, NotAnOutcome):
             return die_of(law)
         return die_of(self._given_its_ending(self._whole_duration(ending)))
 
-    def _whole_duration(self, ending: object = ANY) -> Total:
+    def _whole_duration(self, ending: object = ANY) -> TotalReward:
         endings = self._endings(ending)
         if (found := self._durations.get(endings)) is None:
             found = self._durations[endings] = Duration(self._explored[1], endings)
@@ -347,9 +347,9 @@ class Chain(Conditional, NotAnOutcome):
                 raise TypeError(f"a reward must be a number or a die of numbers, unlike {law.describe()}")
             return law
 
-        return die_of(self._given_its_ending(Total(graph, self._endings(ending), reward_of)))
+        return die_of(self._given_its_ending(TotalReward(graph, self._endings(ending), reward_of)))
 
-    def _given_its_ending(self, law: Total) -> Total:
+    def _given_its_ending(self, law: TotalReward) -> TotalReward:
         """The same law, once it is demanded that a wanted ending can be reached."""
         if law.graph.chances and not law._is_certain_to_end():
             demand(symbolic.possible(law._reaching()))
@@ -373,8 +373,8 @@ class Chain(Conditional, NotAnOutcome):
 class ChainOfAnyStates(Chain):
     """A chain whose step is not a user's, so that None among its outcomes is meant as a state."""
 
-    def _next_states(self, following: object) -> Listing:
-        return law_of(following).listing()
+    def _next_states(self, following: object) -> WeightTable:
+        return law_of(following).weight_table()
 
 
 def _unless_trapped(graph: Graph, law: Law, change: Change) -> Law:
@@ -383,15 +383,15 @@ def _unless_trapped(graph: Graph, law: Law, change: Change) -> Law:
 
 
 def number_of_steps(steps: object) -> Operand:
-    if is_sympy(count := exact(steps)) and symbolic.letters_of(count):
+    if is_sympy(count := exact(steps)) and symbolic.free_symbols(count):
         return symbolic_count(count, "the number of steps", 0)
-    return whole(steps, "the number of steps")
+    return integer_argument(steps, "the number of steps")
 
 
 def _after_changed(states: list[Outcome], graph: Graph, steps: Operand, change: Change) -> Law:
     def row(chances: Row) -> Die | None:
         weights = checked((states[j], change.weight(chance)) for j, chance in chances.items()) if chances else ()
-        return die_of(listed(dict(weights))) if weights else None
+        return die_of(finite_law(dict(weights))) if weights else None
 
     chain = ChainOfAnyStates(row(graph.start), dict(zip(states, map(row, graph.edges))).get)
     return law_of(chain.after(change.number(steps)))
@@ -403,12 +403,12 @@ def _in_lowest_terms(weights: Mapping[Outcome, Operand]) -> Mapping[Outcome, Wei
 
 
 def _as_chances(weights: Mapping[Outcome, Weight]) -> dict[Outcome, Operand]:
-    whole = sum(weights.values())
-    return {state: share(weight, whole) for state, weight in weights.items()}
+    integer_argument = sum(weights.values())
+    return {state: quotient(weight, integer_argument) for state, weight in weights.items()}
 
 
 def _after_one_step(
-    weights: Mapping[Outcome, Weight], rows: Sequence[Listing | None], meter: Meter, steps_left: int
+    weights: Mapping[Outcome, Weight], rows: Sequence[WeightTable | None], meter: Meter, steps_left: int
 ) -> dict[Outcome, Weight]:
     """Rows over ℚ are brought to one total, so that whole weights stay whole."""
     tables = [row.weights if row else {state: 1} for state, row in zip(weights, rows)]
@@ -421,6 +421,6 @@ def _after_one_step(
         require(meter.what, meter.seconds + seconds * capped(steps_left))
     meter.charge(seconds, links * 200 + len(weights) * bits / 4)
     if set(map(type, totals)) != {int}:
-        return stepped(map(share, values, totals), tables)
+        return stepped(map(quotient, values, totals), tables)
     common = math.lcm(*set(totals))
     return stepped([weight * (common // total) for weight, total in zip(values, totals)], tables)

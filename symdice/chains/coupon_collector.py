@@ -13,10 +13,10 @@ from typing import cast
 
 from symdice import symbolic
 from symdice.algebra import balls
-from symdice.algebra.field import ONE, ZERO, Scalar, Weight, bits_of, field_of, share, total
+from symdice.algebra.field import ONE, ZERO, Scalar, Weight, bits_of, field_of, quotient, total
 from symdice.algebra.lattice import INTEGERS, Lattice, Relation
 from symdice.algebra.rational.rational_functions import RationalFunction
-from symdice.algebra.scalars import Formula, Number, Outcome, Rational, brief, exact, is_sympy, whole
+from symdice.algebra.scalars import Formula, Number, Outcome, Rational, brief, exact, integer_argument, is_sympy
 from symdice.boundary import number, scalar
 from symdice.budget import Meter, require, require_entries
 from symdice.chains.double_dixie_cup import Tail
@@ -27,10 +27,10 @@ from symdice.engine import (
     Change,
     GeneratingFunction,
     Law,
-    Listing,
     Rolling,
-    Share,
     Uniform,
+    UnreducedProbability,
+    WeightTable,
     as_test,
     carrying,
     certain,
@@ -52,13 +52,15 @@ def _wait(chance: Scalar, order: int) -> list[Scalar]:
 
 
 class Collection(Law):
-    """The rolls of `source` until all the wanted outcomes have shown, whose weights are these out of `whole`."""
+    """The rolls of `source` until all the wanted outcomes have shown, whose weights are these out of `integer_argument`."""
 
     finite = False
     times = 1  # that each must show
 
-    def __init__(self, source: Law, wanted: Sequence[Outcome], weights: Iterable[Weight], whole: Weight) -> None:
-        self.wanted, self.classes, self.whole = wanted, Counter(weights), whole
+    def __init__(
+        self, source: Law, wanted: Sequence[Outcome], weights: Iterable[Weight], integer_argument: Weight
+    ) -> None:
+        self.wanted, self.classes, self.whole = wanted, Counter(weights), integer_argument
         self.parts, self.symbolic = (source,), source.symbolic
 
     def details(self) -> Hashable:
@@ -97,20 +99,26 @@ class Collection(Law):
         if len(self.classes) > 1:
             letters = max(len(field_of(self.classes).generators) - 1, 0)  # each subset is a factor of the denominator
             require("these moments", capped(math.comb(len(self._signed()) * order + letters, letters)) * TERM)
-            return moments.mixed_cumulants((c, _wait(share(w, self.whole), order)) for w, c in self._signed().items())
+            return moments.mixed_cumulants(
+                (c, _wait(quotient(w, self.whole), order)) for w, c in self._signed().items()
+            )
         [(weight, count)] = self.classes.items()  # a sum of waits, for any of j missing outcomes
         require("these moments", capped(count) ** 2 * order * 10 * BIT + count * 30 * CALL)
-        return list(map(total, zip(*(_wait(share(j * weight, self.whole), order) for j in range(1, count + 1)))))
+        return list(map(total, zip(*(_wait(quotient(j * weight, self.whole), order) for j in range(1, count + 1)))))
 
-    def weigh(self, relation: Relation, x: Rational) -> Share:
-        k, whole = INTEGERS.index(relation, x), ONE * self.whole
+    def weigh(self, relation: Relation, x: Rational) -> UnreducedProbability:
+        k, integer_argument = INTEGERS.index(relation, x), ONE * self.whole
         if k is None or k < len(self.wanted):
-            return Share(0, 1)
+            return UnreducedProbability(0, 1)
         bits = capped(k) * bits_of(self.whole)
         require("this probability", len(self._signed()) * (CALL + bits * 2.5 * FFT_BIT), bits)
         if relation == "==":
-            return Share(total(c * w * (whole - w) ** (k - 1) for w, c in self._signed().items()), whole**k)
-        return Share(total(c * (whole - w) ** k for w, c in self._signed().items()), whole**k).opposite
+            return UnreducedProbability(
+                total(c * w * (integer_argument - w) ** (k - 1) for w, c in self._signed().items()), integer_argument**k
+            )
+        return UnreducedProbability(
+            total(c * (integer_argument - w) ** k for w, c in self._signed().items()), integer_argument**k
+        ).opposite
 
     def enclosure(self, relation: Relation, x: Rational, bits: int, *, opposite: bool) -> int | balls.Ball:
         k = INTEGERS.index(relation, x)
@@ -119,7 +127,7 @@ class Collection(Law):
 
         def in_balls() -> balls.Ball:
             require("these digits", len(self._signed()) * k.bit_length() * 30 * multiplication(balls.current_bits()))
-            chances = ((c, balls.at_most(0) + cast(int, share(w, self.whole))) for w, c in self._signed().items())
+            chances = ((c, balls.at_most(0) + cast(int, quotient(w, self.whole))) for w, c in self._signed().items())
             tail = sum(c * (w * (1 - w) ** (k - 1) if relation == "==" else (1 - w) ** k) for c, w in chances)
             found = tail if opposite or relation == "==" else 1 - tail
             if balls.accuracy(found) + balls.magnitude(found) < bits:
@@ -133,7 +141,7 @@ class Collection(Law):
 
     def formula(self, relation: Relation, x: Number, piecewise: bool) -> Formula:
         require("this formula", len(self._signed()) * 5 * TERM)
-        chances = [(c, symbolic.expression(share(w, self.whole))) for w, c in self._signed().items()]
+        chances = [(c, symbolic.expression(quotient(w, self.whole))) for w, c in self._signed().items()]
         terms = [(c, p) for c, p in chances if p != 1 or len(self.wanted) == 1]
 
         def at(k: Formula, cumulative: bool) -> Formula:
@@ -162,7 +170,7 @@ class Collection(Law):
         return rolls
 
     def roll_seconds(self, count: float) -> float:
-        rolls = capped(max(number(share(self.whole, weight)) for weight in self.classes)) * math.log(
+        rolls = capped(max(number(quotient(self.whole, weight)) for weight in self.classes)) * math.log(
             len(self.wanted) + 2
         )
         return capped(count * self.times) * rolls * self.parts[0].roll_seconds(1)
@@ -172,9 +180,9 @@ class RepeatedCollection(Collection):
     """The same until each has shown several times."""
 
     def __init__(
-        self, source: Law, wanted: Sequence[Outcome], weights: Iterable[Weight], whole: Weight, times: int
+        self, source: Law, wanted: Sequence[Outcome], weights: Iterable[Weight], integer_argument: Weight, times: int
     ) -> None:
-        super().__init__(source, wanted, weights, whole)
+        super().__init__(source, wanted, weights, integer_argument)
         self.times, self.least = times, len(wanted) * times
 
     def describe(self) -> str:
@@ -182,7 +190,7 @@ class RepeatedCollection(Collection):
 
     @once
     def _tail(self) -> Tail:
-        return Tail({share(weight, self.whole): count for weight, count in self.classes.items()}, self.times)
+        return Tail({quotient(weight, self.whole): count for weight, count in self.classes.items()}, self.times)
 
     @once
     def _ended(self, k: int) -> Scalar:
@@ -192,10 +200,10 @@ class RepeatedCollection(Collection):
     def cumulants(self, order: int) -> list[Scalar]:
         return self._tail().cumulants(order)
 
-    def weigh(self, relation: Relation, x: Rational) -> Share:
+    def weigh(self, relation: Relation, x: Rational) -> UnreducedProbability:
         if (k := INTEGERS.index(relation, x)) is None:
-            return Share(0, 1)
-        return Share(self._ended(k) - (self._ended(k - 1) if relation == "==" else 0), 1)
+            return UnreducedProbability(0, 1)
+        return UnreducedProbability(self._ended(k) - (self._ended(k - 1) if relation == "==" else 0), 1)
 
     def formula(self, relation: Relation, x: Number, piecewise: bool) -> Formula:
         def at(k: Formula, cumulative: bool) -> Formula:
@@ -234,8 +242,8 @@ class FairCollection(Law):
         lattice = symbolic.SymbolicLattice(0, 1, [self.die.faces])
         return lattice.chance(relation, x, partial(symbolic.all_faces, self.die.faces))
 
-    def weigh(self, relation: Relation, x: Rational) -> Share:
-        return Share(scalar(self.formula(relation, x, False)), 1)
+    def weigh(self, relation: Relation, x: Rational) -> UnreducedProbability:
+        return UnreducedProbability(scalar(self.formula(relation, x, False)), 1)
 
     def pgf(self, x: Number, closed: bool) -> Number:
         return symbolic.all_faces_function(self.die.faces, x)
@@ -258,26 +266,33 @@ class FairCollection(Law):
 
 
 def _collection(law: Law, wanted: Sequence[Outcome] | None, times: int) -> Law:
-    if wanted is None and type(law) is Uniform and law.shaped:
+    if wanted is None and type(law) is Uniform and law.has_symbolic_size:
         if times > 1:
             raise NoClosedForm(
                 f"the wait for each face of {law.describe()} to show {times} times", "put in a number of faces"
             )
         return FairCollection(law)
     chances = None if wanted is None else named_chances(law, Among(wanted, "collect"))
-    listing = law.listing() if chances is None else Listing(chances)
-    listing.require_distinct("the wait for each outcome")
-    wanted, whole = list(listing.weights) if wanted is None else wanted, listing.total if chances is None else 1
+    weight_table = law.weight_table() if chances is None else WeightTable(chances)
+    weight_table.require_distinct("the wait for each outcome")
+    wanted, integer_argument = (
+        list(weight_table.weights) if wanted is None else wanted,
+        weight_table.total if chances is None else 1,
+    )
     for outcome in wanted:
-        if not any(map(Among([outcome], "collect"), listing.weights) if law.symbolic else [outcome in listing.weights]):
+        if not any(
+            map(Among([outcome], "collect"), weight_table.weights)
+            if law.symbolic
+            else [outcome in weight_table.weights]
+        ):
             raise SymdiceError(f"{law.describe()} cannot show {brief(outcome)}, so the wait would never end")
-    if not wanted or listing.weights[wanted[0]] == whole:
+    if not wanted or weight_table.weights[wanted[0]] == integer_argument:
         return certain(len(wanted) * times)
-    weights = (listing.weights[outcome] for outcome in wanted)
+    weights = (weight_table.weights[outcome] for outcome in wanted)
     return (
-        Collection(law, wanted, weights, whole)
+        Collection(law, wanted, weights, integer_argument)
         if times == 1
-        else RepeatedCollection(law, wanted, weights, whole, times)
+        else RepeatedCollection(law, wanted, weights, integer_argument, times)
     )
 
 
@@ -295,7 +310,7 @@ def collect(die: Die, outcomes: object = None, *, times: object = 1) -> Die:
         raise TypeError(f"expected a die, not {brief(die)}")
     if is_sympy(exact(times)):
         raise NoClosedForm("collecting a symbolic number of times", "put in a number, or use wait for a single face")
-    law, copies = law_of(die), whole(times, "times", 1)
+    law, copies = law_of(die), integer_argument(times, "times", 1)
     if outcomes is None:
         return die_of(_collection(law, None, copies))
     repeated = isinstance(outcomes, list) and len(set(outcomes)) < len(outcomes)
@@ -307,4 +322,4 @@ def collect(die: Die, outcomes: object = None, *, times: object = 1) -> Die:
     if isinstance(test, Among):
         require_entries("this list of outcomes", test.size)
         return die_of(_collection(law, list(test.outcomes), copies))
-    return die_of(_collection(law, list(filter(test, law.listing().weights)), copies))
+    return die_of(_collection(law, list(filter(test, law.weight_table().weights)), copies))

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from symdice.algebra.lattice import Relation
 from symdice.budget import Meter, backstop
 from symdice.costs import CALL, ENTRY_BYTES, addition
-from symdice.engine import Change, Law, Listing, listing_of, once, outcomes
+from symdice.engine import Change, Law, WeightTable, once, outcomes, weight_table_of
 from symdice.errors import SymdiceError, TooLarge
 
 Operand = outcomes.Operand
@@ -35,13 +35,13 @@ class Ending(Law):
 
     encloses_any_outcome = True
 
-    def __init__(self, start: Listing, row: Callable[[Operand], Listing | None], refusal: TooLarge) -> None:
+    def __init__(self, start: WeightTable, row: Callable[[Operand], WeightTable | None], refusal: TooLarge) -> None:
         """Raise `TooLarge` unless the chain is soon seen to end nearly always."""
         self.start, self.row, self.refusal = start, row, str(refusal)
         masses, missing = self._arrivals(_FIRST_BITS)
         if missing >> _FIRST_BITS - 10:
             raise refusal
-        self.numeric = listing_of(dict.fromkeys(masses, 1)).numeric
+        self.numeric = weight_table_of(dict.fromkeys(masses, 1)).numeric
 
     def details(self) -> Hashable:
         return self.row
@@ -52,7 +52,7 @@ class Ending(Law):
     def describe(self) -> str:
         return "<Die: the ending of a chain with very many states; pmf, cdf and sf take digits=>"
 
-    def listing(self) -> Listing:
+    def weight_table(self) -> WeightTable:
         raise TooLarge(f"{_DIGITS}. No exact answer is in reach: {self.refusal}")
 
     @once
@@ -95,10 +95,10 @@ class Ending(Law):
 
 
 def _is_related(ending: Operand, relation: Relation, x: Operand) -> bool:
-    return bool(ending == x if relation == "==" else listing_of({ending: 1}).weigh(relation, x).weight)
+    return bool(ending == x if relation == "==" else weight_table_of({ending: 1}).weigh(relation, x).weight)
 
 
-def _spread(mass: int, row: Listing, masses: dict[Operand, int]) -> dict[Operand, int]:
+def _spread(mass: int, row: WeightTable, masses: dict[Operand, int]) -> dict[Operand, int]:
     """Add to `masses` each state's share of the mass, rounded down, and return them."""
     if row.symbolic:
         raise SymdiceError("the endings of a chain with so many states need rational weights")

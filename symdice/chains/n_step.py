@@ -9,14 +9,14 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from symdice import symbolic
 from symdice.algebra.field import ONE, Scalar, Weight, bits_of, total
 from symdice.algebra.lattice import Lattice, Relation
-from symdice.algebra.rational.cfinite import Recurrence
+from symdice.algebra.rational.cfinite import CFinite
 from symdice.algebra.scalars import Number, Outcome, brief
 from symdice.boundary import scalar
 from symdice.budget import Meter, require
 from symdice.chains.stepping import stepped
 from symdice.chains.transitions import Graph
 from symdice.costs import CALL, TERM, addition, capped
-from symdice.engine import Change, Law, Listing, Share, listing_of, moments, once, outcomes
+from symdice.engine import Change, Law, UnreducedProbability, WeightTable, moments, once, outcomes, weight_table_of
 
 
 class AfterSteps(Law):
@@ -24,7 +24,7 @@ class AfterSteps(Law):
 
     def __init__(self, states: Sequence[Outcome], graph: Graph, steps: Number, again: Callable[[Change], Law]) -> None:
         self.states, self.graph, self.steps, self.again = states, graph, steps, again
-        self._support = support = listing_of(dict.fromkeys(states, 1))
+        self._support = support = weight_table_of(dict.fromkeys(states, 1))
         self.numeric, self.zero, self.symbolic_outcomes = support.numeric, support.zero, support.symbolic_outcomes
 
     def details(self) -> Hashable:
@@ -58,21 +58,21 @@ class AfterSteps(Law):
     def _mean(self, values: Mapping[int, Weight]) -> Scalar:
         """Of the function that has these values at the states in these places, and is 0 elsewhere."""
         terms = [total(value * vector[i] for i, value in values.items() if i in vector) for vector in self._early()]
-        recurrence = Recurrence.fitting(terms)
+        recurrence = CFinite.berlekamp_massey(terms)
         require("a formula for any number of steps", _formula_seconds(len(recurrence.coefficients)))
         return scalar(symbolic.closed_form(recurrence, self.steps))
 
     @once
-    def listing(self) -> Listing:
+    def weight_table(self) -> WeightTable:
         seconds = len(self.states) * _formula_seconds(len(self.states))
         require("a formula for every state", seconds, advice="Single chances and moments need less")
-        return listing_of({state: self._mean({i: 1}) for i, state in enumerate(self.states)}, 1)
+        return weight_table_of({state: self._mean({i: 1}) for i, state in enumerate(self.states)}, 1)
 
-    def weigh(self, relation: Relation, x: outcomes.Operand) -> Share:
+    def weigh(self, relation: Relation, x: outcomes.Operand) -> UnreducedProbability:
         if self.symbolic_outcomes or not (self.numeric or relation == "=="):
             return super().weigh(relation, x)
-        passing = (i for i, state in enumerate(self.states) if listing_of({state: 1}).weigh(relation, x).weight)
-        return Share(self._mean(dict.fromkeys(passing, 1)), 1)
+        passing = (i for i, state in enumerate(self.states) if weight_table_of({state: 1}).weigh(relation, x).weight)
+        return UnreducedProbability(self._mean(dict.fromkeys(passing, 1)), 1)
 
     @once
     def cumulants(self, order: int) -> list[Scalar]:

@@ -11,7 +11,17 @@ from operator import length_hint
 
 from symdice import symbolic
 from symdice.algebra.field import Weight, total
-from symdice.algebra.scalars import Number, Outcome, brief, exact, flag, is_number, is_rational, is_sympy, whole
+from symdice.algebra.scalars import (
+    Number,
+    Outcome,
+    brief,
+    exact,
+    flag,
+    integer_argument,
+    is_number,
+    is_rational,
+    is_sympy,
+)
 from symdice.boundary import scalar
 from symdice.budget import backstop, require
 from symdice.chains.chain import Chain
@@ -23,9 +33,9 @@ from symdice.engine import (
     Among,
     Change,
     Law,
-    Listing,
     Test,
     Uniform,
+    WeightTable,
     add,
     as_test,
     carrying,
@@ -33,8 +43,8 @@ from symdice.engine import (
     checked,
     die_of,
     faces_of,
+    finite_law,
     law_of,
-    listed,
     mix,
     named_chances,
     renamed,
@@ -73,12 +83,12 @@ class _HasFace(Law):
     def describe(self) -> str:
         return f"<0, if d({self.faces}) has a {self.face}>"
 
-    def listing(self) -> Listing:
-        return certain(0).listing()
+    def weight_table(self) -> WeightTable:
+        return certain(0).weight_table()
 
 
 def _has_face(faces: Number, face: Outcome) -> Law:
-    possible = is_number(face) and symbolic.is_whole(symbolic.expression(face))
+    possible = is_number(face) and symbolic.is_integer_valued(symbolic.expression(face))
     if not possible or -1 in (symbolic.sign(face - 1), symbolic.sign(faces - face)):  # type: ignore[operator]
         raise SymdiceError(f"d({faces}) cannot show {brief(face)}, so the wait would never end")
     return (
@@ -139,12 +149,12 @@ class _Matcher:
         merged: dict[int, Weight] = {0: others}
         for face, weight in weights.items():
             merged[fits[face]] = merged.get(fits[face], 0) + weight
-        self.fits = die_of(listed(merged))
+        self.fits = die_of(finite_law(merged))
 
     def _weights(self, law: Law, tests: list[Test]) -> tuple[Mapping[Outcome, Weight], Weight]:
         """The weights of the faces that matter, and that of all others."""
-        if not all(isinstance(test, Among) for test in tests) or (law.finite and not law.shaped):
-            return law.listing().weights, 0
+        if not all(isinstance(test, Among) for test in tests) or (law.finite and not law.has_symbolic_size):
+            return law.weight_table().weights, 0
         require("this pattern", sum(test.size for test in tests if isinstance(test, Among)) * 10 * CALL)
         faces = list({face: None for test in tests if isinstance(test, Among) for face in test.outcomes})
         chances = named_chances(law, Among(faces, "a pattern")) or {}
@@ -158,7 +168,7 @@ class _Matcher:
 
 
 def _at_least_one(count: object, name: str) -> Number:
-    return symbolic_count(count, name, 1) if is_sympy(exact(count)) else whole(count, name, 1)
+    return symbolic_count(count, name, 1) if is_sympy(exact(count)) else integer_argument(count, name, 1)
 
 
 @carrying
@@ -194,7 +204,7 @@ def _run(chance: Weight, length: Number) -> Law:
         raise SymdiceError("with a chance of 0 to succeed, the wait would never end")
     if is_sympy(length := _at_least_one(length, "run")):
         return certain(length) if chance == 1 else RunWait(chance, length, _run)
-    return law_of(wait(die_of(listed(dict(checked([(0, 1 - chance), (1, chance)])))), 1, run=length))
+    return law_of(wait(die_of(finite_law(dict(checked([(0, 1 - chance), (1, chance)])))), 1, run=length))
 
 
 def _rolls_until_run(matcher: _Matcher, length: Number, times: Number, *, overlap: bool) -> Law:
@@ -217,7 +227,7 @@ def _rolls_until(matcher: _Matcher, times: Number, *, overlap: bool) -> Die:
     first = until_a_match(0)
     if times == 1 or not overlap:
         return times @ _duration(first)
-    endings = [state for state in law_of(first.final()).listing().weights if isinstance(state, int)]
+    endings = [state for state in law_of(first.final()).weight_table().weights if isinstance(state, int)]
     if endings == [last]:  # the pattern cannot overlap itself
         return times @ _duration(first)
     if len(endings) == 1:

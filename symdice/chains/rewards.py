@@ -27,14 +27,14 @@ from symdice.engine import (
     Change,
     GeneratingFunction,
     Law,
-    Listing,
     Rolling,
-    Share,
+    UnreducedProbability,
+    WeightTable,
     certain,
-    listing_of,
     moments,
     once,
     outcomes,
+    weight_table_of,
 )
 from symdice.errors import SymdiceError
 
@@ -43,7 +43,7 @@ Rewards: TypeAlias = Callable[[int, int], Law]
 _FEW_STATES = 30  # with more, early chances are quicker without the generating function
 
 
-class Total(Law):
+class TotalReward(Law):
     """Only the states that lead to a wanted ending are kept, so `edges` may lack some of each row's chance."""
 
     def __init__(self, graph: Graph, endings: frozenset[int], rewards: Rewards) -> None:
@@ -83,7 +83,7 @@ class Total(Law):
         def reward(i: int, j: int) -> Law:
             return change.law(self.parts[self.rewards[self.places[i]][self.places[j]]])
 
-        return Total(self.graph.changed(change), self.endings, reward)
+        return TotalReward(self.graph.changed(change), self.endings, reward)
 
     def describe(self) -> str:
         return f"<Die: a total over a chain of {len(self.edges)} states>"
@@ -147,7 +147,7 @@ class Total(Law):
         return GeneratingFunction(lattice, function * (1 / function.total()))
 
     def pgf(self, x: Number, closed: bool) -> Number:
-        if not (self.shaped or self.symbolic_outcomes):
+        if not (self.has_symbolic_size or self.symbolic_outcomes):
             return super().pgf(x, closed)
         marks = self._on_edges(lambda law: scalar(law.pgf(x, True)))
         edges = [{j: own[j] * p for j, p in row.items()} for row, own in zip(self.edges, marks)]
@@ -174,8 +174,8 @@ class Total(Law):
         return result
 
     @once
-    def _choosers(self) -> list[Listing]:
-        return [listing_of(row or {0: 1}) for row in [*self.edges, self.start]]
+    def _choosers(self) -> list[WeightTable]:
+        return [weight_table_of(row or {0: 1}) for row in [*self.edges, self.start]]
 
     @once
     def roll_seconds(self, count: float) -> float:
@@ -207,7 +207,7 @@ def _least(start: Row, edges: Sequence[Mapping[int, int]], costs: Sequence[outco
     return min(value for i, value in least.items() if not edges[i])
 
 
-class Duration(Total):
+class Duration(TotalReward):
     """Every reward is 1: taking steps gives the first terms and, over ℚ, a characteristic polynomial the rest."""
 
     def __init__(self, graph: Graph, endings: frozenset[int]) -> None:
@@ -265,14 +265,14 @@ class Duration(Total):
     def _is_early(self, steps: Rational) -> bool:
         return steps <= 2 * len(self.edges) and len(self.edges) > _FEW_STATES
 
-    def weigh(self, relation: Relation, x: Rational) -> Share:
+    def weigh(self, relation: Relation, x: Rational) -> UnreducedProbability:
         last = INTEGERS.index(relation, x)
         if last is None or last < 0:
-            return Share(0, 1)
+            return UnreducedProbability(0, 1)
         if not self._is_early(last):
             return super().weigh(relation, x)
         terms = self._stepper().endings(last + 1)
-        return Share(terms[-1] if relation == "==" else total(terms), self._reaching())
+        return UnreducedProbability(terms[-1] if relation == "==" else total(terms), self._reaching())
 
     @backstop()
     def quantile(self, q: Rational) -> outcomes.Operand:

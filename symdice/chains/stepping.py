@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeVar
 
-from symdice.algebra.field import Element, Scalar, Weight, bits_of, share
+from symdice.algebra.field import Element, Scalar, Weight, bits_of, quotient
 from symdice.budget import Meter
 from symdice.chains.transitions import Row
 from symdice.costs import addition
@@ -44,7 +44,7 @@ class Stepper:
                 weights, edges = self._weights, self._edges
                 bits = max(map(bits_of, weights.values()), default=0)
                 meter.charge(2 * sum(len(edges[i]) for i in weights) * addition(bits), len(weights) * bits / 4)
-                ended = share(sum(weight for i, weight in weights.items() if not edges[i]), self._total)
+                ended = quotient(sum(weight for i, weight in weights.items() if not edges[i]), self._total)
                 self._weights = stepped(weights.values(), map(edges.__getitem__, weights))
                 self._found.append(ended)
                 self._total, self._seconds = self._total * self._scale, meter.seconds

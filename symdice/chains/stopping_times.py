@@ -15,15 +15,15 @@ from symdice.engine import (
     Conditions,
     GeneratingFunction,
     Law,
-    Listing,
-    Share,
+    UnreducedProbability,
+    WeightTable,
     demand,
     first_true,
     gathered,
     moments,
     once,
     outcomes,
-    part_of_listing,
+    part_of_table,
 )
 from symdice.errors import SymdiceError
 
@@ -43,21 +43,21 @@ class Time(Law):
     def lattice(self) -> Lattice:
         return INTEGERS
 
-    def weigh(self, relation: Relation, x: Rational) -> Share:
+    def weigh(self, relation: Relation, x: Rational) -> UnreducedProbability:
         last = INTEGERS.index(relation, x)
         if last is None or last < 0:
-            return Share(0, 1)
-        return Share(self.exactly(last) if relation == "==" else self.reached(last), 1)
+            return UnreducedProbability(0, 1)
+        return UnreducedProbability(self.exactly(last) if relation == "==" else self.reached(last), 1)
 
     @backstop()
-    def window(self, low: Operand, high: Operand) -> Listing:
+    def window(self, low: Operand, high: Operand) -> WeightTable:
         if self.finite:
             high = min(self.bounds()[1], math.inf if high is None else high)
         if high is None:
             raise SymdiceError("this die has no last outcome; say where to stop, as in probabilities(high=30)")
         steps = range(max(math.ceil(low or 0), 0), math.floor(high) + 1)
         require_entries("these chances", 20 * (steps.stop - steps.start))
-        return part_of_listing({t: chance for t in steps if (chance := self.exactly(t))}, 1)
+        return part_of_table({t: chance for t in steps if (chance := self.exactly(t))}, 1)
 
     @backstop()
     def quantile(self, q: Rational) -> Operand:
@@ -81,7 +81,9 @@ def from_binomial_moments(binomial: Sequence[Scalar]) -> list[Scalar]:
 class Unexplored(Time):
     """The duration of a chain that may have endlessly many states. Only `whole`, which explores them, knows it all."""
 
-    def __init__(self, start: Listing, row: Callable[[Operand], Listing | None], whole: Callable[[], Law]) -> None:
+    def __init__(
+        self, start: WeightTable, row: Callable[[Operand], WeightTable | None], whole: Callable[[], Law]
+    ) -> None:
         self.start, self.row, self.whole = start, row, whole
 
     def details(self) -> Hashable:
@@ -125,8 +127,8 @@ class Unexplored(Time):
                 return ZERO + 1
         return 1 - total(self._going(steps)[0].values())
 
-    def listing(self) -> Listing:
-        return self.whole().listing()
+    def weight_table(self) -> WeightTable:
+        return self.whole().weight_table()
 
     def function(self) -> GeneratingFunction:
         return self.whole().function()

@@ -12,7 +12,7 @@ from symdice.algebra.field import ONE, Scalar, Weight, total
 from symdice.algebra.lattice import INTEGERS, Lattice, Relation
 from symdice.algebra.scalars import Formula, Number, Rational, brief
 from symdice.boundary import number, scalar
-from symdice.engine import Change, GeneratingFunction, Law, Share, moments, once, outcomes
+from symdice.engine import Change, GeneratingFunction, Law, UnreducedProbability, moments, once, outcomes
 
 
 def _logarithm(terms: Sequence[tuple[Scalar, Scalar]], order: int) -> list[Scalar]:
@@ -25,7 +25,7 @@ class RunWait(Law):
     """`again` makes the wait from a chance and a length."""
 
     finite = False
-    symbolic = shaped = True
+    symbolic = has_symbolic_size = True
 
     def __init__(self, chance: Weight, length: Number, again: Callable[[Weight, Number], Law]) -> None:
         self.chance, self.length, self.again = chance, length, again
@@ -64,8 +64,8 @@ class RunWait(Law):
         p, r, x = (symbolic.expression(value) for value in (self.chance, self.length, x))
         return self._unless_certain(p**r * x**r * (1 - p * x) / (1 - x + (1 - p) * p**r * x ** (r + 1)), x**r)
 
-    def weigh(self, relation: Relation, x: Rational) -> Share:
-        return Share(scalar(self.formula(relation, x, False)), 1)
+    def weigh(self, relation: Relation, x: Rational) -> UnreducedProbability:
+        return UnreducedProbability(scalar(self.formula(relation, x, False)), 1)
 
     def formula(self, relation: Relation, x: Number, piecewise: bool) -> Formula:
         lattice, p = symbolic.SymbolicLattice(0, 1, [self.length]), symbolic.expression(self.chance)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import symdice
 from symdice import display
-from symdice.algebra.scalars import fraction, is_rational, whole
+from symdice.algebra.scalars import fraction, integer_argument, is_rational
 from symdice.cli.options import add_dialect, integer
 from symdice.errors import SymdiceError
 
@@ -135,7 +135,7 @@ def _run(options: Namespace) -> None:
 
 def show(find: Callable[[], Sequence[tuple[str, "Reading | None"]]], options: Namespace) -> None:
     """Prints the named rolls that `find` works out. None is a die without outcomes."""
-    if options.digits is not None and whole(options.digits, "--digits", 1) > display.MOST_DIGITS:
+    if options.digits is not None and integer_argument(options.digits, "--digits", 1) > display.MOST_DIGITS:
         raise SymdiceError(f"--digits may be at most {display.MOST_DIGITS:,}")
     if options.columns and (options.json or options.csv):
         raise SymdiceError("--json and --csv have fixed columns; leave out --columns")

@@ -7,8 +7,8 @@ from typing import SupportsInt, TypeAlias, cast
 from symdice import symbolic
 from symdice.algebra.field import Weight
 from symdice.algebra.polynomials.product import Pairs
-from symdice.algebra.rational.power_series import Series
-from symdice.algebra.scalars import Formula, Integer, exact, integer, is_sympy, whole
+from symdice.algebra.rational.power_series import PowerSeries
+from symdice.algebra.scalars import Formula, Integer, exact, integer, integer_argument, is_sympy
 from symdice.caching import cached
 from symdice.errors import SymdiceError
 
@@ -16,11 +16,11 @@ Count: TypeAlias = int | Formula  # a formula if the size is a symbol
 
 
 def modulus_of(mod: object) -> int | None:
-    return None if mod is None else whole(mod, "mod", 1)
+    return None if mod is None else integer_argument(mod, "mod", 1)
 
 
 def reduced(count: Integer, mod: object) -> int:
-    return integer(count if mod is None else count % whole(mod, "mod", 1))
+    return integer(count if mod is None else count % integer_argument(mod, "mod", 1))
 
 
 def is_size(size: object) -> bool:
@@ -41,7 +41,7 @@ class Family:
     ([1, 1, 2, 3, 5, 8, 13], [1, 1], 1/(-x**2 - x + 1), 89)
     """
 
-    def __init__(self, build: Callable[[int | None], Series]) -> None:
+    def __init__(self, build: Callable[[int | None], PowerSeries]) -> None:
         """`build(last)` gives the series, which need only be right up to that size. It must be fit to pickle."""
         self._build = build
 
@@ -49,7 +49,7 @@ class Family:
         return Family, (self._build,)
 
     @cached
-    def _series(self) -> Series:
+    def _series(self) -> PowerSeries:
         return self._build(None).reduced()
 
     def __repr__(self) -> str:
@@ -57,33 +57,33 @@ class Family:
 
     def __call__(self, size: object, mod: int | None = None) -> Count:
         if is_size(size):
-            k, modulus = whole(size, "the size"), modulus_of(mod)
+            k, modulus = integer_argument(size, "the size"), modulus_of(mod)
             return _count(self._build(k)[k] if modulus is None else self._build(k).modulo(k, modulus))
         if mod is not None:
             raise SymdiceError("mod= needs a number for the size")
         count = symbolic.count_symbol(size, "the size", 0)
-        letters = symbolic.Letters([count + 1])  # which may be 0
+        letters = symbolic.Assumptions([count + 1])  # which may be 0
         return letters.restored(symbolic.closed_form(self._series.recurrence(), letters.assumed(count)))
 
     def terms(self, count: int) -> list[int]:
         """The first counts, from size 0."""
-        count = whole(count, "the number of terms")
+        count = integer_argument(count, "the number of terms")
         return list(map(_count, self._build(count).first(count)[:count]))
 
     def recurrence(self) -> list[int]:
         """The shortest [c₁, c₂, …] such that a(n) = c₁·a(n − 1) + c₂·a(n − 2) + … for all large n."""
-        return [_count(-c) for c in self._series.bottom.coeffs()[1:]]
+        return [_count(-c) for c in self._series.denominator.coeffs()[1:]]
 
     def gf(self, x: object = None) -> Formula:
         """The generating function, in lowest terms."""
-        sides = (enumerate(side.coeffs()) for side in (self._series.top, self._series.bottom))
+        sides = (enumerate(side.coeffs()) for side in (self._series.numerator, self._series.denominator))
         top, bottom = (symbolic.added_up(_count(c) * symbolic.variable(x) ** k for k, c in side if c) for side in sides)
         return top / bottom
 
 
 def family_of(tops: Iterable[Pairs], bottoms: Iterable[Pairs]) -> Family:
     """The family whose generating function is a quotient of products of polynomials."""
-    return Family(partial(Series.of_factors, list(tops), list(bottoms)))
+    return Family(partial(PowerSeries.of_factors, list(tops), list(bottoms)))
 
 
 def asked(family: Family, size: object, mod: int | None) -> Count | Family:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import TypeAlias
 
-from symdice.algebra.scalars import brief, whole
+from symdice.algebra.scalars import brief, integer_argument
 from symdice.arguments import collection, sequence
 from symdice.budget import require
 from symdice.costs import CALL, STEP, addition, capped
@@ -47,7 +47,9 @@ def read_cells(cells: object, name: str, least: int | None = 0) -> list[Cell]:
     pairs = [sequence(cell, f"{expected}; each cell is a pair") for cell in collection(cells, expected)]
     if any(len(pair) != 2 for pair in pairs):
         raise TypeError(f"{expected}, not {brief(cells)}")
-    return sorted({(whole(row, "a row", least), whole(column, "a column", least)) for row, column in pairs})
+    return sorted(
+        {(integer_argument(row, "a row", least), integer_argument(column, "a column", least)) for row, column in pairs}
+    )
 
 
 def _read_grid(grid: object, columns: object) -> tuple[int, int, list[Cell]]:
@@ -55,7 +57,7 @@ def _read_grid(grid: object, columns: object) -> tuple[int, int, list[Cell]]:
         grid, columns = grid
     if columns is None and isinstance(grid, Iterable):
         return read_picture(grid)
-    return whole(grid, "the number of rows"), whole(columns, "the number of columns"), []
+    return integer_argument(grid, "the number of rows"), integer_argument(columns, "the number of columns"), []
 
 
 def grid_paths(

@@ -15,9 +15,9 @@ from typing import overload
 from symdice import symbolic
 from symdice.algebra.coefficients.exact_coefficient import coefficient_method
 from symdice.algebra.polynomials.product import Pairs, Product, factor_of
-from symdice.algebra.rational.power_series import Series
+from symdice.algebra.rational.power_series import PowerSeries
 from symdice.algebra.rational.transfer_matrix import partition_number, power_coefficient
-from symdice.algebra.scalars import Formula, Integer, flag, whole
+from symdice.algebra.scalars import Formula, Integer, flag, integer_argument
 from symdice.arguments import collection
 from symdice.budget import require, require_entries
 from symdice.costs import CALL, STEP, capped
@@ -29,14 +29,17 @@ from symdice.errors import SymdiceError
 def _sizes(sizes: object, total: object, least: int) -> list[tuple[int, int]]:
     """(size, kinds of piece), ascending."""
     if isinstance(sizes, Mapping):
-        kinds = ((whole(size, "each size", least), whole(n, "a number of kinds")) for size, n in sizes.items())
+        kinds = (
+            (integer_argument(size, "each size", least), integer_argument(n, "a number of kinds"))
+            for size, n in sizes.items()
+        )
         return sorted(pair for pair in kinds if pair[1])
     if isinstance(sizes, range) and sizes.step > 0:
-        stop = min(sizes.stop, whole(total, "the total") + 1) if is_size(total) else sizes.stop
+        stop = min(sizes.stop, integer_argument(total, "the total") + 1) if is_size(total) else sizes.stop
         require_entries("these sizes", (stop - sizes.start) // sizes.step)
         sizes = range(sizes.start, stop, sizes.step)
     listed = collection(sizes, "sizes must be a list of whole numbers")
-    return sorted(Counter(whole(size, "each size", least) for size in listed).items())
+    return sorted(Counter(integer_argument(size, "each size", least) for size in listed).items())
 
 
 def _one_minus(exponent: int) -> Pairs:
@@ -68,9 +71,9 @@ def compositions(
         return asked(family_of([], [bottom]), total, mod)
     if total is not None and not (is_size(total) and is_size(parts)) and mod is None:
         return _composition_formula(total, parts, sizes)
-    k = whole(parts, "the number of parts")
+    k = integer_argument(parts, "the number of parts")
     if total is not None:
-        return _compositions_in_parts(whole(total, "the total"), k, sizes, modulus_of(mod))
+        return _compositions_in_parts(integer_argument(total, "the total"), k, sizes, modulus_of(mod))
     _require_factors(k)
     family = (
         family_of([[(k, 1)]], [_one_minus(1)] * k) if sizes is None else family_of([_sizes(sizes, None, 0)] * k, [])
@@ -98,7 +101,9 @@ def _composition_formula(total: object, parts: object, sizes: object) -> Formula
     import sympy
 
     n, k = (
-        symbolic.expression(whole(size, "a size")) if is_size(size) else symbolic.count_symbol(size, "a size", 0)
+        symbolic.expression(integer_argument(size, "a size"))
+        if is_size(size)
+        else symbolic.count_symbol(size, "a size", 0)
         for size in (total, parts)
     )
     if sizes is not None:
@@ -146,9 +151,9 @@ def partitions(
     >>> partitions(30, distinct=True)
     296
     """
-    n = whole(total, "the total") if is_size(total) else None
-    k = None if parts is None else whole(parts, "the number of parts")
-    most = None if largest is None else whole(largest, "the largest part")
+    n = integer_argument(total, "the total") if is_size(total) else None
+    k = None if parts is None else integer_argument(parts, "the number of parts")
+    most = None if largest is None else integer_argument(largest, "the largest part")
     distinct = flag(distinct, "distinct")
     if sizes is not None:
         kinds = [size for size, count in _sizes(sizes, total, 1) for _ in range(count) if most is None or size <= most]
@@ -200,7 +205,7 @@ def _partitions_in_parts(parts: int, largest: int | None, shift: int) -> Family:
     return family_of([[(parts + shift, 1)], *tops], bottoms)
 
 
-def _of_sizes_in_parts(kinds: list[int], parts: int, distinct: bool, last: int | None) -> Series:
+def _of_sizes_in_parts(kinds: list[int], parts: int, distinct: bool, last: int | None) -> PowerSeries:
     """Row j holds the counts with j parts, of the sizes taken so far."""
     highest = parts * max(kinds, default=0)
     length = 1 + (highest if last is None else min(highest, last))
@@ -210,7 +215,7 @@ def _of_sizes_in_parts(kinds: list[int], parts: int, distinct: bool, last: int |
     for size in kinds:
         for fewer, row in reversed(steps) if distinct else steps:  # backwards, no row has this size in it yet
             row[size:] = map(add, row[size:], fewer)
-    return Series.of_factors([list(enumerate(rows[-1]))], [])
+    return PowerSeries.of_factors([list(enumerate(rows[-1]))], [])
 
 
 def _require_rows(rows: int, length: int, passes: int) -> None:

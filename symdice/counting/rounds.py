@@ -7,9 +7,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from symdice.algebra.rational.power_series import Series
+from symdice.algebra.rational.power_series import PowerSeries
 from symdice.algebra.rational.transfer_matrix import walk_series
-from symdice.algebra.scalars import whole
+from symdice.algebra.scalars import integer_argument
 from symdice.budget import Meter, require
 from symdice.costs import BIT, CALL, capped
 from symdice.counting.families import Count, Family, asked, is_size, modulus_of, reduced
@@ -27,7 +27,7 @@ class Walks(Generic[State]):
 
     def count(self, size: object, mod: int | None) -> Count | Family:
         """The walks of `size` rounds."""
-        if is_size(size) and (found := self._by_steps(whole(size, "the size"), modulus_of(mod))) is not None:
+        if is_size(size) and (found := self._by_steps(integer_argument(size, "the size"), modulus_of(mod))) is not None:
             return reduced(found, mod)
         return asked(Family(self._series), size, mod)
 
@@ -57,7 +57,7 @@ class Walks(Generic[State]):
             seen.update(counts)
         return sum(count for state, count in counts.items() if self._accepts(state))
 
-    def _series(self, last: int | None) -> Series:
+    def _series(self, last: int | None) -> PowerSeries:
         states, meter = list(self.starts), Meter("this count")
         numbers = {state: number for number, state in enumerate(states)}
         edges: list[dict[int, int]] = []

@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import TypeAlias, overload
 
 from symdice.algebra.polynomials.expand import balanced
-from symdice.algebra.scalars import Integer, Outcome, brief, quick_integer, whole
+from symdice.algebra.scalars import Integer, Outcome, brief, integer_argument, quick_integer
 from symdice.budget import require
 from symdice.costs import CALL, STEP, capped
 from symdice.counting.families import Count, Family, asked, family_of, is_size, modulus_of, reduced
@@ -65,7 +65,7 @@ def _successors(graph: object) -> dict[Outcome, Mapping[Outcome, int]]:
     if not isinstance(graph, Mapping) or not all(isinstance(others, Iterable) for others in graph.values()):
         raise TypeError(f"a graph maps each node to a list of its successors, unlike {brief(graph)}")
     edges: dict[Outcome, Mapping[Outcome, int]] = {
-        node: {other: whole(n, "a number of edges") for other, n in Counter[Outcome](others).items()}
+        node: {other: integer_argument(n, "a number of edges") for other, n in Counter[Outcome](others).items()}
         for node, others in graph.items()
     }
     return {node: {} for others in edges.values() for node in others} | edges
@@ -121,8 +121,8 @@ def playlists(songs: int, length: object = None, gap: int = 0, mod: int | None =
     >>> playlists(2, 3, gap=0), playlists(2, 3, gap=1)
     (6, 2)
     """
-    songs, gap = whole(songs, "the number of songs"), whole(gap, "the gap")
-    played = whole(length, "the length") if is_size(length) else None
+    songs, gap = integer_argument(songs, "the number of songs"), integer_argument(gap, "the gap")
+    played = integer_argument(length, "the length") if is_size(length) else None
     if played is not None and played < songs:
         return reduced(0, mod)
     require("this many songs", capped(songs) ** 2 * STEP / 1000 + capped(songs) * 10 * CALL)

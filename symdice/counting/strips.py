@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import TypeAlias, overload
 
-from symdice.algebra.scalars import brief, flag, whole
+from symdice.algebra.scalars import brief, flag, integer_argument
 from symdice.arguments import collection, plain_name
 from symdice.budget import require
 from symdice.costs import CALL, capped
@@ -35,8 +35,10 @@ _PIECES = {
 
 def _strip(width: object, length: object) -> tuple[int, object, bool]:
     """The narrow side, the other, and whether they were swapped."""
-    swap = is_size(length) and (not is_size(width) or whole(length, "the length") < whole(width, "the width"))
-    narrow = whole(length if swap else width, "the width")
+    swap = is_size(length) and (
+        not is_size(width) or integer_argument(length, "the length") < integer_argument(width, "the width")
+    )
+    narrow = integer_argument(length if swap else width, "the width")
     require("a strip this wide", capped(narrow) ** 2 * 10 * CALL)
     return narrow, width if swap else length, swap
 
@@ -73,8 +75,8 @@ def _anchored(cells: Sequence[Cell]) -> frozenset[Cell]:
 
 def _masks(shapes: Iterable[frozenset[Cell]], row: int, rows: int) -> list[int]:
     """The shapes that fit when anchored in this row. Bit i stands for the cell i places on."""
-    fitting = (shape for shape in shapes if all(0 <= row + r < rows for r, _ in shape))
-    return [sum(1 << c * rows + r for r, c in shape) for shape in fitting]
+    berlekamp_massey = (shape for shape in shapes if all(0 <= row + r < rows for r, _ in shape))
+    return [sum(1 << c * rows + r for r, c in shape) for shape in berlekamp_massey]
 
 
 def _cover(masks: Sequence[int], front: int) -> dict[int, int]:
@@ -143,5 +145,5 @@ def colorings(rows: object, columns: object = None, colors: int = 3, mod: int | 
     (12, 30228214)
     """
     height, length, _ = _strip(rows, columns)
-    colors = whole(colors, "the number of colors")
+    colors = integer_argument(colors, "the number of colors")
     return Walks({(0,) * height: 1}, [_Painter(row, colors) for row in range(height)]).count(length, mod)

@@ -8,7 +8,7 @@ from typing import NoReturn, cast
 
 from symdice import symbolic
 from symdice.algebra.field import Element, Weight
-from symdice.algebra.scalars import Answer, brief, flag, is_sympy, rational, whole
+from symdice.algebra.scalars import Answer, brief, flag, integer_argument, is_sympy, rational
 from symdice.boundary import chance, scalar
 from symdice.die.values import (
     as_test,
@@ -39,7 +39,7 @@ from symdice.laws.outcomes import Operand
 from symdice.laws.rerolls import Among
 from symdice.laws.sums import affine, number_of_dice
 from symdice.laws.uniform import Uniform, uniform
-from symdice.laws.weight_table import Share, order_test
+from symdice.laws.weight_table import UnreducedProbability, order_test
 
 _LISTED_RANGE = 1000  # a longer range stays a shifted fair die
 
@@ -206,9 +206,9 @@ class Die(Views):
             raise TypeError(f"the die goes after @, and the number of rolls before it: {brief(other)} @ x")
         return die_of(compound(self._law, other._law))
 
-    def _compared(self, how: Comparison, other: object) -> Share:
+    def _compared(self, how: Comparison, other: object) -> UnreducedProbability:
         if (side := infinity(other)) and self._law.numeric:
-            return Share(int(how != "==" and (side > 0) == (how in ("<", "<="))), 1)
+            return UnreducedProbability(int(how != "==" and (side > 0) == (how in ("<", "<="))), 1)
         return comparison.compare(self._law, how, law_of(other))
 
     def __lt__(self, other: object) -> "Die":
@@ -251,13 +251,13 @@ class Die(Views):
             return self.map(order_test(outcome_of(low, "low"), outcome_of(high, "high")))
         up_to, below = self._compared("<=", high), self._compared("<", low)
         if up_to.total != below.total:
-            up_to, below = Share(up_to.chance, 1), Share(below.chance, 1)
+            up_to, below = UnreducedProbability(up_to.chance, 1), UnreducedProbability(below.chance, 1)
         inside = up_to.weight - below.weight
         if not (is_sympy(low) or is_sympy(high)):
             inside = inside if low <= high else 0
         elif infinity(low) != -1 and infinity(high) != 1:
             inside = scalar(symbolic.if_ordered(low, high, inside))
-        return die_of(event(Share(inside, up_to.total)))
+        return die_of(event(UnreducedProbability(inside, up_to.total)))
 
     def map(self, function: "Callable[[Operand], object] | Mapping[Operand, object]") -> "Die":
         """Replace each outcome by a value or a die. A mapping leaves the outcomes that it lacks as they are.
@@ -270,11 +270,11 @@ class Die(Views):
         Die({2: 2, 3: 1})
         """
         if callable(function):
-            listing = settled(self._law, lambda roll: law_of(call(function, roll))).listing()
-            return die_of(mapped(listing, results_of(function, listing.weights)))
+            weight_table = settled(self._law, lambda roll: law_of(call(function, roll))).weight_table()
+            return die_of(mapped(weight_table, results_of(function, weight_table.weights)))
         if not isinstance(function, Mapping):
             raise TypeError(f"map takes a function or a dict, not {brief(function)}")
-        self._law.require_listing()
+        self._law.require_table()
         changes = {outcome_of(outcome, "each key"): result for outcome, result in function.items()}
         is_changed = Among(changes, "map")
         return self.map(lambda outcome: changes[outcome] if is_changed(outcome) else outcome)
@@ -305,9 +305,9 @@ class Die(Views):
         >>> joint(d(6), d(6)).starmap(lambda first, second: first == second).mean()
         Fraction(1, 6)
         """
-        listing = self._law.listing()
-        rolls = cast("Iterable[tuple[Operand, ...]]", listing.weights)
-        return die_of(mapped(listing, call(lambda: [function(*roll) for roll in rolls])))
+        weight_table = self._law.weight_table()
+        rolls = cast("Iterable[tuple[Operand, ...]]", weight_table.weights)
+        return die_of(mapped(weight_table, call(lambda: [function(*roll) for roll in rolls])))
 
     def marginal(self, index: int | str) -> "Die":
         """One component of a die of tuples, by place or name. Tuples add by component.
@@ -364,7 +364,7 @@ class Die(Views):
         if score is not None and not callable(score):
             raise TypeError(f"score must be a function of the face, not {brief(score)}")
         test = None if on is None else as_test(on, "explode", faces_of(self._law))
-        most = None if times is None else whole(times, "times")
+        most = None if times is None else integer_argument(times, "times")
         scoring = None if score is None else lambda face: part_of(call(score, face))
         return die_of(rerolls.explode(self._law, test, most, scoring, int(flag(penetrate, "penetrate"))))
 
@@ -374,7 +374,7 @@ class Die(Views):
         >>> d(6).reroll([1], times=1).mean(), d(6).reroll(1).mean()
         (Fraction(47, 12), Fraction(4, 1))
         """
-        most = None if times is None else whole(times, "times")
+        most = None if times is None else integer_argument(times, "times")
         return die_of(rerolls.reroll(self._law, as_test(on, "reroll", faces_of(self._law)), most))
 
     def clip(self, low: object = None, high: object = None) -> "Die":
@@ -399,7 +399,7 @@ def d(faces: object) -> Die:
     return die_of(uniform(faces))
 
 
-def _share_of_event(die: object) -> Share:
+def _share_of_event(die: object) -> UnreducedProbability:
     if not isinstance(die, Die):
         raise TypeError(
             f"P takes an event such as x >= 7 or x.eq(7), not {brief(die)}; x == y compares two whole distributions"

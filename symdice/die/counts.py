@@ -4,7 +4,7 @@ from symdice import symbolic
 from symdice.algebra.coefficients.exact_coefficient import coefficient_method
 from symdice.algebra.coefficients.modular import modular_methods
 from symdice.algebra.polynomials.product import Product, Run
-from symdice.algebra.scalars import Integer, Number, exact, integer, is_sympy, rational, whole
+from symdice.algebra.scalars import Integer, Number, exact, integer, integer_argument, is_sympy, rational
 from symdice.budget import Method, cheapest
 from symdice.errors import SymdiceError
 from symdice.laws.existence import carrying
@@ -29,8 +29,8 @@ def ways(dice: object, faces: object, total: object, mod: int | None = None, *, 
         count, (_, [run]) = number_of_dice(dice), uniform(faces).factors()
         powers = symbolic.Powers.of(count, 1, [(run, count)])
         return powers.chance("==", symbolic.expression(total), piecewise=piecewise, counts=True)
-    n, m = whole(dice, "the number of dice"), whole(faces, "the number of faces", 1)
-    modulus = None if mod is None else whole(mod, "mod", 1)
+    n, m = integer_argument(dice, "the number of dice"), integer_argument(faces, "the number of faces", 1)
+    modulus = None if mod is None else integer_argument(mod, "mod", 1)
     s = rational(total, "the total")
     k = int(min(s - n, n * m - s))  # the counts are symmetric
     if k < 0 or s.denominator != 1:

@@ -19,12 +19,12 @@ from symdice.algebra.scalars import (
     exact,
     flag,
     fraction,
+    integer_argument,
     is_number,
     is_rational,
     is_sympy,
     ratio,
     rational,
-    whole,
 )
 from symdice.boundary import answer, chance, scalar
 from symdice.budget import backstop, require, require_entries
@@ -45,11 +45,11 @@ from symdice.laws.vectors import linear_image
 class Questions(HasLaw):
     __slots__ = ()
 
-    def _has_letters(self) -> bool:
+    def _has_symbols(self) -> bool:
         return bool(self._conditions or (self._law.symbolic and self._law.letters()))
 
     def _answer(self, value: Weight) -> Answer:
-        return answer(value, in_letters=self._has_letters())
+        return answer(value, in_letters=self._has_symbols())
 
     def _require_numbers(self, purpose: str) -> None:
         if not self._law.numeric:
@@ -70,12 +70,12 @@ class Questions(HasLaw):
                 raise SymdiceError("digits= needs numbers in place of symbols")
             if not (law.numeric or law.encloses_any_outcome):
                 law, x, relation, how = event(compare(law, how, certain(x))), True, "==", "=="
-            return law.digits(relation, x, whole(digits, "digits", 1), opposite=how == ">")
+            return law.digits(relation, x, integer_argument(digits, "digits", 1), opposite=how == ">")
         if flag(piecewise, "piecewise") and law.numeric and is_sympy(x):
             formula = law.formula(relation, x, True)
             return symbolic.complement(formula) if how == ">" else formula
         found = compare(law, how, certain(x)) if not law.numeric else law.share(relation, x)
-        in_letters = self._has_letters() or bool(getattr(x, "free_symbols", None))
+        in_letters = self._has_symbols() or bool(getattr(x, "free_symbols", None))
         return chance(*(found.opposite if how == ">" and law.numeric else found), in_letters=in_letters)
 
     def pmf(self, outcome: object, *, digits: int | None = None, piecewise: bool = False) -> Answer:
@@ -164,7 +164,7 @@ class Questions(HasLaw):
         """An outcome, if all are equally long tuples of numbers of any kind."""
         if not self._law.symbolic_outcomes:
             return None
-        first, *_ = vectors = list(self._law.listing().weights)
+        first, *_ = vectors = list(self._law.weight_table().weights)
         alike = (
             isinstance(x, tuple) and len(x) == len(cast(Vector, first)) and all(map(is_number, x)) for x in vectors
         )
@@ -173,8 +173,10 @@ class Questions(HasLaw):
     def _components(self, purpose: str, *indices: int | str) -> Law:
         """The law of one component of a tuple, or of the sum of several."""
         law = self._law
-        fields = getattr(law.zero or law.numeric or next(iter(law.listing().weights)), "_fields", ())
-        places = [fields.index(index) if index in fields else whole(index, "the index", None) for index in indices]
+        fields = getattr(law.zero or law.numeric or next(iter(law.weight_table().weights)), "_fields", ())
+        places = [
+            fields.index(index) if index in fields else integer_argument(index, "the index", None) for index in indices
+        ]
 
         def added(vector: Operand) -> Operand:
             return reduce(plus, (vector[place] for place in places))
@@ -182,9 +184,9 @@ class Questions(HasLaw):
         try:
             if law.zero is not None:
                 return linear_image(law, added)
-            if law.numeric or not all(isinstance(outcome, tuple) for outcome in law.listing().weights):
+            if law.numeric or not all(isinstance(outcome, tuple) for outcome in law.weight_table().weights):
                 raise TypeError(f"{purpose} needs outcomes that are tuples, unlike those of {self!r}")
-            return mapped(law.listing(), list(map(added, law.listing().weights)))
+            return mapped(law.weight_table(), list(map(added, law.weight_table().weights)))
         except IndexError:
             raise SymdiceError(f"some outcomes of {self!r} have no component {max(places, key=abs)}") from None
 
@@ -223,13 +225,13 @@ class Questions(HasLaw):
             return expectation(self._law, formula, outcome)
         if outcome is not None:
             raise TypeError("a Python function needs no symbol for the outcome; write expect(function)")
-        if not self._law.finite or self._law.shaped:
+        if not self._law.finite or self._law.has_symbolic_size:
             raise SymdiceError(
                 f"a Python function needs every outcome, and those of {self!r} cannot be listed; "
                 "give a formula in a sympy symbol, as in expect(1 / k, k)"
             )
-        listing, results = self._law.listing(), self._under(ALWAYS)
-        results._law = mapped(listing, results_of(formula, listing.weights))
+        weight_table, results = self._law.weight_table(), self._under(ALWAYS)
+        results._law = mapped(weight_table, results_of(formula, weight_table.weights))
         return results.mean()
 
     def var(self) -> Answer:
@@ -271,7 +273,7 @@ class Questions(HasLaw):
         >>> d(6).cumulant(4)
         Fraction(-259, 24)
         """
-        k, law = whole(order, "the order", 1), self._law
+        k, law = integer_argument(order, "the order", 1), self._law
         if k <= 2 or law.symbolic or any(type(part) is not Uniform for part, _ in law.summands()[1]):
             require_moment(law, k)  # fair dice have a formula for each cumulant, which needs no moments
         else:
@@ -286,7 +288,7 @@ class Questions(HasLaw):
         (Fraction(91, 6), Fraction(0, 1))
         """
         shifts = flag(central, "central") and order != 0
-        require_moment(self._law, k := whole(order, "the order"))
+        require_moment(self._law, k := integer_argument(order, "the order"))
         return self._from_cumulants(
             k, lambda found: moments_from_cumulants([ZERO, *found[1:]] if shifts else found)[-1]
         )
@@ -305,9 +307,9 @@ class Questions(HasLaw):
         if type(law) is Uniform:
             value = symbolic.entropy({1: scalar(law.faces)}, base)
         else:
-            law.listing().require_distinct("the entropy")
-            value = symbolic.entropy(dict(Counter(law.listing().weights.values())), base)
-        return fraction(exact(value)) if value.is_Rational and not self._has_letters() else value
+            law.weight_table().require_distinct("the entropy")
+            value = symbolic.entropy(dict(Counter(law.weight_table().weights.values())), base)
+        return fraction(exact(value)) if value.is_Rational and not self._has_symbols() else value
 
     def counts(self) -> dict[Outcome, Number]:
         """Each outcome with its number of ways, ascending and never reduced.
@@ -316,12 +318,12 @@ class Questions(HasLaw):
         >>> (2 @ d(3)).counts()
         {2: 1, 3: 2, 4: 3, 5: 2, 6: 1}
         """
-        listing = self._law.listing()
-        if listing.field.rational:
-            return dict(listing.listed)
-        if not self._has_letters():
+        weight_table = self._law.weight_table()
+        if weight_table.field.rational:
+            return dict(weight_table.listed)
+        if not self._has_symbols():
             raise SymdiceError("a die with irrational weights has no counts; use probabilities() or pgf()")
-        return {outcome: symbolic.expression(weight) for outcome, weight in listing.listed.items()}
+        return {outcome: symbolic.expression(weight) for outcome, weight in weight_table.listed.items()}
 
     def probabilities(self, low: object = None, high: object = None) -> dict[Outcome, Answer]:
         """Each outcome with its chance, ascending; only those from `low` to `high`, which an unbounded die needs.
@@ -335,7 +337,7 @@ class Questions(HasLaw):
             self._require_numbers("a list of chances up to an end")
             if not all(end is None or is_rational(end) for end in (first, last)):
                 raise NoClosedForm(f"the list of chances from {brief(low)} to {brief(high)}")
-        window, in_letters = self._law.window(first, last), self._has_letters()
+        window, in_letters = self._law.window(first, last), self._has_symbols()
         return {x: chance(weight, window.total, in_letters=in_letters) for x, weight in window.weights.items()}
 
     def faces(self) -> tuple[Operand, ...]:
@@ -345,9 +347,9 @@ class Questions(HasLaw):
         >>> Die([4, 0, 4]).faces()
         (0, 4, 4)
         """
-        counts = self._law.listing().counts("a list of faces")
+        counts = self._law.weight_table().counts("a list of faces")
         require_entries("this list of faces", capped(sum(counts.values())) / 10, "counts() has the same in less room")
-        return tuple(outcome for outcome in self._law.listing().listed for _ in range(counts[outcome]))
+        return tuple(outcome for outcome in self._law.weight_table().listed for _ in range(counts[outcome]))
 
     def gf(self, x: object = None, *, closed: bool = False) -> Answer:
         """The generating function of the counts, in a symbol or at a number; `closed` sums each geometric series.
@@ -371,7 +373,7 @@ class Questions(HasLaw):
         self._require_numbers("a generating function")
         point: Operand = exact(x) if is_rational(exact(x)) else symbolic.variable(x)
         may_diverge = (
-            not self._law.finite and self._has_letters() and not symbolic.letters_of(point) and abs(point) != 1
+            not self._law.finite and self._has_symbols() and not symbolic.free_symbols(point) and abs(point) != 1
         )
         if may_diverge and is_infinite(self._law.bounds()[bool(abs(point) > 1)]):
             raise NoClosedForm(f"whether the generating function converges at {point}", "ask for it in a symbol")
@@ -381,7 +383,7 @@ class Questions(HasLaw):
             value = None
         if value is None or (is_sympy(value) and symbolic.is_undefined(value)):
             raise SymdiceError(f"the generating function has a pole at {brief(x)}")
-        if is_rational(point) and is_rational(exact(value)) and not self._has_letters():
+        if is_rational(point) and is_rational(exact(value)) and not self._has_symbols():
             return fraction(exact(value))
         return symbolic.expression(value)
 
@@ -396,11 +398,11 @@ class Questions(HasLaw):
         rng = (
             seed
             if isinstance(seed, Random)
-            else Random(seed if seed is None or isinstance(seed, str) else whole(seed, "the seed", None))
+            else Random(seed if seed is None or isinstance(seed, str) else integer_argument(seed, "the seed", None))
         )
-        rolls = 1 if size is None else whole(size, "the size")
+        rolls = 1 if size is None else integer_argument(size, "the size")
         if self._law.symbolic or self._conditions:
-            advice = "put in numbers first, with .subs" if self._has_letters() else "round them to decimals first"
+            advice = "put in numbers first, with .subs" if self._has_symbols() else "round them to decimals first"
             raise SymdiceError(f"a sample needs rational weights and outcomes; {advice}")
         require("this sample", capped(rolls) * self._law.roll_seconds(1), capped(rolls) * 40)
         return roll(self._law, rng) if size is None else [roll(self._law, rng) for _ in range(rolls)]

@@ -17,7 +17,7 @@ from symdice.laws.outcomes import as_number, has_text, is_infinite
 from symdice.laws.sums import Sum
 from symdice.laws.uniform import Uniform
 from symdice.laws.vectors import Digits
-from symdice.laws.weight_table import Listing
+from symdice.laws.weight_table import WeightTable
 
 MOST_ROWS = 50
 _FAINT = Fraction(1, 10_000)  # a tail with less chance than this is left off a shortened table
@@ -113,7 +113,7 @@ class Tabular(Questions):
 
     def _shown_ends(self, faint: Fraction) -> tuple[Any, Any]:
         low, high = self.support()
-        fits = self._law.finite and not self._is_vast() and len(self._law.listing().weights) <= MOST_ROWS
+        fits = self._law.finite and not self._is_vast() and len(self._law.weight_table().weights) <= MOST_ROWS
         return (
             (low, high)
             if fits
@@ -129,23 +129,27 @@ class Tabular(Questions):
             rows = [Row(outcome, None, chance, None) for outcome, chance in self.probabilities().items()]
             shown = evenly(rows, most or len(rows))
             return Rows(shown, skipping=len(shown) < len(rows))
-        listing = self._law.listing() if self._law.finite or not self._law.zero else self._nearly_all_vectors()
-        weights: Any = listing.weights
+        weight_table = (
+            self._law.weight_table() if self._law.finite or not self._law.zero else self._nearly_all_vectors()
+        )
+        weights: Any = weight_table.weights
         likeliest = set(nlargest(most or len(weights), weights, key=weights.__getitem__))
-        order = weights if any(map(has_text, weights)) else listing.listed  # which would sort pairs of labels
+        order = weights if any(map(has_text, weights)) else weight_table.listed  # which would sort pairs of labels
         rows = [
-            Row(x, integer(weights[x]) if self._law.finite else None, chance_of(weights[x], listing.total), None)
+            Row(x, integer(weights[x]) if self._law.finite else None, chance_of(weights[x], weight_table.total), None)
             for x in order
             if x in likeliest
         ]
-        return Rows(rows, unlikely=chance_of(listing.total - sum(weights[x] for x in likeliest), listing.total))
+        return Rows(
+            rows, unlikely=chance_of(weight_table.total - sum(weights[x] for x in likeliest), weight_table.total)
+        )
 
-    def _nearly_all_vectors(self) -> Listing:
+    def _nearly_all_vectors(self) -> WeightTable:
         depth = 4
         while True:
-            listing = Digits(self._law, depth).listing()
-            if 1 - chance_of(sum(listing.weights.values()), listing.total) < _NEGLIGIBLE:
-                return listing
+            weight_table = Digits(self._law, depth).weight_table()
+            if 1 - chance_of(sum(weight_table.weights.values()), weight_table.total) < _NEGLIGIBLE:
+                return weight_table
             depth += depth // 2
 
     @backstop()
@@ -168,9 +172,9 @@ class Tabular(Questions):
             outcomes = [plain(low + step * k) for k in evenly(range((high - low) // step + 1), min(most, 21))]
             rows = [self._row(outcome, digits) for outcome in outcomes]
             return Rows(rows, self.cdf(low - step, digits=digits), self.sf(outcomes[-1], digits=digits), skipping=True)
-        listing = law.listing() if law.finite else law.window(low, high)
-        weights: Any = listing.ordered if law.finite else listing.weights
-        total = listing.total
+        weight_table = law.weight_table() if law.finite else law.window(low, high)
+        weights: Any = weight_table.ordered if law.finite else weight_table.weights
+        total = weight_table.total
         after = 0 if law.finite else law.weigh("<=", high).opposite.chance * total
         # By place, since Fractions are slow to hash and to compare.
         outcomes, ways = list(weights), list(weights.values())

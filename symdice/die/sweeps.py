@@ -11,7 +11,7 @@ from symdice.algebra.scalars import brief, exact, is_number, is_rational, is_sym
 from symdice.budget import backstop, check_deadline, require_entries
 from symdice.die.rows import Tabular
 from symdice.errors import SymdiceError
-from symdice.laws.explicit import Listed
+from symdice.laws.explicit import FiniteLaw
 from symdice.laws.outcomes import Operand
 
 _LONGEST_NAME = 22
@@ -66,7 +66,7 @@ def dice_by_name(arguments: Iterable[object], purpose: str) -> dict[str, Tabular
 
 def is_event(die: object) -> bool:
     law = die._law if isinstance(die, Tabular) else None
-    return isinstance(law, Listed) and all(isinstance(outcome, bool) for outcome in law.listing().weights)
+    return isinstance(law, FiniteLaw) and all(isinstance(outcome, bool) for outcome in law.weight_table().weights)
 
 
 class Sweep(NamedTuple):

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from symdice import display
-from symdice.algebra.scalars import brief, exact, flag, is_rational, is_sympy, whole
+from symdice.algebra.scalars import brief, exact, flag, integer_argument, is_rational, is_sympy
 from symdice.budget import backstop
 from symdice.caching import cached
 from symdice.die.rows import MOST_ROWS, Row, Rows, Tabular, evenly, in_given_order, shown_outcome
@@ -221,7 +221,7 @@ def table(
             3       25%         50%      50%         75%
             4       25%         25%      25%         25%
     """
-    digits = None if digits is None else whole(digits, "digits", 1)
+    digits = None if digits is None else integer_argument(digits, "digits", 1)
     if over is None:
         chosen = None if columns is None else _chosen(columns)
         write = partial(_of_dice, dice_by_name(dice, "table"), chosen, flag(full, "full"), digits)

@@ -16,12 +16,12 @@ from symdice.budget import require_entries
 from symdice.errors import SymdiceError
 from symdice.laws.callbacks import guarded
 from symdice.laws.existence import Conditional, Conditions, demand, unconditional, where_possible
-from symdice.laws.explicit import Listed, certain, event
+from symdice.laws.explicit import FiniteLaw, certain, event
 from symdice.laws.law import Law
 from symdice.laws.mixtures import mix
 from symdice.laws.outcomes import PLAIN, Vector, are_plain, is_stand_in, like, merged
 from symdice.laws.rerolls import Among, Test
-from symdice.laws.weight_table import Listing, Share, listing_of
+from symdice.laws.weight_table import UnreducedProbability, WeightTable, weight_table_of
 
 
 class HasLaw(Conditional):
@@ -70,7 +70,7 @@ def part_of(value: object) -> Law | Outcome:
     if not is_sympy(value := exact(value)):
         return value
     if getattr(value, "is_Relational", False) or (getattr(value, "is_Boolean", False) and not is_number(value)):
-        return event(Share(scalar(symbolic.indicator(value)), 1))
+        return event(UnreducedProbability(scalar(symbolic.indicator(value)), 1))
     return cast(Outcome, unconditional(symbolic.expression(value)) if is_number(value) else value)
 
 
@@ -95,29 +95,34 @@ def law_of(value: object) -> Law:
 
 def joint_law(parts: Sequence[Law | Outcome], kind: Vector = ()) -> Law:
     """The law of tuples, one component for each of these independent parts."""
-    listings = [(part if isinstance(part, Law) else certain(part)).listing() for part in parts]
-    sizes = (len(listing.weights) for listing in listings)
+    listings = [(part if isinstance(part, Law) else certain(part)).weight_table() for part in parts]
+    sizes = (len(weight_table.weights) for weight_table in listings)
     require_entries("this joint die", math.prod(sizes), "A Pool answers questions about many dice")
-    vectors: Iterable[Vector] = itertools.product(*(listing.weights for listing in listings))
+    vectors: Iterable[Vector] = itertools.product(*(weight_table.weights for weight_table in listings))
     products: list[Weight] = [1]
-    for listing in listings:
-        products = [weight * w for weight in products for w in listing.weights.values()]
+    for weight_table in listings:
+        products = [weight * w for weight in products for w in weight_table.weights.values()]
     weights = dict(zip(vectors if type(kind) is tuple else (like(kind, vector) for vector in vectors), products))
-    if not any(listing.symbolic for listing in listings):
-        return Listed(Listing(weights))
-    return Listed(listing_of(weights, math.prod(listing.total for listing in listings)))
+    if not any(weight_table.symbolic for weight_table in listings):
+        return FiniteLaw(WeightTable(weights))
+    return FiniteLaw(weight_table_of(weights, math.prod(weight_table.total for weight_table in listings)))
 
 
-def mapped(listing: Listing, results: Sequence[object]) -> Law:
+def mapped(weight_table: WeightTable, results: Sequence[object]) -> Law:
     """The law of these results, one for each outcome of the listing."""
-    if isinstance(results[0], (str, HasLaw)) and listing.numeric and not listing.symbolic:
-        result_of = dict(zip(listing.weights, results))  # labels stand in the order of the numbers that they replace
-        listing, results = Listing(listing.listed, ascending_numbers=True), [result_of[x] for x in listing.listed]
-    if listing.field.rational and are_plain(results):
-        return Listed(Listing(merged(results, listing.weights.values())))
-    weights = listing.weights.values()
-    parts = map(partial(where_possible, part_of), results, weights) if listing.symbolic else map(part_of, results)
-    return mix(zip(parts, weights), listing.total)
+    if isinstance(results[0], (str, HasLaw)) and weight_table.numeric and not weight_table.symbolic:
+        result_of = dict(
+            zip(weight_table.weights, results)
+        )  # labels stand in the order of the numbers that they replace
+        weight_table, results = (
+            WeightTable(weight_table.listed, ascending_numbers=True),
+            [result_of[x] for x in weight_table.listed],
+        )
+    if weight_table.field.rational and are_plain(results):
+        return FiniteLaw(WeightTable(merged(results, weight_table.weights.values())))
+    weights = weight_table.weights.values()
+    parts = map(partial(where_possible, part_of), results, weights) if weight_table.symbolic else map(part_of, results)
+    return mix(zip(parts, weights), weight_table.total)
 
 
 def weight_of(value: object) -> Weight:
@@ -159,7 +164,7 @@ def as_test(condition: object, name: str, outcomes: Collection[Outcome] = ()) ->
 
 def faces_of(law: Law) -> Collection[Outcome]:
     """The outcomes, where `as_test` needs to see them."""
-    return () if law.numeric or law.shaped or not law.finite else law.listing().weights
+    return () if law.numeric or law.has_symbolic_size or not law.finite else law.weight_table().weights
 
 
 def ends_of(low: object, high: object) -> tuple[Outcome, Outcome]:

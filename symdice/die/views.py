@@ -66,7 +66,7 @@ class Views(Tabular, Habits):
         """
         import numpy
 
-        if self._has_letters():
+        if self._has_symbols():
             raise SymdiceError("floats need numbers in place of symbols; put them in with .subs")
         chances = self.probabilities(low, high)
         outcomes = [_as_float(x) if self._law.numeric and not isinstance(x, int) else x for x in chances]
@@ -95,7 +95,7 @@ class Views(Tabular, Habits):
         from scipy.stats import rv_discrete
 
         self._require_numbers("scipy.stats")
-        self._law.require_listing()
+        self._law.require_table()
         outcomes, chances = self.to_numpy()
         floats = list(map(_as_float, outcomes))  # scipy takes the powers of integers in 64 bits, where they wrap
         if len(set(floats)) < len(outcomes):

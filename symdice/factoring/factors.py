@@ -7,7 +7,7 @@ from typing import NamedTuple, overload
 from symdice import display, symbolic, typesetting
 from symdice.algebra.polynomials.irreducible_factors import Irreducible, irreducibles
 from symdice.algebra.polynomials.product import Product
-from symdice.algebra.scalars import Formula, brief, whole
+from symdice.algebra.scalars import Formula, brief, integer_argument
 from symdice.arguments import collection
 from symdice.die import Die
 from symdice.engine import as_sum, law_of
@@ -38,7 +38,7 @@ def irreducibles_at_power(step: int, product: Product) -> dict[Irreducible, int]
 
 def face_counts(faces: object) -> list[int]:
     listed = collection(faces, "faces lists the number of faces of each die, such as (6, 6)")
-    if not (counts := [whole(count, "a number of faces", 1) for count in listed]):
+    if not (counts := [integer_argument(count, "a number of faces", 1) for count in listed]):
         raise SymdiceError("faces must list at least one die")
     return counts
 

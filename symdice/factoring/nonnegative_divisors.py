@@ -20,14 +20,14 @@ from symdice.budget import require
 from symdice.costs import BIT, CALL, FFT_BIT, STEP, capped
 from symdice.factoring.tree_size import SAMPLE, SearchMeter, depth_first, estimated_seconds
 
-Share: TypeAlias = tuple[int, ...]  # how many of each factor, the cyclotomic ones last
+ExponentVector: TypeAlias = tuple[int, ...]  # how many of each factor, the cyclotomic ones last
 # The next exponent to pick, the two packed series, whether the share is still the average one, and the share so far.
-Node: TypeAlias = tuple[int, int, int, bool, Share]
+Node: TypeAlias = tuple[int, int, int, bool, ExponentVector]
 
 _REMEMBERED = 500_000  # shares whose signs are kept
 
 
-def minus(whole: Share, share: Share) -> Share:
+def minus(whole: ExponentVector, share: ExponentVector) -> ExponentVector:
     return tuple([a - b for a, b in zip(whole, share)])
 
 
@@ -51,7 +51,7 @@ class Shares:
         self.ones = self.mask // ((1 << self.width) - 1)
         self.signs = [[moebius(n // d) if n % d == 0 else 0 for n in self.strides] for d in self.strides]
         self.partial_sums = [self._partial_sums(stride) for stride in self.strides]
-        self._nonnegative: dict[Share, bool] = {}
+        self._nonnegative: dict[ExponentVector, bool] = {}
 
     def _partial_sums(self, stride: int) -> list[tuple[int, list[tuple[int, int]]]]:
         """For each Φₙ that e(stride) counts towards, its Σ e(d) so far, as (place, weight) on the multiplicities."""
@@ -74,7 +74,7 @@ class Shares:
         self.meter.charge(self.expanding_seconds(share))
         return multiplied(zip(self.polynomials, share))
 
-    def nonnegative(self, share: Share) -> bool:
+    def nonnegative(self, share: ExponentVector) -> bool:
         if share not in self._nonnegative:
             if len(self._nonnegative) > _REMEMBERED:
                 self._nonnegative.clear()
@@ -85,7 +85,7 @@ class Shares:
         """The sum of the coefficients."""
         return math.prod(value**n for value, n in zip(self.values, share) if n)
 
-    def key(self, share: Share) -> tuple[int, ...]:
+    def key(self, share: ExponentVector) -> tuple[int, ...]:
         """Identifies the share, is linear in it, and is ascending in what `cuts` yields."""
         cyclotomic = share[self.others :]
         self.meter.charge(CALL + len(cyclotomic) ** 2 * STEP / 2)
@@ -108,7 +108,7 @@ class Shares:
                 reach *= 2
         return series
 
-    def cuts(self, whole: Share, size: int, rest_size: int, alike: int = 0) -> Iterator[Share]:
+    def cuts(self, whole: ExponentVector, size: int, rest_size: int, alike: int = 0) -> Iterator[ExponentVector]:
         """The shares whose value divides `size`, where that of the rest divides `rest_size`.
 
         The least of `alike` interchangeable shares is at most their average, so greater ones are left out.
@@ -131,7 +131,7 @@ def _most(n: int, value: int, size: int) -> int:
 class _Search:
     """The tree of one cut. A root shares out the factors that are not cyclotomic, and each level picks an exponent."""
 
-    def __init__(self, shares: Shares, whole: Share, size: int, rest_size: int, alike: int) -> None:
+    def __init__(self, shares: Shares, whole: ExponentVector, size: int, rest_size: int, alike: int) -> None:
         self.shares, self.whole, self.size, self.rest_size, self.alike = shares, whole, size, rest_size, alike
         shares.meter.charge((20 + 6 * sum(map(len, shares.partial_sums)) + sum(whole) / 4) * CALL)
         self.totals, self.value = shares.key(whole)[shares.others :], shares.value(whole)
@@ -149,7 +149,7 @@ class _Search:
         bounds = self.bounds
         return sum(w * bounds[i][w < 0] for i, w in weights), sum(w * bounds[i][w > 0] for i, w in weights)
 
-    def _root(self, head: Share) -> list[Node]:
+    def _root(self, head: ExponentVector) -> list[Node]:
         shares, known = self.shares, self.whole[: len(head)]
         tail, scaled = minus(known, head), tuple(n * self.alike for n in head)
         if self.size % shares.value(head) or self.rest_size % shares.value(tail) or scaled > known:

@@ -14,7 +14,7 @@ from symdice.algebra.polynomials.irreducible_factors import Irreducible
 from symdice.algebra.polynomials.product import Pairs
 from symdice.budget import current_limits, require
 from symdice.costs import CALL, ENTRY_BYTES
-from symdice.factoring.nonnegative_divisors import Share, Shares, minus
+from symdice.factoring.nonnegative_divisors import ExponentVector, Shares, minus
 from symdice.factoring.tree_size import SearchMeter, depth_first
 
 Repeats: TypeAlias = tuple[int, ...]  # how often each different part occurs in a set
@@ -35,7 +35,7 @@ class Part(NamedTuple):
 
     size: int
     key: tuple[int, ...]
-    share: Share
+    share: ExponentVector
 
 
 class Stage(NamedTuple):
@@ -43,7 +43,7 @@ class Stage(NamedTuple):
 
     taken: int
     last: Part
-    rest: Share | None
+    rest: ExponentVector | None
 
 
 class Peeling(ABC):
@@ -56,7 +56,7 @@ class Peeling(ABC):
         self.start = Stage(0, Part(0, (), ()), self.shares.whole)
 
     @abstractmethod
-    def _peeled(self, taken: int, last: Part, rest: Share) -> Iterable[tuple[Part, Share | None]]:
+    def _peeled(self, taken: int, last: Part, rest: ExponentVector) -> Iterable[tuple[Part, ExponentVector | None]]:
         """Each part that can come next, with what it leaves."""
 
     def _following(self, stage: Stage) -> Iterator[Stage]:
@@ -111,19 +111,19 @@ class IntoSizes(Peeling):
     def __init__(self, factors: Mapping[Irreducible, int], sizes: Sequence[int], meter: SearchMeter) -> None:
         super().__init__(factors, meter)
         self.sizes, self.least_parts = sizes, len(sizes)
-        self._searched: dict[tuple[int, Share], list[tuple[Part, Share | None]]] = {}
+        self._searched: dict[tuple[int, ExponentVector], list[tuple[Part, ExponentVector | None]]] = {}
 
-    def _peeled(self, taken: int, last: Part, rest: Share) -> Iterable[tuple[Part, Share | None]]:
+    def _peeled(self, taken: int, last: Part, rest: ExponentVector) -> Iterable[tuple[Part, ExponentVector | None]]:
         known = self._searched.get((taken, rest))
         return self._search(taken, rest) if known is None else known
 
-    def _search(self, taken: int, rest: Share) -> Iterator[tuple[Part, Share | None]]:
+    def _search(self, taken: int, rest: ExponentVector) -> Iterator[tuple[Part, ExponentVector | None]]:
         shares, (size, *later) = self.shares, self.sizes[taken:]
         if not later:
             if size % shares.value(rest) == 0:
                 yield Part(size, shares.key(rest), rest), None
             return
-        found: list[tuple[Part, Share | None]] = []
+        found: list[tuple[Part, ExponentVector | None]] = []
         for share in shares.cuts(rest, size, math.prod(later), len(later) + 1 if later[-1] == size else 0):
             found.append((Part(size, shares.key(share), share), minus(rest, share)))
             yield found[-1]
@@ -163,7 +163,7 @@ class IntoAtoms(Peeling):
                 yield found[-1]
         self._atoms[value] = found
 
-    def _least_atoms(self, whole: Share) -> Iterator[tuple[Part, Share]]:
+    def _least_atoms(self, whole: ExponentVector) -> Iterator[tuple[Part, ExponentVector]]:
         """The atoms that can be the least of several in `whole`, with what each leaves."""
         total = self.shares.value(whole)
         for value in self.values:
@@ -175,7 +175,7 @@ class IntoAtoms(Peeling):
                 if min(rest := minus(whole, atom.share)) >= 0 and self.shares.nonnegative(rest):
                     yield atom, rest
 
-    def _peeled(self, taken: int, last: Part, rest: Share) -> Iterator[tuple[Part, Share | None]]:
+    def _peeled(self, taken: int, last: Part, rest: ExponentVector) -> Iterator[tuple[Part, ExponentVector | None]]:
         splits = False
         for peeled in self._least_atoms(rest):
             splits = True

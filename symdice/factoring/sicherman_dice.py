@@ -12,12 +12,12 @@ from typing import SupportsInt, cast
 from symdice import display
 from symdice.algebra.polynomials.irreducible_factors import irreducibles
 from symdice.algebra.polynomials.product import Pairs, Product, one_minus
-from symdice.algebra.rational.power_series import Series
-from symdice.algebra.scalars import whole
+from symdice.algebra.rational.power_series import PowerSeries
+from symdice.algebra.scalars import integer_argument
 from symdice.budget import require, require_entries
 from symdice.costs import CALL, ENTRY_BYTES, capped, multiplication
 from symdice.die import Die, d
-from symdice.engine import Listed, Listing, die_of
+from symdice.engine import FiniteLaw, WeightTable, die_of
 from symdice.errors import TooLarge
 from symdice.factoring.factors import face_counts, polynomial_of
 from symdice.factoring.mixed_radix import RunIntoAtoms, RunIntoSizes, is_run
@@ -45,7 +45,7 @@ def _shift_count(total: int, repeats: Repeats) -> int:
     """How many `shifts` there are without limits of room: each kind of die takes a partition of its share."""
     if total <= 0 or max(repeats) == 1:
         return math.comb(total + len(repeats) - 1, total) if total >= 0 else 0
-    series = Series.of_factors([], [one_minus(k).pairs for n in repeats for k in range(1, n + 1)])
+    series = PowerSeries.of_factors([], [one_minus(k).pairs for n in repeats for k in range(1, n + 1)])
     return int(cast(SupportsInt, series[total]))
 
 
@@ -72,7 +72,7 @@ class Factorizations(Iterator[tuple[Die, ...]]):
         self._counts = None if faces is None else face_counts(faces)
         self._sizes = sorted(self._counts or [])
         self._bounded = faces is not None or lowest is not None
-        self._lowest = int(faces is not None) if lowest is None else whole(lowest, "lowest", None)
+        self._lowest = int(faces is not None) if lowest is None else integer_argument(lowest, "lowest", None)
         self._meter = SearchMeter("this search", _PATIENCE_FOR_NEXT)
         self._splits = self._splitter(self._meter)
         self._sets = self._listed()
@@ -116,7 +116,7 @@ class Factorizations(Iterator[tuple[Die, ...]]):
                     dice.append((size, {first + self._step * k: c * scale for k, c in pairs}))
                 if self._sizes:
                     dice.sort(key=lambda die: (die[0], _order(die[1])))
-                made = [die_of(Listed(Listing(weights, ascending_numbers=True))) for _, weights in dice]
+                made = [die_of(FiniteLaw(WeightTable(weights, ascending_numbers=True))) for _, weights in dice]
                 yield in_given_order(self._counts or values, made)
 
     def __next__(self) -> tuple[Die, ...]:
@@ -190,7 +190,7 @@ def sicherman(faces: int, dice: int = 2, *, progress: bool = False) -> list[tupl
     >>> [[die.faces() for die in pair] for pair in sicherman(6)]
     [[(1, 2, 2, 3, 3, 4), (1, 3, 4, 5, 6, 8)], [(1, 2, 3, 4, 5, 6), (1, 2, 3, 4, 5, 6)]]
     """
-    faces, dice = whole(faces, "the number of faces", 1), whole(dice, "the number of dice", 1)
+    faces, dice = integer_argument(faces, "the number of faces", 1), integer_argument(dice, "the number of dice", 1)
     require_entries("this many dice", dice)
     sets = factorizations(dice @ d(faces), [faces] * dice)
     found = display.progress(sets, "sets", operator.length_hint(sets), shown=progress)

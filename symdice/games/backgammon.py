@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 from typing import TypeAlias, cast
 
-from symdice.algebra.scalars import brief, whole
+from symdice.algebra.scalars import brief, integer_argument
 from symdice.arguments import sequence
 from symdice.budget import require
 from symdice.costs import CALL, STEP, capped
@@ -47,7 +47,7 @@ def pips() -> Die:
 
 
 def _distances(given: int | Iterable[int], name: str) -> set[int]:
-    return {whole(distance, name, 1) for distance in (given if isinstance(given, Iterable) else [given])}
+    return {integer_argument(distance, name, 1) for distance in (given if isinstance(given, Iterable) else [given])}
 
 
 def hit_chance(distance: int | Iterable[int], blocked: int | Iterable[int] = ()) -> Fraction:
@@ -73,7 +73,7 @@ def rolls_needed(count: int) -> Die:
     >>> rolls_needed(4).probabilities()
     {1: Fraction(17, 18), 2: Fraction(1, 18)}
     """
-    count, one_roll = whole(count, "the pip count", 1), pips()
+    count, one_roll = integer_argument(count, "the pip count", 1), pips()
     require("a race of this length", capped(count**3) * STEP / 200)
     least, most = one_roll.support()
     rolls = range(-(-count // most), -(-count // least) + 1)
@@ -92,7 +92,7 @@ def race(mover: int, opponent: int) -> Fraction:
 
 def _position(checkers: Iterable[int]) -> Position:
     listed = sequence(checkers, "a position is a list of the numbers of checkers on the points 1 to 6")
-    counts = tuple(whole(count, "the number of checkers on a point") for count in listed)
+    counts = tuple(integer_argument(count, "the number of checkers on a point") for count in listed)
     if len(counts) > 6:
         raise SymdiceError(f"a position lists the checkers on at most 6 points, not {len(counts)}")
     if not 1 <= sum(counts) <= 15:
@@ -180,7 +180,7 @@ class BearOff:
         return self._plan.result()
 
     def _rolled(self, first: int, second: int) -> tuple[Position, Steps]:
-        dice = tuple(sorted(whole(die, "a die", 1) for die in (first, second)))
+        dice = tuple(sorted(integer_argument(die, "a die", 1) for die in (first, second)))
         if dice[1] > 6:
             raise SymdiceError(f"a die must be at most 6, not {brief(dice[1])}")
         return self.position, _steps(dice)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple, TypeAlias
 
 from symdice import display
-from symdice.algebra.scalars import Answer, Rational, brief, rational, whole
+from symdice.algebra.scalars import Answer, Rational, brief, integer_argument, rational
 from symdice.arguments import amount
 from symdice.boundary import answer, scalar
 from symdice.budget import require
@@ -104,5 +104,5 @@ def chuck_a_luck(pays: Prizes | None = None, dice: int = 3, die: Die | None = No
     >>> chuck_a_luck().edge, chuck_a_luck({1: 1, 2: 3, 3: 5}).edge
     (Fraction(17, 216), Fraction(0, 1))
     """
-    matches = whole(dice, "the number of dice", 1) @ (d(6) if die is None else die).eq(face)
+    matches = integer_argument(dice, "the number of dice", 1) @ (d(6) if die is None else die).eq(face)
     return Bet(matches.map(lambda count: (count or -1) if pays is None else pays.get(count, -1)))

@@ -1,6 +1,6 @@
 """Three games of choice, each a model for `best_play`."""
 
-from symdice.algebra.scalars import whole
+from symdice.algebra.scalars import integer_argument
 from symdice.die import Die, d
 from symdice.errors import SymdiceError
 from symdice.games.bets import Prizes
@@ -23,7 +23,7 @@ def maximization(dice: int = 5, die: Die | None = None) -> Plan:
             return {state[thrown:]: thrown for thrown in range(len(state))}
         return {(): Pool(d(6) if die is None else die, state).map(tuple)} if state else {}
 
-    return best_play(whole(dice, "the number of dice"), moves, cost=lambda state, frozen: -sum(frozen))
+    return best_play(integer_argument(dice, "the number of dice"), moves, cost=lambda state, frozen: -sum(frozen))
 
 
 def roller_coaster(prizes: Prizes | None = None, throw: Die | None = None) -> Plan:
@@ -40,7 +40,7 @@ def roller_coaster(prizes: Prizes | None = None, throw: Die | None = None) -> Pl
     total = 2 @ d(6) if throw is None else throw
     if not gains:
         raise SymdiceError("the game needs at least one prize")
-    longest = max(whole(calls, "a number of calls") for calls in gains)
+    longest = max(integer_argument(calls, "a number of calls") for calls in gains)
 
     def moves(state: object) -> dict[str, object]:
         if not isinstance(state, tuple):
@@ -66,7 +66,7 @@ def turn_the_die(goal: int, faces: int = 6) -> Plan:
     >>> turn_the_die(31).value, turn_the_die(31).best_moves((10, 6, 0))
     (Fraction(1, 6), (3, 4))
     """
-    goal, faces = whole(goal, "the goal", 1), whole(faces, "the number of faces", 3)
+    goal, faces = integer_argument(goal, "the goal", 1), integer_argument(faces, "the number of faces", 3)
 
     def moves(state: tuple[int, int, int]) -> dict[int, tuple[int, int, int]]:
         total, top, player = state

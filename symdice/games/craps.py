@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from typing import Any, TypeAlias
 
-from symdice.algebra.scalars import Number, Outcome, brief, whole
+from symdice.algebra.scalars import Number, Outcome, brief, integer_argument
 from symdice.arguments import amount
 from symdice.boundary import answer, scalar
 from symdice.budget import backstop, check_deadline, require_entries
@@ -117,7 +117,7 @@ class Craps:
                 return None
             return self.total.map(lambda total: (missing - {total}, lives - (total == self.seven)))
 
-        start = _totals(totals), whole(sevens, "sevens", 1)
+        start = _totals(totals), integer_argument(sevens, "sevens", 1)
         possible = len(start[0].intersection(self.total.probabilities()))
         require_entries("every set of these totals", 2**possible * start[1] * (len(start[0]) + 10))
         return Chain(start, step).final().starmap(lambda missing, _: not missing)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from typing import TypeAlias
 
-from symdice.algebra.scalars import Answer, whole
+from symdice.algebra.scalars import Answer, integer_argument
 from symdice.arguments import amount
 from symdice.chains import Chain
 from symdice.costs import capped
@@ -34,7 +34,7 @@ class Parrondo:
             right, left = map(set, rule)
             return total.map(lambda roll: (roll in right) - (roll in left))
 
-        self.x, self.y, self.reach = step(x), step(y), whole(reach, "reach", 1)
+        self.x, self.y, self.reach = step(x), step(y), integer_argument(reach, "reach", 1)
 
     def chain(self, chance: object = 1) -> Chain:
         """The token's square, when before each throw game I is picked with this chance, and otherwise game II."""
@@ -56,7 +56,7 @@ class Race:
     """
 
     def __init__(self, goal: int = 100, throw: Die | None = None) -> None:
-        self.goal, self.throw = whole(goal, "the goal", 1), 2 @ d(6) if throw is None else Die(throw)
+        self.goal, self.throw = integer_argument(goal, "the goal", 1), 2 @ d(6) if throw is None else Die(throw)
         if self.throw.support()[0] < 0 or self.throw.mean() == 0:
             raise SymdiceError("in a race, a throw must never go back and must sometimes go forward")
 

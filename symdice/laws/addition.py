@@ -9,12 +9,12 @@ from symdice.algebra.scalars import Number, brief
 from symdice.budget import require, require_entries
 from symdice.costs import STEP, capped
 from symdice.errors import NoClosedForm
-from symdice.laws.explicit import Listed, certain, is_certain, value_of
+from symdice.laws.explicit import FiniteLaw, certain, is_certain, value_of
 from symdice.laws.law import SHALLOW, Change, Law, Rolling, once
 from symdice.laws.outcomes import Operand, Vector, like, plus
 from symdice.laws.sums import add_numbers, bracketed, number_of_dice, repeat_numbers
 from symdice.laws.vectors import Digits, weigh_unbounded
-from symdice.laws.weight_table import Listing, Share, combined
+from symdice.laws.weight_table import UnreducedProbability, WeightTable, combined
 
 _ADDED_AT_ONCE = 200  # pairs of vectors
 
@@ -26,7 +26,7 @@ class VectorSum(Law):
         self.terms, self.zero = terms, zero
         self._stands_on(terms)
         if not all(type(count) is int for count in terms.values()):
-            self.symbolic = self.shaped = True
+            self.symbolic = self.has_symbolic_size = True
 
     def details(self) -> Hashable:
         return tuple(self.terms.values())
@@ -41,14 +41,14 @@ class VectorSum(Law):
 
     @once
     def _digits(self) -> Digits:
-        self.require_listing()
+        self.require_table()
         return Digits(self)
 
     @once
-    def listing(self) -> Listing:
-        return self._digits().listing()
+    def weight_table(self) -> WeightTable:
+        return self._digits().weight_table()
 
-    def weigh(self, relation: Relation, x: Operand) -> Share:
+    def weigh(self, relation: Relation, x: Operand) -> UnreducedProbability:
         if relation == "==":
             return self._digits().weigh(x) if self.finite else weigh_unbounded(self, x)
         return super().weigh(relation, x)
@@ -69,9 +69,9 @@ def _terms_of(law: Law) -> Mapping[Law, Number]:
 
 
 def _are_few(left: Law, right: Law) -> bool:
-    if type(left) is not Listed or type(right) is not Listed:
+    if type(left) is not FiniteLaw or type(right) is not FiniteLaw:
         return False
-    sizes = len(left.listing().weights), len(right.listing().weights)
+    sizes = len(left.weight_table().weights), len(right.weight_table().weights)
     return 1 in sizes or sizes[0] * sizes[1] <= _ADDED_AT_ONCE
 
 
@@ -87,7 +87,7 @@ def add(left: Law, right: Law) -> Law:
             for law, count in _terms_of(right).items():
                 counts[law] = counts.get(law, 0) + count
             return VectorSum(counts, plus(left.zero, right.zero))
-    return Listed(combined(left.listing(), right.listing(), plus, "+"))
+    return FiniteLaw(combined(left.weight_table(), right.weight_table(), plus, "+"))
 
 
 def repeat(count: Number, law: Law) -> Law:
@@ -101,7 +101,7 @@ def repeat(count: Number, law: Law) -> Law:
         return VectorSum(terms, law.zero) if count != 0 else certain(law.zero)
     if not isinstance(count, int):
         raise NoClosedForm("a symbolic number of dice whose outcomes are not numbers")
-    listing = total = law.listing()
+    weight_table = total = law.weight_table()
     if count == 0:
         sample = value_of(law)
         return certain(
@@ -109,7 +109,9 @@ def repeat(count: Number, law: Law) -> Law:
         )
     require("this many rolls of a die whose outcomes are not numbers", capped(count) ** 2 * 3 * STEP)
     for done in range(1, count):
-        if done == 3 and len(total.weights) == len(listing.weights) ** 3:  # such as strings, whose sums never merge
-            require_entries("this many rolls", len(listing.weights) ** min(count, 1000))
-        total = combined(total, listing, plus, "+")
-    return Listed(total)
+        if (
+            done == 3 and len(total.weights) == len(weight_table.weights) ** 3
+        ):  # such as strings, whose sums never merge
+            require_entries("this many rolls", len(weight_table.weights) ** min(count, 1000))
+        total = combined(total, weight_table, plus, "+")
+    return FiniteLaw(total)

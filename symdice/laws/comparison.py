@@ -16,12 +16,12 @@ from symdice.budget import require
 from symdice.costs import schoolbook
 from symdice.errors import NoClosedForm, SymdiceError
 from symdice.laws.arithmetic import subtract
-from symdice.laws.explicit import Listed, is_certain, value_of
+from symdice.laws.explicit import FiniteLaw, is_certain, value_of
 from symdice.laws.law import Law, substituted
 from symdice.laws.outcomes import Operand, check_comparison
 from symdice.laws.sums import as_sum
 from symdice.laws.vectors import linear_image
-from symdice.laws.weight_table import Listing, Share, combined
+from symdice.laws.weight_table import UnreducedProbability, WeightTable, combined
 
 Comparison: TypeAlias = Literal["==", "<=", "<", ">=", ">"]
 
@@ -34,28 +34,32 @@ _OPERATORS: dict[Comparison, Callable[[Operand, Operand], bool]] = {
 }
 
 
-def compare(left: Law, comparison: Comparison, right: Law) -> Share:
+def compare(left: Law, comparison: Comparison, right: Law) -> UnreducedProbability:
     """The weight of the pairs of outcomes that compare so, and the weight of all."""
     if comparison != "==" and not (left.numeric and right.numeric):
-        return _in_other_order(left.listing(), _OPERATORS[comparison], right.listing(), comparison)
+        return _in_other_order(left.weight_table(), _OPERATORS[comparison], right.weight_table(), comparison)
     if comparison in _OPPOSITES:
         return compare(left, _OPPOSITES[comparison], right).opposite
     relation = cast(Relation, comparison)
     if is_certain(right):
         return left.share(relation, value_of(right))
-    if left.numeric and right.numeric and not (type(left) is type(right) is Listed):
+    if left.numeric and right.numeric and not (type(left) is type(right) is FiniteLaw):
         return subtract(left, right).share(relation, 0)
     if not right.finite:  # and so the relation is ==
         left, right = right, left
-    listing = right.listing()
-    require("this comparison", len(listing.weights) * schoolbook(bits_of(listing.total)))
-    shares = [(left.share(relation, outcome), weight) for outcome, weight in listing.weights.items()]
+    weight_table = right.weight_table()
+    require("this comparison", len(weight_table.weights) * schoolbook(bits_of(weight_table.total)))
+    shares = [(left.share(relation, outcome), weight) for outcome, weight in weight_table.weights.items()]
     if len({found.total for found, _ in shares}) == 1:
-        return Share(sum(found.weight * weight for found, weight in shares), shares[0][0].total * listing.total)
-    return Share(total(found.chance * weight for found, weight in shares), listing.total)
+        return UnreducedProbability(
+            sum(found.weight * weight for found, weight in shares), shares[0][0].total * weight_table.total
+        )
+    return UnreducedProbability(total(found.chance * weight for found, weight in shares), weight_table.total)
 
 
-def _in_other_order(a: Listing, test: Callable[[Operand, Operand], bool], b: Listing, symbol: str) -> Share:
+def _in_other_order(
+    a: WeightTable, test: Callable[[Operand, Operand], bool], b: WeightTable, symbol: str
+) -> UnreducedProbability:
     if a.symbolic_outcomes or b.symbolic_outcomes:
         raise NoClosedForm("the order of these outcomes")
     check_comparison(next(iter(a.weights)), next(iter(b.weights)), test)
@@ -85,7 +89,7 @@ def same_distribution(left: Law, right: Law) -> bool:
 def _same_over_rationals(left: Law, right: Law) -> bool:
     if (left.numeric, left.finite, left.zero) != (right.numeric, right.finite, right.zero):
         return False
-    if not left.numeric or type(left) is type(right) is Listed:
+    if not left.numeric or type(left) is type(right) is FiniteLaw:
         return fingerprint(left) == fingerprint(right) and _lowest_terms(left) == _lowest_terms(right)
     if left.cumulants(1 + left.finite) != right.cumulants(1 + left.finite):
         return False
@@ -97,24 +101,27 @@ def _same_over_rationals(left: Law, right: Law) -> bool:
 
 
 def _lowest_terms(law: Law) -> dict[object, int]:
-    counts = law.listing().counts("a comparison")
+    counts = law.weight_table().counts("a comparison")
     common = math.gcd(*counts.values())
     return {outcome: count // common for outcome, count in counts.items()}
 
 
 def _may_be_nonzero(value: Scalar) -> bool:
-    return answer(value) != 0 if isinstance(value, Element) and not symbolic.letters_of(value) else bool(value)
+    return answer(value) != 0 if isinstance(value, Element) and not symbolic.free_symbols(value) else bool(value)
 
 
 def _differences_of_chances(left: Law, right: Law) -> Iterator[Scalar]:
     if not (left.finite and right.finite):
         ours, theirs = left.function(), right.function()
         lattice = ours.lattice.joined(theirs.lattice)
-        yield from (ours.on(lattice) - theirs.on(lattice)).top.coeffs()
+        yield from (ours.on(lattice) - theirs.on(lattice)).numerator.coeffs()
         return
-    a, b = left.listing(), right.listing()
+    a, b = left.weight_table(), right.weight_table()
     for outcome in {**a.weights, **b.weights}:
-        yield Share(a.weights.get(outcome, 0), a.total).chance - Share(b.weights.get(outcome, 0), b.total).chance
+        yield (
+            UnreducedProbability(a.weights.get(outcome, 0), a.total).chance
+            - UnreducedProbability(b.weights.get(outcome, 0), b.total).chance
+        )
 
 
 def _slope_of_quotient(left: Law, right: Law) -> Iterator[Scalar]:
@@ -137,7 +144,7 @@ def _has_witness(left: Law, right: Law) -> bool:
 def _means_differ(left: Law, right: Law) -> bool:
     """A rational function of letters that is not 0 has a value that is not, whatever the letters range over."""
     difference = answer(left.cumulants(1)[0] - right.cumulants(1)[0])
-    if not symbolic.letters_of(difference):
+    if not symbolic.free_symbols(difference):
         return symbolic.sign(difference) in (-1, 1)
     return symbolic.is_rational_function(difference)
 
@@ -147,7 +154,11 @@ def fingerprint(law: Law) -> int:
     if law.zero is not None:
         return hash(tuple(fingerprint(linear_image(law, operator.itemgetter(i))) for i in range(len(law.zero))))
     if not law.numeric:
-        return hash(frozenset(law.listing().weights)) if law.finite and not (law.shaped or law.symbolic_outcomes) else 0
+        return (
+            hash(frozenset(law.weight_table().weights))
+            if law.finite and not (law.has_symbolic_size or law.symbolic_outcomes)
+            else 0
+        )
     with suppress(SymdiceError):
         if not law.symbolic:
             return hash(tuple(law.cumulants(4 if law.finite else 1)))

@@ -14,7 +14,7 @@ from symdice.algebra.field import Weight, total
 from symdice.algebra.scalars import Outcome, Rational, brief, exact, is_number, is_rational
 from symdice.errors import SymdiceError
 from symdice.laws.existence import demand
-from symdice.laws.explicit import Geometric, Listed, listed, of_function
+from symdice.laws.explicit import FiniteLaw, Geometric, finite_law, of_function
 from symdice.laws.law import Law
 from symdice.laws.outcomes import Operand, as_number, extreme, floor_divided, order, remainder
 from symdice.laws.sums import affine, as_sum
@@ -47,11 +47,11 @@ def within(law: Law, wanted: Progression) -> Law:
         raise TypeError(f"the outcomes of {law.describe()} are numbers, unlike {brief(ends)}")
     if type(law) is Uniform and all(map(is_rational, ends)) and isinstance(wanted.modulus or 1, int):
         return _of_fair_die(law, wanted)
-    in_letters = not all(map(is_rational, ends)) and bool(symbolic.letters_of(tuple(ends)))
-    if law.numeric and ends and (law.shaped or (in_letters and not (law.finite and law.symbolic_outcomes))):
+    in_letters = not all(map(is_rational, ends)) and bool(symbolic.free_symbols(tuple(ends)))
+    if law.numeric and ends and (law.has_symbolic_size or (in_letters and not (law.finite and law.symbolic_outcomes))):
         return _in_letters(within(law, wanted._replace(low=None, high=None)) if wanted.modulus else law, *wanted[:2])
     if law.finite:
-        return among(law, {x: weight for x, weight in law.listing().weights.items() if wanted.holds(x)})
+        return among(law, {x: weight for x, weight in law.weight_table().weights.items() if wanted.holds(x)})
     if not all(map(is_rational, ends)):
         law.refuse(f"the part between the ends {brief(ends)}")
     function = law.function().between(wanted.low, wanted.high)
@@ -68,11 +68,11 @@ def among(law: Law, weights: Mapping[Outcome, Weight]) -> Law:
     """The law, given one of these outcomes, which have these of its weights."""
     if not weights:
         impossible(law)
-    if law.shaped:  # each weight has cases of its own, which would multiply in their total
+    if law.has_symbolic_size:  # each weight has cases of its own, which would multiply in their total
         demand(symbolic.some_outcome(weights))
     elif law.symbolic:
         demand(symbolic.possible(total(weights.values())))
-    return listed(weights)
+    return finite_law(weights)
 
 
 def _in_letters(law: Law, low: Operand, high: Operand) -> Law:
@@ -85,8 +85,8 @@ def _in_letters(law: Law, low: Operand, high: Operand) -> Law:
         (least, greatest), counts = law.bounds(), counts_of(law)
         demand(symbolic.in_order(low, greatest, counts) | symbolic.in_order(least, high, counts))
         demand(symbolic.some_integer(low, high, counts))
-    elif law.finite and not law.shaped:
-        demand(symbolic.some_outcome(law.listing().weights, low, high))
+    elif law.finite and not law.has_symbolic_size:
+        demand(symbolic.some_outcome(law.weight_table().weights, low, high))
     else:
         demand(symbolic.possible(chance) | symbolic.in_order(low, high, counts_of(law)))
     return found
@@ -105,10 +105,10 @@ def _has_no_gaps(law: Law) -> bool:
     """Whether it is a sum of runs of integers, so that every integer between its bounds is an outcome."""
 
     def is_run(part: Law) -> bool:
-        if type(part) is not Listed:
+        if type(part) is not FiniteLaw:
             return type(part) in (Uniform, Geometric)
         least, greatest = part.bounds()
-        return part.is_whole and len(part.listing().weights) == greatest - least + 1
+        return part.is_whole and len(part.weight_table().weights) == greatest - least + 1
 
     return law.is_whole and all(scale in (1, -1) and is_run(part) for part, scale in as_sum(law).terms)
 
@@ -125,12 +125,12 @@ def _of_fair_die(law: Uniform, wanted: Progression) -> Law:
     faces = floor_divided(last - first + step, step) if step > 1 else last - first + 1
     if Fraction(first).denominator != 1 or (wanted.high is not None and wanted.high < first):
         impossible(law)
-    if law.shaped:
+    if law.has_symbolic_size:
         demand(symbolic.in_order(first, law.faces, [law.faces]))
     elif law.faces < first:
         impossible(law)
     fair = affine(Uniform(exact(faces)), step, first - step)
-    return listed(fair.listing().weights) if is_rational(faces) and faces <= _LISTED else fair
+    return finite_law(fair.weight_table().weights) if is_rational(faces) and faces <= _LISTED else fair
 
 
 def impossible(law: Law) -> NoReturn:

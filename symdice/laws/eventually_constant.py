@@ -173,13 +173,13 @@ def ends_of_change(law: Law, result: Callable[[Operand], object]) -> tuple[int |
 
 def settled(law: Law, result: Callable[[Operand], object]) -> Law:
     """A finite law that gives the same results."""
-    return law if law.finite or law.shaped or not law.numeric else clip(law, *ends_of_change(law, result))
+    return law if law.finite or law.has_symbolic_size or not law.numeric else clip(law, *ends_of_change(law, result))
 
 
 def passing(law: Law, test: Callable[[Operand], object]) -> Law:
     """An unbounded law, given that it passes the test."""
     low, high = ends_of_change(law, lambda roll: bool(test(roll)))
-    if not any(map(test, clip(law, low, high).listing().weights)):
+    if not any(map(test, clip(law, low, high).weight_table().weights)):
         impossible(law)
     if low is not None and not test(low):
         law = within(law, Progression(low, None, None, 0))

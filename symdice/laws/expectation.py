@@ -14,16 +14,16 @@ from sympy import Add, Dummy, Expr, Piecewise, Symbol
 
 from symdice import symbolic
 from symdice.algebra import elements
-from symdice.algebra.field import Scalar, share, total
+from symdice.algebra.field import Scalar, quotient, total
 from symdice.algebra.polynomials.univariate import resultant
-from symdice.algebra.rational.power_series import Series
+from symdice.algebra.rational.power_series import PowerSeries
 from symdice.algebra.scalars import Number, brief, is_rational, size_of
 from symdice.boundary import answer, scalar
 from symdice.budget import require
 from symdice.costs import CALL, TERM, capped, schoolbook
 from symdice.errors import Infinite, NoClosedForm, SymdiceError, TooLarge
 from symdice.laws.addition import repeat
-from symdice.laws.explicit import Listed, listed
+from symdice.laws.explicit import FiniteLaw, finite_law
 from symdice.laws.generating_function import GeneratingFunction
 from symdice.laws.law import Law, require_moment, substituted
 from symdice.laws.moments import moments_from_cumulants
@@ -50,10 +50,10 @@ def expectation(law: Law, given: object, outcome: object) -> Expr:
 
 def _mean(law: Law, formula: Expr, k: Symbol) -> Expr:
     terms = summands(formula, k)
-    is_plain = terms is not None and not any(term.bottom.degree() for term in terms)
+    is_plain = terms is not None and not any(term.denominator.degree() for term in terms)
     if terms is not None and is_plain and all(term.base == 1 for term in terms):
         return _by_moments(law, terms)
-    is_listed = law.finite and not law.shaped
+    is_listed = law.finite and not law.has_symbolic_size
     with suppress(Unsummed, NoClosedForm):
         if terms is not None and len(terms) == 1 and is_plain and _rolls(law) > _FEW_OUTCOMES:
             return _by_derivatives(law, terms[0])
@@ -62,15 +62,15 @@ def _mean(law: Law, formula: Expr, k: Symbol) -> Expr:
             return _by_series(law, function, formula, k)
         if terms is not None and is_plain and (not is_listed or _is_large(law)):
             return _joined([_by_derivatives(law, term) for term in terms])
-        if terms is not None and type(law) is Uniform and law.shaped:
+        if terms is not None and type(law) is Uniform and law.has_symbolic_size:
             return Add(*(_of_fair_die(law, term) for term in terms))
-        if terms is not None and law.shaped:
+        if terms is not None and law.has_symbolic_size:
             return _of_trials(law, formula, k)
     if not is_listed:
         return _as_sum(law, formula, k)
-    listing = law.listing()
-    require("this mean", len(listing.weights) * (formula.count_ops() + 1) * 10 * CALL)
-    return _added(formula, k, {as_number(x): share(w, listing.total) for x, w in listing.weights.items()})
+    weight_table = law.weight_table()
+    require("this mean", len(weight_table.weights) * (formula.count_ops() + 1) * 10 * CALL)
+    return _added(formula, k, {as_number(x): quotient(w, weight_table.total) for x, w in weight_table.weights.items()})
 
 
 def _joined(parts: list[Expr]) -> Expr:
@@ -84,35 +84,42 @@ def _rolls(law: Law) -> float:
 
 
 def _is_large(law: Law) -> bool:
-    if type(law) is Listed or law.symbolic_outcomes or not law.is_whole:
+    if type(law) is FiniteLaw or law.symbolic_outcomes or not law.is_whole:
         return False
     low, high = law.bounds()
     return bool(high - low > _FEW_OUTCOMES)
 
 
 def _of_fair_die(law: Uniform, term: Summand) -> Expr:
-    whole, rest = sympy.div(term.top.to_field(), term.bottom.to_field())
+    whole, rest = sympy.div(term.numerator.to_field(), term.denominator.to_field())
     plain = 0 if whole.is_zero else _by_derivatives(law, Summand(whole, whole.one, term.base))
-    return plain + (0 if rest.is_zero else rational_series.of_fair_die(law.faces, term._replace(top=rest)) / law.faces)
+    return plain + (
+        0 if rest.is_zero else rational_series.of_fair_die(law.faces, term._replace(numerator=rest)) / law.faces
+    )
 
 
 def _of_trials(law: Law, formula: Expr, k: Symbol) -> Expr:
     """For a symbolic number of rolls of a die with two outcomes."""
     offset, rolls = law.summands()
     [((die, scale), count), *others] = rolls.items()
-    if others or law.symbolic_outcomes or type(die) is not Listed or len((listing := die.listing()).weights) != 2:
+    if (
+        others
+        or law.symbolic_outcomes
+        or type(die) is not FiniteLaw
+        or len((weight_table := die.weight_table()).weights) != 2
+    ):
         raise Unsummed
-    (low, _), (high, weight) = sorted((times(x, scale), w) for x, w in listing.weights.items())
-    n, chance = expression(count), expression(share(weight, listing.total))
+    (low, _), (high, weight) = sorted((times(x, scale), w) for x, w in weight_table.weights.items())
+    n, chance = expression(count), expression(quotient(weight, weight_table.total))
     least, step = expression(offset + count * low), expression(high - low)
     value, suspects = sympy.S.Zero, [scalar(chance)]
     for term in summands(formula.xreplace({k: least + step * k}), k) or ():
-        whole, rest = sympy.div(term.top.to_field(), term.bottom.to_field())
+        whole, rest = sympy.div(term.numerator.to_field(), term.denominator.to_field())
         if not whole.is_zero:
-            successes = repeat(count, listed({0: 1 - scalar(chance), 1: scalar(chance)}))
+            successes = repeat(count, finite_law({0: 1 - scalar(chance), 1: scalar(chance)}))
             value += _by_derivatives(successes, Summand(whole, whole.one, term.base))
         if not rest.is_zero:
-            value += rational_series.of_trials(n, chance, term._replace(top=rest))
+            value += rational_series.of_trials(n, chance, term._replace(numerator=rest))
             suspects.append(scalar(term.base))
     special = _special_cases(law, formula, k, [elements.sides(suspect)[0] for suspect in suspects])
     return Piecewise(*(piece for case in special for piece in flat(*case)), (value, True))
@@ -176,8 +183,8 @@ def _derived(law: Law, term: Summand, *, closed: bool) -> Expr:
     function = expression(law.pgf(x := Dummy("x"), closed))
     require("this mean", capped(term.degree) ** 3 * function.count_ops() * TERM)
     value = sympy.S.Zero
-    for c in reversed(term.top.all_coeffs()):
-        value, function = value + c / term.bottom.LC() * function, x * function.diff(x)
+    for c in reversed(term.numerator.all_coeffs()):
+        value, function = value + c / term.denominator.LC() * function, x * function.diff(x)
     if not term.base.free_symbols:
         with suppress(ZeroDivisionError):
             found = expression(evaluate(value, {x: symbolic.simplest(term.base)}))
@@ -188,7 +195,7 @@ def _derived(law: Law, term: Summand, *, closed: bool) -> Expr:
 
 def _of_repeats(law: Law, term: Summand) -> Expr:
     """A sum of rising rolls converges just where each of them does."""
-    (_, rolls), k, conditions = law.summands(), term.top.gen, []
+    (_, rolls), k, conditions = law.summands(), term.numerator.gen, []
     if not (law.is_whole and _is_positive(term.base)):
         raise Unsummed
     for (part, scale), count in rolls.items():
@@ -207,7 +214,7 @@ def _of_repeats(law: Law, term: Summand) -> Expr:
 
 def _infinity(term: Summand) -> Expr:
     """For a positive base, with the sign of the last terms."""
-    lead = term.top.LC() / term.bottom.LC()
+    lead = term.numerator.LC() / term.denominator.LC()
     if lead.free_symbols:  # which may make it 0
         raise Unsummed
     return sympy.oo * lead
@@ -254,27 +261,29 @@ def _special_cases(law: Law, formula: Expr, k: Symbol, suspects: list[Scalar]) -
         yield found, sympy.Eq(letter, value)
 
 
-def _parts(series: Series, formula: Expr, k: Symbol, first: Number, step: Number) -> Iterator[_Part]:
+def _parts(series: PowerSeries, formula: Expr, k: Symbol, first: Number, step: Number) -> Iterator[_Part]:
     """Of the outcomes first + step·j. Early ones are added singly, until formula and chances are both regular."""
-    if not series.top:
+    if not series.numerator:
         return
     start, late = eventually(formula.xreplace({k: expression(first) + expression(step) * k}), k)
-    if series.bottom.degree() < 1:
-        start, late = series.top.length(), sympy.S.Zero
-    if (terms := summands(late, k)) is None or any(term.bottom.free_symbols - {k} for term in terms):
+    if series.denominator.degree() < 1:
+        start, late = series.numerator.length(), sympy.S.Zero
+    if (terms := summands(late, k)) is None or any(term.denominator.free_symbols - {k} for term in terms):
         raise Unsummed
     poles = [node.base.as_poly(k) for node in late.atoms(sympy.Pow) if node.exp.is_negative and node.base.has(k)]
-    poles = [p for p in (*poles, *(term.bottom for term in terms)) if p is not None and p.degree() > 0]
+    poles = [p for p in (*poles, *(term.denominator for term in terms)) if p is not None and p.degree() > 0]
     if not all(p.domain.is_Numerical for p in poles):
         raise Unsummed
     if poles:
-        start = max(start, series.top.length() - series.bottom.degree(), *(_past_roots(p) for p in poles))
+        start = max(start, series.numerator.length() - series.denominator.degree(), *(_past_roots(p) for p in poles))
     bases = (power.base for power in formula.atoms(sympy.Pow) if power.base.is_Rational and power.exp.has(k))
     bits = capped(start * size_of(step)) * sum((base.p * base.q).bit_length() for base in bases)
     require("this mean", capped(start) * (50 * CALL + schoolbook(bits)))
     early = {first + step * j: chance for j, chance in enumerate(series.first(start)[:start]) if chance}
     yield _Part(_added(formula, k, early), sympy.true, sympy.nan, [])
-    tail = Series((series.top - series.polynomial(start) * series.bottom).right_shift(start), series.bottom)
+    tail = PowerSeries(
+        (series.numerator - series.polynomial(start) * series.denominator).right_shift(start), series.denominator
+    )
     shifted = (Summand(top.shift(start) * base**start, bottom.shift(start), base) for top, bottom, base in terms)
     yield from _outweighing([(term, _part(tail, term)) for term in shifted])
 
@@ -301,9 +310,9 @@ def _grows_faster(term: Summand, other: Summand) -> bool:
     return (symbolic.sign(abs(term.base) - abs(other.base)) or term.degree - other.degree) > 0
 
 
-def _part(series: Series, term: Summand) -> _Part:
+def _part(series: PowerSeries, term: Summand) -> _Part:
     converges, z = rational_series.converges(series, term), term.base
-    lead = term.top.LC() / term.bottom.LC()
+    lead = term.numerator.LC() / term.denominator.LC()
     signed = (factor for factor in sympy.Mul.make_args(sympy.factor(lead)) if not _is_positive(factor))
     lead = sympy.Mul(*(factor for factor in signed if factor.as_base_exp()[0] != z))
     if _is_positive(z):
@@ -315,9 +324,9 @@ def _part(series: Series, term: Summand) -> _Part:
     value = sympy.S.Zero if converges is sympy.false else rational_series.summed(series, term)
     suspects = []
     if converges is not sympy.true:  # the term or a pole may vanish
-        suspects = [scalar(lead), *(resultant(series.top, f) for f, _ in series.bottom.factor()[1])]
-    if term.bottom.degree():  # the roots of the recurrence may vanish or meet, and the formula divides by them
-        factors = [f / f[0] for f, _ in series.bottom.factor()[1]]
+        suspects = [scalar(lead), *(resultant(series.numerator, f) for f, _ in series.denominator.factor()[1])]
+    if term.denominator.degree():  # the roots of the recurrence may vanish or meet, and the formula divides by them
+        factors = [f / f[0] for f, _ in series.denominator.factor()[1]]
         suspects += [scalar(z), *(f.leading_coefficient() for f in factors)]
         suspects += [resultant(f, g) for place, f in enumerate(factors) for g in factors[:place]]
     return _Part(value, converges, infinity, [elements.sides(suspect)[0] for suspect in suspects])
@@ -327,11 +336,11 @@ def _is_positive(value: Expr) -> bool:
     return isinstance(value, sympy.exp) and not value.has(sympy.I) if value.free_symbols else symbolic.sign(value) == 1
 
 
-def _has_both_signs(series: Series) -> bool:
+def _has_both_signs(series: PowerSeries) -> bool:
     """Whether terms of a negative base diverge on both sides, as they do if even and odd places are alike in size."""
-    if symbolic.letters_of(tuple(series.bottom.coeffs())):
-        return series.bottom.degree() == 1
-    even, odd = (rational_series.least_pole(series.section(2, r).reduced().bottom) for r in (0, 1))
+    if symbolic.free_symbols(tuple(series.denominator.coeffs())):
+        return series.denominator.degree() == 1
+    even, odd = (rational_series.least_pole(series.section(2, r).reduced().denominator) for r in (0, 1))
     return even == odd
 
 
@@ -365,7 +374,7 @@ def _bases(term: Expr, index: Symbol) -> list[Scalar]:
 
 def _between(chance: Expr, index: Symbol, ends: list[Expr]) -> Expr:
     """Without the conditions that are the same at both ends of the sum, and so throughout."""
-    letters = symbolic.Letters([end for end in ends if end.free_symbols])
+    letters = symbolic.Assumptions([end for end in ends if end.free_symbols])
 
     def decided(test: sympy.Basic) -> sympy.Basic:
         line = (test.lhs - test.rhs).as_poly(index)
@@ -386,7 +395,7 @@ def _require_no_pole(law: Law, formula: Expr, k: Symbol) -> None:
         for root in p.ground_roots():
             if not law.symbolic and law.share("==", symbolic.simplest(root)).weight:
                 raise SymdiceError(f"the formula has no value at {root}, which is an outcome")
-            letters = symbolic.Letters([low, high])
+            letters = symbolic.Assumptions([low, high])
             is_outside = any(letters.assumed(gap).is_positive for gap in (low - root, root - high))
             if not is_outside and (root.is_Integer or not law.is_whole):
                 law.refuse("the mean of a formula with a pole among the outcomes")

@@ -18,52 +18,52 @@ from symdice.laws.generating_function import GeneratingFunction, require_converg
 from symdice.laws.law import Change, Law, Rolling, once
 from symdice.laws.moments import geometric_rows
 from symdice.laws.outcomes import Bound, Operand, Vector, has_symbols, is_infinite, merged, raised
-from symdice.laws.weight_table import Listing, Share, listing_of
+from symdice.laws.weight_table import UnreducedProbability, WeightTable, weight_table_of
 
 T = TypeVar("T")
 W = TypeVar("W", bound=Weight)
 
 
-class Listed(Law):
-    def __init__(self, listing: Listing) -> None:
-        self._listing = listing
-        if listing.symbolic_outcomes or not listing.field.rational:
-            self.symbolic, self.symbolic_outcomes = True, listing.symbolic_outcomes
+class FiniteLaw(Law):
+    def __init__(self, weight_table: WeightTable) -> None:
+        self._weight_table = weight_table
+        if weight_table.symbolic_outcomes or not weight_table.field.rational:
+            self.symbolic, self.symbolic_outcomes = True, weight_table.symbolic_outcomes
 
     @property
     def numeric(self) -> bool:  # type: ignore[override]
-        return self._listing.numeric
+        return self._weight_table.numeric
 
     @cached
     def zero(self) -> Vector | None:
-        return self._listing.zero
+        return self._weight_table.zero
 
     def details(self) -> Hashable:
-        return tuple(self._listing.weights.items())
+        return tuple(self._weight_table.weights.items())
 
     def rebuilt(self, change: Change) -> Law:
-        pairs = checked((outcome, change.weight(weight)) for outcome, weight in self._listing.weights.items())
+        pairs = checked((outcome, change.weight(weight)) for outcome, weight in self._weight_table.weights.items())
         weights = merged([change.outcome(outcome) for outcome, _ in pairs], [weight for _, weight in pairs])
-        return listed(weights, change.weight(self._listing.total))
+        return finite_law(weights, change.weight(self._weight_table.total))
 
     def describe(self) -> str:
-        return self._listing.describe()
+        return self._weight_table.describe()
 
-    def listing(self) -> Listing:
-        return self._listing
+    def weight_table(self) -> WeightTable:
+        return self._weight_table
 
     @once
     def cumulants(self, order: int) -> list[Scalar]:
-        return self._listing.cumulants(order)
+        return self._weight_table.cumulants(order)
 
 
-class Computed(Listed):
+class Computed(FiniteLaw):
     """A listing, and the way to compute it again once the letters of its `inputs` and `parts` have values."""
 
     def __init__(
-        self, listing: Listing, again: Callable[[Change], Law], inputs: Hashable, parts: Iterable[Law] = ()
+        self, weight_table: WeightTable, again: Callable[[Change], Law], inputs: Hashable, parts: Iterable[Law] = ()
     ) -> None:
-        super().__init__(listing)
+        super().__init__(weight_table)
         self.again, self.inputs, self.parts, self.symbolic = again, inputs, tuple(parts), True
 
     def details(self) -> Hashable:
@@ -73,23 +73,23 @@ class Computed(Listed):
         return self.again(change)
 
 
-def listed(weights: Mapping[Operand, Weight], whole: Weight | None = None) -> Listed:
-    return Listed(listing_of(weights, whole))
+def finite_law(weights: Mapping[Operand, Weight], whole: Weight | None = None) -> FiniteLaw:
+    return FiniteLaw(weight_table_of(weights, whole))
 
 
-def certain(outcome: Outcome) -> Listed:
+def certain(outcome: Outcome) -> FiniteLaw:
     if type(outcome) is int:
-        return Listed(Listing({outcome: 1}, ascending_numbers=True))
-    return listed({outcome: 1}) if has_symbols(outcome) else Listed(Listing({outcome: 1}))
+        return FiniteLaw(WeightTable({outcome: 1}, ascending_numbers=True))
+    return finite_law({outcome: 1}) if has_symbols(outcome) else FiniteLaw(WeightTable({outcome: 1}))
 
 
 def is_certain(law: Law) -> bool:
     """Whether the law is a plain value, with one way to show it."""
-    return type(law) is Listed and len(weights := law._listing.weights) == 1 and 1 in weights.values()
+    return type(law) is FiniteLaw and len(weights := law._weight_table.weights) == 1 and 1 in weights.values()
 
 
 def value_of(law: Law) -> Operand:
-    return next(iter(law.listing().weights))
+    return next(iter(law.weight_table().weights))
 
 
 def constant_of(law: Law) -> Number | None:
@@ -97,13 +97,13 @@ def constant_of(law: Law) -> Number | None:
     return value_of(law) if is_certain(law) and law.numeric else None
 
 
-def event(found: Share) -> Listed:
+def event(found: UnreducedProbability) -> FiniteLaw:
     """The law of False and True."""
     weight, whole = found
     if isinstance(weight, Element) or isinstance(whole, Element) or (weight.denominator, whole.denominator) != (1, 1):
-        return listed({False: 1 - found.chance, True: found.chance})
+        return finite_law({False: 1 - found.chance, True: found.chance})
     weights = {False: int(whole - weight), True: int(weight)}
-    return Listed(Listing({outcome: w for outcome, w in weights.items() if w}, ascending_numbers=True))
+    return FiniteLaw(WeightTable({outcome: w for outcome, w in weights.items() if w}, ascending_numbers=True))
 
 
 def checked(pairs: Iterable[tuple[T, W]]) -> list[tuple[T, W]]:
@@ -117,7 +117,7 @@ def checked(pairs: Iterable[tuple[T, W]]) -> list[tuple[T, W]]:
     return kept
 
 
-class Endless(Law):
+class RationalLaw(Law):
     """A law known by its function alone. If that has letters, `again` computes it once they have values."""
 
     finite = False
@@ -129,7 +129,7 @@ class Endless(Law):
 
     def details(self) -> Hashable:
         lattice, function = self._function
-        return lattice, function.shift, *(tuple(p.coeffs()) for p in (function.top, *function.bottoms))
+        return lattice, function.shift, *(tuple(p.coeffs()) for p in (function.numerator, *function.bottoms))
 
     def rebuilt(self, change: Change) -> Law:
         return self.again(change.law(self.parts[0]))
@@ -149,8 +149,8 @@ class Endless(Law):
 def of_function(function: GeneratingFunction, source: Law, again: Callable[[Law], Law]) -> Law:
     """The law of a function that `again` derives from `source`; a listing if it has finitely many terms."""
     if any(map(is_infinite, function.bounds())):
-        return Endless(function, source, again)
-    return listed(function.window(None, None).weights, 1)
+        return RationalLaw(function, source, again)
+    return finite_law(function.window(None, None).weights, 1)
 
 
 class Geometric(Law):

@@ -28,7 +28,7 @@ from symdice.costs import TERM, capped
 from symdice.errors import SymdiceError
 from symdice.laws.addition import add, repeat
 from symdice.laws.existence import demand, demand_weights, gathered, unconditional
-from symdice.laws.explicit import Endless, certain, geometric, listed
+from symdice.laws.explicit import RationalLaw, certain, finite_law, geometric
 from symdice.laws.generating_function import GeneratingFunction
 from symdice.laws.law import Change, Law
 from symdice.laws.mixtures import compound, mix
@@ -60,7 +60,7 @@ class _Read(NamedTuple):
 
 def _is_negative(weight: Scalar) -> bool:
     """With letters, whether it is at some value that is tried, and positive at none."""
-    if not (letters := symbolic.letters_of(weight)):
+    if not (letters := symbolic.free_symbols(weight)):
         return symbolic.sign(weight) != 1
     signs = set()
     for values in values_to_try(letters):
@@ -202,7 +202,7 @@ def _product(node: Expr) -> _Read:
         except Unreadable:
             parts.append((_rational(Mul(*bases)), n))
     if constant.is_Integer and constant > 1:
-        parts.append((_Read(listed({0: int(constant)}), []), sympy.S.One))  # it is part of the counts
+        parts.append((_Read(finite_law({0: int(constant)}), []), sympy.S.One))  # it is part of the counts
     powers = [(base, power * n) for part, n in parts for base, power in part.powers]
     powers += [(scalar(base), n) for base, n in (factor.as_base_exp() for factor in Mul.make_args(constant))]
     return _Read(reduce(add, (repeat(number_of_dice(n), part.law) for part, n in parts)), powers)
@@ -261,11 +261,11 @@ def _rational(node: Expr) -> _Read:
     if not all(map(is_rational, exponents)):
         raise Unreadable
     root = math.lcm(*(exponent.denominator for exponent in exponents))
-    if not (whole := rational_function(node, _X, root)) or not whole.bottom(1):
+    if not (whole := rational_function(node, _X, root)) or not whole.denominator(1):
         raise Unreadable
     lattice, mass = Lattice(0, plain(Fraction(1, root))), whole.total()
-    if whole.bottom.is_one():
-        return _of_weights({lattice.outcome(whole.shift + k): c for k, c in terms_of(whole.top).items()})
+    if whole.denominator.is_one():
+        return _of_weights({lattice.outcome(whole.shift + k): c for k, c in terms_of(whole.numerator).items()})
     if not mass:
         raise Unreadable
     function = proved(whole * (1 / mass))
@@ -279,15 +279,15 @@ def _first_weights(function: RationalFunction) -> Iterator[Scalar]:
 
     Where the recurrence has order 1, no other term can be negative if these are not.
     """
-    for half in (half.reduced() for half in function.halves if half.top):
-        length = half.top.length() + half.bottom.degree()
+    for half in (half.reduced() for half in function.halves if half.numerator):
+        length = half.numerator.length() + half.denominator.degree()
         yield from half.first(length)[:length]
-        if half.bottom.degree() == 1:
-            ratio = -half.bottom[1] / half.bottom[0]
+        if half.denominator.degree() == 1:
+            ratio = -half.denominator[1] / half.denominator[0]
             yield from (ratio, 1 - ratio)
 
 
-class _Rational(Endless):
+class _Rational(RationalLaw):
     """If the function has letters, its formula is read again once they have values."""
 
     def __init__(self, function: GeneratingFunction, formula: Expr) -> None:
@@ -301,7 +301,7 @@ class _Rational(Endless):
 class _Formula(Law):
     """A function with letters in its exponents or limits, and no shape. It is read once they have values."""
 
-    symbolic = shaped = True
+    symbolic = has_symbolic_size = True
 
     def __init__(self, formula: Expr, *, finite: bool) -> None:
         self._formula, self.finite = formula, finite
@@ -347,7 +347,7 @@ class _Formula(Law):
         return list(map(total, zip(*rows)))
 
     def pgf(self, x: Number, closed: bool) -> Number:
-        if not (self.finite or symbolic.letters_of(x)):
+        if not (self.finite or symbolic.free_symbols(x)):
             self.refuse("the convergence of the generating function")
         return self._formula.xreplace({_X: expression(x)}) / expression(self._at_one(self._formula))
 

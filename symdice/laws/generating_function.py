@@ -17,7 +17,7 @@ from symdice.costs import CALL, capped
 from symdice.errors import SymdiceError
 from symdice.laws.moments import cumulants_from_moments
 from symdice.laws.outcomes import Bound, added_up, raised
-from symdice.laws.weight_table import Listing, Share, listing_of, part_of_listing
+from symdice.laws.weight_table import UnreducedProbability, WeightTable, part_of_table, weight_table_of
 
 _ORIGIN = Lattice(0, 0)
 
@@ -27,9 +27,9 @@ class GeneratingFunction(NamedTuple):
     function: RationalFunction
 
     @staticmethod
-    def of(listing: Listing) -> "GeneratingFunction":
-        lattice, pairs = listing.exponents
-        return GeneratingFunction(lattice, RationalFunction.of_terms(dict(pairs), listing.total))
+    def of(weight_table: WeightTable) -> "GeneratingFunction":
+        lattice, pairs = weight_table.exponents
+        return GeneratingFunction(lattice, RationalFunction.of_terms(dict(pairs), weight_table.total))
 
     def on(self, lattice: Lattice) -> RationalFunction:
         """F for a lattice that holds this one."""
@@ -66,15 +66,17 @@ class GeneratingFunction(NamedTuple):
         cumulants = cumulants_from_moments(self.function.moments(order))
         return [cumulant * step**k + (offset if k == 1 else 0) for k, cumulant in enumerate(cumulants, 1)]
 
-    def weigh(self, relation: Relation, x: Rational) -> Share:
+    def weigh(self, relation: Relation, x: Rational) -> UnreducedProbability:
         function, k = self.one_way(), self.lattice.index(relation, x)
-        return Share(0 if k is None else function.coefficient(k) if relation == "==" else function.up_to(k), 1)
+        return UnreducedProbability(
+            0 if k is None else function.coefficient(k) if relation == "==" else function.up_to(k), 1
+        )
 
     def formula(self, relation: Relation, x: Number) -> Formula:
         function, lattice = self.one_way(), symbolic.SymbolicLattice(self.lattice.offset, self.lattice.unit)
         return lattice.chance(relation, x, lambda k, cumulative: symbolic.series_chance(function, k, cumulative))
 
-    def window(self, low: Rational | None, high: Rational | None) -> Listing:
+    def window(self, low: Rational | None, high: Rational | None) -> WeightTable:
         first, last = self.one_way().bounds()
         if low is not None:
             first = max(start := math.ceil(self.lattice.position(low)), start if first is None else first)
@@ -83,7 +85,7 @@ class GeneratingFunction(NamedTuple):
         if first is None or last is None:
             raise SymdiceError("this die has no last outcome; say where to stop, as in probabilities(high=30)")
         chances = self.function.coefficients(first, last) if first <= last else []
-        return part_of_listing({self.lattice.outcome(k): c for k, c in enumerate(chances, first) if c}, 1)
+        return part_of_table({self.lattice.outcome(k): c for k, c in enumerate(chances, first) if c}, 1)
 
     def at(self, x: Number) -> Number:
         step = self.lattice.step
@@ -92,7 +94,7 @@ class GeneratingFunction(NamedTuple):
         def value(polynomial: Polynomial) -> Number:
             return added_up(number(c) * raised(x, plain(step * k)) for k, c in terms_of(polynomial).items())
 
-        top, bottom = map(value, cleared([self.function.top, self.function.bottom]))
+        top, bottom = map(value, cleared([self.function.numerator, self.function.denominator]))
         return raised(x, self.lattice.outcome(self.function.shift)) * top * raised(bottom, -1)
 
     def beyond(self, end: Rational, side: int) -> "GeneratingFunction":
@@ -145,10 +147,10 @@ class GeneratingFunction(NamedTuple):
         require("this division", capped(size) * 10 * CALL)
         return GeneratingFunction(Lattice(0, 1), function.inflated(1 if divisor > 0 else -1).grouped(size))
 
-    def remainders(self, modulus: Rational) -> Listing:
+    def remainders(self, modulus: Rational) -> WeightTable:
         lattice, function = self._from(0, size_of(modulus))
         chances = function.residues(int(size_of(modulus) // lattice.step))
-        return listing_of({plain(r * lattice.step % modulus): chance for r, chance in enumerate(chances)}, 1)
+        return weight_table_of({plain(r * lattice.step % modulus): chance for r, chance in enumerate(chances)}, 1)
 
 
 def on_one_lattice(
@@ -167,5 +169,5 @@ def require_convergence(function: RationalFunction, radius: Number) -> None:
         return
     outwards = bool(radius > 1)
     bottom = (function.up if outwards else function.down) * function.both
-    if bottom.degree() and not symbolic.letters_of(tuple(bottom.coeffs())) and symbolic.has_root(bottom, 1, radius):
+    if bottom.degree() and not symbolic.free_symbols(tuple(bottom.coeffs())) and symbolic.has_root(bottom, 1, radius):
         raise SymdiceError("the generating function does not converge at this point; ask for it in a symbol")

@@ -1,7 +1,7 @@
 """The contract of a law, which is one way to hold a distribution. docs/design.md says how to add one.
 
 A law names its `parts`, which are laws, and its other `details`; it can be `rebuilt` from changed ones. Equality of
-structure, depth and substitution follow. It gives its `listing` or its `function`, from which every question has a
+structure, depth and substitution follow. It gives its `weight_table` or its `function`, from which every question has a
 default answer, and overrides the questions that it can answer more quickly.
 """
 
@@ -29,7 +29,7 @@ from symdice.laws.existence import gathered
 from symdice.laws.generating_function import GeneratingFunction, on_one_lattice
 from symdice.laws.outcomes import Operand, Vector, added_up, as_number, is_infinite, plus, raised, remainder, times
 from symdice.laws.quantiles import WIDE, far_quantile
-from symdice.laws.weight_table import Listing, Share, listing_of
+from symdice.laws.weight_table import UnreducedProbability, WeightTable, weight_table_of
 
 T = TypeVar("T")
 L = TypeVar("L", bound="Law")
@@ -83,7 +83,7 @@ def _ask_parts(law: "Law", key: tuple[Operand, ...]) -> None:
     meter = Meter("the table of a die nested this deep", "Its moments need no table")
     for done, node in enumerate(below):
         found = getattr(node, key[0])(*key[1:])
-        if isinstance(found, Listing):  # the tables above this one are seldom smaller
+        if isinstance(found, WeightTable):  # the tables above this one are seldom smaller
             seconds = len(found.weights) * (CALL + bits_of(found.total) * 6 * BIT)
             require(meter.what, meter.seconds + seconds * (len(below) - done), advice=meter.advice)
             meter.charge(seconds)
@@ -101,7 +101,7 @@ class Law:  # not an ABC, whose isinstance is slow
     finite = True
     symbolic = False  # some part is not rational
     symbolic_outcomes = False
-    shaped = False  # a number of dice or faces is a symbol, so there is no listing
+    has_symbolic_size = False  # a number of dice or faces is a symbol, so there is no listing
     encloses_any_outcome = False  # `digits` works though the outcomes are no numbers
     encloses = False  # it is finite, and yet has an `enclosure`
     _hash: int | None = None
@@ -120,7 +120,7 @@ class Law:  # not an ABC, whose isinstance is slow
             if part.symbolic:
                 self.symbolic = True
                 self.symbolic_outcomes |= part.symbolic_outcomes
-                self.shaped |= part.shaped
+                self.has_symbolic_size |= part.has_symbolic_size
 
     # Structure
 
@@ -167,22 +167,22 @@ class Law:  # not an ABC, whose isinstance is slow
 
     @once
     def letters(self) -> frozenset[Formula]:
-        own = symbolic.letters_of(self.details()) if self.symbolic else frozenset()
+        own = symbolic.free_symbols(self.details()) if self.symbolic else frozenset()
         return own.union(*(part.letters() for part in self.parts if part.symbolic))
 
     # The two forms, of which a law overrides at least one
 
     @once
-    def listing(self) -> Listing:
+    def weight_table(self) -> WeightTable:
         """Every outcome with its weight."""
-        self.require_listing()
-        return listing_of(self.function().window(None, None).weights, 1)
+        self.require_table()
+        return weight_table_of(self.function().window(None, None).weights, 1)
 
     @once
     def function(self) -> GeneratingFunction:
-        return GeneratingFunction.of(self.listing())
+        return GeneratingFunction.of(self.weight_table())
 
-    def require_listing(self) -> None:
+    def require_table(self) -> None:
         if not self.finite and self.zero:
             raise SymdiceError(
                 "this needs every outcome, and a component of these vectors is unbounded. They have pmf, marginal, "
@@ -193,33 +193,33 @@ class Law:  # not an ABC, whose isinstance is slow
                 f"this needs every outcome, and {self.describe()} has no last one. It has pmf, cdf, sf, ppf, moments, "
                 "sums and comparisons; for anything else cut it explicitly, with .clip(high=...) or .explode(times=...)"
             )
-        if self.shaped:
+        if self.has_symbolic_size:
             self.refuse("the list of outcomes")
 
     def refuse(self, what: str) -> NoReturn:
         raise NoClosedForm(f"{what} of {self.describe()}")
 
-    def _form(self) -> Listing | GeneratingFunction:
-        return self.listing() if self.finite else self.function()
+    def _form(self) -> WeightTable | GeneratingFunction:
+        return self.weight_table() if self.finite else self.function()
 
     # Questions
 
-    def share(self, relation: Relation, x: Outcome) -> Share:
+    def share(self, relation: Relation, x: Outcome) -> UnreducedProbability:
         """The weight of the outcomes in this relation to any value."""
         if not self.numeric or is_rational(x):
             return self.weigh(relation, x)
         if not is_number(x):
             if relation != "==":
                 raise TypeError(f"the outcomes of {self.describe()} are numbers, unlike {brief(x)}")
-            return Share(0, 1)
-        if symbolic.letters_of(x) or self.symbolic_outcomes or (lattice := self.lattice()) is None:
-            return Share(scalar(self.formula(relation, x, False)), 1)
+            return UnreducedProbability(0, 1)
+        if symbolic.free_symbols(x) or self.symbolic_outcomes or (lattice := self.lattice()) is None:
+            return UnreducedProbability(scalar(self.formula(relation, x, False)), 1)
         if is_rational(value := symbolic.simplest(x)):
             return self.weigh(relation, value)
         below = lattice.offset + lattice.unit * symbolic.floor_of((x - lattice.offset) / lattice.unit)
-        return Share(0, 1) if relation == "==" else self.weigh("<=", below)
+        return UnreducedProbability(0, 1) if relation == "==" else self.weigh("<=", below)
 
-    def weigh(self, relation: Relation, x: Operand) -> Share:
+    def weigh(self, relation: Relation, x: Operand) -> UnreducedProbability:
         """The same where x is rational, or the outcomes are not numbers."""
         return self._form().weigh(relation, x)
 
@@ -260,12 +260,12 @@ class Law:  # not an ABC, whose isinstance is slow
 
         found = self.share(relation, x)
         value = (found.opposite if opposite else found).chance
-        if isinstance(value, Element) and symbolic.letters_of(value):
+        if isinstance(value, Element) and symbolic.free_symbols(value):
             raise SymdiceError("digits= needs numbers in place of symbols")
         near = symbolic.significant(value, digits) if isinstance(value, Element) else value
         return ratio_digits(near.numerator, near.denominator, digits)
 
-    def window(self, low: Operand, high: Operand) -> Listing:
+    def window(self, low: Operand, high: Operand) -> WeightTable:
         """The outcomes between two ends, of which either may be None."""
         return self._form().window(low, high)
 
@@ -286,11 +286,11 @@ class Law:  # not an ABC, whose isinstance is slow
 
     def factors(self) -> tuple[Lattice, list[Factor]]:
         """The generating function of the counts, as x^offset · ∏ factor(x^step)."""
-        return self.listing().factors
+        return self.weight_table().factors
 
     def quantile(self, q: Rational) -> Outcome:
         if self.finite:
-            return self.listing().quantile(q)
+            return self.weight_table().quantile(q)
         if q in (0, 1):
             return cast(Outcome, self.bounds()[int(q)])
         if self.symbolic:
@@ -339,13 +339,13 @@ class Law:  # not an ABC, whose isinstance is slow
     @backstop()
     def modes(self) -> tuple[Outcome, ...]:
         if self.finite:
-            return self.listing().modes()
+            return self.weight_table().modes()
         (lattice, centre), least = self._centre(), self.bounds()[0]
         centre, reach = centre if is_infinite(least) else least, 4 * lattice.step
         while True:
             window = self.window(centre - reach, centre + reach)
             if modes := window.modes() if window.weights else ():
-                most = Share(window.weights[modes[0]], window.total).chance
+                most = UnreducedProbability(window.weights[modes[0]], window.total).chance
                 below = self.weigh("<", centre - reach).chance
                 if sign(most - below) > 0 and self._less_likely_beyond(centre + reach, most):
                     return modes
@@ -356,7 +356,7 @@ class Law:  # not an ABC, whose isinstance is slow
 
     def _tail_stays_below(self, outcome: Rational, most: Scalar) -> bool:
         lattice, function = self.function()
-        if function.bottom.degree() > _SHORT_RECURRENCE:
+        if function.denominator.degree() > _SHORT_RECURRENCE:
             return False
         return sign(function.stays_below(int(lattice.position(outcome) // 1) + 1, most)) > 0
 
@@ -364,21 +364,25 @@ class Law:  # not an ABC, whose isinstance is slow
         """The generating function of the probabilities; `closed` sums each geometric series."""
         if not self.finite:
             return self.function().at(x)
-        listing = self.listing()
-        terms = listing.numbers("a generating function").items()
-        return added_up(chance(weight, listing.total) * raised(x, as_number(outcome)) for outcome, weight in terms)
+        weight_table = self.weight_table()
+        terms = weight_table.numbers("a generating function").items()
+        return added_up(chance(weight, weight_table.total) * raised(x, as_number(outcome)) for outcome, weight in terms)
 
     def gf(self, x: Number, closed: bool) -> Number:
         """That of the counts."""
-        listing = self.listing()
-        listing.numbers("a generating function")
-        return added_up(number(weight) * raised(x, as_number(outcome)) for outcome, weight in listing.listed.items())
+        weight_table = self.weight_table()
+        weight_table.numbers("a generating function")
+        return added_up(
+            number(weight) * raised(x, as_number(outcome)) for outcome, weight in weight_table.listed.items()
+        )
 
-    def remainders(self, modulus: Rational) -> Listing:
+    def remainders(self, modulus: Rational) -> WeightTable:
         if not self.finite:
             return self.function().remainders(modulus)
-        listing = self.listing()
-        return listing.relabelled([remainder(as_number(outcome), modulus) for outcome in listing.numbers("%")])
+        weight_table = self.weight_table()
+        return weight_table.relabelled(
+            [remainder(as_number(outcome), modulus) for outcome in weight_table.numbers("%")]
+        )
 
     def rolling(self, count: int, rng: Random) -> Rolling:
         """The total of this many rolls."""
@@ -386,8 +390,8 @@ class Law:  # not an ABC, whose isinstance is slow
         if not self.finite:
             return sum(self._inverted(rng) for _ in range(count))
         if count == 1:
-            return self.listing().roll(rng)
-        return functools.reduce(plus, (times(x, n) for x, n in self.listing().tally(count, rng).items()), 0)
+            return self.weight_table().roll(rng)
+        return functools.reduce(plus, (times(x, n) for x, n in self.weight_table().tally(count, rng).items()), 0)
 
     def _inverted(self, rng: Random) -> Rational:
         """Invert the `cdf` at a uniform number, drawing as many of its bits as it takes to decide."""
@@ -402,7 +406,7 @@ class Law:  # not an ABC, whose isinstance is slow
 
     def roll_seconds(self, count: float) -> float:
         """The cost of `rolling`."""
-        return self.listing().tally_seconds(count) if self.finite else capped(count) * 100 * CALL
+        return self.weight_table().tally_seconds(count) if self.finite else capped(count) * 100 * CALL
 
 
 def roll(law: Law, rng: Random) -> Outcome:

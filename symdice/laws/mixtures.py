@@ -14,7 +14,7 @@ from typing import cast
 
 from symdice import symbolic
 from symdice.algebra import balls
-from symdice.algebra.field import Element, Scalar, Weight, bits_of, share, total
+from symdice.algebra.field import Element, Scalar, Weight, bits_of, quotient, total
 from symdice.algebra.lattice import INTEGERS, Lattice, Relation
 from symdice.algebra.polynomials.expand import Expansion, composition_method
 from symdice.algebra.scalars import Formula, Number, Outcome, Rational, common_step, is_rational
@@ -23,7 +23,7 @@ from symdice.budget import Method, require
 from symdice.costs import CALL, TERM, capped
 from symdice.errors import SymdiceError, TooLarge
 from symdice.laws.addition import add, repeat
-from symdice.laws.explicit import Listed, certain, checked, listed, value_of
+from symdice.laws.explicit import FiniteLaw, certain, checked, finite_law, value_of
 from symdice.laws.generating_function import GeneratingFunction
 from symdice.laws.law import SHALLOW, Change, Law, Rolling, once
 from symdice.laws.moments import composed_cumulants, mixed_cumulants
@@ -31,13 +31,13 @@ from symdice.laws.outcomes import Bound, Operand, added_up, as_number, bound_tim
 from symdice.laws.sums import affine, bracketed, common_terms, number_of_dice
 from symdice.laws.unexpanded_sums import listing_on
 from symdice.laws.vectors import weigh_unbounded
-from symdice.laws.weight_table import Listing, Share, listing_of
+from symdice.laws.weight_table import UnreducedProbability, WeightTable, weight_table_of
 
 _FEW_PARTS = 50  # these are asked one by one, which needs no listing
 
 
 def mix(pairs: Iterable[tuple[Law | Outcome, Weight]], whole: Weight | None = None) -> Law:
-    """The law that gives each part, a law or a plain outcome, its weight. `whole` is as for `listing_of`."""
+    """The law that gives each part, a law or a plain outcome, its weight. `whole` is as for `weight_table_of`."""
     laws: dict[Law, Weight] = {}
     outcomes, weights = [], []
     for part, weight in (pairs := list(pairs)):
@@ -47,14 +47,14 @@ def mix(pairs: Iterable[tuple[Law | Outcome, Weight]], whole: Weight | None = No
         elif weight:
             laws[part] = laws.get(part, 0) + weight
     if not laws:
-        return listed(merged(outcomes, weights), whole)
+        return finite_law(merged(outcomes, weights), whole)
     if outcomes and isinstance(outcomes[0], str):  # text keeps its place among the outcomes of the dice
         return mix(((part if isinstance(part, Law) else certain(part), weight) for part, weight in pairs), whole)
     if any(weights):
-        rest = listed(merged(outcomes, weights))
+        rest = finite_law(merged(outcomes, weights))
         laws[rest] = laws.get(rest, 0) + sum(weights)
-    if all(type(law) is Listed for law in laws):
-        return Listed(_mixed_listing(laws))
+    if all(type(law) is FiniteLaw for law in laws):
+        return FiniteLaw(_mixed_listing(laws))
     first = next(iter(laws))
     if first.depth > SHALLOW and all(law.numeric for law in laws):
         shared, rests = common_terms(list(laws))
@@ -63,28 +63,31 @@ def mix(pairs: Iterable[tuple[Law | Outcome, Weight]], whole: Weight | None = No
     return first if len(laws) == 1 and (first.symbolic or not first.finite or first.depth > SHALLOW) else Mixture(laws)
 
 
-def _mixed_listing(laws: Mapping[Law, Weight]) -> Listing:
+def _mixed_listing(laws: Mapping[Law, Weight]) -> WeightTable:
     """Over ℚ, the parts' weights times their chances, over the least common denominator."""
-    listings = [(law.listing(), weight) for law, weight in laws.items()]
-    shares = [share(weight, listing.total) for listing, weight in listings]
+    listings = [(law.weight_table(), weight) for law, weight in laws.items()]
+    shares = [quotient(weight, weight_table.total) for weight_table, weight in listings]
     rationals = [each for each in shares if not isinstance(each, Element)]
-    rational = len(rationals) == len(shares) and all(listing.field.rational for listing, _ in listings)
+    rational = len(rationals) == len(shares) and all(weight_table.field.rational for weight_table, _ in listings)
     common, scales = 1, list[Weight](shares)
     if rational:
         bottoms = [int(each.q) for each in rationals]
         common = math.lcm(*bottoms)
         scales = [int(each.p) * (common // bottom) for each, bottom in zip(rationals, bottoms)]
-    require("this mixture", sum(len(listing.weights) for listing, _ in listings) * (CALL + bits_of(scales[0]) / 1e10))
+    require(
+        "this mixture",
+        sum(len(weight_table.weights) for weight_table, _ in listings) * (CALL + bits_of(scales[0]) / 1e10),
+    )
     weights: dict[Outcome, Weight] = {}
-    for (listing, _), scale in zip(listings, scales):
-        for outcome, weight in listing.weights.items():
+    for (weight_table, _), scale in zip(listings, scales):
+        for outcome, weight in weight_table.weights.items():
             weights[outcome] = weights.get(outcome, 0) + weight * scale
     if rational and (excess := math.gcd(common, *cast("Iterable[int]", weights.values()))) > 1:
         weights = {outcome: cast(int, weight) // excess for outcome, weight in weights.items()}
     return (
-        listing_of(weights, total(laws.values()))
+        weight_table_of(weights, total(laws.values()))
         if any(law.symbolic for law in laws) or not rational
-        else Listing(weights)
+        else WeightTable(weights)
     )
 
 
@@ -107,18 +110,18 @@ class Mixture(Law):
     def describe(self) -> str:
         return (
             f"<Die: a mixture of {len(self.parts)} dice>"
-            if self.numeric or self.depth > 1 or not self.finite or self.shaped
-            else self.listing().describe()
+            if self.numeric or self.depth > 1 or not self.finite or self.has_symbolic_size
+            else self.weight_table().describe()
         )
 
     @once
     def _chances(self) -> list[tuple[Law, Scalar]]:
         whole = total(self.weights.values())
-        return [(law, share(weight, whole)) for law, weight in self.weights.items()]
+        return [(law, quotient(weight, whole)) for law, weight in self.weights.items()]
 
     @once
-    def listing(self) -> Listing:
-        self.require_listing()
+    def weight_table(self) -> WeightTable:
+        self.require_table()
         return _mixed_listing(self.weights)
 
     @once
@@ -127,13 +130,13 @@ class Mixture(Law):
         lattice = Lattice.joined(*(part.lattice for part, _ in parts))
         return GeneratingFunction(lattice, reduce(operator.add, (part.on(lattice) * chance for part, chance in parts)))
 
-    def weigh(self, relation: Relation, x: Operand) -> Share:
+    def weigh(self, relation: Relation, x: Operand) -> UnreducedProbability:
         if self.depth > SHALLOW:
             return super().weigh(relation, x)
-        if len(self.parts) > _FEW_PARTS and self.finite and not self.shaped:
+        if len(self.parts) > _FEW_PARTS and self.finite and not self.has_symbolic_size:
             with suppress(TooLarge):
-                return Share(super().weigh(relation, x).chance, 1)
-        return Share(total(chance * law.share(relation, x).chance for law, chance in self._chances()), 1)
+                return UnreducedProbability(super().weigh(relation, x).chance, 1)
+        return UnreducedProbability(total(chance * law.share(relation, x).chance for law, chance in self._chances()), 1)
 
     def enclosure(self, relation: Relation, x: Rational, bits: int, *, opposite: bool) -> int | balls.Ball:
         if self.depth > SHALLOW or len(self.parts) > _FEW_PARTS:
@@ -156,7 +159,7 @@ class Mixture(Law):
     @once
     def bounds(self) -> tuple[Bound, Bound]:
         if not self.numeric:
-            return self.listing().bounds()
+            return self.weight_table().bounds()
         lows, highs = zip(*(law.bounds() for law in self.parts))
         return extreme(lows, greatest=False), extreme(highs, greatest=True)
 
@@ -165,10 +168,10 @@ class Mixture(Law):
         lattices = [law.lattice() for law in self.parts]
         return None if None in lattices else Lattice.joined(*cast("list[Lattice]", lattices))
 
-    def remainders(self, modulus: Rational) -> Listing:
-        if self.depth > SHALLOW or not self.shaped:
+    def remainders(self, modulus: Rational) -> WeightTable:
+        if self.depth > SHALLOW or not self.has_symbolic_size:
             return super().remainders(modulus)
-        return mix((Listed(law.remainders(modulus)), weight) for law, weight in self.weights.items()).listing()
+        return mix((FiniteLaw(law.remainders(modulus)), weight) for law, weight in self.weights.items()).weight_table()
 
     def pgf(self, x: Number, closed: bool) -> Number:
         if self.depth > SHALLOW:
@@ -176,8 +179,8 @@ class Mixture(Law):
         return added_up(number(chance) * law.pgf(x, closed) for law, chance in self._chances())
 
     @once
-    def _chooser(self) -> Listing:
-        return listing_of(dict(enumerate(self.weights.values())))
+    def _chooser(self) -> WeightTable:
+        return weight_table_of(dict(enumerate(self.weights.values())))
 
     def rolling(self, count: int, rng: Random) -> Rolling:
         totals = []
@@ -197,11 +200,11 @@ def compound(count: Law, law: Law) -> Law:
     if not count.is_whole or (is_rational(low := count.bounds()[0]) and low < 0) or low == -math.inf:
         raise SymdiceError(f"a number of dice must be whole and at least 0, unlike some outcomes of {count.describe()}")
     if not law.numeric and law.zero is None:
-        return mix((repeat(number_of_dice(n), law), weight) for n, weight in count.listing().weights.items())
+        return mix((repeat(number_of_dice(n), law), weight) for n, weight in count.weight_table().weights.items())
     if not (count.finite and law.finite):
         if count.bounds() == (0, 0) or (law.numeric and law.bounds() == (0, 0)):
             return certain(law.zero or 0)
-        if law.numeric and type(law) is Listed and len(law.listing().weights) == 1:
+        if law.numeric and type(law) is FiniteLaw and len(law.weight_table().weights) == 1:
             return affine(count, as_number(value_of(law)))
     return Compound(count, law)
 
@@ -211,7 +214,7 @@ class Compound(Law):
         self.count, self.law = count, law
         self._stands_on([count, law])
         self.numeric, self.zero = law.numeric, law.zero
-        self.shaped |= count.symbolic_outcomes
+        self.has_symbolic_size |= count.symbolic_outcomes
 
     def details(self) -> Hashable:
         return ()
@@ -234,7 +237,7 @@ class Compound(Law):
 
     @once
     def _as_mixture(self) -> Law:
-        counts = self.count.listing().weights
+        counts = self.count.weight_table().weights
         require("this random number of dice", len(counts) * 100 * CALL)
         return mix((repeat(number_of_dice(n), self.law), weight) for n, weight in counts.items())
 
@@ -242,7 +245,7 @@ class Compound(Law):
         """Over ℚ, one polynomial put into the other, unless they are mostly gaps."""
         if self.symbolic or not self.numeric:
             return None
-        counts, faces = (cast("Mapping[int, int]", law.listing().rationals("a sum")) for law in self.parts)
+        counts, faces = (cast("Mapping[int, int]", law.weight_table().rationals("a sum")) for law in self.parts)
         step, most = common_step(faces) or 1, max(counts)
         shift = max(0, -(min(faces) // step))
         low = -shift * most * step
@@ -253,33 +256,33 @@ class Compound(Law):
         return Lattice(low, step), method
 
     @once
-    def listing(self) -> Listing:
-        self.require_listing()
+    def weight_table(self) -> WeightTable:
+        self.require_table()
         if (composition := self._composition()) is None:
-            return self._as_mixture().listing()
+            return self._as_mixture().weight_table()
         lattice, method = composition
         exponents, weights = method.execute("the table of this random number of dice", "Its moments need no table")
-        excess = math.gcd(cast(int, self.law.listing().total) ** int(self.count.bounds()[1]), *weights)
+        excess = math.gcd(cast(int, self.law.weight_table().total) ** int(self.count.bounds()[1]), *weights)
         return listing_on(lattice, (exponents, [weight // excess for weight in weights]))
 
     @once
     def function(self) -> GeneratingFunction:
         if self.finite or not self.numeric:
-            return GeneratingFunction.of(self.listing())
+            return GeneratingFunction.of(self.weight_table())
         inner = self.law.function()
         lattice = Lattice(0, 0).joined(inner.lattice)
         return GeneratingFunction(lattice, self.count.function().on(INTEGERS).at(inner.on(lattice)))
 
     @once
     def _is_asked_by_parts(self) -> bool:
-        if not self.count.finite or self.count.shaped or self.depth > SHALLOW:
+        if not self.count.finite or self.count.has_symbolic_size or self.depth > SHALLOW:
             return False
-        if self.shaped or self.symbolic_outcomes:
+        if self.has_symbolic_size or self.symbolic_outcomes:
             return True
-        few = self.finite and len(self.count.listing().weights) <= _FEW_PARTS
+        few = self.finite and len(self.count.weight_table().weights) <= _FEW_PARTS
         return few and ((composition := self._composition()) is None or composition[1].seconds > 1)
 
-    def weigh(self, relation: Relation, x: Operand) -> Share:
+    def weigh(self, relation: Relation, x: Operand) -> UnreducedProbability:
         if relation == "==" and self.zero is not None and not self.finite:
             return weigh_unbounded(self, x)
         return self._as_mixture().weigh(relation, x) if self._is_asked_by_parts() else super().weigh(relation, x)
@@ -296,7 +299,7 @@ class Compound(Law):
     @once
     def bounds(self) -> tuple[Bound, Bound]:
         if not self.numeric:
-            return self.listing().bounds()
+            return self.weight_table().bounds()
         corners = [bound_times(as_number(n), as_number(end)) for n in self.count.bounds() for end in self.law.bounds()]
         return extreme(corners, greatest=False), extreme(corners, greatest=True)
 
@@ -310,7 +313,7 @@ class Compound(Law):
     def pgf(self, x: Number, closed: bool) -> Number:
         if self.depth > SHALLOW:
             return super().pgf(x, closed)
-        if not self.count.finite and (size := abs(x)) != x and not symbolic.letters_of(x):
+        if not self.count.finite and (size := abs(x)) != x and not symbolic.free_symbols(x):
             self.pgf(size, closed)  # terms of both signs may hide that the series diverges
         return self.count.pgf(self.law.pgf(x, closed), closed and not self.law.symbolic)  # which may be 1
 

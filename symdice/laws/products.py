@@ -14,7 +14,7 @@ from symdice.algebra.scalars import is_rational, plain
 from symdice.budget import require
 from symdice.costs import CALL, capped
 from symdice.errors import SymdiceError
-from symdice.laws.explicit import Listed, certain, constant_of
+from symdice.laws.explicit import FiniteLaw, certain, constant_of
 from symdice.laws.law import SHALLOW, Change, Law, Rolling, once, require_moment
 from symdice.laws.mixtures import mix
 from symdice.laws.moments import cumulants_from_moments, moments_from_cumulants
@@ -22,7 +22,7 @@ from symdice.laws.outcomes import Bound, Operand, as_number, bound_times, divide
 from symdice.laws.sums import affine
 from symdice.laws.uniform import Uniform
 from symdice.laws.vectors import linear_image
-from symdice.laws.weight_table import Listing, Share, combined
+from symdice.laws.weight_table import UnreducedProbability, WeightTable, combined
 
 _MULTIPLIED_AT_ONCE = 100  # outcomes on each side
 _ASKED_SINGLY = 100  # chances; after so many, the listing is worth making
@@ -52,27 +52,29 @@ class Monomial(Law):
         return "<Die: a product of rolls>"
 
     @once
-    def listing(self) -> Listing:
+    def weight_table(self) -> WeightTable:
         if not self.finite:
             raise SymdiceError(
                 "a product or power of unbounded dice has only moments and samples; "
                 "for anything else cut its factors first, with .clip(high=...) or .explode(times=...)"
             )
         result, *later = (
-            law.listing() if n == 1 else combined(law.listing(), certain(n).listing(), raised, "**")
+            law.weight_table() if n == 1 else combined(law.weight_table(), certain(n).weight_table(), raised, "**")
             for law, n in self.powers
         )
-        for place, listing in enumerate(later):
-            require("this product", (len(later) - place) * len(result.weights) * len(listing.weights) * CALL / 2)
-            result = combined(result, listing, times, "*")
+        for place, weight_table in enumerate(later):
+            require("this product", (len(later) - place) * len(result.weights) * len(weight_table.weights) * CALL / 2)
+            result = combined(result, weight_table, times, "*")
         return result
 
-    def weigh(self, relation: Relation, x: Operand) -> Share:
+    def weigh(self, relation: Relation, x: Operand) -> UnreducedProbability:
         """Of two rolls, each outcome of one sets a bound for the other."""
         if self.symbolic or not self.finite or [n for _, n in self.powers] != [1, 1] or self._asked > _ASKED_SINGLY:
             return super().weigh(relation, x)
         self._asked += 1
-        few, many = sorted((law.listing() for law in self.parts), key=lambda listing: len(listing.weights))
+        few, many = sorted(
+            (law.weight_table() for law in self.parts), key=lambda weight_table: len(weight_table.weights)
+        )
 
         def given(factor: Operand) -> Weight:
             if not factor:
@@ -81,14 +83,16 @@ class Monomial(Law):
                 return many.weigh(relation, divided(x, factor)).weight
             return many.weigh("<" if relation == "<=" else "<=", divided(x, factor)).opposite.weight
 
-        return Share(sum(weight * given(factor) for factor, weight in few.weights.items()), few.total * many.total)
+        return UnreducedProbability(
+            sum(weight * given(factor) for factor, weight in few.weights.items()), few.total * many.total
+        )
 
     @once
     def cumulants(self, order: int) -> list[Scalar]:
         rows = []
         for law, n in self.powers:
-            if n * order > 50 and law.finite and not law.shaped:
-                return self.listing().cumulants(order)
+            if n * order > 50 and law.finite and not law.has_symbolic_size:
+                return self.weight_table().cumulants(order)
             require_moment(law, n * order)
             rows.append(moments_from_cumulants(law.cumulants(n * order))[::n])
         return cumulants_from_moments(list(map(product, zip(*rows))))
@@ -97,7 +101,7 @@ class Monomial(Law):
     def bounds(self) -> tuple[Bound, Bound]:
         ends = [(law.bounds(), n) for law, n in self.powers]
         if not all(is_rational(low) and low >= 0 for (low, _), _ in ends):
-            return self.listing().bounds()
+            return self.weight_table().bounds()
         highs = [high if is_infinite(high) else raised(high, n) for (_, high), n in ends]
         return plain(math.prod(raised(low, n) for (low, _), n in ends)), reduce(bound_times, highs)
 
@@ -105,7 +109,7 @@ class Monomial(Law):
     def lattice(self) -> Lattice | None:
         if all(law.is_whole for law in self.parts):
             return INTEGERS
-        return self.listing().lattice if self.finite and not self.shaped else None
+        return self.weight_table().lattice if self.finite and not self.has_symbolic_size else None
 
     def rolling(self, count: int, rng: Random) -> Rolling:
         result = 0
@@ -123,8 +127,8 @@ class Monomial(Law):
 
 def _is_small(law: Law) -> bool:
     if type(law) is Uniform:
-        return not law.shaped and law.faces <= _MULTIPLIED_AT_ONCE
-    return type(law) is Listed and len(law.listing().weights) <= _MULTIPLIED_AT_ONCE
+        return not law.has_symbolic_size and law.faces <= _MULTIPLIED_AT_ONCE
+    return type(law) is FiniteLaw and len(law.weight_table().weights) <= _MULTIPLIED_AT_ONCE
 
 
 def multiply(left: Law, right: Law) -> Law:
@@ -135,10 +139,10 @@ def multiply(left: Law, right: Law) -> Law:
             if law.zero is not None and is_rational(scale):
                 return linear_image(law, lambda vector: times(vector, scale))
     if not (left.numeric and right.numeric) or (_is_small(left) and _is_small(right)):
-        return Listed(combined(left.listing(), right.listing(), times, "*"))
+        return FiniteLaw(combined(left.weight_table(), right.weight_table(), times, "*"))
     for law, other in ((left, right), (right, left)):
-        if (law.shaped or not law.finite) and other.finite and not other.shaped:
-            scales = other.listing().numbers("a product").items()
+        if (law.has_symbolic_size or not law.finite) and other.finite and not other.has_symbolic_size:
+            scales = other.weight_table().numbers("a product").items()
             return mix((affine(law, as_number(scale)), weight) for scale, weight in scales)
     return Monomial([pair for law in (left, right) for pair in (law.powers if type(law) is Monomial else [(law, 1)])])
 
@@ -147,7 +151,7 @@ def power(left: Law, right: Law) -> Law:
     n = constant_of(right)
     if left.numeric and type(n) is int and n > 0 and not _is_small(left):
         return Monomial([(left, n)]) if n > 1 else left
-    return Listed(combined(left.listing(), right.listing(), raised, "**"))
+    return FiniteLaw(combined(left.weight_table(), right.weight_table(), raised, "**"))
 
 
 def negate(law: Law) -> Law:

@@ -6,7 +6,7 @@ An explosion is a geometric number of rolls known to explode, and then one known
 from collections.abc import Callable, Collection, Mapping
 from typing import TypeAlias
 
-from symdice.algebra.field import Weight, bits_of, share, total
+from symdice.algebra.field import Weight, bits_of, quotient, total
 from symdice.algebra.scalars import Outcome, brief, is_rational
 from symdice.boundary import scalar
 from symdice.budget import require
@@ -18,13 +18,13 @@ from symdice.laws.conditioning import among
 from symdice.laws.display_names import renamed
 from symdice.laws.eventually_constant import Far, passing, settled
 from symdice.laws.existence import gathered
-from symdice.laws.explicit import Listed, certain, geometric, listed
+from symdice.laws.explicit import FiniteLaw, certain, finite_law, geometric
 from symdice.laws.law import Change, Law
 from symdice.laws.mixtures import Mixture, compound, mix
 from symdice.laws.outcomes import Operand, are_equal, has_symbols
 from symdice.laws.sums import affine
 from symdice.laws.uniform import Uniform
-from symdice.laws.weight_table import Listing, listing_of
+from symdice.laws.weight_table import WeightTable, weight_table_of
 
 Test: TypeAlias = Callable[[Operand], object]
 Score: TypeAlias = Callable[[Operand], Law | Outcome]
@@ -61,38 +61,38 @@ class Among:
         return True in verdicts
 
 
-def split(listing: Listing, test: Test | None) -> tuple[Weights, Weights]:
+def split(weight_table: WeightTable, test: Test | None) -> tuple[Weights, Weights]:
     """The weights that pass the test, by default the highest face, and the others."""
-    passing = {x for x in listing.weights if test(x)} if test else {list(listing.ordered)[-1]}
+    passing = {x for x in weight_table.weights if test(x)} if test else {list(weight_table.ordered)[-1]}
     return (
-        {x: weight for x, weight in listing.weights.items() if x in passing},
-        {x: weight for x, weight in listing.weights.items() if x not in passing},
+        {x: weight for x, weight in weight_table.weights.items() if x in passing},
+        {x: weight for x, weight in weight_table.weights.items() if x not in passing},
     )
 
 
 def named_chances(law: Law, test: Test | None) -> Weights | None:
     """For a law without a listing and a test that names outcomes, their chances."""
-    if (law.finite and not law.shaped) or not isinstance(test, Among):
+    if (law.finite and not law.has_symbolic_size) or not isinstance(test, Among):
         return None
     require("this list of outcomes", capped(test.size) * 10 * CALL)
     if not isinstance(test.outcomes, range):
-        listing_of(dict.fromkeys(test.outcomes, 1) or {0: 1}).require_distinct("the chance")
+        weight_table_of(dict.fromkeys(test.outcomes, 1) or {0: 1}).require_distinct("the chance")
     return {x: chance for x, chance in chances_of(law, test.outcomes).items() if chance}
 
 
 def given(law: Law, test: Test) -> Law:
     weights = named_chances(law, test)
-    if weights is None and law.numeric and not (law.finite or law.shaped):
+    if weights is None and law.numeric and not (law.finite or law.has_symbolic_size):
         if law.symbolic:
-            among(law, split(settled(law, test).listing(), test)[0])  # which demands that the test can be passed
+            among(law, split(settled(law, test).weight_table(), test)[0])  # which demands that the test can be passed
         return passing(law, test)
     if weights is None:
-        weights = split(law.listing(), test)[0]
+        weights = split(law.weight_table(), test)[0]
     return among(law, weights)
 
 
 def _scored(weights: Weights, score: Score | None) -> Law:
-    return mix((score(face), weight) for face, weight in weights.items()) if score else listed(weights)
+    return mix((score(face), weight) for face, weight in weights.items()) if score else finite_law(weights)
 
 
 def explode(law: Law, on: Test | None, times: int | None, score: Score | None, penalty: int) -> Law:
@@ -100,29 +100,29 @@ def explode(law: Law, on: Test | None, times: int | None, score: Score | None, p
     if type(law) is Uniform and not (on or score) and times is None and law.faces != 1:
         rolls = add(affine(geometric(1 / scalar(law.faces)), law.faces - penalty), Uniform(law.faces - 1))
         return renamed(rolls, f"{law.describe()}.explode(penetrate=True)") if penalty else rolls
-    listing = law.listing()
-    again, last = split(listing, on)
-    any_roll = _scored(listing.weights, score)
+    weight_table = law.weight_table()
+    again, last = split(weight_table, on)
+    any_roll = _scored(weight_table.weights, score)
     if not again:
         return any_roll
     step = add(_scored(again, score), certain(-penalty)) if penalty else _scored(again, score)
-    going, stopping, whole = sum(again.values()), sum(last.values()), listing.total
+    going, stopping, whole = sum(again.values()), sum(last.values()), weight_table.total
     if times is None:
         if not last:
             raise SymdiceError("every face explodes, so the rolling would never end; give times=")
         if not step.numeric and step.zero is None:
             raise SymdiceError("an explosion without end needs outcomes that are numbers; give score= or times=")
-        rolls = add(compound(geometric(share(going, whole)), step), _scored(last, score))
+        rolls = add(compound(geometric(quotient(going, whole)), step), _scored(last, score))
         return renamed(rolls, f"<Die: {law.describe()}, exploding on {brief(list(again))}>")
     bits = capped(times) * bits_of(whole)
-    require("this many explosions", capped(times) * len(listing.weights) * (3 * CALL + bits * 1000 * BIT))
+    require("this many explosions", capped(times) * len(weight_table.weights) * (3 * CALL + bits * 1000 * BIT))
     all_explode = add(repeat(times, step), any_roll)
     if not (last and times):
         return all_explode
-    stops = listed({k: going**k * stopping * whole ** (times - 1 - k) for k in range(times)})
+    stops = finite_law({k: going**k * stopping * whole ** (times - 1 - k) for k in range(times)})
     stopped = add(compound(stops, step), _scored(last, score))
     result = mix([(stopped, whole**times - going**times), (all_explode, going**times)])
-    return Listed(result.listing()) if result.finite and not result.shaped else result
+    return FiniteLaw(result.weight_table()) if result.finite and not result.has_symbolic_size else result
 
 
 class _Rerolled(Mixture):
@@ -149,7 +149,7 @@ class _Rerolled(Mixture):
 
 def reroll(law: Law, test: Test, times: int | None) -> Law:
     """A face is reached after 0 … `times` rerolls; one that would be rerolled, only after the last."""
-    if law.shaped and (named := named_chances(law, test)) is not None:
+    if law.has_symbolic_size and (named := named_chances(law, test)) is not None:
         return _Rerolled(law, named, times) if named and times != 0 else law
     if not law.finite and (named := named_chances(law, test)) is not None:
         rest = without(law, tuple(named))
@@ -157,21 +157,23 @@ def reroll(law: Law, test: Test, times: int | None) -> Law:
             return rest
         require("this many rerolls", 10 * schoolbook(capped(times) * bits_of(total(named.values()))))
         stays = total(named.values()) ** (times + 1)
-        return mix([(rest, 1 - stays), (listed(named), stays)])
-    listing = settled(law, test).listing()
-    again, kept = split(listing, test)
+        return mix([(rest, 1 - stays), (finite_law(named), stays)])
+    weight_table = settled(law, test).weight_table()
+    again, kept = split(weight_table, test)
     if not law.finite and (times is not None or kept):
         if not (again and kept):
             return law
-        require("this many rerolls", 10 * schoolbook(capped(times or 0) * bits_of(listing.total)))
-        still = 0 if times is None else share(total(again.values()), listing.total) ** (times + 1)
+        require("this many rerolls", 10 * schoolbook(capped(times or 0) * bits_of(weight_table.total)))
+        still = 0 if times is None else quotient(total(again.values()), weight_table.total) ** (times + 1)
         sides = (gathered(passing, law, side)[0] for side in (lambda roll: not test(roll), test))  # either may vanish
         return mix(zip(sides, (1 - still, still)))
     if times is None:
         if not kept:
             raise SymdiceError("every face is rerolled, so the rolling would never end; give times=")
-        return listed(kept)
-    going, whole = sum(again.values()), listing.total
+        return finite_law(kept)
+    going, whole = sum(again.values()), weight_table.total
     require("this many rerolls", capped(times) * 10 * schoolbook(capped(times) * bits_of(whole + going)))
     reached = sum(going**k * whole ** (times - k) for k in range(times + 1))
-    return listed({face: w * (going**times if face in again else reached) for face, w in listing.weights.items()})
+    return finite_law(
+        {face: w * (going**times if face in again else reached) for face, w in weight_table.weights.items()}
+    )

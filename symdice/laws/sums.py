@@ -25,10 +25,10 @@ from symdice.algebra.scalars import (
     common_step,
     exact,
     fraction,
+    integer_argument,
     is_rational,
     is_sympy,
     plain,
-    whole,
 )
 from symdice.boundary import scalar, sign
 from symdice.budget import require
@@ -36,7 +36,7 @@ from symdice.costs import TERM, capped
 from symdice.errors import NoClosedForm, SymdiceError
 from symdice.laws.display_names import as_written
 from symdice.laws.existence import symbolic_count
-from symdice.laws.explicit import Listed, certain, is_certain, listed, value_of
+from symdice.laws.explicit import FiniteLaw, certain, finite_law, is_certain, value_of
 from symdice.laws.generating_function import GeneratingFunction, on_one_lattice
 from symdice.laws.law import SHALLOW, Change, Law, Rolling, once
 from symdice.laws.outcomes import (
@@ -54,7 +54,7 @@ from symdice.laws.outcomes import (
 )
 from symdice.laws.unexpanded_sums import Unexpanded
 from symdice.laws.uniform import Uniform
-from symdice.laws.weight_table import Listing, Share, combined, listing_of
+from symdice.laws.weight_table import UnreducedProbability, WeightTable, combined, weight_table_of
 
 Terms: TypeAlias = Mapping[tuple[Law, Number], Number]  # (law, scale) → count
 Layout: TypeAlias = tuple[Number, Number, list[tuple[Factor, Number]]]  # x^offset · ∏ factor(x^step)^count
@@ -74,7 +74,7 @@ class Sum(Law):
         self._stands_on([law for law, _ in terms])
         for (_, scale), count in terms.items():
             if type(count) is not int:
-                self.symbolic = self.shaped = True
+                self.symbolic = self.has_symbolic_size = True
             if type(scale) is not int and not is_rational(scale):
                 self.symbolic = self.symbolic_outcomes = True
         if type(offset) is not int and not is_rational(offset):
@@ -148,7 +148,7 @@ class Sum(Law):
         return Lattice(offset, step), [(dict(factor.pairs), int(count)) for factor, count in powers]
 
     @once
-    def _small_listing(self, most: int) -> Listing | None:
+    def _small_listing(self, most: int) -> WeightTable | None:
         """If all its numbers are whole, and its range has at most so many steps."""
         if self.symbolic or not self.finite or type(self.offset) is not int:
             return None
@@ -156,38 +156,38 @@ class Sum(Law):
         for (law, scale), count in self.terms.items():
             if type(scale) is not int or (type(law) is Uniform and law.faces * count > most):
                 return None
-            weights = law.listing().weights
+            weights = law.weight_table().weights
             if len(weights) > most or not WHOLE.issuperset(map(type, weights)):
                 return None
             powers.append((cast("Mapping[int, int]", weights), scale, int(count)))
         found = powers_over_fields.small_product([*powers, ({self.offset: 1}, 1, 1)] if self.offset else powers, most)
-        return Listing(found, ascending_numbers=True) if found else None
+        return WeightTable(found, ascending_numbers=True) if found else None
 
     @once
-    def listing(self) -> Listing:
+    def weight_table(self) -> WeightTable:
         if self._unshifted and not self.symbolic and self.finite:
-            return _moved(self._unshifted.listing(), 1, self.offset)
+            return _moved(self._unshifted.weight_table(), 1, self.offset)
         if list(self.terms.values()) == [1] and not self.symbolic and self.finite:
             [(law, scale)] = self.terms
-            return _moved(law.listing(), scale, self.offset)
+            return _moved(law.weight_table(), scale, self.offset)
         if small := self._small_listing(_SMALL_TABLE):
             return small
         if unexpanded := self.unexpanded():
-            return unexpanded.listing()
-        self.require_listing()
+            return unexpanded.weight_table()
+        self.require_table()
         if self.symbolic_outcomes:
             return self._by_outcome()
         lattice, powers = self._weighted()
-        whole = product(total(terms.values()) ** count for terms, count in powers)
-        return listing_of(
-            {lattice.outcome(k): weight for k, weight in powers_over_fields.expanded(powers).items()}, whole
+        integer_argument = product(total(terms.values()) ** count for terms, count in powers)
+        return weight_table_of(
+            {lattice.outcome(k): weight for k, weight in powers_over_fields.expanded(powers).items()}, integer_argument
         )
 
-    def _by_outcome(self) -> Listing:
-        result = certain(self.offset).listing()
+    def _by_outcome(self) -> WeightTable:
+        result = certain(self.offset).weight_table()
         for (law, scale), count in self.terms.items():
-            listing = law.listing()
-            scaled = listing.relabelled([times(outcome, scale) for outcome in listing.weights])
+            weight_table = law.weight_table()
+            scaled = weight_table.relabelled([times(outcome, scale) for outcome in weight_table.weights])
             require("this table of symbolic outcomes", capped(count) ** 2 * len(scaled.weights) * TERM)
             for _ in range(int(count)):
                 result = combined(result, scaled, lambda a, b: exact(symbolic.expanded(plus(a, b))), "+")
@@ -196,8 +196,8 @@ class Sum(Law):
     @once
     def function(self) -> GeneratingFunction:
         if self.finite:
-            return GeneratingFunction.of(self.listing())
-        if self.shaped or self.symbolic_outcomes:
+            return GeneratingFunction.of(self.weight_table())
+        if self.has_symbolic_size or self.symbolic_outcomes:
             self.refuse("this probability")
         parts = [(law.function(), scale, count) for (law, scale), count in self.terms.items()]
         lattice, powers = on_one_lattice(self.offset, parts)
@@ -206,13 +206,13 @@ class Sum(Law):
     def summands(self) -> tuple[Number, Terms]:
         return self.offset, self.terms
 
-    def weigh(self, relation: Relation, x: Rational) -> Share:
+    def weigh(self, relation: Relation, x: Rational) -> UnreducedProbability:
         if small := self._small_listing(_SMALL_FOR_ONE):
             return small.weigh(relation, x)
         if unexpanded := self.unexpanded():
             return unexpanded.weigh(relation, x)
-        if self.shaped or self.symbolic_outcomes:
-            return Share(scalar(self.formula(relation, x, False)), 1)
+        if self.has_symbolic_size or self.symbolic_outcomes:
+            return UnreducedProbability(scalar(self.formula(relation, x, False)), 1)
         if not self.finite:
             return self._by_one_part(relation, x) or super().weigh(relation, x)
         lattice, powers = self._weighted()
@@ -220,16 +220,16 @@ class Sum(Law):
             return super().weigh(relation, x)
         k = lattice.index(relation, x)
         weight = ZERO if k is None else powers_over_fields.coefficient(powers, k, relation != "==")
-        return Share(weight, product(total(terms.values()) ** count for terms, count in powers))
+        return UnreducedProbability(weight, product(total(terms.values()) ** count for terms, count in powers))
 
     def formula(self, relation: Relation, x: Number, piecewise: bool) -> Formula:
         if self.finite:
             try:
                 return symbolic.Powers.of(*self.layout()).chance(relation, x, piecewise=piecewise)
             except NoClosedForm:
-                if not self.shaped:
+                if not self.has_symbolic_size:
                     return super().formula(relation, x, piecewise)
-        elif not (self.shaped or self.symbolic_outcomes):
+        elif not (self.has_symbolic_size or self.symbolic_outcomes):
             return super().formula(relation, x, piecewise)
         if found := self._by_one_part(relation, x) or self._by_place_value(relation, x):
             return symbolic.expression(found.chance)
@@ -263,10 +263,10 @@ class Sum(Law):
         if is_rational(scale):
             return scale > 0
         faces = [law.faces for law in self.parts if type(law) is Uniform]
-        letters = symbolic.Letters([*faces, *self.terms.values()])
+        letters = symbolic.Assumptions([*faces, *self.terms.values()])
         return any(letters.assumed(symbolic.expression(scale - least)).is_nonnegative for least in (1, *faces))
 
-    def _by_place_value(self, relation: Relation, x: Number) -> Share | None:
+    def _by_place_value(self, relation: Relation, x: Number) -> UnreducedProbability | None:
         """In m·X + d(f) with f ≤ m, as for an exploding d(m), the total tells both rolls."""
         if list(self.terms.values()) != [1, 1]:
             return None
@@ -275,25 +275,29 @@ class Sum(Law):
             return None
         if not isinstance(gap := exact(base - low.faces), int) or gap < 0:
             return None
-        return Share(scalar(symbolic.by_place_value(high.formula, base, low.faces, self.offset, relation, x)), 1)
+        return UnreducedProbability(
+            scalar(symbolic.by_place_value(high.formula, base, low.faces, self.offset, relation, x)), 1
+        )
 
-    def _by_one_part(self, relation: Relation, x: Number) -> Share | None:
+    def _by_one_part(self, relation: Relation, x: Number) -> UnreducedProbability | None:
         """Where all but one roll can be listed, ask that one about each outcome of the rest."""
-        unlisted = [(law, scale) for law, scale in self.terms if law.shaped or not law.finite]
+        unlisted = [(law, scale) for law, scale in self.terms if law.has_symbolic_size or not law.finite]
         if len(unlisted) != 1 or self.terms[unlisted[0]] != 1 or not is_rational(unlisted[0][1]):
             return None
         [(law, scale)] = unlisted
         rest = sum_of({key: count for key, count in self.terms.items() if key != unlisted[0]}, self.offset)
-        if rest.shaped or (not law.shaped and len(self.terms) > 1 and len(rest.listing().weights) > 20):
+        if rest.has_symbolic_size or (
+            not law.has_symbolic_size and len(self.terms) > 1 and len(rest.weight_table().weights) > 20
+        ):
             return None
-        listing, chances = rest.listing(), []
-        for outcome, weight in listing.numbers("a sum").items():
+        weight_table, chances = rest.weight_table(), []
+        for outcome, weight in weight_table.numbers("a sum").items():
             threshold = divided(plus(x, times(outcome, -1)), scale)
             if scale > 0 or relation == "==":
                 chances.append(weight * law.share(relation, threshold).chance)
             else:
                 chances.append(weight * law.share("<" if relation == "<=" else "<=", threshold).opposite.chance)
-        return Share(total(chances) / listing.total, 1)
+        return UnreducedProbability(total(chances) / weight_table.total, 1)
 
     def digits(self, relation: Relation, x: Outcome, digits: int, *, opposite: bool) -> object:
         if is_rational(x) and (unexpanded := self.unexpanded()):
@@ -330,7 +334,7 @@ class Sum(Law):
     def lattice(self) -> Lattice | None:
         if self.symbolic_outcomes:
             numbers = map(symbolic.expression, (self.offset, *(scale for _, scale in self.terms)))
-            counted = all(symbolic.is_whole(number, self.terms.values()) for number in numbers)
+            counted = all(symbolic.is_integer_valued(number, self.terms.values()) for number in numbers)
             return INTEGERS if counted and all(law.is_whole for law in self.parts) else None
         offset, steps = self.offset, []
         for (law, scale), count in self.terms.items():
@@ -354,10 +358,10 @@ class Sum(Law):
     def modes(self) -> tuple[Outcome, ...]:
         return unexpanded.modes() if (unexpanded := self.unexpanded()) else super().modes()
 
-    def remainders(self, modulus: Rational) -> Listing:
-        if self.shaped and self.finite and isinstance(modulus, int) and self.is_whole:
+    def remainders(self, modulus: Rational) -> WeightTable:
+        if self.has_symbolic_size and self.finite and isinstance(modulus, int) and self.is_whole:
             chances = symbolic.remainder_chances(symbolic.Powers.of(*self.layout()), abs(modulus))
-            return listing_of({r % modulus: scalar(chance) for r, chance in enumerate(chances)}, 1)
+            return weight_table_of({r % modulus: scalar(chance) for r, chance in enumerate(chances)}, 1)
         unexpanded = self.unexpanded()
         return (unexpanded and unexpanded.remainders(modulus)) or super().remainders(modulus)
 
@@ -403,7 +407,7 @@ def number_of_dice(count: object) -> Number:
         return symbolic_count(number, "the number of dice", 0)
     if is_rational(number) and number < 0:
         raise SymdiceError(f"the number of dice cannot be negative: write -({brief(-number)} @ x) to subtract them")
-    return whole(count, "the number of dice")
+    return integer_argument(count, "the number of dice")
 
 
 def _terms_of(law: Law) -> tuple[Terms, Number]:
@@ -421,7 +425,7 @@ def sum_of(terms: Terms, offset: Number) -> Law:
         return certain(offset)
     if len(terms) == 1 and offset == 0:
         [((law, scale), count)] = terms.items()
-        if count == scale == 1 and type(law) is not Listed:  # a listing may have False and True to turn into numbers
+        if count == scale == 1 and type(law) is not FiniteLaw:  # a listing may have False and True to turn into numbers
             return law
     return Sum(terms, offset)
 
@@ -452,11 +456,11 @@ def affine(law: Law, scale: Number, shift: Number = 0) -> Law:
     """scale · outcome + shift"""
     if scale == 0:
         ways: Weight = 1 if law.symbolic or not law.finite else int(law.weigh("==", 0).total)  # type: ignore[arg-type]
-        return listed({shift: ways})
-    if type(law) is Listed and len(weights := law.listing().weights) <= _SHIFTED_AT_ONCE:
+        return finite_law({shift: ways})
+    if type(law) is FiniteLaw and len(weights := law.weight_table().weights) <= _SHIFTED_AT_ONCE:
         if law.symbolic or not (is_rational(scale) and is_rational(shift)):
-            return Listed(law.listing().relabelled([plus(times(outcome, scale), shift) for outcome in weights]))
-        return Listed(_moved(law.listing(), scale, shift))
+            return FiniteLaw(law.weight_table().relabelled([plus(times(outcome, scale), shift) for outcome in weights]))
+        return FiniteLaw(_moved(law.weight_table(), scale, shift))
     terms, offset = _terms_of(law)
     if scale == 1 and (type(law) is Uniform or (type(law) is Sum and law._unshifted)):
         unshifted = getattr(law, "_unshifted", law)
@@ -474,11 +478,11 @@ def _scaled(law: Law, scale: Number) -> Law:
     return sum_of({(part, times(each, scale)): count for (part, each), count in _terms_of(law)[0].items()}, 0)
 
 
-def _moved(listing: Listing, scale: Number, shift: Number) -> Listing:
-    weights = cast("Mapping[Rational, Weight]", listing.weights)
+def _moved(weight_table: WeightTable, scale: Number, shift: Number) -> WeightTable:
+    weights = cast("Mapping[Rational, Weight]", weight_table.weights)
     if type(scale) is type(shift) is int:
-        return Listing({outcome * scale + shift: weight for outcome, weight in weights.items()})
-    return Listing({plain(outcome * scale + shift): weight for outcome, weight in weights.items()})
+        return WeightTable({outcome * scale + shift: weight for outcome, weight in weights.items()})
+    return WeightTable({plain(outcome * scale + shift): weight for outcome, weight in weights.items()})
 
 
 def repeat_numbers(count: Number, law: Law) -> Law:

@@ -22,7 +22,7 @@ from symdice.laws.moments import cumulants_from_moments, moments_from_cumulants
 from symdice.laws.outcomes import Bound, Operand, extreme, is_infinite
 from symdice.laws.sums import as_sum, bracketed
 from symdice.laws.uniform import Uniform
-from symdice.laws.weight_table import Share
+from symdice.laws.weight_table import UnreducedProbability
 
 
 def counts_of(law: Law) -> list[Number]:
@@ -35,7 +35,7 @@ class _Folded(Law):
     def __init__(self, law: Law, again: Callable[..., Law], *ends: Operand) -> None:
         self.law, self.again, self.ends = law, again, ends
         self._stands_on([law])
-        self.symbolic = self.shaped = True
+        self.symbolic = self.has_symbolic_size = True
 
     def details(self) -> Hashable:
         return self.ends
@@ -46,8 +46,8 @@ class _Folded(Law):
     def function(self) -> GeneratingFunction:
         self.refuse("the generating function")
 
-    def weigh(self, relation: Relation, x: Rational) -> Share:
-        return Share(scalar(self.formula(relation, x, False)), 1)
+    def weigh(self, relation: Relation, x: Rational) -> UnreducedProbability:
+        return UnreducedProbability(scalar(self.formula(relation, x, False)), 1)
 
     def _chance(self, relation: Relation, x: Number) -> Formula:
         """Two dice are shorter in pieces than as a sum, unless they make a trapezium."""
@@ -61,7 +61,7 @@ class _Folded(Law):
     def _rising(self) -> "symbolic.Rising | None":
         """The law, if it is a rational series that runs only upwards."""
         with suppress(SymdiceError):
-            if not (self.law.finite or self.law.shaped or is_infinite(self.law.bounds()[0])):
+            if not (self.law.finite or self.law.has_symbolic_size or is_infinite(self.law.bounds()[0])):
                 lattice, function = self.law.function()
                 return symbolic.Rising(function, lattice.offset, lattice.unit, 1)
         return None
@@ -69,7 +69,7 @@ class _Folded(Law):
     def _shortfall(self, end: Number, order: int) -> Scalar:
         """L(end)"""
         power = symbolic.expression(end) ** order
-        if (roll := self._rising()) and symbolic.letters_of(end):
+        if (roll := self._rising()) and symbolic.free_symbols(end):
             whole = power - symbolic.expression(self._own(order))
             if (found := symbolic.mean_below_by_tails(roll, end, lambda x: power - x**order, order, whole)) is not None:
                 return scalar(found)
@@ -140,7 +140,11 @@ class Clipped(_Folded):
         ends, lattice = [end for end in self.ends if end is not None], self.law.lattice()
         if all(map(is_rational, ends)):
             return lattice and lattice.joined(*(Lattice(end, 0) for end in ends))
-        return INTEGERS if self.law.is_whole and all(symbolic.is_whole(symbolic.expression(e)) for e in ends) else None
+        return (
+            INTEGERS
+            if self.law.is_whole and all(symbolic.is_integer_valued(symbolic.expression(e)) for e in ends)
+            else None
+        )
 
     def formula(self, relation: Relation, x: Number, piecewise: bool) -> Formula:
         (low, high), holds = self.ends, symbolic.holds

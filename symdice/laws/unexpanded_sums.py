@@ -14,7 +14,7 @@ from symdice.budget import Method, require
 from symdice.caching import cached
 from symdice.costs import CALL, FFT_BIT, capped
 from symdice.laws.bisection import first_true
-from symdice.laws.weight_table import Listing, Share
+from symdice.laws.weight_table import UnreducedProbability, WeightTable
 
 _SINGLE_QUESTIONS = "pmf, cdf, sf, ppf and the moments of a sum need no table"
 _DIGITS = "For correct digits in place of the fraction, use pmf, cdf or sf with digits="
@@ -23,15 +23,17 @@ _FREE_SECONDS = 300 * CALL
 _QUICK_SECONDS = 0.2
 
 
-def listing_on(lattice: Lattice, expansion: Expansion) -> Listing:
+def listing_on(lattice: Lattice, expansion: Expansion) -> WeightTable:
     (offset, step), (exponents, weights) = lattice, expansion
     if type(offset) is int and type(step) is int and step and isinstance(exponents, range):
-        return Listing(dict(zip(range(offset, offset + step * len(weights), step), weights)), ascending_numbers=True)
-    return Listing(dict(zip(map(lattice.outcome, exponents), weights)), ascending_numbers=True)
+        return WeightTable(
+            dict(zip(range(offset, offset + step * len(weights), step), weights)), ascending_numbers=True
+        )
+    return WeightTable(dict(zip(map(lattice.outcome, exponents), weights)), ascending_numbers=True)
 
 
 class Unexpanded:
-    _listing: Listing | None = None
+    _weight_table: WeightTable | None = None
     _spent = 0.0
 
     def __init__(self, lattice: Lattice, product: Product) -> None:
@@ -41,11 +43,11 @@ class Unexpanded:
     def _expansion(self) -> Method[Expansion]:
         return expansion_method(self.product)
 
-    def listing(self) -> Listing:
-        if self._listing is None:
+    def weight_table(self) -> WeightTable:
+        if self._weight_table is None:
             expansion = expansion_method(self.product).execute("the table of this sum", _SINGLE_QUESTIONS)
-            self._listing = listing_on(self.lattice, expansion)
-        return self._listing
+            self._weight_table = listing_on(self.lattice, expansion)
+        return self._weight_table
 
     def is_quick(self, seconds: float) -> bool:
         return self._expansion.fits and self._expansion.seconds < seconds
@@ -59,17 +61,17 @@ class Unexpanded:
         k = self.lattice.index(relation, x)
         return -1 if k is None else k
 
-    def weigh(self, relation: Relation, x: Rational) -> Share:
-        if self._listing is not None:
-            return self._listing.weigh(relation, x)
+    def weigh(self, relation: Relation, x: Rational) -> UnreducedProbability:
+        if self._weight_table is not None:
+            return self._weight_table.weigh(relation, x)
         product, k, cumulative = self.product, self._index(relation, x), relation != "=="
         if (k < 0 or k > product.degree - cumulative) and product.bits > 1e7:
-            return Share(int(cumulative and k >= 0), 1)
+            return UnreducedProbability(int(cumulative and k >= 0), 1)
         method = coefficient_method(product, k, cumulative)
         reduced = Method(method.seconds + product.bits * 100 * FFT_BIT, method.memory + product.bits, method.run)
         if self._prefers_listing(reduced):  # type: ignore[arg-type]
-            return self.listing().weigh(relation, x)
-        return Share(reduced.execute("this exact probability", _DIGITS), product.total())
+            return self.weight_table().weigh(relation, x)
+        return UnreducedProbability(reduced.execute("this exact probability", _DIGITS), product.total())
 
     def digits(self, relation: Relation, x: Rational, digits: int, *, opposite: bool) -> object:
         from symdice.algebra.coefficients.saddle_point import probability_digits
@@ -80,8 +82,8 @@ class Unexpanded:
         return probability_digits(product, k, cumulative, digits, coefficient_method(product, k, cumulative))
 
     def quantile(self, q: Rational, mean: Fraction, variance: Fraction) -> Outcome:
-        if self._listing is not None or self.is_quick(_QUICK_SECONDS):
-            return self.listing().quantile(q)
+        if self._weight_table is not None or self.is_quick(_QUICK_SECONDS):
+            return self.weight_table().quantile(q)
         from statistics import NormalDist  # which is slow to import
 
         deviations = NormalDist().inv_cdf(min(max(float(q), 1e-300), 1 - 1e-16))
@@ -103,14 +105,14 @@ class Unexpanded:
     def modes(self) -> tuple[Outcome, ...]:
         runs = [factor for factor in self.product.powers if isinstance(factor, Run) and factor.step == 1]
         if not runs or len(runs) < len(self.product.powers):
-            return self.listing().modes()
+            return self.weight_table().modes()
         # Fair dice rise to a plateau in the middle, wider than two only where one die outreaches all the others.
         degree = self.product.degree
         width = max(2 * max(run.degree for run in runs) - degree, degree % 2)
         require("this list of modes", capped(width) * CALL, capped(width) * 50)
         return tuple(map(self.lattice.outcome, range((degree - width) // 2, (degree + width) // 2 + 1)))
 
-    def remainders(self, modulus: Rational) -> Listing | None:
+    def remainders(self, modulus: Rational) -> WeightTable | None:
         """None where the listing is as quick."""
         if not (isinstance(modulus, int) and self.lattice.is_whole and 0 < modulus * 8 < self.product.term_count()):
             return None
@@ -119,4 +121,4 @@ class Unexpanded:
             if weight:
                 outcome = self.lattice.outcome(k) % modulus
                 weights[outcome] = weights.get(outcome, 0) + weight
-        return Listing(weights)
+        return WeightTable(weights)

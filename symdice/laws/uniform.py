@@ -11,14 +11,24 @@ from symdice import symbolic
 from symdice.algebra.field import Scalar
 from symdice.algebra.lattice import INTEGERS, Lattice, Relation
 from symdice.algebra.polynomials.product import Factor, Run
-from symdice.algebra.scalars import Formula, Number, Outcome, Rational, bernoulli, brief, exact, is_sympy, whole
+from symdice.algebra.scalars import (
+    Formula,
+    Number,
+    Outcome,
+    Rational,
+    bernoulli,
+    brief,
+    exact,
+    integer_argument,
+    is_sympy,
+)
 from symdice.boundary import scalar
 from symdice.budget import require, require_entries
 from symdice.costs import CALL, capped, multiplication
 from symdice.laws.existence import symbolic_count
 from symdice.laws.law import Change, Law, Rolling, once
 from symdice.laws.outcomes import Bound, floor_divided, raised, remainder
-from symdice.laws.weight_table import Listing, Share, listing_of
+from symdice.laws.weight_table import UnreducedProbability, WeightTable, weight_table_of
 
 _WRITTEN_OUT = 1000  # faces; beyond, the generating function is always the closed form
 _FACES = Lattice(1, 1)
@@ -28,7 +38,7 @@ class Uniform(Law):
     def __init__(self, faces: Number) -> None:
         self.faces = faces
         if type(faces) is not int:
-            self.symbolic = self.shaped = True
+            self.symbolic = self.has_symbolic_size = True
 
     def details(self) -> Hashable:
         return (self.faces,)
@@ -46,24 +56,24 @@ class Uniform(Law):
         return f"d({brief(self.faces)})"
 
     @once
-    def listing(self) -> Listing:
-        self.require_listing()
+    def weight_table(self) -> WeightTable:
+        self.require_table()
         if self.faces > _WRITTEN_OUT:
             require_entries("the table of this die", self.faces)
-        return Listing(dict.fromkeys(range(1, int(self.faces) + 1), 1), ascending_numbers=True)
+        return WeightTable(dict.fromkeys(range(1, int(self.faces) + 1), 1), ascending_numbers=True)
 
-    def weigh(self, relation: Relation, x: Rational) -> Share:
-        if self.shaped:
-            return Share(scalar(self.formula(relation, x, False)), 1)
+    def weigh(self, relation: Relation, x: Rational) -> UnreducedProbability:
+        if self.has_symbolic_size:
+            return UnreducedProbability(scalar(self.formula(relation, x, False)), 1)
         last, faces = INTEGERS.index(relation, x) or 0, int(self.faces)
-        return Share(int(1 <= last <= faces) if relation == "==" else min(max(last, 0), faces), faces)
+        return UnreducedProbability(int(1 <= last <= faces) if relation == "==" else min(max(last, 0), faces), faces)
 
     def formula(self, relation: Relation, x: Number, piecewise: bool) -> Formula:
         return symbolic.Powers.of(1, 1, [(Run(self.faces), 1)]).chance(relation, x, piecewise=True)  # type: ignore[arg-type]
 
     def cumulants(self, order: int) -> list[Scalar]:
         if order > _WRITTEN_OUT:
-            bits = capped(order) * (order * (2 if self.shaped else int(self.faces))).bit_length()
+            bits = capped(order) * (order * (2 if self.has_symbolic_size else int(self.faces))).bit_length()
             require("a cumulant of this order", capped(order) * 30 * multiplication(bits), capped(order) * bits / 8)
         faces = scalar(self.faces)
         later = (bernoulli(k) / k * (faces**k - 1) for k in range(2, order + 1))
@@ -79,28 +89,28 @@ class Uniform(Law):
         return _FACES, [Run(self.faces)]  # type: ignore[arg-type]
 
     def quantile(self, q: Rational) -> Outcome:
-        return self.refuse("a quantile") if self.shaped else max(1, math.ceil(q * self.faces))
+        return self.refuse("a quantile") if self.has_symbolic_size else max(1, math.ceil(q * self.faces))
 
     def gf(self, x: Number, closed: bool) -> Number:
         if x == 1:
             return self.faces
-        if self.shaped and is_sympy(x) and x.free_symbols and not closed:
+        if self.has_symbolic_size and is_sympy(x) and x.free_symbols and not closed:
             return symbolic.geometric_sum(x, self.faces)
-        if closed or self.shaped or self.faces > _WRITTEN_OUT:
+        if closed or self.has_symbolic_size or self.faces > _WRITTEN_OUT:
             return x * (1 - raised(x, self.faces)) * raised(1 - x, -1)
         return super().gf(x, closed)
 
     def pgf(self, x: Number, closed: bool) -> Number:
         return self.gf(x, closed) * raised(self.faces, -1)
 
-    def remainders(self, modulus: Rational) -> Listing:
-        if not isinstance(modulus, int) or not (self.shaped or abs(modulus) < self.faces):
+    def remainders(self, modulus: Rational) -> WeightTable:
+        if not isinstance(modulus, int) or not (self.has_symbolic_size or abs(modulus) < self.faces):
             return super().remainders(modulus)
         size = abs(modulus)
-        require_entries("these remainders", size * (1000 if self.shaped else 1))
+        require_entries("these remainders", size * (1000 if self.has_symbolic_size else 1))
         counts = {r: floor_divided(self.faces + size - r, size) for r in range(1, size + 1)}
         weights = {remainder(r, modulus): count if type(count) is int else scalar(count) for r, count in counts.items()}
-        return listing_of(weights, scalar(self.faces))
+        return weight_table_of(weights, scalar(self.faces))
 
     def rolling(self, count: int, rng: Random) -> Rolling:
         if count > _WRITTEN_OUT >= self.faces:
@@ -116,4 +126,4 @@ def uniform(faces: object) -> Uniform:
         return Uniform(faces)
     if is_sympy(exact(faces)):
         return Uniform(symbolic_count(faces, "the number of faces", 1))
-    return Uniform(whole(faces, "the number of faces", 1))
+    return Uniform(integer_argument(faces, "the number of faces", 1))

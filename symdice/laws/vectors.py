@@ -11,15 +11,15 @@ import operator
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, cast
 
-from symdice.algebra.field import Weight, share
+from symdice.algebra.field import Weight, quotient
 from symdice.algebra.lattice import Lattice
 from symdice.algebra.scalars import Outcome, Rational, brief, is_rational, plain, rational
 from symdice.budget import require_entries
 from symdice.errors import SymdiceError
-from symdice.laws.explicit import Listed, listed
+from symdice.laws.explicit import FiniteLaw, finite_law
 from symdice.laws.law import Change, Law
 from symdice.laws.outcomes import Operand, Vector, is_infinite, like, merged
-from symdice.laws.weight_table import Listing, Share, listing_of, part_of_listing
+from symdice.laws.weight_table import UnreducedProbability, WeightTable, part_of_table, weight_table_of
 
 
 def linear_image(law: Law, function: Callable[[Operand], Outcome]) -> Law:
@@ -35,8 +35,8 @@ class _Axis(NamedTuple):
 
 
 def _axes(law: Law) -> list[_Axis]:
-    if law.shaped:
-        law.require_listing()
+    if law.has_symbolic_size:
+        law.require_table()
     axes = []
     for place in range(len(cast(Vector, law.zero))):
         component = linear_image(law, operator.itemgetter(place))
@@ -67,13 +67,13 @@ class Digits:
         places = (Lattice(0, axis.lattice.step).position(x) for x, axis in zip(vector, self.axes))
         return plain(sum(map(operator.mul, places, self.worth)))
 
-    def weigh(self, vector: Operand) -> Share:
+    def weigh(self, vector: Operand) -> UnreducedProbability:
         """A vector that it cannot hold is weighed as one below the least, which keeps the weight of all."""
         return self.law.weigh("==", self.least - 1 if _places(self.axes, vector) is None else self.number(vector))
 
-    def listing(self) -> Listing:
+    def weight_table(self) -> WeightTable:
         last = self.least + self.leading * (self.depth + 1) - 1
-        packed = self.law.window(None, last) if self.endless else self.law.listing()
+        packed = self.law.window(None, last) if self.endless else self.law.weight_table()
         if not packed.weights:
             return packed
         numbers = [int(x - self.least) for x in packed.rationals("the table")]
@@ -88,8 +88,8 @@ class Digits:
         vectors = zip(*columns) if type(self.zero) is tuple else (like(self.zero, row) for row in zip(*columns))
         weights = dict(zip(vectors, packed.ordered.values()))
         if self.endless:
-            return part_of_listing(weights, packed.total)
-        return listing_of(weights, packed.total) if packed.symbolic else Listing(weights)
+            return part_of_table(weights, packed.total)
+        return weight_table_of(weights, packed.total) if packed.symbolic else WeightTable(weights)
 
 
 def _places(axes: Sequence[_Axis], vector: object) -> list[int] | None:
@@ -101,10 +101,10 @@ def _places(axes: Sequence[_Axis], vector: object) -> list[int] | None:
     return cast("list[int]", places) if held else None
 
 
-def weigh_unbounded(law: Law, vector: Operand) -> Share:
+def weigh_unbounded(law: Law, vector: Operand) -> UnreducedProbability:
     axes = _axes(law)
     if (places := _places(axes, vector)) is None:
-        return Share(0, 1)
+        return UnreducedProbability(0, 1)
     return Digits(law, sum(k for k, axis in zip(places, axes) if axis.size is None)).weigh(vector)
 
 
@@ -125,9 +125,9 @@ def clip(law: Law, low: object, high: object) -> Law:
     def clipped(x: Operand, least: Rational | None, most: Rational | None) -> Outcome:
         return least if least is not None and x < least else most if most is not None and x > most else x
 
-    listing = law.listing() if law.finite else _capped(law, lows, highs).listing()
-    vectors = cast("Sequence[Vector]", listing.weights)
-    return Listed(listing.relabelled([like(zero, map(clipped, vector, lows, highs)) for vector in vectors]))
+    weight_table = law.weight_table() if law.finite else _capped(law, lows, highs).weight_table()
+    vectors = cast("Sequence[Vector]", weight_table.weights)
+    return FiniteLaw(weight_table.relabelled([like(zero, map(clipped, vector, lows, highs)) for vector in vectors]))
 
 
 def _capped(law: Law, lows: Sequence[Rational | None], highs: Sequence[Rational | None]) -> Law:
@@ -149,7 +149,7 @@ def _capped(law: Law, lows: Sequence[Rational | None], highs: Sequence[Rational 
     for held in (subset for size in range(len(caps) + 1) for subset in itertools.combinations(caps, size)):
         kept = [int(i in held or i not in caps) for i in range(len(axes))]
         image = linear_image(law, lambda vector: tuple(map(operator.mul, vector, kept)))  # noqa: B023
-        near = Digits(image, sum(max(steps[i] - 1, 0) for i in held)).listing()
+        near = Digits(image, sum(max(steps[i] - 1, 0) for i in held)).weight_table()
         for vector, weight in cast("dict[tuple[Rational, ...], Weight]", near.weights).items():
             if all(axes[i].lattice.position(vector[i]) < steps[i] for i in held):
                 options = [
@@ -157,5 +157,5 @@ def _capped(law: Law, lows: Sequence[Rational | None], highs: Sequence[Rational 
                 ]
                 for choice in itertools.product(*options):
                     vectors.append(tuple(x for x, _ in choice))
-                    chances.append(share(weight, near.total) * math.prod(sign for _, sign in choice))
-    return listed(merged(vectors, chances), 1)
+                    chances.append(quotient(weight, near.total) * math.prod(sign for _, sign in choice))
+    return finite_law(merged(vectors, chances), 1)

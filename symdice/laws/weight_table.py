@@ -11,9 +11,9 @@ from random import Random
 from typing import NamedTuple, cast
 
 from symdice import symbolic
-from symdice.algebra.field import ONE, RATIONALS, Element, Field, Scalar, Weight, bits_of, field_of, share, total
+from symdice.algebra.field import ONE, RATIONALS, Element, Field, Scalar, Weight, bits_of, field_of, quotient, total
 from symdice.algebra.lattice import INTEGERS, Lattice, Relation
-from symdice.algebra.polynomials.product import Factor, Pairs, Terms, factor_of
+from symdice.algebra.polynomials.product import Factor, Pairs, SparseTerms, factor_of
 from symdice.algebra.scalars import Formula, Number, Outcome, Rational, brief, is_number, is_rational
 from symdice.boundary import number, scalar, sign
 from symdice.budget import require, require_entries
@@ -44,7 +44,7 @@ _MOST_UNMASKED = 30  # terms of a weight
 _ON_WHOLE_NUMBERS = {"*": operator.mul, "//": operator.floordiv, "%": operator.mod}  # here Python's own are exact
 
 
-class Share(NamedTuple):
+class UnreducedProbability(NamedTuple):
     """A chance as the weight of some outcomes and the weight of all, which events keep as their counts."""
 
     weight: Weight
@@ -52,15 +52,15 @@ class Share(NamedTuple):
 
     @property
     def chance(self) -> Scalar:
-        return share(self.weight, self.total)
+        return quotient(self.weight, self.total)
 
     @property
-    def opposite(self) -> "Share":
-        return Share(self.total - self.weight, self.total)
+    def opposite(self) -> "UnreducedProbability":
+        return UnreducedProbability(self.total - self.weight, self.total)
 
 
-class Listing:
-    """Each outcome with its weight. `listing_of` makes one from weights and outcomes of any kind."""
+class WeightTable:
+    """Each outcome with its weight. `weight_table_of` makes one from weights and outcomes of any kind."""
 
     field = RATIONALS
     symbolic_outcomes = False
@@ -107,8 +107,8 @@ class Listing:
 
     def counts(self, purpose: str) -> Mapping[Outcome, int]:
         if not self.field.rational:
-            has_letters = any(map(symbolic.letters_of, self.weights.values()))
-            advice = "put in numbers first, with .subs" if has_letters else "round them to decimals first"
+            has_symbols = any(map(symbolic.free_symbols, self.weights.values()))
+            advice = "put in numbers first, with .subs" if has_symbols else "round them to decimals first"
             raise SymdiceError(f"{purpose} needs rational weights; {advice}")
         return cast("Mapping[Outcome, int]", self.weights)
 
@@ -147,20 +147,24 @@ class Listing:
             return f"<Die of {len(shown)} outcomes: {{{', '.join(entries[:3])}, ...}}>"
         return f"Die({{{', '.join(entries)}}})"
 
-    def relabelled(self, outcomes: Sequence[Outcome]) -> "Listing":
+    def relabelled(self, outcomes: Sequence[Outcome]) -> "WeightTable":
         """With these in place of the outcomes, in the order of `weights`."""
-        return listing_of(merged(outcomes, self.weights.values()), self.total)
+        return weight_table_of(merged(outcomes, self.weights.values()), self.total)
 
-    def weigh(self, relation: Relation, x: Operand) -> Share:
+    def weigh(self, relation: Relation, x: Operand) -> UnreducedProbability:
         if self.symbolic_outcomes or has_symbols(x):
-            return Share(scalar(self.formula(relation, x)), 1)
+            return UnreducedProbability(scalar(self.formula(relation, x)), 1)
         if relation == "==":
-            return Share(self.weights.get(x, 0), self.total)
+            return UnreducedProbability(self.weights.get(x, 0), self.total)
         if not self.numeric:
             compare = operator.le if relation == "<=" else operator.lt
-            return Share(sum(w for y, w in self.weights.items() if check_comparison(y, x, compare)), self.total)
+            return UnreducedProbability(
+                sum(w for y, w in self.weights.items() if check_comparison(y, x, compare)), self.total
+            )
         outcomes, running = self._running
-        return Share(running[(bisect_right if relation == "<=" else bisect_left)(outcomes, x)], self.total)
+        return UnreducedProbability(
+            running[(bisect_right if relation == "<=" else bisect_left)(outcomes, x)], self.total
+        )
 
     def formula(self, relation: Relation, x: Outcome) -> Formula:
         if relation != "==":
@@ -169,7 +173,7 @@ class Listing:
             return symbolic.ordered_chance(self.ordered, self.total, relation, x)
         return symbolic.listed_chance(self.weights, self.total, relation, x)
 
-    def window(self, low: Operand, high: Operand) -> "Listing":
+    def window(self, low: Operand, high: Operand) -> "WeightTable":
         """The outcomes between two ends, of which either may be None, with the total of all."""
         weights = self.listed
         if low is not None or high is not None:
@@ -177,7 +181,7 @@ class Listing:
             weights = {outcome: weight for outcome, weight in weights.items() if inside(outcome)}
         bits = bits_of(self.total)
         require("these probabilities", len(weights) * (CALL + bits * 1000 * BIT), len(weights) * bits / 3.5)
-        return part_of_listing(weights, self.total)
+        return part_of_table(weights, self.total)
 
     def cumulants(self, order: int) -> list[Scalar]:
         numbers = self.numbers("a mean or a moment")
@@ -186,7 +190,7 @@ class Listing:
         terms, moments = list(numbers.values()), [ONE]
         for k in range(1, order + 1):
             terms = list(map(operator.mul, terms, values))
-            moments.append(share(sum(terms), self.total * scale**k))
+            moments.append(quotient(sum(terms), self.total * scale**k))
         return cumulants_from_moments(moments)
 
     def bounds(self) -> tuple[Operand, Operand]:
@@ -222,7 +226,7 @@ class Listing:
     def lattice(self) -> Lattice | None:
         numbers = self.numbers("this")
         if self.symbolic_outcomes:
-            return INTEGERS if all(symbolic.is_whole(symbolic.expression(x)) for x in numbers) else None
+            return INTEGERS if all(symbolic.is_integer_valued(symbolic.expression(x)) for x in numbers) else None
         return Lattice.of(numbers)
 
     @cached
@@ -235,7 +239,7 @@ class Listing:
     @cached
     def factors(self) -> tuple[Lattice, list[Factor]]:
         lattice, pairs = self.exponents
-        return lattice, factor_of(cast(Pairs, pairs)) if self.field.rational else [Terms(cast(Pairs, pairs))]
+        return lattice, factor_of(cast(Pairs, pairs)) if self.field.rational else [SparseTerms(cast(Pairs, pairs))]
 
     def roll(self, rng: Random) -> Outcome:
         outcomes, running = self._running
@@ -282,22 +286,22 @@ def _successes(trials: int, weight: int, whole: int, rng: Random) -> int:
     return won + trials if weight else won
 
 
-def part_of_listing(weights: Mapping[Operand, Weight], whole: Weight) -> Listing:
+def part_of_table(weights: Mapping[Operand, Weight], whole: Weight) -> WeightTable:
     """Some outcomes, as they are, and the weight of all."""
-    listing = Listing(weights)
-    listing.__dict__["total"] = whole
-    return listing
+    weight_table = WeightTable(weights)
+    weight_table.__dict__["total"] = whole
+    return weight_table
 
 
-def listing_of(weights: Mapping[Operand, Weight], whole: Weight | None = None) -> Listing:
+def weight_table_of(weights: Mapping[Operand, Weight], whole: Weight | None = None) -> WeightTable:
     """The listing of weights that are not negative. `whole` is their sum, if the field might not see it."""
     field = RATIONALS
     if set(map(type, weights.values())) != {int} or 0 in weights.values():
         weights, field = _normalised(weights)
-    listing = Listing(weights) if whole is None or field.rational else part_of_listing(weights, whole)
-    listing.field = field
-    listing.symbolic_outcomes = not are_plain(weights) and any(map(has_symbols, weights))
-    return listing
+    weight_table = WeightTable(weights) if whole is None or field.rational else part_of_table(weights, whole)
+    weight_table.field = field
+    weight_table.symbolic_outcomes = not are_plain(weights) and any(map(has_symbols, weights))
+    return weight_table
 
 
 def _normalised(weights: Mapping[Outcome, Weight]) -> tuple[Mapping[Outcome, Weight], Field]:
@@ -311,7 +315,7 @@ def _normalised(weights: Mapping[Outcome, Weight]) -> tuple[Mapping[Outcome, Wei
     first = 1 if field.rational else next(iter(weights.values()))
     ratios = {}
     for outcome, weight in weights.items():
-        if isinstance(ratio := share(weight, first), Element):
+        if isinstance(ratio := quotient(weight, first), Element):
             return weights, field
         ratios[outcome] = ratio
     scale = math.lcm(*{int(ratio.denominator) for ratio in ratios.values()})
@@ -321,11 +325,13 @@ def _normalised(weights: Mapping[Outcome, Weight]) -> tuple[Mapping[Outcome, Wei
 
 def _unmasked(weight: Weight) -> Weight:
     """A rational that is written with roots or cosines, as a rational."""
-    is_short = isinstance(weight, Element) and len(weight.top) + len(weight.bottom) <= _MOST_UNMASKED
-    return scalar(number(weight)) if is_short and not symbolic.letters_of(weight) else weight
+    is_short = isinstance(weight, Element) and len(weight.numerator) + len(weight.denominator) <= _MOST_UNMASKED
+    return scalar(number(weight)) if is_short and not symbolic.free_symbols(weight) else weight
 
 
-def combined(a: Listing, b: Listing, operation: Callable[[Operand, Operand], Operand], symbol: str) -> Listing:
+def combined(
+    a: WeightTable, b: WeightTable, operation: Callable[[Operand, Operand], Operand], symbol: str
+) -> WeightTable:
     """The operation on every pair of outcomes."""
     what, bits = f"{symbol} on every pair of outcomes", bits_of(a.total) + bits_of(b.total)
     _require_pairs(what, len(a.weights) * len(b.weights), bits, symbolic=a.symbolic or b.symbolic, symbol=symbol)
@@ -334,7 +340,7 @@ def combined(a: Listing, b: Listing, operation: Callable[[Operand, Operand], Ope
     if symbol in _ON_WHOLE_NUMBERS and kinds == {int}:
         operation = _ON_WHOLE_NUMBERS[symbol]
     elif symbol == "*" and kinds <= {int, Fraction}:
-        return listing_of(_products(a.weights, b.weights), a.total * b.total)
+        return weight_table_of(_products(a.weights, b.weights), a.total * b.total)
     try:
         for x, u in a.weights.items():
             for y, v in b.weights.items():
@@ -346,7 +352,7 @@ def combined(a: Listing, b: Listing, operation: Callable[[Operand, Operand], Ope
         raise SymdiceError(f"{brief(x)} {symbol} {brief(y)} can happen, and divides by zero") from None
     except TypeError:
         raise TypeError(f"{brief(x)} {symbol} {brief(y)} can happen, and has no exact value") from None
-    return listing_of(weights, a.total * b.total)
+    return weight_table_of(weights, a.total * b.total)
 
 
 def _products(a: Mapping[Operand, Weight], b: Mapping[Operand, Weight]) -> dict[Outcome, Weight]:

@@ -33,7 +33,7 @@ def _blank(match: re.Match[str]) -> str:
     return " " * len(match[0])
 
 
-class Text:
+class NotationText:
     def __init__(self, typed: str) -> None:
         if not isinstance(typed, str):
             raise TypeError(f"dice notation is a string, such as '3d6', not {brief(typed)}")

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from operator import mul
 
-from symdice.algebra.field import ZERO, Scalar, bits_of, share, to_flint
+from symdice.algebra.field import ZERO, Scalar, bits_of, quotient, to_flint
 from symdice.algebra.linear.graphs import components
 from symdice.algebra.linear.systems import solve_sparse
 from symdice.algebra.scalars import brief
@@ -18,7 +18,7 @@ from symdice.boundary import answer
 from symdice.budget import Meter
 from symdice.costs import CALL, FFT_BIT
 from symdice.errors import SymdiceError
-from symdice.play.model import TARGETS, Model, Option, Rules
+from symdice.play.model import TARGETS, GameRules, Model, Option
 
 _STAGES_CHARGED_AT_ONCE = 256
 _FRACTION_BIT = 6 * FFT_BIT  # each bit of a sum of fractions, with its gcd
@@ -27,7 +27,7 @@ _FRACTION_BIT = 6 * FFT_BIT  # each bit of a sum of fractions, with its gcd
 class Exact:
     error_bound: float = 0
 
-    def __init__(self, rules: Rules, progress: bool) -> None:
+    def __init__(self, rules: GameRules, progress: bool) -> None:
         advice = "Check that they are finite; tolerance= allows more, in floating point"
         self.model = model = Model(rules, advice, 150 * CALL, progress)
         self.choices: dict[int, int] = {}
@@ -83,7 +83,7 @@ class Exact:
         edges, constants = [], []
         for i in stage:
             _, targets, weights, total, gain = self.model.options[i][self.choices[i]]
-            edges.append({places[j]: share(w, total) for j, w in zip(targets, weights) if j in places})
+            edges.append({places[j]: quotient(w, total) for j, w in zip(targets, weights) if j in places})
             outside = (self._values[j] * w for j, w in zip(targets, weights) if j not in places)
             constants.append(sum(outside, ZERO) / total + to_flint(gain))
         for circle in map(set, components(edges)):

@@ -16,7 +16,7 @@ from symdice import display
 from symdice.budget import Meter
 from symdice.costs import CALL, STEP
 from symdice.errors import SymdiceError
-from symdice.play.model import Model, Option, Rules
+from symdice.play.model import GameRules, Model, Option
 
 Floats: TypeAlias = NDArray[np.float64]
 
@@ -85,7 +85,7 @@ def _error_of_middle(lower: Floats, upper: Floats) -> float:
 
 
 class Floating:
-    def __init__(self, rules: Rules, tolerance: float, progress: bool) -> None:
+    def __init__(self, rules: GameRules, tolerance: float, progress: bool) -> None:
         self.model = model = Model(rules, "Check that they are finite", 30 * CALL, progress)
         for stage in model.stages():
             if model.options[stage[0]]:

@@ -26,7 +26,7 @@ MOVE: Final = 0
 TARGETS: Final = 1
 
 
-class Rules(NamedTuple):
+class GameRules(NamedTuple):
     start: object
     moves: Moves
     payoff: Callable[[State], object] | None
@@ -58,7 +58,7 @@ class Rules(NamedTuple):
 
 
 class Model:
-    def __init__(self, rules: Rules, advice: str, seconds_each: float, progress: bool) -> None:
+    def __init__(self, rules: GameRules, advice: str, seconds_each: float, progress: bool) -> None:
         self.numbering = Numbering("a game with this many states", advice, seconds_each)
         self.states = self.numbering.states
         self.options: list[list[Option]] = []
@@ -83,9 +83,9 @@ class Model:
     def _option(self, move: Move, following: object, gain: Rational) -> Option:
         if not isinstance(part := part_of(following), Law):
             return move, self.numbering.number([part]), (1,), 1, gain
-        if (listing := part.listing()).symbolic:
+        if (weight_table := part.weight_table()).symbolic:
             raise SymdiceError("best play needs numbers for the weights; put them in first, with .subs")
-        counts = listing.counts("best play")
+        counts = weight_table.counts("best play")
         weights = tuple(counts.values())
         return move, self.numbering.number(counts), weights, sum(weights), gain
 

@@ -13,13 +13,13 @@ from symdice.die import Die
 from symdice.engine import call, guarded
 from symdice.errors import SymdiceError
 from symdice.play.exact import Exact
-from symdice.play.model import MOVE, Move, Moves, Rules, Solution, State, Value
+from symdice.play.model import MOVE, GameRules, Move, Moves, Solution, State, Value
 
 _SHOWN = 20  # states in a table
 _END = object()
 
 
-def _solution(rules: Rules, progress: bool) -> Solution:
+def _solution(rules: GameRules, progress: bool) -> Solution:
     if rules.tolerance is None:
         return Exact(rules, progress)
     from symdice.play.floating import Floating  # loads numpy
@@ -31,7 +31,7 @@ class Plan(display.Report):
     """A move for every state that the game can reach. `value` is its mean result, to within `error_bound`."""
 
     @backstop()
-    def __init__(self, rules: Rules, progress: bool) -> None:
+    def __init__(self, rules: GameRules, progress: bool) -> None:
         self._rules, self._solution = rules, _solution(rules, progress)
         self._model, self._choices = self._solution.model, self._solution.choices
         self.value, self.error_bound = self._solution.worth(self._model.start), self._solution.error_bound
@@ -155,4 +155,4 @@ def best_play(
     tolerance = None if tolerance is None else tolerance_of(tolerance)
     payoff, turn = payoff and guarded(payoff), turn and guarded(turn)
     cost = guarded(cost) if callable(cost) else cost
-    return Plan(Rules(start, guarded(moves), payoff, cost, flag(minimize, "minimize"), turn, tolerance), progress)
+    return Plan(GameRules(start, guarded(moves), payoff, cost, flag(minimize, "minimize"), turn, tolerance), progress)

@@ -120,7 +120,7 @@ def _numbers(axes: Any, dice: Mapping[str, Tabular], kind: str, normal: bool) ->
 
 def _chances(die: Tabular) -> dict[Any, Any]:
     if (law := law_of(die)).finite:
-        outcomes = len(law.listing().weights)
+        outcomes = len(law.weight_table().weights)
         require(
             "this picture",
             outcomes * _OUTCOME_SECONDS,
@@ -201,7 +201,7 @@ def heat_maps(panels: Sequence[Any], dice: Mapping[str, Tabular]) -> None:
 
 def are_pairs(dice: Mapping[str, Tabular]) -> bool:
     laws = [law_of(die) for die in dice.values()]
-    outcomes = (outcome for law in laws for outcome in ([law.zero] if law.zero else law.listing().weights))
+    outcomes = (outcome for law in laws for outcome in ([law.zero] if law.zero else law.weight_table().weights))
     return not any(law.numeric for law in laws) and all(isinstance(x, tuple) and len(x) == 2 for x in outcomes)
 
 

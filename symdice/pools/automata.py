@@ -39,7 +39,7 @@ class Memo(dict[State, T]):
         return value
 
 
-class Reading(NamedTuple):
+class FaceScan(NamedTuple):
     """What all the automata of one question share."""
 
     faces: Faces  # in the order in which they are read
@@ -47,7 +47,7 @@ class Reading(NamedTuple):
     rational: bool  # every weight is a whole number
     meter: Meter
 
-    def backwards(self) -> "Reading":
+    def backwards(self) -> "FaceScan":
         return self._replace(faces=self.faces[::-1], descending=not self.descending)
 
 
@@ -57,7 +57,7 @@ class Automaton(ABC):
     starts: Mapping[State, Weight]
     _last_layer: tuple[Hashable, Layer] | None = None
 
-    def __init__(self, reading: Reading) -> None:
+    def __init__(self, reading: FaceScan) -> None:
         self.reading, self.faces, self.meter = reading, reading.faces, reading.meter
 
     @abstractmethod
@@ -89,7 +89,7 @@ class Rolled(Automaton):
     They need one counter between them: those that show a face are chosen among the dice left that reach it.
     """
 
-    def __init__(self, reading: Reading, groups: Sequence[tuple[Mapping[Outcome, Weight], int]]) -> None:
+    def __init__(self, reading: FaceScan, groups: Sequence[tuple[Mapping[Outcome, Weight], int]]) -> None:
         super().__init__(reading)
         self.weights = [groups[0][0].get(face, 0) for face in self.faces]
         self.later = list(accumulate(reversed(self.weights), initial=0))[::-1]
@@ -126,7 +126,7 @@ class Rolled(Automaton):
 class Dealt(Automaton):
     """Hands from one deck, in which each set of cards counts once."""
 
-    def __init__(self, reading: Reading, copies: Mapping[Outcome, int], size: int) -> None:
+    def __init__(self, reading: FaceScan, copies: Mapping[Outcome, int], size: int) -> None:
         super().__init__(reading)
         self.copies = [copies.get(face, 0) for face in self.faces]
         self.later = list(accumulate(reversed(self.copies), initial=0))[::-1]
@@ -338,7 +338,7 @@ class Climbing(Automaton):
     """
 
     def __init__(
-        self, reading: Reading, weights: Mapping[Outcome, Weight], stop: Weight, chains: int, size: int
+        self, reading: FaceScan, weights: Mapping[Outcome, Weight], stop: Weight, chains: int, size: int
     ) -> None:
         super().__init__(reading)
         self.weights, self.chains, self.size = [weights.get(face, 0) for face in self.faces], chains, size

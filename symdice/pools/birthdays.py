@@ -15,7 +15,7 @@ from symdice.algebra.scalars import Number, Rational
 from symdice.boundary import scalar
 from symdice.budget import require
 from symdice.costs import TERM, capped
-from symdice.engine import Change, Law, Listing, Share, Uniform, listing_of, once
+from symdice.engine import Change, Law, Uniform, UnreducedProbability, WeightTable, once, weight_table_of
 from symdice.lazy import on_first_use
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ class LargestSet(Law):
     def __init__(self, die: Uniform, n: Number, again: Callable[[Change], Law]) -> None:
         self.die, self.n, self.again = die, n, again
         self._stands_on([die])
-        self.symbolic, self.shaped = True, not isinstance(n, int)
+        self.symbolic, self.has_symbolic_size = True, not isinstance(n, int)
 
     def details(self) -> Hashable:
         return (self.n,)
@@ -57,12 +57,12 @@ class LargestSet(Law):
             self.refuse("so far a chance")
         return scalar(occupancy.no_set_above(k, self.n, self.die.faces))
 
-    def weigh(self, relation: Relation, x: Rational) -> Share:
+    def weigh(self, relation: Relation, x: Rational) -> UnreducedProbability:
         if (k := INTEGERS.index(relation, x)) is None:
-            return Share(0, 1)
-        return Share(self._at_most(k) - (self._at_most(k - 1) if relation == "==" else 0), 1)
+            return UnreducedProbability(0, 1)
+        return UnreducedProbability(self._at_most(k) - (self._at_most(k - 1) if relation == "==" else 0), 1)
 
     @once
-    def listing(self) -> Listing:
-        self.require_listing()
-        return listing_of({k: self.weigh("==", k).weight for k in range(int(self.n), 0, -1)}, 1)
+    def weight_table(self) -> WeightTable:
+        self.require_table()
+        return weight_table_of({k: self.weigh("==", k).weight for k in range(int(self.n), 0, -1)}, 1)

@@ -9,9 +9,9 @@ from symdice.algebra.scalars import Number, Outcome, brief
 from symdice.budget import require
 from symdice.costs import CALL, capped, schoolbook
 from symdice.die import Die
-from symdice.engine import Conditional, NotAnOutcome, call, die_of, listing_of, mapped, outcomes
+from symdice.engine import Conditional, NotAnOutcome, call, die_of, mapped, outcomes, weight_table_of
 from symdice.icepool_hints import Habits
-from symdice.pools.automata import Automaton, Counts, Layer, Move, Reading
+from symdice.pools.automata import Automaton, Counts, FaceScan, Layer, Move
 from symdice.pools.evaluator import sorted_rolls
 from symdice.pools.multisets import Multiset, folded
 from symdice.pools.roll import asked
@@ -30,7 +30,7 @@ def _ways(cards: int, sizes: Sequence[int]) -> int:
 class _Sharing(Automaton):
     """The state is how many cards each hand still lacks."""
 
-    def __init__(self, reading: Reading, copies: Mapping[Outcome, int], sizes: tuple[int, ...]) -> None:
+    def __init__(self, reading: FaceScan, copies: Mapping[Outcome, int], sizes: tuple[int, ...]) -> None:
         super().__init__(reading)
         self.copies = [copies.get(face, 0) for face in self.faces]
         self.later = list(accumulate(reversed(self.copies), initial=0))[::-1]
@@ -92,7 +92,7 @@ class _Deal(Multiset):
     def is_rational(self) -> bool:
         return True
 
-    def automaton(self, reading: Reading) -> Automaton:
+    def automaton(self, reading: FaceScan) -> Automaton:
         return _Sharing(reading, self.copies, self.hands)
 
 
@@ -130,7 +130,7 @@ class Hands(Conditional, NotAnOutcome, Habits):
             raise TypeError(f"map takes a function of the sorted hands, not {brief(function)}")
         self._deal.require_rolls()
         deals = sorted_rolls(self._deal.read(descending=True), len(self._deal.hands))
-        return die_of(mapped(listing_of(deals), call(lambda: [function(*deal) for deal in deals])))
+        return die_of(mapped(weight_table_of(deals), call(lambda: [function(*deal) for deal in deals])))
 
     def fold(
         self,

@@ -10,7 +10,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import reduce
 from typing import NamedTuple, NoReturn, cast
 
-from symdice.algebra.field import ONE, Scalar, Weight, bits_of, share
+from symdice.algebra.field import ONE, Scalar, Weight, bits_of, quotient
 from symdice.algebra.scalars import Number, Outcome
 from symdice.boundary import scalar
 from symdice.budget import require
@@ -18,15 +18,15 @@ from symdice.costs import CALL, capped
 from symdice.engine import (
     Among,
     Law,
-    Listing,
     Test,
+    WeightTable,
     add,
     certain,
     compound,
     die_of,
+    finite_law,
     geometric,
     law_of,
-    listed,
     mapped,
     mix,
     outcomes,
@@ -34,7 +34,7 @@ from symdice.engine import (
     split,
 )
 from symdice.errors import SymdiceError
-from symdice.pools.automata import Automaton, Climbing, Reading, Reversed
+from symdice.pools.automata import Automaton, Climbing, FaceScan, Reversed
 from symdice.pools.multisets import Cases, Joined, Multiset, in_order, kept_at_an_end, require_cases
 from symdice.pools.plain import Plain
 from symdice.pools.rules import Position
@@ -51,22 +51,22 @@ class Extras(NamedTuple):
     chains: int
 
     def each(self, function: Callable[[Operand], object]) -> "Extras":
-        listing = listed(self.weights).listing()
-        new = mapped(listing, [function(face) for face in listing.weights]).listing()
+        weight_table = finite_law(self.weights).weight_table()
+        new = mapped(weight_table, [function(face) for face in weight_table.weights]).weight_table()
         going = sum(self.weights.values())
         return Extras({face: w * going for face, w in new.weights.items()}, self.stop * new.total, self.chains)
 
     def total(self, score: Callable[[Operand], object]) -> Law:
         going = sum(self.weights.values())
-        count = repeat(self.chains, geometric(share(going, going + self.stop)))
-        listing = listed(self.weights).listing()
-        return compound(count, mapped(listing, [score(face) for face in listing.weights]))
+        count = repeat(self.chains, geometric(quotient(going, going + self.stop)))
+        weight_table = finite_law(self.weights).weight_table()
+        return compound(count, mapped(weight_table, [score(face) for face in weight_table.weights]))
 
     def capped(self, most: int) -> Multiset:
         """With no more than so many of each face."""
         require("this question about so many exploding faces", capped((most + 1) ** len(self.weights)) * 10_000 * CALL)
         counts = die_of(self.total(lambda face: tuple(int(face == other) for other in self.weights))).clip(high=most)
-        vectors = cast("Mapping[tuple[int, ...], Weight]", law_of(counts).listing().weights)
+        vectors = cast("Mapping[tuple[int, ...], Weight]", law_of(counts).weight_table().weights)
         return Cases([(Plain(zip(map(certain, self.weights), vector)), weight) for vector, weight in vectors.items()])
 
 
@@ -88,7 +88,7 @@ class _FirstExtras(Multiset):
     def sizes(self) -> tuple[Number, Number]:
         return 0, self.size
 
-    def automaton(self, reading: Reading) -> Automaton:
+    def automaton(self, reading: FaceScan) -> Automaton:
         if reading.descending != self.top:
             return Reversed(self.automaton(reading.backwards()))
         require(
@@ -125,7 +125,7 @@ class Exploding(Multiset):
     def is_rational(self) -> bool:
         self._refuse()
 
-    def automaton(self, reading: Reading) -> Automaton:
+    def automaton(self, reading: FaceScan) -> Automaton:
         self._refuse()
 
     def each(self, function: Callable[[Operand], object]) -> Multiset:
@@ -210,7 +210,7 @@ class Explosion(NamedTuple):
     def after(self, earlier: list[_Case], dice: Plain) -> list[_Case]:
         """Each of the earlier cases, joined with each case of these dice within what it leaves of the limit."""
         for law, count in dice.groups.items():
-            die, added = law.listing(), (self.added or law).listing()
+            die, added = law.weight_table(), (self.added or law).weight_table()
             following = {
                 used: self._replace(most=self.most and self.most - used)._cases(die, int(count), added)
                 for used in {case.used for case in earlier}
@@ -219,7 +219,7 @@ class Explosion(NamedTuple):
             earlier = [case.joined(more) for case in earlier for more in following[case.used] if more.chance]
         return earlier
 
-    def _cases(self, die: Listing, n: int, added: Listing) -> list[_Case]:
+    def _cases(self, die: WeightTable, n: int, added: WeightTable) -> list[_Case]:
         again, last = split(die, self.on)
         if not again or not n or self.most == 0:
             return [_Case(ONE, [(die.weights, n)], [])]
@@ -229,7 +229,7 @@ class Explosion(NamedTuple):
         alike = not (self.once or self.penetrate) and added.weights == die.weights
         if self.most is None and alike:
             return [_Case(ONE, [(last, n)], [Extras(again, sum(last.values()), n)])]
-        rolled, p = n + (self.most or 0), share(sum(again.values()), die.total)
+        rolled, p = n + (self.most or 0), quotient(sum(again.values()), die.total)
         require_cases(
             "these explosions",
             capped(rolled) * (1 if alike or self.most is None else capped(n)),
@@ -278,6 +278,6 @@ def in_turn(kinds: Sequence[tuple[Sequence[tuple[Plain, Weight]], Explosion]]) -
         for dice, weight in mixture:
             cases += explosion.after([case._replace(chance=case.chance * weight) for case in earlier], dice)
             require_cases("these explosions", len(cases))
-    pools = [Plain((listed(weights), count) for weights, count in case.groups if count) for case in cases]
+    pools = [Plain((finite_law(weights), count) for weights, count in case.groups if count) for case in cases]
     found = [Exploding(pool, case.extras) if case.extras else pool for pool, case in zip(pools, cases)]
     return found[0] if len(found) == 1 else Cases([(pool, case.chance) for pool, case in zip(found, cases)])

@@ -13,28 +13,28 @@ from typing import NoReturn
 from symdice import symbolic
 from symdice.algebra.field import ZERO, Scalar, product
 from symdice.algebra.lattice import INTEGERS, Lattice, Relation
-from symdice.algebra.scalars import Formula, Number, Outcome, Rational, brief, exact, is_sympy, whole
+from symdice.algebra.scalars import Formula, Number, Outcome, Rational, brief, exact, integer_argument, is_sympy
 from symdice.boundary import scalar
 from symdice.budget import affordable, require
 from symdice.costs import CALL, ENTRY_BYTES, TERM, capped, schoolbook
 from symdice.engine import (
     Change,
     Law,
-    Listing,
-    Share,
     Test,
+    UnreducedProbability,
+    WeightTable,
     certain,
     demand,
-    listing_of,
     mapped,
     once,
     outcomes,
     part_of,
     symbolic_count,
+    weight_table_of,
 )
 from symdice.errors import NoClosedForm, SymdiceError, TooLarge
 from symdice.pools import rules
-from symdice.pools.automata import Automaton, Reading
+from symdice.pools.automata import Automaton, FaceScan
 from symdice.pools.large_hands import count_in_hand, falling, hand_cumulants
 from symdice.pools.multisets import Multiset, in_order
 from symdice.pools.plain import Plain
@@ -47,7 +47,7 @@ _MULTIPLIED_OUT = 12  # cards; a larger hand is shorter in binomials
 
 
 def number_of_cards(count: object, name: str) -> Number:
-    return symbolic_count(count, name, 0) if is_sympy(exact(count)) else whole(count, name)
+    return symbolic_count(count, name, 0) if is_sympy(exact(count)) else integer_argument(count, name)
 
 
 def copies_of(cards: Iterable[object]) -> list[tuple[object, object]]:
@@ -99,7 +99,7 @@ class SymbolicHand(Multiset):
     def _refuse(self) -> NoReturn:
         raise NoClosedForm(f"this question about {self.describe()}", "ask for a count, or put in numbers")
 
-    def automaton(self, reading: Reading) -> Automaton:
+    def automaton(self, reading: FaceScan) -> Automaton:
         self._refuse()
 
     def each(self, function: Callable[[Operand], object]) -> Multiset:
@@ -122,8 +122,8 @@ class SymbolicHand(Multiset):
         for hand in combinations_with_replacement(in_order([self]), size):
             ways = (falling(self.copies[card], held) / math.factorial(held) for card, held in Counter(hand).items())
             weights[hand] = product(ways) * math.factorial(size)
-        listing = listing_of(weights, falling(self.cards, size))
-        return mapped(listing, [function(hand) for hand in listing.weights])  # type: ignore[arg-type]
+        weight_table = weight_table_of(weights, falling(self.cards, size))
+        return mapped(weight_table, [function(hand) for hand in weight_table.weights])  # type: ignore[arg-type]
 
     def sum(self) -> Law:
         return self.map(lambda hand: reduce(outcomes.plus, hand) if hand else 0)
@@ -170,7 +170,7 @@ class Hypergeometric(Law):
 
     def __init__(self, passing: Number, others: Number, size: Number) -> None:
         self.passing, self.others, self.size = passing, others, size
-        self.shaped = not (isinstance(size, int) and size <= _MULTIPLIED_OUT)
+        self.has_symbolic_size = not (isinstance(size, int) and size <= _MULTIPLIED_OUT)
 
     def details(self) -> tuple[Number, Number, Number]:
         return self.passing, self.others, self.size
@@ -189,13 +189,17 @@ class Hypergeometric(Law):
         return least, outcomes.extreme([self.size, self.passing], greatest=False)
 
     @once
-    def listing(self) -> Listing:
-        self.require_listing()
+    def weight_table(self) -> WeightTable:
+        self.require_table()
         a, b, h = self.passing, self.others, int(self.size)
-        return listing_of({k: math.comb(h, k) * falling(a, k) * falling(b, h - k) for k in range(h + 1)})
+        return weight_table_of({k: math.comb(h, k) * falling(a, k) * falling(b, h - k) for k in range(h + 1)})
 
-    def weigh(self, relation: Relation, x: Rational) -> Share:
-        return Share(scalar(self.formula(relation, x, False)), 1) if self.shaped else super().weigh(relation, x)
+    def weigh(self, relation: Relation, x: Rational) -> UnreducedProbability:
+        return (
+            UnreducedProbability(scalar(self.formula(relation, x, False)), 1)
+            if self.has_symbolic_size
+            else super().weigh(relation, x)
+        )
 
     def formula(self, relation: Relation, x: Number, piecewise: bool) -> Formula:
         lattice, (a, b, h) = symbolic.SymbolicLattice(0, 1, self.details()), self.details()

@@ -241,9 +241,9 @@ def of_whole_roll(multiset: Multiset, questions: Sequence[Question]) -> tuple[di
     scores = _Scores(questions)
     if (scored := multiset.each(lambda face: sum(scores.of_face(face)))) is None:
         return None
-    listing = scored.sum().listing()
-    numbers: list[Operand] = list(listing.weights)
-    return dict(zip(zip(*scores.columns(numbers)), listing.weights.values())), listing.total
+    weight_table = scored.sum().weight_table()
+    numbers: list[Operand] = list(weight_table.weights)
+    return dict(zip(zip(*scores.columns(numbers)), weight_table.weights.values())), weight_table.total
 
 
 def alike(faces: Sequence[Outcome], questions: Sequence[Question]) -> tuple[Outcome, ...] | None:

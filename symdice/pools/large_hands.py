@@ -21,7 +21,18 @@ from symdice.algebra.scalars import Number, Outcome, Rational, brief, fraction, 
 from symdice.boundary import scalar
 from symdice.budget import require, require_entries
 from symdice.costs import CALL, capped, multiplication
-from symdice.engine import Change, Law, Listed, Listing, Rolling, Share, first_true, listed, moments, once
+from symdice.engine import (
+    Change,
+    FiniteLaw,
+    Law,
+    Rolling,
+    UnreducedProbability,
+    WeightTable,
+    finite_law,
+    first_true,
+    moments,
+    once,
+)
 
 _LISTED_CARDS = 200  # the count in a hand of no more cards is listed at once
 _COUNTED_BITS = 1e7  # a certain count keeps its number of ways, unless that is longer
@@ -45,9 +56,9 @@ def count_in_hand(passing: int, others: int, size: int) -> Law:
     least, most = max(0, size - others), min(size, passing)
     if least == most:  # every hand holds the same number
         bits = binomial_bits(passing + others, size)
-        return listed({least: int(binomial(passing + others, size)) if bits < _COUNTED_BITS else 1})
+        return finite_law({least: int(binomial(passing + others, size)) if bits < _COUNTED_BITS else 1})
     law = LargeCount(passing, others, size)
-    return Listed(law.listing()) if size <= _LISTED_CARDS else law
+    return FiniteLaw(law.weight_table()) if size <= _LISTED_CARDS else law
 
 
 class LargeCount(Law):
@@ -65,8 +76,8 @@ class LargeCount(Law):
         return self.passing, self.others, self.size
 
     def rebuilt(self, change: Change) -> Law:
-        listing = self.listing()
-        return Listed(listing.relabelled([change.outcome(k) for k in listing.weights]))
+        weight_table = self.weight_table()
+        return FiniteLaw(weight_table.relabelled([change.outcome(k) for k in weight_table.weights]))
 
     def describe(self) -> str:
         return f"<Die: how many of {brief(self.passing)} cards are among {brief(self.size)} dealt>"
@@ -92,33 +103,33 @@ class LargeCount(Law):
         return ((j * (b - h + j), (a - j + 1) * (h - j + 1)) for j in range(k, self.least, -1))
 
     @once
-    def listing(self) -> Listing:
+    def weight_table(self) -> WeightTable:
         require_entries("the table of this count", self.most - self.least + 1, "Its moments need no table", self.bits)
         require("the table of this count", capped(self.most - self.least) * self.bits * 4e-10 + self._seconds())
         weights = {self.least: (ways := self._ways(self.least))}
         for k, (top, bottom) in enumerate(self._ratios(self.least, 1), self.least + 1):
             weights[k] = ways = ways * top // bottom
-        return Listing(weights, ascending_numbers=True)
+        return WeightTable(weights, ascending_numbers=True)
 
     def _seconds(self, terms: int = 0) -> float:
         """The cost of one exact chance that adds so many terms, with the reduction of its fraction."""
         ratios = capped(terms) * 2 * math.log2(self.passing + self.others)
         return 40 * multiplication(self.bits) + capped(terms) * CALL + 30 * multiplication(ratios)
 
-    def weigh(self, relation: Relation, x: Rational) -> Share:
+    def weigh(self, relation: Relation, x: Rational) -> UnreducedProbability:
         k = INTEGERS.index(relation, x)
         if k is None or k < self.least or (relation == "==" and k > self.most):
-            return Share(0, 1)
+            return UnreducedProbability(0, 1)
         if relation != "==" and k >= self.most:
-            return Share(1, 1)
+            return UnreducedProbability(1, 1)
         below, above = k - self.least, self.most - k
         require("this exact probability", self._seconds(min(below, above) * (relation != "==")), self.bits, _DIGITS)
         hands = int(binomial(self.passing + self.others, self.size))
         if relation == "==":
-            return Share(self._ways(k), hands)
+            return UnreducedProbability(self._ways(k), hands)
         if below < above:
-            return Share(int(series_sum(self._ways(k), self._ratios(k, -1))), hands)
-        return Share(hands - int(series_sum(self._ways(k + 1), self._ratios(k + 1, 1))), hands)
+            return UnreducedProbability(int(series_sum(self._ways(k), self._ratios(k, -1))), hands)
+        return UnreducedProbability(hands - int(series_sum(self._ways(k + 1), self._ratios(k + 1, 1))), hands)
 
     def _ball(self, k: int) -> balls.Ball:
         """The chance of exactly k."""

@@ -11,11 +11,11 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import reduce
 from operator import add
 
-from symdice.algebra.field import Weight, bits_of, share
+from symdice.algebra.field import Weight, bits_of, quotient
 from symdice.algebra.scalars import Number, Outcome
 from symdice.costs import CALL, capped
-from symdice.engine import Law, Test, listed, split
-from symdice.pools.automata import Automaton, Layer, Move, Reading, Reversed, Rolled, Starting, State, Together
+from symdice.engine import Law, Test, finite_law, split
+from symdice.pools.automata import Automaton, FaceScan, Layer, Move, Reversed, Rolled, Starting, State, Together
 from symdice.pools.multisets import Cases, Joined, Multiset, require_cases
 from symdice.pools.plain import Plain
 
@@ -23,16 +23,16 @@ Guess = tuple[int, int] | None  # the rank of the last face to be rerolled, and 
 
 
 def of_equal_dice(die: Law, n: int, on: Test, most: int) -> Multiset:
-    listing = die.listing()
-    again, kept = split(listing, on)
+    weight_table = die.weight_table()
+    again, kept = split(weight_table, on)
     if not again or not most:
         return Plain([(die, n)])
-    require_cases("these rerolls", n + 1, n, bits_of(listing.total))
-    p, cases = share(sum(again.values()), listing.total), list[tuple[Multiset, Weight]]()
+    require_cases("these rerolls", n + 1, n, bits_of(weight_table.total))
+    p, cases = quotient(sum(again.values()), weight_table.total), list[tuple[Multiset, Weight]]()
     for low in range(n + 1) if kept else [n]:
-        rolled: Multiset = Plain([*([(listed(kept), n - low)] if kept else []), (die, min(low, most))])
+        rolled: Multiset = Plain([*([(finite_law(kept), n - low)] if kept else []), (die, min(low, most))])
         if low > most:
-            rolled = Joined(rolled, Plain([(listed(again), low)]).extreme(low - most, top=True))
+            rolled = Joined(rolled, Plain([(finite_law(again), low)]).extreme(low - most, top=True))
         cases.append((rolled, math.comb(n, low) * p**low * (1 - p) ** (n - low)))
     return Cases(cases)
 
@@ -96,15 +96,15 @@ class Rerolled(Multiset):
         return f"({' + '.join(dice.describe() for dice, _ in self.groups)}).reroll(...)"
 
     def faces(self) -> Collection[Outcome]:
-        return dict.fromkeys(face for dice, die in self.groups for face in (*dice.faces(), *die.listing().weights))
+        return dict.fromkeys(face for dice, die in self.groups for face in (*dice.faces(), *die.weight_table().weights))
 
     def sizes(self) -> tuple[Number, Number]:
         return sum(dice.sizes()[0] for dice, _ in self.groups), sum(dice.sizes()[1] for dice, _ in self.groups)
 
     def is_rational(self) -> bool:
-        return all(dice.is_rational() and die.listing().field.rational for dice, die in self.groups)
+        return all(dice.is_rational() and die.weight_table().field.rational for dice, die in self.groups)
 
-    def automaton(self, reading: Reading) -> Automaton:
+    def automaton(self, reading: FaceScan) -> Automaton:
         if not reading.descending:
             return Reversed(self.automaton(reading.backwards()))
         together = reduce(
@@ -114,10 +114,10 @@ class Rerolled(Multiset):
         result: Automaton = Reversed(removing)
         starts = {state: (state[1], w) for state, w in result.starts.items() if removing.guessed_right(state)}
         for place, (dice, die) in enumerate(self.groups):
-            listing, most = die.listing(), min(self.most, dice._most())
-            result = Together(result, Rolled(reading, [(listing.weights, most)]), Joined.combine)
+            weight_table, most = die.weight_table(), min(self.most, dice._most())
+            result = Together(result, Rolled(reading, [(weight_table.weights, most)]), Joined.combine)
             starts = {
-                (state, taken[place]): (taken, weight * listing.total ** (most - taken[place]))
+                (state, taken[place]): (taken, weight * weight_table.total ** (most - taken[place]))
                 for state, (taken, weight) in starts.items()
             }
         return Starting(result, {state: weight for state, (_, weight) in starts.items()})

@@ -8,11 +8,11 @@ from symdice.algebra.polynomials.egf import cut_exponential_power, product_coeff
 from symdice.algebra.scalars import stirling
 from symdice.budget import require
 from symdice.costs import BIT, CALL, FFT_BIT, STEP, capped, schoolbook
-from symdice.engine import Listing
+from symdice.engine import WeightTable
 from symdice.pools.sources import Dice, Source
 
 
-def largest_set(sources: Sequence[Source]) -> Listing | None:
+def largest_set(sources: Sequence[Source]) -> WeightTable | None:
     """No face shows more than k times with weight n!·[zⁿ] ∏ Eₖ(wz), Eₖ being the exponential series cut after zᵏ."""
     if len(sources) != 1 or not isinstance(dice := sources[0], Dice):
         return None
@@ -26,7 +26,7 @@ def largest_set(sources: Sequence[Source]) -> Listing | None:
         words = [(w, cut_exponential_power(k, m, n + 1)) for w, m in classes.items()]
         up_to = product_coefficient([row if w == 1 else [c * w**j for j, c in enumerate(row)] for w, row in words], n)
         weights[k], before = up_to - before, up_to
-    return Listing({k: weight for k, weight in weights.items() if weight}, ascending_numbers=True)
+    return WeightTable({k: weight for k, weight in weights.items() if weight}, ascending_numbers=True)
 
 
 def _require_largest_set(dice: Dice, classes: int) -> None:
@@ -35,7 +35,7 @@ def _require_largest_set(dice: Dice, classes: int) -> None:
     require("this largest set", steps * (STEP + dice.bits * 3 * BIT * (1 + n / 500)), n * dice.bits)
 
 
-def distinct_of_fair(sources: Sequence[Source]) -> Listing | None:
+def distinct_of_fair(sources: Sequence[Source]) -> WeightTable | None:
     """j different faces show in m!/(m − j)! · S(n, j) rolls, with S the Stirling number of the second kind."""
     if len(sources) != 1 or not isinstance(dice := sources[0], Dice) or not dice.is_fair:
         return None
@@ -44,7 +44,7 @@ def distinct_of_fair(sources: Sequence[Source]) -> Listing | None:
         "this number of different faces", capped(min(n, m)) ** 2 * (STEP + dice.bits * FFT_BIT), min(n, m) * dice.bits
     )
     scale = (dice.total // m) ** n
-    return Listing(
+    return WeightTable(
         {j: math.perm(m, j) * stirling(n, j) * scale for j in range(1, min(n, m) + 1)}, ascending_numbers=True
     )
 
@@ -61,7 +61,7 @@ def _partitions(total: int, largest: int, parts: int) -> Iterator[tuple[int, ...
             yield from ((first, *rest) for rest in _partitions(total - first, first, parts - 1))
 
 
-def shapes_of_fair(sources: Sequence[Source]) -> Listing | None:
+def shapes_of_fair(sources: Sequence[Source]) -> WeightTable | None:
     """A partition's weight is the ways to give its parts faces, times the ways to roll or deal one such choice."""
     if len(sources) != 1 or not (source := sources[0]).is_fair:
         return None
@@ -77,7 +77,7 @@ def shapes_of_fair(sources: Sequence[Source]) -> Listing | None:
             return choices * orders // math.prod(map(math.factorial, shape))
         return choices * math.prod(math.comb(copies, size) for size in shape)
 
-    return Listing({shape: ways(shape) for shape in _partitions(n, largest, m)})
+    return WeightTable({shape: ways(shape) for shape in _partitions(n, largest, m)})
 
 
 def _require_shapes(source: Source, side: int) -> None:

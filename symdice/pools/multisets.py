@@ -10,11 +10,24 @@ from collections.abc import Callable, Collection, Sequence
 from functools import reduce
 from typing import cast
 
-from symdice.algebra.field import Element, Weight, share
+from symdice.algebra.field import Element, Weight, quotient
 from symdice.algebra.scalars import Number, Outcome, flag, is_rational
 from symdice.budget import Meter, require
 from symdice.costs import CALL, STEP, capped, schoolbook
-from symdice.engine import Among, Law, Listing, Test, add, call, listed, listing_of, mapped, mix, outcomes, results_of
+from symdice.engine import (
+    Among,
+    Law,
+    Test,
+    WeightTable,
+    add,
+    call,
+    finite_law,
+    mapped,
+    mix,
+    outcomes,
+    results_of,
+    weight_table_of,
+)
 from symdice.errors import NoClosedForm
 from symdice.pools import rules
 from symdice.pools.automata import (
@@ -22,7 +35,7 @@ from symdice.pools.automata import (
     Counting,
     Counts,
     Either,
-    Reading,
+    FaceScan,
     Reversed,
     Starting,
     Taking,
@@ -53,7 +66,7 @@ class Multiset(ABC):
         """Bounds on the number of dice."""
 
     @abstractmethod
-    def automaton(self, reading: Reading) -> Automaton:
+    def automaton(self, reading: FaceScan) -> Automaton:
         """The faces of the reading include its own."""
 
     @abstractmethod
@@ -98,13 +111,13 @@ class Multiset(ABC):
         """The automaton of this and other multisets, side by side."""
         faces = faces or in_order([self, *others], ordered_for)
         rational = all(multiset.is_rational() for multiset in (self, *others))
-        reading = Reading(faces, False, rational, Meter("this question about a pool", _ADVICE))
+        reading = FaceScan(faces, False, rational, Meter("this question about a pool", _ADVICE))
         automata = [multiset.automaton(reading.backwards() if descending else reading) for multiset in (self, *others)]
         return reduce(lambda left, right: Together(left, right, operator.add), automata)
 
-    def fold(self, rule: Rule, *others: "Multiset", descending: bool = False) -> Listing:
+    def fold(self, rule: Rule, *others: "Multiset", descending: bool = False) -> WeightTable:
         automaton = self.read(*others, descending=descending)
-        return listing_of(evaluate(automaton, rule), automaton.total())
+        return weight_table_of(evaluate(automaton, rule), automaton.total())
 
     def require_rolls(self) -> None:
         rolls, faces, advice = self.rolls(), len(self.faces()), "fold handles large pools, one face at a time"
@@ -117,16 +130,16 @@ class Multiset(ABC):
 
     def map(self, function: Callable[[tuple[Operand, ...]], object]) -> Law:
         self.require_rolls()
-        listing = self.sorted_rolls()
-        return mapped(listing, results_of(function, listing.weights))
+        weight_table = self.sorted_rolls()
+        return mapped(weight_table, results_of(function, weight_table.weights))
 
-    def sorted_rolls(self) -> Listing:
+    def sorted_rolls(self) -> WeightTable:
         automaton = self.read(descending=True)
         rolls = sorted_rolls(automaton)
         return (
-            Listing(rolls)
+            WeightTable(rolls)
             if automaton.reading.rational and all(rolls.values())
-            else listing_of(rolls, automaton.total())
+            else weight_table_of(rolls, automaton.total())
         )
 
     def sum(self) -> Law:
@@ -152,17 +165,17 @@ class Multiset(ABC):
         return [(OfSize(self, cast(int, size)), weight) for size, weight in sizes.items()]
 
     def count(self, passes: Test) -> Law:
-        return mapped(listing := self.settled(passes).fold(rules.counting(passes)), list(listing.weights))
+        return mapped(weight_table := self.settled(passes).fold(rules.counting(passes)), list(weight_table.weights))
 
     def largest_set(self) -> Law:
-        return mapped(listing := self.fold(rules.LARGEST_SET), list(listing.weights))
+        return mapped(weight_table := self.fold(rules.LARGEST_SET), list(weight_table.weights))
 
     def shape(self) -> Law:
-        return mapped(listing := self.fold(rules.SHAPE), list(listing.weights))
+        return mapped(weight_table := self.fold(rules.SHAPE), list(weight_table.weights))
 
     def by_presence(self, rule: Rule) -> Law:
-        listing = self.capped(1).fold(rule)
-        return mapped(listing, [cast("tuple[int]", state)[0] for state in listing.weights])
+        weight_table = self.capped(1).fold(rule)
+        return mapped(weight_table, [cast("tuple[int]", state)[0] for state in weight_table.weights])
 
     def distinct(self) -> Law:
         return self.by_presence(rules.DISTINCT)
@@ -180,9 +193,9 @@ class Multiset(ABC):
         assert isinstance(both, Together)
         (least, most), (other_least, other_most) = self.sizes(), other.sizes()
         if least == most and other_least == other_most and both.reading.rational:
-            return listed(paired(both.left, both.right, min(self._most(), other._most())))
+            return finite_law(paired(both.left, both.right, min(self._most(), other._most())))
         finals = evaluate(both, rules.PAIRING)
-        return listed(outcomes.merged([state[:3] for state in finals], finals.values()), both.total())
+        return finite_law(outcomes.merged([state[:3] for state in finals], finals.values()), both.total())
 
     def extreme(self, size: int, *, top: bool) -> "Multiset":
         """Only so many of the highest, or of the lowest."""
@@ -207,7 +220,7 @@ def ascending(shown: Collection[Outcome], purpose: str = "") -> list[Outcome]:
     """Each face once, ascending if they can be sorted. For a purpose, their order must mean something."""
     faces = dict.fromkeys(shown, 1)
     if any(map(outcomes.has_symbols, faces)):
-        listing_of(faces).require_distinct("a pool")
+        weight_table_of(faces).require_distinct("a pool")
     found = outcomes.sorted_outcomes(faces)
     if purpose and len(faces) > 1 and not is_ordered(faces):
         raise TypeError(f"{purpose} needs faces that can be put in order, such as numbers; replace them with .each")
@@ -279,7 +292,7 @@ class Extreme(Derived):
     def sizes(self) -> tuple[Number, Number]:
         return min(self.inner.sizes()[0], self.size), min(self.inner._most(), self.size)
 
-    def automaton(self, reading: Reading) -> Automaton:
+    def automaton(self, reading: FaceScan) -> Automaton:
         if reading.descending != self.top:
             return Reversed(self.automaton(reading.backwards()))
         return Taking(self.inner.automaton(reading), self.size)
@@ -310,7 +323,7 @@ class OfSize(Derived):
     def sizes(self) -> tuple[Number, Number]:
         return self.size, self.size
 
-    def automaton(self, reading: Reading) -> Automaton:
+    def automaton(self, reading: FaceScan) -> Automaton:
         backwards = Reversed(Counting(self.inner.automaton(reading.backwards())))
         return Starting(backwards, {state: w for state, w in backwards.starts.items() if state[1] == self.size})
 
@@ -345,7 +358,7 @@ class Combined(Multiset):
     def is_rational(self) -> bool:
         return self.left.is_rational() and self.right.is_rational()
 
-    def automaton(self, reading: Reading) -> Automaton:
+    def automaton(self, reading: FaceScan) -> Automaton:
         left, right = (side.automaton(reading) for side in (self.left, self.right))
         return Together(left, right, self.combine)
 
@@ -433,12 +446,12 @@ class Cases(Multiset):
     def sizes(self) -> tuple[Number, Number]:
         return min(case.sizes()[0] for case, _ in self.cases), max(case.sizes()[1] for case, _ in self.cases)
 
-    def automaton(self, reading: Reading) -> Automaton:
+    def automaton(self, reading: FaceScan) -> Automaton:
         automata = [case.automaton(reading) for case, _ in self.cases]
         scales = {
-            place: share(weight, each.total()) for place, (each, (_, weight)) in enumerate(zip(automata, self.cases))
+            place: quotient(weight, each.total()) for place, (each, (_, weight)) in enumerate(zip(automata, self.cases))
         }
-        return Either([(automata[cast(int, place)], scale) for place, scale in listing_of(scales).weights.items()])
+        return Either([(automata[cast(int, place)], scale) for place, scale in weight_table_of(scales).weights.items()])
 
     def _mixed(self, question: Callable[[Multiset], Law]) -> Law:
         return mix((question(case), weight) for case, weight in self.cases)

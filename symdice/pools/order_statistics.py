@@ -13,14 +13,14 @@ from symdice.algebra.polynomials.expand import run_compositions, shifted_composi
 from symdice.algebra.scalars import common_step, is_rational, plain, power
 from symdice.budget import require
 from symdice.costs import BIT, CALL, STEP, capped, multiplication
-from symdice.engine import Listing
+from symdice.engine import WeightTable
 from symdice.pools.automata import Faces
 from symdice.pools.sources import Dice, Source, multisets
 
 _GAPPY = 30  # a span this many times the number of faces is held sparsely
 
 
-def order_statistic(sources: Sequence[Source], faces: Faces, spans: Sequence[range]) -> Listing | None:
+def order_statistic(sources: Sequence[Source], faces: Faces, spans: Sequence[range]) -> WeightTable | None:
     if len(spans) > 1 or spans[0][1:]:
         return None
     size, place = sum(source.size for source in sources), spans[0][0]
@@ -35,7 +35,7 @@ def order_statistic(sources: Sequence[Source], faces: Faces, spans: Sequence[ran
         if later != beyond:
             weights[face] = later - beyond
         later = beyond
-    return Listing(weights)
+    return WeightTable(weights)
 
 
 def _at_most(sources: Sequence[Source], amounts: Sequence[int], most: int) -> int:
@@ -58,7 +58,7 @@ def _require_order_statistic(sources: Sequence[Source], faces: int, place: int) 
     require("this order statistic", faces * each, faces * (bits / 7 + 200))
 
 
-def best_of_equal(sources: Sequence[Source], ascending: Faces, spans: Sequence[range]) -> Listing | None:
+def best_of_equal(sources: Sequence[Source], ascending: Faces, spans: Sequence[range]) -> WeightTable | None:
     """The k highest, or lowest, of equal dice."""
     [dice, *others], [span, *more] = sources, spans
     if others or more or not isinstance(dice, Dice) or not all(map(is_rational, ascending)):
@@ -80,7 +80,7 @@ def best_of_equal(sources: Sequence[Source], ascending: Faces, spans: Sequence[r
         rows = [(low * k, outer, inner) for low, outer, inner in zip(levels, outers, above)]
         expansion = shifted_compositions(rows, levels[-1] > _GAPPY * len(faces))
     pairs = [(plain(faces[0] * k + step * exponent), weight) for exponent, weight in zip(*expansion)]
-    return Listing(dict(pairs if step > 0 else reversed(pairs)), ascending_numbers=True)
+    return WeightTable(dict(pairs if step > 0 else reversed(pairs)), ascending_numbers=True)
 
 
 def _outers(weights: Sequence[int], n: int, k: int) -> list[list[int]]:

@@ -14,16 +14,16 @@ from symdice.caching import cached
 from symdice.costs import CALL
 from symdice.engine import (
     Change,
+    FiniteLaw,
     Law,
-    Listed,
-    Listing,
     Test,
     Uniform,
+    WeightTable,
     add,
     call,
     certain,
+    finite_law,
     law_of,
-    listed,
     mapped,
     named_chances,
     number_of_dice,
@@ -34,7 +34,7 @@ from symdice.engine import (
 )
 from symdice.errors import SymdiceError
 from symdice.pools import matching_sets, order_statistics, presence, rules, symbolic_size, unbounded_dice
-from symdice.pools.automata import Automaton, Dealt, Faces, Reading, Reversed, Rolled, Together
+from symdice.pools.automata import Automaton, Dealt, Faces, FaceScan, Reversed, Rolled, Together
 from symdice.pools.birthdays import LargestSet
 from symdice.pools.evaluator import Rule
 from symdice.pools.large_hands import count_in_hand
@@ -46,7 +46,7 @@ Operand = outcomes.Operand
 Group = tuple[Mapping[Outcome, Weight], int]
 
 # Each takes the sources over ℚ and the question's arguments, and gives None where it does not apply.
-FAST_PATHS: dict[str, Sequence[Callable[..., Listing | None]]] = {
+FAST_PATHS: dict[str, Sequence[Callable[..., WeightTable | None]]] = {
     "keep": (order_statistics.order_statistic, order_statistics.best_of_equal),
     "largest_set": (matching_sets.largest_set,),
     "shape": (matching_sets.shapes_of_fair,),
@@ -65,7 +65,9 @@ class Plain(Multiset):
                 self.groups[law] = exact(self.groups.get(law, 0) + count)
         self.hands = [hand for hand in hands if hand.size]
         self.size = exact(sum(self.groups.values()) + sum(hand.size for hand in self.hands))
-        self.shaped = any(law.shaped or type(count) is not int for law, count in self.groups.items())
+        self.has_symbolic_size = any(
+            law.has_symbolic_size or type(count) is not int for law, count in self.groups.items()
+        )
 
     def describe(self) -> str:
         dice = (f"Pool({law.describe()}, {brief(count)})" for law, count in self.groups.items())
@@ -83,23 +85,23 @@ class Plain(Multiset):
                     f"this needs every outcome, and {law.describe()} has no last one. Clip each die before it joins "
                     "the pool, as in Pool(die.clip(high=20), 2); comparisons with numbers below that stay exact"
                 )
-        tables = [*(law.listing().weights for law in self.groups), *(hand.weights for hand in self.hands)]
+        tables = [*(law.weight_table().weights for law in self.groups), *(hand.weights for hand in self.hands)]
         return tables[0] if len(tables) == 1 else dict.fromkeys(face for weights in tables for face in weights)
 
     def sizes(self) -> tuple[Number, Number]:
         return self.size, self.size
 
     def is_rational(self) -> bool:
-        return all(law.listing().field.rational for law in self.groups)
+        return all(law.weight_table().field.rational for law in self.groups)
 
     def rolls(self) -> float:
         faces, size = len(self.faces()), self._most()
-        by_group = (multisets(len(law.listing().weights), int(count)) for law, count in self.groups.items())
+        by_group = (multisets(len(law.weight_table().weights), int(count)) for law, count in self.groups.items())
         return min(multisets(faces, size), math.prod([*by_group, *(hand.hands() for hand in self.hands)]))
 
-    def automaton(self, reading: Reading) -> Automaton:
+    def automaton(self, reading: FaceScan) -> Automaton:
         self._most()
-        groups = [(law.listing().weights, int(count)) for law, count in self.groups.items()]
+        groups = [(law.weight_table().weights, int(count)) for law, count in self.groups.items()]
         faces = reading.faces
         chains = _nested(groups, faces)
         if len(chains) > 1 and len(backwards := _nested(groups, faces[::-1])) < len(chains):
@@ -110,17 +112,17 @@ class Plain(Multiset):
         return reduce(partial(Together, combine=Joined.combine), automata or [Dealt(reading, {}, 0)])
 
     def each(self, function: Callable[[Operand], object]) -> "Plain":
-        def replaced(listing: Listing) -> Law:
-            return mapped(listing, [function(face) for face in listing.weights])
+        def replaced(weight_table: WeightTable) -> Law:
+            return mapped(weight_table, [function(face) for face in weight_table.weights])
 
         hands = []
         for hand in self.hands:
-            cards = replaced(Listing(hand.weights)).listing()
+            cards = replaced(WeightTable(hand.weights)).weight_table()
             if cards.total != hand.total or cards.symbolic:
                 raise TypeError("a card can be replaced by a value, but not by a die or a symbol")
             hands.append(Cards(cast("Mapping[Outcome, int]", cards.listed), hand.size))
         groups = self.settled(lambda face: law_of(function(face))).groups
-        return Plain([(replaced(law.listing()), count) for law, count in groups.items()], hands)
+        return Plain([(replaced(law.weight_table()), count) for law, count in groups.items()], hands)
 
     def settled(self, result: Callable[[Operand], object]) -> "Plain":
         return Plain([(settled(law, result), count) for law, count in self.groups.items()], self.hands)
@@ -132,21 +134,23 @@ class Plain(Multiset):
     @cached
     def _sources(self) -> list[Source]:
         """Empty unless all are finite and over ℚ."""
-        if self.shaped or any(law.symbolic or not law.finite for law in self.groups):
+        if self.has_symbolic_size or any(law.symbolic or not law.finite for law in self.groups):
             return []
-        dice = (Dice(cast("Mapping[Outcome, int]", law.listing().listed), int(n)) for law, n in self.groups.items())
+        dice = (
+            Dice(cast("Mapping[Outcome, int]", law.weight_table().listed), int(n)) for law, n in self.groups.items()
+        )
         return [*dice, *self.hands]
 
     def _quickly(self, question: str, *arguments: object) -> Law | None:
         found = (path(self._sources, *arguments) for path in FAST_PATHS[question] if self._sources)
-        return next((Listed(listing) for listing in found if listing), None)
+        return next((FiniteLaw(weight_table) for weight_table in found if weight_table), None)
 
     def sum(self) -> Law:
         rolled = (repeat(count, law) for law, count in self.groups.items())
         return reduce(add, [*rolled, *(Multiset.sum(Plain((), [hand])) for hand in self.hands)] or [certain(0)])
 
     def keep(self, positions: Sequence[Position]) -> Law:
-        if self.shaped:
+        if self.has_symbolic_size:
             return symbolic_size.kept(self.groups, bool(self.hands), positions, partial(_kept_again, self, positions))
         spans = rules.places(positions, self._most())
         finite = all(law.finite for law in self.groups)
@@ -173,7 +177,7 @@ class Plain(Multiset):
         results: Counter[object] = call(
             Counter, (function(cards) for cards in combinations(in_order([self]), hand.size))
         )
-        return mapped(Listing(dict(enumerate(results.values()))), list(results))
+        return mapped(WeightTable(dict(enumerate(results.values()))), list(results))
 
     def count(self, passes: Test) -> Law:
         parts = []
@@ -181,16 +185,16 @@ class Plain(Multiset):
             if (chances := named_chances(law, passes)) is not None:
                 hit, whole = total(chances.values()), cast(Weight, 1)
             else:
-                listing = settled(law, passes).listing()
-                hit, whole = cast(Operand, sum(split(listing, passes)[0].values())), listing.total
-            parts.append(repeat(count, listed({0: whole - hit, 1: hit})))
+                weight_table = settled(law, passes).weight_table()
+                hit, whole = cast(Operand, sum(split(weight_table, passes)[0].values())), weight_table.total
+            parts.append(repeat(count, finite_law({0: whole - hit, 1: hit})))
         for hand in self.hands:
             passing = sum(copies for card, copies in hand.weights.items() if passes(card))
             parts.append(count_in_hand(passing, hand.total - passing, hand.size))
         return reduce(add, parts or [certain(0)])
 
     def largest_set(self) -> Law:
-        if self.shaped and not self.hands and len(self.groups) == 1:
+        if self.has_symbolic_size and not self.hands and len(self.groups) == 1:
             [(law, n)] = self.groups.items()
             if type(law) is Uniform:
                 return LargestSet(law, n, partial(_largest_set_again, self))
@@ -201,7 +205,7 @@ class Plain(Multiset):
 
     def distinct(self) -> Law:
         if (
-            self.shaped
+            self.has_symbolic_size
             and not self.hands
             and (law := symbolic_size.distinct(self.groups, partial(_distinct_again, self)))
         ):
@@ -209,7 +213,7 @@ class Plain(Multiset):
         return self._quickly("distinct") or super().distinct()
 
     def by_presence(self, rule: Rule) -> Law:
-        if self.shaped and not self.hands:
+        if self.has_symbolic_size and not self.hands:
             again = partial(_distinct_again if rule is rules.DISTINCT else _straight_again, self)
             return symbolic_size.by_presence(self.groups, in_order([self]), rule, again)
         return self._quickly("by_presence", in_order([self]), rule) or super().by_presence(rule)

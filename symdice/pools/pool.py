@@ -8,7 +8,7 @@ from typing import NoReturn, overload
 
 from symdice import symbolic
 from symdice.algebra.field import Weight
-from symdice.algebra.scalars import Number, Outcome, brief, exact, flag, is_sympy, whole
+from symdice.algebra.scalars import Number, Outcome, brief, exact, flag, integer_argument, is_sympy
 from symdice.budget import backstop, require
 from symdice.costs import CALL
 from symdice.die import Die
@@ -226,7 +226,7 @@ class Pool(Conditional, NotAnOutcome, Habits):
         """
         test = self._test(on, "reroll")
         dice = self._multiset
-        if most is None or (limit := whole(most, "most")) >= dice._most():
+        if most is None or (limit := integer_argument(most, "most")) >= dice._most():
             return self._die_by_die(lambda pool: pool._rerolled(test))
         kinds = self._kinds() if self._is_mixed() else (self,)
         groups = [(pool._multiset, pool._die("be rerolled")) for pool in kinds]
@@ -273,11 +273,11 @@ class Pool(Conditional, NotAnOutcome, Habits):
         Fraction(299383, 23328)
         """
         dice = self._multiset
-        if isinstance(dice, Plain) and dice.shaped:
+        if isinstance(dice, Plain) and dice.has_symbolic_size:
             raise NoClosedForm(f"an explosion of {self!r}")
         explosion = Explosion(
             None if on is None else self._test(on, "explode"),
-            None if most is None else whole(most, "most"),
+            None if most is None else integer_argument(most, "most"),
             flag(once, "once"),
             flag(penetrate, "penetrate"),
             None if added is None else law_of(added),
@@ -322,7 +322,7 @@ class Pool(Conditional, NotAnOutcome, Habits):
         >>> Pool(d(6), 6).best(3).largest_set().pmf(3)
         Fraction(1807, 15552)
         """
-        return _pool_of(self._multiset.extreme(whole(k, "the number to keep"), top=True), self)
+        return _pool_of(self._multiset.extreme(integer_argument(k, "the number to keep"), top=True), self)
 
     def worst(self, k: int = 1) -> "Pool":
         """The pool of the k lowest.
@@ -331,7 +331,7 @@ class Pool(Conditional, NotAnOutcome, Habits):
         >>> Pool(d(6), 4).worst(3).highest() == Pool(d(6), 4).keep(2)
         True
         """
-        return _pool_of(self._multiset.extreme(whole(k, "the number to keep"), top=False), self)
+        return _pool_of(self._multiset.extreme(integer_argument(k, "the number to keep"), top=False), self)
 
     @backstop()
     def ask(self, function: Callable[..., object], *others: "Pool") -> Die:
@@ -407,7 +407,7 @@ class Pool(Conditional, NotAnOutcome, Habits):
         """
         if is_sympy(exact(k)):
             return self.drop(lowest=self._all_but(k))
-        count = whole(k, "the number to keep")
+        count = integer_argument(k, "the number to keep")
         return self.keep(slice(-count, None) if count else slice(0))
 
     def lowest(self, k: object = 1) -> Die:
@@ -419,7 +419,7 @@ class Pool(Conditional, NotAnOutcome, Habits):
         """
         if is_sympy(exact(k)):
             return self.drop(highest=self._all_but(k))
-        return self.keep(slice(whole(k, "the number to keep")))
+        return self.keep(slice(integer_argument(k, "the number to keep")))
 
     def _all_but(self, k: Operand) -> int:
         least, most = self._multiset.sizes()
@@ -435,7 +435,7 @@ class Pool(Conditional, NotAnOutcome, Habits):
         >>> Pool(d(6), 4).drop(lowest=1) == Pool(d(6), 4).highest(3)
         True
         """
-        return self.keep(slice(whole(lowest, "lowest"), -whole(highest, "highest") or None))
+        return self.keep(slice(integer_argument(lowest, "lowest"), -integer_argument(highest, "highest") or None))
 
     @backstop()
     def keep(self, *positions: object) -> Die:
@@ -447,7 +447,7 @@ class Pool(Conditional, NotAnOutcome, Habits):
         >>> Pool(d(6), 4).keep(1, 2).pmf(7), Pool(d(6), 4).keep(0, -1).pmf(7)
         (Fraction(35, 216), Fraction(71, 216))
         """
-        if any(symbolic_positions := [is_sympy(p) and bool(symbolic.letters_of(p)) for p in positions]):
+        if any(symbolic_positions := [is_sympy(p) and bool(symbolic.free_symbols(p)) for p in positions]):
             if len(symbolic_positions) > 1 or not isinstance(self._multiset, Plain):
                 raise NoClosedForm("keeping at these positions", "a symbolic position stands alone, among equal dice")
             return die_of(self._multiset.ranked(positions[0]))
@@ -537,7 +537,7 @@ class Deck(Conditional, NotAnOutcome, Habits):
         ]
         self._cards: Mapping[Outcome, Number] = outcomes.merged(values, copies)
         if any(copies) and not any(map(is_sympy, copies)):
-            self._cards = law_of(Die(self._cards)).listing().counts("a deck")
+            self._cards = law_of(Die(self._cards)).weight_table().counts("a deck")
 
     def __repr__(self) -> str:
         return f"<Deck of {brief(sum(self._cards.values()))} cards>"
@@ -556,8 +556,9 @@ class Deck(Conditional, NotAnOutcome, Habits):
             raise TypeError(f"give the size of each hand by itself, as in deal(2, 2); not {brief(count)}")
         if not more:
             return _pool_of(dealt(self._cards, number_of_cards(count, "the number of cards")))
-        sizes = tuple(whole(size, "the number of cards") for size in (count, *more))
+        sizes = tuple(integer_argument(size, "the number of cards") for size in (count, *more))
         dealt(self._cards, sum(sizes))  # which refuses more cards than there are
         return Hands(
-            {card: whole(copies, "the copies, for several hands,") for card, copies in self._cards.items()}, sizes
+            {card: integer_argument(copies, "the copies, for several hands,") for card, copies in self._cards.items()},
+            sizes,
         )

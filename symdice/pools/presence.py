@@ -13,7 +13,7 @@ from symdice.algebra.field import Weight
 from symdice.algebra.scalars import Outcome
 from symdice.budget import Meter, require
 from symdice.costs import BIT, CALL, capped
-from symdice.engine import Listing
+from symdice.engine import WeightTable
 from symdice.pools.automata import Faces, State
 from symdice.pools.evaluator import Rule
 from symdice.pools.sources import Source
@@ -54,7 +54,7 @@ def _is_cheaper(sources: Sequence[Source]) -> bool:
     return amounts * 3 <= capped(sum(source.size for source in sources) + 1) ** 2
 
 
-def by_presence(sources: Sequence[Source], faces: Faces, rule: Rule) -> Listing | None:
+def by_presence(sources: Sequence[Source], faces: Faces, rule: Rule) -> WeightTable | None:
     if not _is_cheaper(sources):
         return None
     answers = confined([source.weights for source in sources], faces, rule, sum(source.size for source in sources))
@@ -62,4 +62,4 @@ def by_presence(sources: Sequence[Source], faces: Faces, rule: Rule) -> Listing 
     require("these weights", sum(map(len, answers.values())) * bits * 7 * BIT, len(faces) * bits)
     within = cache(lambda amounts: math.prod(source.within(amount) for source, amount in zip(sources, amounts)))
     weights = {answer: sum(c * within(amounts) for amounts, c in signed.items()) for answer, signed in answers.items()}
-    return Listing({answer: weight for answer, weight in weights.items() if weight})
+    return WeightTable({answer: weight for answer, weight in weights.items() if weight})

@@ -9,10 +9,21 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import NoReturn, TypeVar, cast
 
-from symdice.algebra.field import Weight, share
-from symdice.algebra.scalars import brief, flag, whole
+from symdice.algebra.field import Weight, quotient
+from symdice.algebra.scalars import brief, flag, integer_argument
 from symdice.budget import check_deadline
-from symdice.engine import OPERATORS, Law, Listing, NotAnOutcome, call, listing_of, mapped, outcomes, reach, refuse
+from symdice.engine import (
+    OPERATORS,
+    Law,
+    NotAnOutcome,
+    WeightTable,
+    call,
+    mapped,
+    outcomes,
+    reach,
+    refuse,
+    weight_table_of,
+)
 from symdice.errors import SymdiceError
 from symdice.pools import rules
 from symdice.pools.joint_questions import View, added
@@ -193,7 +204,7 @@ class Roll(NotAnOutcome, metaclass=_ShowingFunctions):
 
     @_method
     def worst(self, k: int = 1) -> "Roll":
-        return self._with(self._dice.between(0, whole(k, "the number to keep")))
+        return self._with(self._dice.between(0, integer_argument(k, "the number to keep")))
 
     @_method
     def size(self) -> int:
@@ -217,11 +228,13 @@ class Roll(NotAnOutcome, metaclass=_ShowingFunctions):
 
     @_method
     def lowest(self, k: int = 1) -> Operand:
-        return self._dice.between(0, whole(k, "the number to keep")).ask("sum")
+        return self._dice.between(0, integer_argument(k, "the number to keep")).ask("sum")
 
     @_method
     def drop(self, lowest: int = 0, highest: int = 0) -> Operand:
-        return self._dice.between(whole(lowest, "lowest"), self._dice.size() - whole(highest, "highest")).ask("sum")
+        return self._dice.between(
+            integer_argument(lowest, "lowest"), self._dice.size() - integer_argument(highest, "highest")
+        ).ask("sum")
 
     @_method
     def keep(self, *positions: object) -> Operand:
@@ -352,6 +365,8 @@ def asked(function: Callable[..., object], multisets: Sequence[Multiset]) -> Law
     results, weights, totals = call(_runs, *_prepared(function), inquiry, pools)
     inquiry.meter.charge(0)  # the function may have caught a refusal
     if totals.count(totals[0]) < len(totals):
-        return mapped(listing_of(dict(enumerate(map(share, weights, totals))), 1), results)
+        return mapped(weight_table_of(dict(enumerate(map(quotient, weights, totals))), 1), results)
     by_run: dict[Operand, Weight] = dict(enumerate(weights))
-    return mapped(Listing(by_run) if set(map(type, weights)) == {int} else listing_of(by_run, totals[0]), results)
+    return mapped(
+        WeightTable(by_run) if set(map(type, weights)) == {int} else weight_table_of(by_run, totals[0]), results
+    )

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import cache
 from itertools import accumulate
 
-from symdice.algebra.scalars import common_step, is_rational, plain, whole
-from symdice.engine import Law, Test, listed, outcomes
+from symdice.algebra.scalars import common_step, integer_argument, is_rational, plain
+from symdice.engine import Law, Test, finite_law, outcomes
 from symdice.errors import SymdiceError
 from symdice.pools.automata import Automaton
 from symdice.pools.evaluator import Rule, Settled, digit_width, digits_of, evaluate
@@ -24,12 +24,12 @@ def positions_of(given: Sequence[object]) -> list[Position]:
             found += positions_of(position)
         elif isinstance(position, slice):
             ends = (
-                None if end is None else whole(end, "a position", None)
+                None if end is None else integer_argument(end, "a position", None)
                 for end in (position.start, position.stop, position.step)
             )
             found.append(slice(*ends))
         else:
-            found.append(whole(position, "a position", None))
+            found.append(integer_argument(position, "a position", None))
     return found
 
 
@@ -57,7 +57,7 @@ def multiples(spans: Sequence[range], size: int) -> list[int]:
 def weighted_sum(automaton: Automaton, times: Sequence[int], *, exactly: bool) -> Law:
     """Σ times[i] · (the face that is read i-th). There are `exactly` as many dice as `times`, or at most."""
     if not any(times):
-        return listed({0: automaton.total()})
+        return finite_law({0: automaton.total()})
     counted = list(accumulate(times, initial=0))
     # Past this many dice every further one counts alike, so they need not be told apart.
     steady = max((place + 1 for place, count in enumerate(times) if count != times[-1]), default=0)
@@ -82,7 +82,9 @@ def weighted_sum(automaton: Automaton, times: Sequence[int], *, exactly: bool) -
 
             rule = Rule(0, scoring, most)
             totals = digits_of(sum(evaluate(automaton, rule).values()), digit_width(automaton))
-            return listed({plain(origin * counted[-1] + unit * points): weight for points, weight in totals.items()})
+            return finite_law(
+                {plain(origin * counted[-1] + unit * points): weight for points, weight in totals.items()}
+            )
 
     def carrying(state: tuple[int, Operand], face: Operand, count: int) -> Operand:
         placed, total = state
@@ -98,7 +100,7 @@ def weighted_sum(automaton: Automaton, times: Sequence[int], *, exactly: bool) -
     zero = (
         outcomes.times(faces[0], 0) if faces and isinstance(faces[0], tuple) and not outcomes.has_text(faces[0]) else 0
     )
-    return listed(outcomes.merged([zero if total is None else total for _, total in finals], finals.values()))
+    return finite_law(outcomes.merged([zero if total is None else total for _, total in finals], finals.values()))
 
 
 def counting(passes: Test) -> Rule:

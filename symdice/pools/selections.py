@@ -6,7 +6,7 @@ A selection lasts through all the runs, and keeps its questions and the selectio
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 
-from symdice.algebra.scalars import brief, is_rational, is_sympy, whole
+from symdice.algebra.scalars import brief, integer_argument, is_rational, is_sympy
 from symdice.caching import cached
 from symdice.costs import CALL
 from symdice.engine import Law, as_test, outcomes, part_of, refuse
@@ -117,7 +117,7 @@ class Selection:
 
     def best(self, k: int) -> "Selection":
         if type(k) is not int or k not in self._selections:
-            k, size = whole(k, "the number to keep"), self.fixed_size
+            k, size = integer_argument(k, "the number to keep"), self.fixed_size
             if size is not None:
                 self._selections[k] = self.between(size - k, size)
             elif k not in self._selections:
@@ -200,7 +200,7 @@ class _Replaced(Selection):
         return kept[places.start :] if places.stop <= from_top else kept[: len(places)]
 
     def best(self, k: int) -> Selection:
-        return self.between(self.size() - whole(k, "the number to keep"), self.size())
+        return self.between(self.size() - integer_argument(k, "the number to keep"), self.size())
 
     def size(self) -> int:
         return self._original.size()

@@ -10,7 +10,7 @@ from itertools import accumulate, pairwise
 from typing import TypeAlias
 
 from symdice import symbolic
-from symdice.algebra.field import ONE, ZERO, Scalar, Weight, product, share, total
+from symdice.algebra.field import ONE, ZERO, Scalar, Weight, product, quotient, total
 from symdice.algebra.lattice import INTEGERS, Lattice, Relation
 from symdice.algebra.scalars import Formula, Number, Outcome, Rational, exact, stirling
 from symdice.boundary import number, scalar
@@ -21,16 +21,16 @@ from symdice.engine import (
     Computed,
     GeneratingFunction,
     Law,
-    Listing,
-    Share,
     Uniform,
+    UnreducedProbability,
+    WeightTable,
     certain,
     demand,
-    listing_of,
     moments,
     once,
     outcomes,
     repeat,
+    weight_table_of,
 )
 from symdice.errors import NoClosedForm
 from symdice.pools.automata import Faces
@@ -51,7 +51,7 @@ class _Formulas(Law):
     def __init__(self, law: Law, n: Number, again: Again) -> None:
         self.law, self.n, self.again = law, n, again
         self._stands_on([law])
-        self.symbolic = self.shaped = True
+        self.symbolic = self.has_symbolic_size = True
 
     def rebuilt(self, change: Change) -> Law:
         return self.again(change)
@@ -60,8 +60,12 @@ class _Formulas(Law):
         lattice = self.law.lattice()
         return lattice and Lattice(0, 0).joined(lattice)
 
-    def weigh(self, relation: Relation, x: Rational) -> Share:
-        return Share(scalar(self.formula(relation, x, False)), 1) if self.shaped else super().weigh(relation, x)
+    def weigh(self, relation: Relation, x: Rational) -> UnreducedProbability:
+        return (
+            UnreducedProbability(scalar(self.formula(relation, x, False)), 1)
+            if self.has_symbolic_size
+            else super().weigh(relation, x)
+        )
 
 
 class Kept(_Formulas):
@@ -76,7 +80,7 @@ class Kept(_Formulas):
         super().__init__(law, n, again)
         self.whole_pool, self.picks, self.slices = whole_pool, picks, slices
         self.single = next(iter(picks)) if list(picks.values()) == [1] and not whole_pool else None
-        self.shaped = self.single is None or law.shaped or not law.finite
+        self.has_symbolic_size = self.single is None or law.has_symbolic_size or not law.finite
 
     def details(self) -> Hashable:
         return self.n, self.whole_pool, tuple(self.picks.items()), self.slices
@@ -86,7 +90,7 @@ class Kept(_Formulas):
 
     def _by_face(self, place: Place) -> bool:
         """Whether a term for each face of a fair die is shorter than a sum over them."""
-        return not self.law.shaped and isinstance(place, int)
+        return not self.law.has_symbolic_size and isinstance(place, int)
 
     def _exists(self, place: Place) -> Scalar:
         return scalar(symbolic.reaches(self.n, place + 1 if place >= 0 else -place)) if self.slices else ONE
@@ -100,17 +104,19 @@ class Kept(_Formulas):
         return symbolic.fewer_successes(-place, self.n, 1 - chance) - number(1 - self._exists(place))
 
     def _weights(self, place: Place) -> dict[Outcome, Weight]:
-        listing, exists = self.law.listing(), self._exists(place)
-        faces, weights = zip(*listing.ordered.items())
-        below = (scalar(self._at_most(place, number(share(w, listing.total)))) for w in accumulate(weights[:-1]))
+        weight_table, exists = self.law.weight_table(), self._exists(place)
+        faces, weights = zip(*weight_table.ordered.items())
+        below = (
+            scalar(self._at_most(place, number(quotient(w, weight_table.total)))) for w in accumulate(weights[:-1])
+        )
         chances = [b - a for a, b in pairwise([ZERO, *below, exists])]
         return outcomes.merged([*faces, 0], [*chances, 1 - exists])
 
     @once
-    def listing(self) -> Listing:
-        if self.single is None or self.shaped:
+    def weight_table(self) -> WeightTable:
+        if self.single is None or self.has_symbolic_size:
             self.refuse("anything but the mean" if self.single is None else "the table")
-        return listing_of(self._weights(self.single), 1)
+        return weight_table_of(self._weights(self.single), 1)
 
     def formula(self, relation: Relation, x: Number, piecewise: bool) -> Formula:
         if self.single is not None and not self.law.finite:
@@ -145,9 +151,9 @@ class Kept(_Formulas):
         """For waits, which outlast each step with one chance q: the least of j of them has the mean 1/(1 − qʲ)."""
         lattice, function = self.law.function()
         if (
-            function.top.degree()
+            function.numerator.degree()
             or function.up.degree() != 1
-            or function.bottom.degree() != 1
+            or function.denominator.degree() != 1
             or self.law.symbolic_outcomes
         ):
             self.refuse("the mean")
@@ -159,7 +165,7 @@ class Kept(_Formulas):
         if not self.law.finite:
             return self._mean_of_unbounded(place) if order == 1 else self.refuse("a moment beyond the mean")
         if type(self.law) is not Uniform or self._by_face(place):
-            self.law.listing().numbers("a mean")
+            self.law.weight_table().numbers("a mean")
             return total(w * scalar(outcomes.as_number(x)) ** order for x, w in self._weights(place).items())
         m, k = self.law.faces, symbolic.index_beside(self.n, self.law.faces, place)
         if isinstance(place, int) and place >= 0:  # summed from the top face down, it mirrors the high places
@@ -189,7 +195,7 @@ class Kept(_Formulas):
 def _equal_dice(groups: Groups, with_cards: bool) -> tuple[Law, Number]:
     if len(groups) == 1 and not with_cards:
         [(law, n)] = groups.items()
-        if not law.shaped or type(law) is Uniform:
+        if not law.has_symbolic_size or type(law) is Uniform:
             return law, n
     raise NoClosedForm("keeping among these dice", "a formula needs equal dice, or numbers")
 
@@ -199,7 +205,7 @@ def ranked(groups: Groups, with_cards: bool, position: Formula, again: Again) ->
     law, n = _equal_dice(groups, with_cards)
     demand(symbolic.in_pool(position, n))
     found = Kept(law, n, again, 0, {symbolic.place_from_below(position, n): 1}, False)
-    return found if law.numeric else Computed(found.listing(), again, (n, position), [law])
+    return found if law.numeric else Computed(found.weight_table(), again, (n, position), [law])
 
 
 def kept(groups: Groups, with_cards: bool, positions: Sequence[Position], again: Again) -> Law:
@@ -222,7 +228,7 @@ def kept(groups: Groups, with_cards: bool, positions: Sequence[Position], again:
     slices = not isinstance(n, int) and any(isinstance(position, slice) for position in positions)
     found = Kept(law, n, again, whole_pool, picks, slices)
     if not law.numeric:
-        return Computed(found.listing(), again, (n,), [law])
+        return Computed(found.weight_table(), again, (n,), [law])
     return found
 
 
@@ -246,7 +252,7 @@ class Distinct(_Formulas):
 
     def __init__(self, law: Uniform, n: Number, again: Again) -> None:
         super().__init__(law, n, again)
-        self.shaped = not (isinstance(n, int) or (isinstance(law.faces, int) and law.faces <= _LISTED_FACES))
+        self.has_symbolic_size = not (isinstance(n, int) or (isinstance(law.faces, int) and law.faces <= _LISTED_FACES))
 
     def details(self) -> Hashable:
         return (self.n,)
@@ -261,14 +267,14 @@ class Distinct(_Formulas):
         return symbolic.occupancy(self.n, self.law.faces, j)
 
     @once
-    def listing(self) -> Listing:
-        self.require_listing()
-        most = int(self.n if self.law.shaped else self.law.faces)
+    def weight_table(self) -> WeightTable:
+        self.require_table()
+        most = int(self.n if self.law.has_symbolic_size else self.law.faces)
         require("this formula", capped(most) ** 2 * 5 * TERM)
-        return listing_of({j: scalar(self._chance(j)) for j in range(most + 1)}, 1)
+        return weight_table_of({j: scalar(self._chance(j)) for j in range(most + 1)}, 1)
 
     def formula(self, relation: Relation, x: Number, piecewise: bool) -> Formula:
-        if not self.shaped and not symbolic.letters_of(x) & symbolic.letters_of(self.n):
+        if not self.has_symbolic_size and not symbolic.free_symbols(x) & symbolic.free_symbols(self.n):
             return super().formula(relation, x, piecewise)
         lattice = symbolic.SymbolicLattice(0, 1, [self.n, self.law.faces])
 
@@ -305,13 +311,13 @@ def distinct(groups: Groups, again: Again) -> Law | None:
 
 def by_presence(groups: Groups, faces: Faces, rule: Rule, again: Again) -> Law:
     """A question about which faces show, as sums of n-th powers."""
-    listings = [law.listing() for law in groups]
-    answers = confined([listing.weights for listing in listings], faces, rule, math.inf)
+    listings = [law.weight_table() for law in groups]
+    answers = confined([weight_table.weights for weight_table in listings], faces, rule, math.inf)
     require("this formula", sum(map(len, answers.values())) * 5 * TERM)
 
     def within(amounts: tuple[Weight, ...]) -> Formula:
-        chances = (number(share(amount, listing.total)) for amount, listing in zip(amounts, listings))
+        chances = (number(quotient(amount, weight_table.total)) for amount, weight_table in zip(amounts, listings))
         return math.prod(symbolic.counted_power(chance, n) for chance, n in zip(chances, groups.values()))
 
     weights = {k: scalar(symbolic.added_up(c * within(a) for a, c in signed.items())) for k, signed in answers.items()}
-    return Computed(listing_of(weights, 1), again, tuple(groups.values()), groups)
+    return Computed(weight_table_of(weights, 1), again, tuple(groups.values()), groups)

@@ -16,7 +16,7 @@ from operator import add
 from random import Random
 from typing import TypeAlias, cast
 
-from symdice.algebra.field import Scalar, product, share, total
+from symdice.algebra.field import Scalar, product, quotient, total
 from symdice.algebra.lattice import Lattice, Relation
 from symdice.algebra.polynomials.univariate import UNIT, of_terms
 from symdice.algebra.rational.rational_functions import RationalFunction
@@ -28,9 +28,9 @@ from symdice.engine import (
     Change,
     GeneratingFunction,
     Law,
-    Listing,
     Rolling,
-    Share,
+    UnreducedProbability,
+    WeightTable,
     certain,
     clip,
     negate,
@@ -122,12 +122,12 @@ class KeptUnbounded(Law):
         ceiling = self.single.outcome(steps)
         return self.keeper(_merged((clip(law, None, ceiling), n) for law, n in self.groups.items()), self.spans)
 
-    def weigh(self, relation: Relation, x: Rational) -> Share:
+    def weigh(self, relation: Relation, x: Rational) -> UnreducedProbability:
         if self.lattice().position(x) > _CLIPPED_STEPS and self._has_function():
             return super().weigh(relation, x)
-        return Share(self.clipped(x).weigh(relation, x).chance, 1)
+        return UnreducedProbability(self.clipped(x).weigh(relation, x).chance, 1)
 
-    def window(self, low: Rational | None, high: Rational | None) -> Listing:
+    def window(self, low: Rational | None, high: Rational | None) -> WeightTable:
         return super().window(low, high) if high is None else self.clipped(high).window(low, high)
 
     def _tail_stays_below(self, outcome: Rational, most: Scalar) -> bool:
@@ -183,5 +183,5 @@ class KeptUnbounded(Law):
         terms = bottom.length() + kept * (max(tail.lead_in() for tail in self._tails()) + length + 1)
         require("the generating function of these kept dice", capped(terms) ** 3 * len(self.groups) * CALL / 1000)
         window = self.window(None, lattice.outcome(terms))
-        first = [share(window.weights.get(lattice.outcome(k), 0), window.total) for k in range(terms)]
+        first = [quotient(window.weights.get(lattice.outcome(k), 0), window.total) for k in range(terms)]
         return GeneratingFunction(lattice, RationalFunction.continuing(first, bottom))

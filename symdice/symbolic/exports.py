@@ -41,7 +41,7 @@ from symdice.symbolic.coefficients.partial_sums import (
     ordered_chance,
     series_chance,
 )
-from symdice.symbolic.expressions.assumptions import Letters, is_whole, trial_values
+from symdice.symbolic.expressions.assumptions import Assumptions, is_integer_valued, trial_values
 from symdice.symbolic.expressions.conditions import (
     conditions_at,
     enough,
@@ -66,6 +66,7 @@ from symdice.symbolic.expressions.elementary import (
     expanded,
     expression,
     extreme,
+    free_symbols,
     geometric_sum,
     has_root,
     if_ordered,
@@ -74,7 +75,6 @@ from symdice.symbolic.expressions.elementary import (
     is_positive_count,
     is_rational_function,
     is_undefined,
-    letters_of,
     safe_floor,
     square_root,
     unless_zero,
@@ -85,7 +85,7 @@ from symdice.symbolic.expressions.from_sympy import element, logarithmic_slope, 
 from symdice.symbolic.expressions.substitute import Substitution, hash_of_value
 
 __all__ = [
-    "Letters",
+    "Assumptions",
     "Powers",
     "Rising",
     "Substitution",
@@ -115,6 +115,7 @@ __all__ = [
     "factored",
     "fewer_successes",
     "floor_of",
+    "free_symbols",
     "from_on",
     "geometric_sum",
     "harmonic",
@@ -127,11 +128,10 @@ __all__ = [
     "in_pool",
     "index_beside",
     "indicator",
+    "is_integer_valued",
     "is_positive_count",
     "is_rational_function",
     "is_undefined",
-    "is_whole",
-    "letters_of",
     "listed_chance",
     "logarithmic_slope",
     "mean_below",

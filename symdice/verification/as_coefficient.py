@@ -9,8 +9,8 @@ from sympy import Expr, Symbol
 from symdice.symbolic.prover import coefficient_field, constant_terms
 from symdice.symbolic.prover.annihilators import for_large
 from symdice.symbolic.prover.case_splits import Work
-from symdice.symbolic.prover.normal_form import Terms
-from symdice.symbolic.prover.translate import Reader
+from symdice.symbolic.prover.normal_form import NormalForm
+from symdice.symbolic.prover.translate import Translator
 from symdice.verification import prove
 from symdice.verification.proved_annihilators import domain_from
 
@@ -30,7 +30,7 @@ def as_coefficient(node: Expr, n: Symbol) -> Extraction | None:
     symbols = {constant_terms.LETTER.symbol: x, **{letter.symbol: symbol for symbol, letter in letters.items()}}
     with suppress(*prove.FAILURES):
         whole = prove.whole_cell(domain, Work(True))
-        _, terms = for_large(letters[n], whole, lambda cell: Reader(cell, letters).read(node))
+        _, terms = for_large(letters[n], whole, lambda cell: Translator(cell, letters).read(node))
         is_worked_out = not (constant_terms.is_in(terms) or terms.depth or whole.work.provisos)
         if is_worked_out and len(letters) == 1 and not (value := terms.written()).has(sympy.Sum):
             return Extraction(x, value.xreplace(symbols), [])  # as beyond the least or the greatest total
@@ -38,6 +38,6 @@ def as_coefficient(node: Expr, n: Symbol) -> Extraction | None:
             [(atoms, c)] = terms
             f = constant_terms.Factored.of(c)
             pairs = ((coefficient_field.written(base), exponent.expression) for base, exponent in f.powers.items())
-            factor = Terms([(atoms - constant_terms.MARKER, f.factor)]).written().xreplace(symbols)
+            factor = NormalForm([(atoms - constant_terms.MARKER, f.factor)]).written().xreplace(symbols)
             return Extraction(x, factor, [(base.xreplace(symbols), power.xreplace(symbols)) for base, power in pairs])
     return None

@@ -21,14 +21,14 @@ from symdice.algebra.balls import Imprecise, Value
 from symdice.algebra.scalars import brief
 from symdice.budget import backstop, current_limits, limits
 from symdice.errors import SymdiceError, TooLarge
-from symdice.symbolic.asymptotics.expand_formula import Reader
+from symdice.symbolic.asymptotics.expand_formula import Expander
 from symdice.symbolic.asymptotics.leading_constants import NoExpansion
-from symdice.symbolic.asymptotics.residue_classes import Class, Growth, growing
+from symdice.symbolic.asymptotics.residue_classes import Growth, ResidueClass, growing
 from symdice.symbolic.asymptotics.to_formula import written, written_rest, written_scale
 from symdice.symbolic.asymptotics.truncated_series import times
 from symdice.symbolic.expressions import constants, evaluate
 from symdice.symbolic.expressions.elementary import expression
-from symdice.symbolic.prover.proof_tree import Step
+from symdice.symbolic.prover.proof_tree import ProofStep
 from symdice.verification.by_closed_form import or_in_closed_form
 from symdice.verification.compare import satisfies
 from symdice.verification.domains import Case, Domain, domain_of
@@ -86,7 +86,7 @@ def _decimal(value: Value) -> str:
     return display.decimal(balls.middle(value), 8)
 
 
-def _limit(reader: Reader, sides: Sequence[Expr]) -> _Limit:
+def _limit(reader: Expander, sides: Sequence[Expr]) -> _Limit:
     known, n = reader.constants, reader.n
     claim, truth = (reader.expand(reader.in_t(side)).trimmed() for side in sides)
     if claim.bound is None and truth.bound is None:
@@ -113,18 +113,18 @@ class _Question:
         self.fixed = Domain({span.name: span for span in self.others}, self.growth.constants.domain.conditions)
         self.scope = f"for {self.fixed}, " * bool(self.others) + f"as {n} → ∞"
 
-    def limits(self) -> list[Class[_Limit]]:
-        def of(sides: Sequence[Expr]) -> list[Class[tuple[_Limit, list[Estimate]]]]:
+    def limits(self) -> list[ResidueClass[_Limit]]:
+        def of(sides: Sequence[Expr]) -> list[ResidueClass[tuple[_Limit, list[Estimate]]]]:
             return self.growth.classes(lambda reader, _: (_limit(reader, sides), self._estimates(reader, sides)), 1)
 
         classes = or_in_closed_form(of, _without_equations(self.sides, self.growth.constants.domain), self.growth)
         self.growth.check(estimate for each in classes for estimate in each.found[1])
-        found = [Class(modulus, residue, limit) for modulus, residue, (limit, _) in classes]
+        found = [ResidueClass(modulus, residue, limit) for modulus, residue, (limit, _) in classes]
         if all(each.found[:2] == ("", 0) for each in found):
             raise SymdiceError(f"both sides are 0 for large {self.n}, so they have no ratio")
         return found
 
-    def _estimates(self, reader: Reader, forms: Sequence[Expr]) -> list[Estimate]:
+    def _estimates(self, reader: Expander, forms: Sequence[Expr]) -> list[Estimate]:
         """The leading term of each side, from the form in which it was expanded."""
         estimates = []
         for side, form in zip(self.sides, forms):
@@ -157,7 +157,7 @@ class _Question:
             raise Imprecise(ratio)
         return _Values(size, claim, truth, ratio)
 
-    def values(self, where: Class[_Limit], case: Case) -> Iterator[_Values]:
+    def values(self, where: ResidueClass[_Limit], case: Case) -> Iterator[_Values]:
         """At growing n of a class, for as long as they are cheap."""
         for size in _SIZES:
             size += (where.residue - size) % where.modulus
@@ -174,10 +174,10 @@ class _Question:
                 if size >= _SHOWN and _is_near(found):
                     return
 
-    def _within(self, where: Class[_Limit]) -> str:
+    def _within(self, where: ResidueClass[_Limit]) -> str:
         return f" with {self.n} ≡ {where.residue} (mod {where.modulus})" * (where.modulus > 1)
 
-    def refutation(self, where: Class[_Limit], case: Case, domain: Domain) -> Verdict:
+    def refutation(self, where: ResidueClass[_Limit], case: Case, domain: Domain) -> Verdict:
         reason = f"at {place(case)}, " * bool(case) + f"as {self.n} → ∞{self._within(where)}, {where.found.fault}"
         values = list(self.values(where, {}))
         if shown := [each for each in values if each.n < 2 * _SHOWN] or values:
@@ -186,7 +186,7 @@ class _Question:
             case = {**case, self.n.name: size}
         return Verdict("refuted", reason, self.sides[0], self.sides[1], case or None, str(domain))
 
-    def proof(self, classes: Sequence[Class[_Limit]]) -> Verdict:
+    def proof(self, classes: Sequence[ResidueClass[_Limit]]) -> Verdict:
         """`checked` if the values do not show it."""
         lively = [each for each in classes if each.found.lead != 0]
         leads = {each.found.lead for each in lively}
@@ -206,7 +206,7 @@ class _Question:
             return Verdict("checked", reason, self.sides[0], self.sides[1], domain=str(self.domain))
         return self._proved(reason, list(self._leading_terms(classes, {})))
 
-    def _leading_terms(self, classes: Sequence[Class[_Limit]], case: Case) -> Iterator[Line]:
+    def _leading_terms(self, classes: Sequence[ResidueClass[_Limit]], case: Case) -> Iterator[Line]:
         for each in classes:
             when = (f"At {place(case)}, as" if case else "As") + f" {self.n} → ∞{self._within(each)},"
             if each.found.lead == 0:
@@ -219,7 +219,7 @@ class _Question:
         claim, truth = self.sides
         opening = Line(0, [f"Claim: {self.scope}, the ratio of ", claim, " to ", truth, " tends to 1."])
         closing = Line(0, ["All further terms are of lower order, so the ratio tends to 1."])
-        proof = _LimitProof(Step(), claim, truth, "~", str(self.domain), lines=(opening, *lines, closing))
+        proof = _LimitProof(ProofStep(), claim, truth, "~", str(self.domain), lines=(opening, *lines, closing))
         return Verdict("proved", reason, claim, truth, domain=str(self.domain), proof=proof)
 
     def verdict(self) -> Verdict:

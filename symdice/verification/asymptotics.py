@@ -13,11 +13,11 @@ from symdice.algebra.scalars import brief, exact
 from symdice.budget import backstop, require
 from symdice.costs import TERM, capped
 from symdice.errors import SymdiceError
-from symdice.symbolic.asymptotics.expand_formula import Reader
+from symdice.symbolic.asymptotics.expand_formula import Expander
 from symdice.symbolic.asymptotics.leading_constants import NoExpansion
-from symdice.symbolic.asymptotics.residue_classes import Class, Growth, growing
+from symdice.symbolic.asymptotics.residue_classes import Growth, ResidueClass, growing
 from symdice.symbolic.asymptotics.to_formula import written, written_rest, written_scale
-from symdice.symbolic.asymptotics.truncated_series import Term, TooShort
+from symdice.symbolic.asymptotics.truncated_series import ScaledTerm, TooShort
 from symdice.symbolic.expressions import constants
 from symdice.symbolic.expressions.elementary import expression, is_rational_function
 from symdice.symbolic.expressions.from_sympy import tidy
@@ -59,7 +59,7 @@ def asymptotic(formula: object, n: Symbol | None = None, terms: int = 1, *, wher
     growth = Growth(letter, domain_of([given], {letter, *given.free_symbols}, (), where, {}))
     read = tidy(read) if is_rational_function(read) else read
 
-    def first_terms(read: Expr, reader: Reader, is_last: bool) -> Estimate:
+    def first_terms(read: Expr, reader: Expander, is_last: bool) -> Estimate:
         found = reader.expand(reader.in_t(read)).trimmed()
         kept = list(itertools.islice((term for term in found.terms if _is_there(reader, term)), terms))
         result, rest = written(kept, letter, growth.constants), written_rest(found, kept, letter)
@@ -79,10 +79,10 @@ def asymptotic(formula: object, n: Symbol | None = None, terms: int = 1, *, wher
 
     classes = or_in_closed_form(lambda forms: growth.classes(partial(first_terms, *forms), terms), [read], growth)
     growth.check(each.found for each in classes)
-    return _joined([Class(modulus, residue, found.terms) for modulus, residue, found in classes], letter)
+    return _joined([ResidueClass(modulus, residue, found.terms) for modulus, residue, found in classes], letter)
 
 
-def _require_leading(reader: Reader, formula: Expr) -> None:
+def _require_leading(reader: Expander, formula: Expr) -> None:
     """Refuse a formula whose leading constant may be 0 somewhere in the domain, unless the formula is 0 there too."""
     found = reader.expand(formula).trimmed()
     if not found.terms or (found.error is None and len(found.terms) == 1):
@@ -105,7 +105,7 @@ def _require_leading(reader: Reader, formula: Expr) -> None:
                 raise known.may_be_zero(doubt)
 
 
-def _is_zero_with(reader: Reader, formula: Expr, factor: Expr) -> bool:
+def _is_zero_with(reader: Expander, formula: Expr, factor: Expr) -> bool:
     """Whether the formula is 0 in the end wherever this factor is, which must be linear in one of its letters."""
     for letter in sympy.ordered(factor.free_symbols):
         if (slope := factor.diff(letter)).is_Rational and slope != 0:
@@ -114,7 +114,7 @@ def _is_zero_with(reader: Reader, formula: Expr, factor: Expr) -> bool:
     return False
 
 
-def _is_there(reader: Reader, term: Term) -> bool:
+def _is_there(reader: Expander, term: ScaledTerm) -> bool:
     """Whether a coefficient is not 0, which waves and roots can hide."""
     if len(reader.constants.waves(term.coefficient)) > 0:
         values = (
@@ -125,7 +125,7 @@ def _is_there(reader: Reader, term: Term) -> bool:
     return not reader.constants.vanishes(term.coefficient)
 
 
-def _is_exact(formula: Expr, terms: Expr, growth: Growth, path: Reader, *, with_sums: bool) -> bool:
+def _is_exact(formula: Expr, terms: Expr, growth: Growth, path: Expander, *, with_sums: bool) -> bool:
     """Whether the two are proved equal for the n of this path. A proof about sums costs more than an expansion."""
     if formula.has(sympy.Sum) and not with_sums:
         return False
@@ -138,7 +138,7 @@ def _is_exact(formula: Expr, terms: Expr, growth: Growth, path: Reader, *, with_
     return False
 
 
-def _joined(classes: Sequence[Class[Expr]], n: Symbol) -> Expr:
+def _joined(classes: Sequence[ResidueClass[Expr]], n: Symbol) -> Expr:
     """One formula, by the least modulus that tells the classes apart."""
     common = math.lcm(*(each.modulus for each in classes))
     require("this formula", capped(common) * TERM)

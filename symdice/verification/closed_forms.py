@@ -17,9 +17,9 @@ from sympy import Expr, Symbol
 from symdice.algebra import balls
 from symdice.algebra.balls import Imprecise
 from symdice.algebra.field import ONE, Element, Scalar, bits_of, product, total
-from symdice.algebra.rational.cfinite import Recurrence
-from symdice.algebra.recurrences.ore import N, Operator, at, in_index, whole_roots
-from symdice.algebra.recurrences.petkovsek import Term, as_hypergeometric, families
+from symdice.algebra.rational.cfinite import CFinite
+from symdice.algebra.recurrences.ore import N, ShiftOperator, at, in_index, integer_roots
+from symdice.algebra.recurrences.petkovsek import HypergeometricSolution, as_hypergeometric, families
 from symdice.algebra.recurrences.precursive import Holonomic, no_remainder, reduced
 from symdice.algebra.scalars import fraction
 from symdice.algebra.tail_bounds import Diverges
@@ -70,11 +70,11 @@ def in_letter(value: Scalar, n: Expr) -> Expr:
     return expression(at(value, element(n)))
 
 
-def _families(term: Term, anchor: int) -> Iterator[tuple[Scalar, list[int], list[int]]]:
+def _families(term: HypergeometricSolution, anchor: int) -> Iterator[tuple[Scalar, list[int], list[int]]]:
     """Each about the factor whose product is to be written. Those that vanish beyond the anchor are kept apart."""
     for is_late in (False, True):
         above, below = (
-            [f for f in side if any(root >= anchor for root in whole_roots(f)) == is_late]
+            [f for f in side if any(root >= anchor for root in integer_roots(f)) == is_late]
             for side in (term.above, term.below)
         )
         for factor, ups, downs in families(above, below):
@@ -126,7 +126,7 @@ def _products(exponents: dict[Scalar, int], n: Symbol) -> tuple[Scalar, Expr]:
     return base, sympy.Mul(*parts, *(sympy.factorial(q * n) ** e for q, e in factorials.items()))
 
 
-def _split(term: Term, anchor: int, meter: Meter) -> tuple[Scalar, dict[Scalar, int]]:
+def _split(term: HypergeometricSolution, anchor: int, meter: Meter) -> tuple[Scalar, dict[Scalar, int]]:
     """The rational function and the exponents for `_products` that give the term, with its baseⁿ."""
     rational, exponents = ONE, {}
     for factor, ups, downs in _families(term, anchor):
@@ -143,7 +143,7 @@ def _split(term: Term, anchor: int, meter: Meter) -> tuple[Scalar, dict[Scalar, 
     return term.rational * rational / scale, exponents
 
 
-def _written(term: Term, anchor: int, n: Symbol, meter: Meter) -> Expr:
+def _written(term: HypergeometricSolution, anchor: int, n: Symbol, meter: Meter) -> Expr:
     rational, exponents = _split(term, anchor, meter)
     base, formula = _products(exponents, n)
     power, amplitude = expression(base * term.base) ** n, in_letter(rational, n)
@@ -159,10 +159,10 @@ def _with_constant_coefficients(sequence: Holonomic, meter: Meter) -> Holonomic 
         return sequence
     if not operator.over_integers or operator.degree > _MOST_CONSTANT_ORDER or operator.order > _MOST_CONSTANT_ORDER:
         return None
-    fitted = Recurrence.fitting(sequence.terms(sequence.regular, 2 * _MOST_CONSTANT_ORDER + 2))
+    fitted = CFinite.berlekamp_massey(sequence.terms(sequence.regular, 2 * _MOST_CONSTANT_ORDER + 2))
     if len(fitted.coefficients) > _MOST_CONSTANT_ORDER:
         return None
-    return sequence.obeying(Operator([*(-c for c in reversed(fitted.coefficients)), ONE]), meter)
+    return sequence.obeying(ShiftOperator([*(-c for c in reversed(fitted.coefficients)), ONE]), meter)
 
 
 class Powers(NamedTuple):
@@ -220,7 +220,7 @@ def _anchor(sequence: Holonomic) -> int:
     return max(sequence.regular + sequence.operator.order, 0)
 
 
-def of_recurrence(recurrence: Recurrence, k: Expr) -> Expr:
+def of_recurrence(recurrence: CFinite, k: Expr) -> Expr:
     formula = closed_form(recurrence, k)
     if formula.has(sympy.Piecewise, sympy.RootSum):
         return formula

@@ -10,16 +10,16 @@ from sympy import Expr, Symbol
 
 from symdice import display
 from symdice.algebra.field import ONE, ZERO, Element, Scalar, bits_of
-from symdice.algebra.rational.cfinite import Recurrence
+from symdice.algebra.rational.cfinite import CFinite
 from symdice.algebra.recurrences import guessing
-from symdice.algebra.recurrences.ore import N, Operator, at, whole_roots
+from symdice.algebra.recurrences.ore import N, ShiftOperator, at, integer_roots
 from symdice.algebra.recurrences.precursive import Holonomic, open_places
-from symdice.algebra.scalars import Number, brief, exact, is_number, whole
+from symdice.algebra.scalars import Number, brief, exact, integer_argument, is_number
 from symdice.boundary import number, scalar
 from symdice.budget import Meter, backstop
 from symdice.costs import CALL, ENTRY_BYTES, STEP, addition
 from symdice.errors import SymdiceError
-from symdice.symbolic.expressions.elementary import letters_of
+from symdice.symbolic.expressions.elementary import free_symbols
 from symdice.typesetting import Math
 from symdice.verification.closed_forms import formula_of, in_letter, of_recurrence
 from symdice.verification.recurrence_text import coefficients_of, equation
@@ -104,7 +104,7 @@ class _Search:
     def constant_recurrence(self) -> Conjecture | None:
         if not guessing.may_have_constant_recurrence(self.terms, self.spare, self.meter):
             return None
-        fitted = Recurrence.fitting(self.terms)
+        fitted = CFinite.berlekamp_massey(self.terms)
         if (spare := len(self.terms) - 2 * len(fitted.coefficients)) < self.spare:
             return None
         return self._with_constants(of_recurrence(fitted, self.n - self.first), fitted.coefficients, spare)
@@ -114,8 +114,8 @@ class _Search:
             return None
         top, bottom = found.coefficients
         function = top / bottom
-        operator = Operator.primitive([-at(function, N + 1), function])
-        start = max([self.first, *(root + 1 for root in whole_roots(top * bottom))]) + 1
+        operator = ShiftOperator.primitive([-at(function, N + 1), function])
+        start = max([self.first, *(root + 1 for root in integer_roots(top * bottom))]) + 1
         recurrence = coefficients_of(operator, self.n)
         return Conjecture(in_letter(function, self.n), recurrence, self.n, self.first, found.spare, start)
 
@@ -125,7 +125,7 @@ class _Search:
     def polynomial_recurrence(self) -> Conjecture | None:
         if not (found := guessing.recurrence(self.terms, self.first, self.spare, self.meter)):
             return None
-        operator = Operator.primitive(found.coefficients)
+        operator = ShiftOperator.primitive(found.coefficients)
         places = range(self.first, self.first + len(self.terms) - operator.order)
         exceptions = [k for k in places if operator.applied(k, self.terms[k - self.first :])]
         start = exceptions[-1] + 1 if exceptions else self.first  # a common factor may have excused them
@@ -166,7 +166,7 @@ class _Search:
 def _term(value: object, n: Symbol) -> Scalar:
     if not is_number(term := exact(value)):
         raise TypeError(f"each term must be a number or a sympy expression, not {brief(value)}")
-    if n.name in {letter.name for letter in letters_of(term)}:
+    if n.name in {letter.name for letter in free_symbols(term)}:
         raise SymdiceError(f"the term {brief(term)} has the index {n} in it; for a formula, use `recurrence`")
     return scalar(term)
 
@@ -192,19 +192,19 @@ def guess(
     if not isinstance(terms, Iterable):
         raise TypeError(f"guess takes a list of values, such as [f(k) for k in range(12)], not {brief(terms)}")
     if isinstance(terms, Mapping):
-        places = sorted(whole(k, "each key", None) for k in terms)
+        places = sorted(integer_argument(k, "each key", None) for k in terms)
         if places and places[-1] - places[0] != len(places) - 1:
             raise SymdiceError("the terms must belong to consecutive integers")
         if places and start not in (None, places[0]):
             raise SymdiceError(f"the terms start at {places[0]}, and not at {brief(start)}")
         start, terms = min(places, default=0), [terms[k] for k in places]
-    first = int(bool(n.is_positive)) if start is None else whole(start, "start", None)
+    first = int(bool(n.is_positive)) if start is None else integer_argument(start, "start", None)
     meter = Meter("this search for a formula", "Fewer terms are quicker")
     values: list[Scalar] = []
     for term in terms:
         meter.charge(5 * CALL, len(values) * 4 * ENTRY_BYTES)
         values.append(_term(term, n))
-    search = _Search(values, n, first, whole(spare, "spare", 1), meter)
+    search = _Search(values, n, first, integer_argument(spare, "spare", 1), meter)
     kinds = search.polynomial, search.constant_recurrence, search.rational_function, search.polynomial_recurrence
     for kind in kinds if len(search.terms) > search.spare else ():
         if conjecture := kind():

@@ -13,25 +13,25 @@ from symdice.algebra import elements
 from symdice.algebra.field import Scalar
 from symdice.symbolic.expressions.printing import spelt
 from symdice.symbolic.prover import coefficient_field, constant_terms
-from symdice.symbolic.prover.index_polynomials import Form, Letter
-from symdice.symbolic.prover.normal_form import Factorial, Terms, Total
+from symdice.symbolic.prover.index_polynomials import IndexPolynomial, Variable
+from symdice.symbolic.prover.normal_form import Factorial, NormalForm, SumAtom
 from symdice.symbolic.prover.polyhedra import Bound
 from symdice.symbolic.prover.proof_tree import (
     Antidifference,
-    Case,
-    Cases,
+    ByCases,
     Certificate,
     Coefficient,
     Derivative,
     Difference,
-    Extraction,
+    ExtractionStep,
     Induction,
     KeepsSign,
+    KnownSeries,
     Pivot,
+    ProofStep,
+    ProvedCase,
     Rewrite,
-    Series,
     Sides,
-    Step,
     Vacuous,
 )
 from symdice.typesetting import displayed
@@ -73,10 +73,10 @@ def _compact(value: Scalar) -> Expr:
     if not value:
         return sympy.S.Zero
     number, parts = coefficient_field.bases(value)
-    exponents: dict[Scalar, Form] = {}
+    exponents: dict[Scalar, IndexPolynomial] = {}
     for part, n in parts:
         base, exponent = coefficient_field.as_power(part) or (part, ())
-        exponents[base] = exponents.get(base, Form({})) + Form({exponent: n})
+        exponents[base] = exponents.get(base, IndexPolynomial({})) + IndexPolynomial({exponent: n})
     factors = (coefficient_field.written(base) ** exponent.expression for base, exponent in exponents.items())
     factors_kept = [factor for factor in (coefficient_field.written(number), *factors) if factor != 1]
     return sympy.Mul(
@@ -84,21 +84,21 @@ def _compact(value: Scalar) -> Expr:
     )
 
 
-def _written(terms: Terms) -> Expr:
+def _written(terms: NormalForm) -> Expr:
     def term(atoms: frozenset[tuple[object, int]], c: Scalar) -> Expr:
-        others = Terms([(atoms - constant_terms.MARKER, c / c)]).written()  # type: ignore[list-item]
+        others = NormalForm([(atoms - constant_terms.MARKER, c / c)]).written()  # type: ignore[list-item]
         return _CT(_compact(c) * others) if atoms >= constant_terms.MARKER else _compact(c) * others
 
     return sympy.Add(*(term(atoms, c) for atoms, c in terms))
 
 
 def _inequality(bound: Bound) -> Basic:
-    left = Form({monomial: c for monomial, c in bound.form.terms.items() if c > 0})
+    left = IndexPolynomial({monomial: c for monomial, c in bound.form.terms.items() if c > 0})
     sides = left.expression, (left - bound.form).expression
     return sympy.Rel(*sides, ">=" if bound.closed else ">", evaluate=False).canonical
 
 
-def _conditions(case: Case) -> list[Part]:
+def _conditions(case: ProvedCase) -> list[Part]:
     found = [_equation(letter.symbol, form.expression) for letter, form in case.replaced.items()]
     for bound in case.bounds:
         if Bound(-bound.form) not in case.bounds:
@@ -114,17 +114,17 @@ class _Writer:
     def __init__(self, goal: str, derives: bool) -> None:
         self.goal, self.derives, self.named = goal, derives, 0
 
-    def lines(self, step: Step, depth: int) -> Iterator[Line]:
+    def lines(self, step: ProofStep, depth: int) -> Iterator[Line]:
         if isinstance(step, Sides):
             yield from (line for lemma in step.lemmas for line in _lemma(lemma, depth))
             if (step.lemmas or (step.left and step.right)) and not isinstance(step.proof, (Induction, KeepsSign)):
                 yield Line(depth, ["The left side is"], _written(step.left))
                 yield Line(depth, ["The right side is"], _written(step.right))
             yield from self.lines(step.proof, depth)
-        elif isinstance(step, Cases):
+        elif isinstance(step, ByCases):
             for case in (case for case in step.parts if not isinstance(case.proof, Vacuous)):
                 yield from self._case(case, depth)
-        elif isinstance(step, Extraction):
+        elif isinstance(step, ExtractionStep):
             yield from (_rewrite(rewrite, depth) for rewrite in step.rewrites)
             yield from self.lines(step.proof, depth)
         elif isinstance(step, Induction):
@@ -134,13 +134,13 @@ class _Writer:
         else:
             yield Line(depth, ["Nothing is claimed there." if isinstance(step, Vacuous) else "The terms cancel."])
 
-    def _case(self, case: Case, depth: int) -> Iterator[Line]:
-        if isinstance(case.proof, Cases) and all(inner.replaced for inner in case.proof.parts):
+    def _case(self, case: ProvedCase, depth: int) -> Iterator[Line]:
+        if isinstance(case.proof, ByCases) and all(inner.replaced for inner in case.proof.parts):
             for inner in case.proof.parts:  # which say what the bounds of an edge come to
                 replaced = {letter: form.substituted(inner.replaced) for letter, form in case.replaced.items()}
                 bounds = [Bound(form.substituted(inner.replaced), closed) for form, closed in case.bounds]
                 kept = [bound for bound in dict.fromkeys([*bounds, *inner.bounds]) if bound.form.letters]
-                yield from self._case(Case(replaced | inner.replaced, kept, inner.proof), depth)
+                yield from self._case(ProvedCase(replaced | inner.replaced, kept, inner.proof), depth)
             return
         first, *others = list(self.lines(case.proof, depth + 1)) or [Line(depth, ["Nothing is claimed there."])]
         if not others and first.shown is None:
@@ -187,7 +187,7 @@ class _Writer:
         return "The right side is 0:" if self.goal == "0" else "The right side is 0 or has the sign that is claimed:"
 
 
-def _reason(source: Expr, series: Terms) -> str:
+def _reason(source: Expr, series: NormalForm) -> str:
     if isinstance(source, sympy.RootSum):
         return "By the geometric series of each root,"
     if not constant_terms.is_in(series):
@@ -209,23 +209,23 @@ def _lemma(lemma: object, depth: int) -> Iterator[Line]:
         g, k = Function("G"), lemma.letter.symbol
         said = ["The term of the next sum is ", _InOrder(g(k + 1), -g(k)), ", and G tends to ", _written(lemma.limit)]
         yield Line(depth, [*said, ", where"], _equation(g(k), _written(lemma.g)))
-    elif isinstance(lemma, Series):
+    elif isinstance(lemma, KnownSeries):
         series = sympy.Sum(_written(lemma.term), (lemma.letter.symbol, lemma.low.expression, sympy.oo))
         yield Line(depth, [f"By {lemma.theorem},"], _equation(series, _written(lemma.value)))
 
 
-def _singular(terms: Terms) -> Iterator[Letter]:
+def _singular(terms: NormalForm) -> Iterator[Variable]:
     """The letters of its factorials and its divisors."""
     for atoms, c in terms:
         yield from coefficient_field.letters_in(elements.sides(c)[1])
         for atom, _ in atoms:
-            yield from _singular(atom.body) if isinstance(atom, Total) else ()
+            yield from _singular(atom.body) if isinstance(atom, SumAtom) else ()
             yield from atom.letters if isinstance(atom, Factorial) else ()
 
 
-def _generic(proof: Step) -> list[Letter]:
+def _generic(proof: ProofStep) -> list[Variable]:
     """The real letters for some of whose values a step may fail."""
-    found = set[Letter]()
+    found = set[Variable]()
     for step in proof.walk():
         if isinstance(step, Sides):
             found.update(_singular(step.left), _singular(step.right))
@@ -236,7 +236,7 @@ def _generic(proof: Step) -> list[Letter]:
     return sorted(letter for letter in found if not letter.whole and letter != constant_terms.LETTER)
 
 
-def _by_continuity(letters: Sequence[Letter]) -> Iterator[Line]:
+def _by_continuity(letters: Sequence[Variable]) -> Iterator[Line]:
     if letters:
         names = [part for letter in letters for part in (", ", letter.symbol)][1:]
         yield Line(
@@ -263,7 +263,7 @@ def _rewrite(rewrite: Rewrite, depth: int) -> Line:
     )
 
 
-def _at(name: Function, letter: Letter | None, steps: int, *others: Symbol) -> Expr:
+def _at(name: Function, letter: Variable | None, steps: int, *others: Symbol) -> Expr:
     arguments = [*([letter.symbol + steps] if letter else []), *others]
     return name(*arguments) if arguments else Symbol(name.name)
 
@@ -277,11 +277,11 @@ def _certificate(step: Induction, certificate: Certificate, depth: int) -> Itera
     f, g, n = Function("F"), Function("G"), step.letter
     if isinstance(certificate, Derivative):
         x, [(atoms, c)] = constant_terms.LETTER.symbol, certificate.function
-        ratio = _compact(certificate.top) / _compact(certificate.bottom)
+        ratio = _compact(certificate.numerator) / _compact(certificate.denominator)
         yield Line(
             depth,
             ["Take the function"],
-            _equation(_at(f, n, 0, x), _written(Terms([(atoms - constant_terms.MARKER, c)]))),
+            _equation(_at(f, n, 0, x), _written(NormalForm([(atoms - constant_terms.MARKER, c)]))),
         )
         yield Line(depth, ["and the certificate"], _equation(_at(g, n, 0, x), ratio * _at(f, n, 0, x)))
         derivative = x * sympy.Derivative(_at(g, n, 0, x), x)
@@ -309,12 +309,12 @@ def _certificate(step: Induction, certificate: Certificate, depth: int) -> Itera
 class Proof:
     """An argument that has been checked. It prints as text, and has `latex()` and its `certificates`."""
 
-    step: Step
+    step: ProofStep
     claim: Expr
     truth: Expr | None  # None for a derivation of the claim's recurrence
     relation: str
     domain: str
-    extracted: Mapping[Expr, tuple[object, Mapping[Expr, Form]]] = field(default_factory=dict)
+    extracted: Mapping[Expr, tuple[object, Mapping[Expr, IndexPolynomial]]] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     lemmas: tuple["Proof", ...] = ()  # which are printed first
 
@@ -326,7 +326,8 @@ class Proof:
         """The rational functions G/F, in full."""
         found = (step.certificate for step in self.step.walk() if isinstance(step, Induction) and step.certificate)
         pairs = (
-            (each.top, each.bottom) if isinstance(each, Derivative) else elements.sides(each.ratio) for each in found
+            (each.numerator, each.denominator) if isinstance(each, Derivative) else elements.sides(each.ratio)
+            for each in found
         )
         return [
             self._renamed(coefficient_field.written(top) / coefficient_field.written(bottom)) for top, bottom in pairs
@@ -337,7 +338,7 @@ class Proof:
         if self.extracted:
             yield Line(0, ["CT is the constant term of a series in ", constant_terms.LETTER.symbol, "."])
         for source, (series, values) in self.extracted.items() if self.truth is None else ():
-            assert isinstance(series, Terms)
+            assert isinstance(series, NormalForm)
             yield from _lemma(Coefficient(source, series, tuple(values.items())), 0)
 
     def _lines(self) -> list[Line]:

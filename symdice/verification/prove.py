@@ -12,11 +12,11 @@ from symdice.algebra.scalars import is_rational
 from symdice.budget import current_limits, limits
 from symdice.errors import SymdiceError
 from symdice.symbolic.prover.case_splits import Cell, Work
-from symdice.symbolic.prover.index_polynomials import Letter, Unprovable
-from symdice.symbolic.prover.normal_form import Terms
+from symdice.symbolic.prover.index_polynomials import Unprovable, Variable
+from symdice.symbolic.prover.normal_form import NormalForm
 from symdice.symbolic.prover.polyhedra import Bound, Region
 from symdice.symbolic.prover.rules import Goal, prove
-from symdice.symbolic.prover.translate import Meaningless, Reader
+from symdice.symbolic.prover.translate import Meaningless, Translator
 from symdice.verification.compare import ORDERS
 from symdice.verification.domains import Case, Domain, Span
 from symdice.verification.proof_text import Proof
@@ -46,8 +46,8 @@ def _name(name: str) -> str:
     return name.replace("#", "♯").replace("′", "'")
 
 
-def _letter(span: Span) -> Letter:
-    return Letter(_name(span.name), span.whole)
+def _letter(span: Span) -> Variable:
+    return Variable(_name(span.name), span.whole)
 
 
 def _bounds(span: Span) -> Iterator[Bound]:
@@ -67,7 +67,7 @@ def _forwards(formulas: list[Expr], domain: Domain) -> Domain | None:
     return None if narrower == domain else narrower
 
 
-def letters_of(formulas: Iterable[Basic], domain: Domain) -> dict[Symbol, Letter]:
+def letters_of(formulas: Iterable[Basic], domain: Domain) -> dict[Symbol, Variable]:
     return {x: _letter(domain.spans[x.name]) for formula in formulas for x in formula.free_symbols}
 
 
@@ -84,7 +84,7 @@ def follows(condition: Basic, domain: Domain) -> bool:
         return False
     cell = whole_cell(domain, Work(False))
     with suppress(*FAILURES):
-        return cell.is_sure(lambda: Reader(cell, letters_of([condition], domain)).holds(condition))
+        return cell.is_sure(lambda: Translator(cell, letters_of([condition], domain)).holds(condition))
     return False
 
 
@@ -147,7 +147,7 @@ def _attempt(claim: Expr, truth: Expr, relation: str, domain: Domain) -> Attempt
     return found
 
 
-def _may_hold(condition: Basic, reader: Reader) -> bool:
+def _may_hold(condition: Basic, reader: Translator) -> bool:
     with suppress(Unprovable):  # the claim may well hold without it
         return reader.holds(condition)
     return True
@@ -160,8 +160,8 @@ def _in_passes(claim: Expr, truth: Expr, relation: str, domain: Domain) -> Attem
 
     empty: list[Cell] = []
 
-    def sides(cell: Cell) -> tuple[Terms, Terms] | None:
-        reader = Reader(cell, letters)
+    def sides(cell: Cell) -> tuple[NormalForm, NormalForm] | None:
+        reader = Translator(cell, letters)
         with suppress(ZeroDivisionError):
             if all(_may_hold(condition, reader) for condition in conditions):
                 return reader.read(claim), reader.read(truth)

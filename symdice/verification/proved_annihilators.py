@@ -17,10 +17,10 @@ from symdice.symbolic.expressions.from_sympy import element
 from symdice.symbolic.prover import coefficient_field, finite_sums
 from symdice.symbolic.prover.annihilators import annihilated, for_large
 from symdice.symbolic.prover.case_splits import Cell, Work, cases
-from symdice.symbolic.prover.index_polynomials import Letter, Unprovable
-from symdice.symbolic.prover.normal_form import Terms
+from symdice.symbolic.prover.index_polynomials import Unprovable, Variable
+from symdice.symbolic.prover.normal_form import NormalForm
 from symdice.symbolic.prover.polyhedra import Bound
-from symdice.symbolic.prover.translate import Reader
+from symdice.symbolic.prover.translate import Translator
 from symdice.verification import prove
 from symdice.verification.domains import Domain, End, Span, domain_of
 from symdice.verification.proof_text import Proof
@@ -46,7 +46,7 @@ def domain_from(formula: Expr, n: Symbol, start: int) -> Domain:
     return domain.with_spans([Span(n.name, True, End(start))])
 
 
-def in_symbols(value: Scalar, letters: dict[Symbol, Letter]) -> Scalar:
+def in_symbols(value: Scalar, letters: dict[Symbol, Variable]) -> Scalar:
     """With the user's symbols for the letters."""
     symbols = {letter.symbol: symbol for symbol, letter in letters.items()}
 
@@ -65,7 +65,7 @@ def annihilator(formula: Expr, n: Symbol) -> Annihilator | None:
         cell = prove.whole_cell(domain, Work(extracts))
         try:
             start, (coefficients, step) = for_large(
-                letters[n], cell, lambda cell: annihilated(Reader(cell, letters).read(formula), letters[n], cell)
+                letters[n], cell, lambda cell: annihilated(Translator(cell, letters).read(formula), letters[n], cell)
             )
         except TooLarge:
             raise
@@ -84,10 +84,10 @@ def annihilator(formula: Expr, n: Symbol) -> Annihilator | None:
     return None
 
 
-def _far(formula: Expr, letters: dict[Symbol, Letter], n: Letter, cell: Cell, whole: Cell) -> list[Scalar]:
+def _far(formula: Expr, letters: dict[Symbol, Variable], n: Variable, cell: Cell, whole: Cell) -> list[Scalar]:
     if cell.values != whole.values or cell.region.ends(n.form)[1] is not None:
         return []
-    terms = Reader(cell, letters).read(formula)
+    terms = Translator(cell, letters).read(formula)
     is_endless = all(cell.region.implies(Bound(form.slope(n))) for form, _ in cell.region.bounds)
     return annihilated(terms, n, cell).coefficients if terms and is_endless else []
 
@@ -106,14 +106,14 @@ def _proposal(formula: Expr, n: Symbol, domain: Domain) -> list[Scalar]:
     k = cell.work.index()
     letters = {**prove.letters_of([formula, n], domain), loop.variables[0]: k}
 
-    def term(part: Cell) -> Terms:
-        return Reader(part, letters).read(factor * loop.function).normal(part)
+    def term(part: Cell) -> NormalForm:
+        return Translator(part, letters).read(factor * loop.function).normal(part)
 
     for part, body in cases(cell.within(Bound(k.form)).naming(k), term):
         is_whole = all(form == letter.form for letter, form in part.values.items())
         if len(body) == 1 and is_whole and part.region.ends(k.form)[1] is None:
             step, shift = (finite_sums.ratio(body, letter, part) for letter in (k, letters[n]))
-            telescoper = zeilberger.of_sum(
+            telescoper = zeilberger.zeilberger(
                 step,
                 coefficient_field.generator_of(k),
                 shift,

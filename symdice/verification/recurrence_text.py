@@ -6,13 +6,13 @@ from collections.abc import Sequence
 import sympy
 from sympy import Expr, Symbol
 
-from symdice.algebra.recurrences.ore import Operator
+from symdice.algebra.recurrences.ore import ShiftOperator
 from symdice.algebra.scalars import Number
 from symdice.symbolic.expressions.elementary import expression
 from symdice.verification.closed_forms import in_letter
 
 
-def coefficients_of(operator: Operator, n: Symbol) -> list[Expr]:
+def coefficients_of(operator: ShiftOperator, n: Symbol) -> list[Expr]:
     """c₁, c₂, …"""
     *lower, lead = operator.coefficients
     return [in_letter(-c / lead, n - operator.order) for c in reversed(lower)]

@@ -16,9 +16,9 @@ from symdice import display
 from symdice.algebra.elements import factors, replaced
 from symdice.algebra.field import ONE, Element, Scalar
 from symdice.algebra.recurrences import guessing
-from symdice.algebra.recurrences.ore import N, Operator, has_letters, whole_roots
+from symdice.algebra.recurrences.ore import N, ShiftOperator, has_symbols, integer_roots
 from symdice.algebra.recurrences.precursive import Holonomic, reduced
-from symdice.algebra.scalars import Number, brief, integer, whole
+from symdice.algebra.scalars import Number, brief, integer, integer_argument
 from symdice.boundary import answer, number
 from symdice.budget import Meter, backstop, current_limits, limits, require
 from symdice.caching import cached
@@ -52,7 +52,7 @@ class Recurrence(display.Report):
     def __init__(self, source: Expr, n: Symbol, first: int, sequence: Holonomic, proof: Proof) -> None:
         self.source, self._sequence = source, sequence
         self.n, self.first, self.proof = n, first, proof
-        self._has_letters = bool(source.free_symbols - {n})
+        self._has_symbols = bool(source.free_symbols - {n})
         self.order = sequence.operator.order
         self.start = sequence.regular + self.order
 
@@ -65,9 +65,9 @@ class Recurrence(display.Report):
     def divisors(self) -> list[Expr]:
         """The factors with other letters by which the recurrence divides."""
         lead = self._sequence.operator.coefficients[-1]
-        if not has_letters(lead):
+        if not has_symbols(lead):
             return []
-        return [in_letter(f, self.n - self.order) for f, _ in factors(lead)[1] if has_letters(f)]
+        return [in_letter(f, self.n - self.order) for f, _ in factors(lead)[1] if has_symbols(f)]
 
     @cached
     def initial(self) -> list[Number]:
@@ -118,10 +118,10 @@ class Recurrence(display.Report):
         return value
 
     def _index(self, k: object) -> int:
-        return whole(k, f"the index {self.n}", self.first)
+        return integer_argument(k, f"the index {self.n}", self.first)
 
     def _answer(self, value: Scalar) -> Number:
-        if self._has_letters:
+        if self._has_symbols:
             return answer(value, in_letters=True)
         return number(value) if isinstance(value, Element) or value.q != 1 else integer(value)
 
@@ -130,7 +130,7 @@ class Recurrence(display.Report):
         k = self._index(k)
         if mod is None:
             return self._answer(self._defined(k))
-        modulus = whole(mod, "mod", 1)
+        modulus = integer_argument(mod, "mod", 1)
         if k < self.start:
             return integer(reduced(self._defined(k), modulus))
         return integer(self._reaching(k).remainder(k, modulus))
@@ -138,7 +138,7 @@ class Recurrence(display.Report):
     @backstop()
     def terms(self, low: int, high: int) -> list[Number]:
         """a(low) to a(high), both included."""
-        low, stop = self._index(low), whole(high, "the last index", None) + 1
+        low, stop = self._index(low), integer_argument(high, "the last index", None) + 1
         split = stop if self._is_delicate else min(max(low, self._sequence.start), stop)
         require("this many terms", capped(max(split - low, 0)) * _EARLY_TERM)
         later = self._reaching(split).terms(split, stop - split) if split < stop else []
@@ -224,7 +224,9 @@ def _is_rational_in_letters(node: Basic, n: Symbol) -> bool:
     return is_rational(node)
 
 
-def _guessed(formula: Expr, n: Symbol, first: int, term: Callable[[int], Scalar | None]) -> tuple[Operator, int, Proof]:
+def _guessed(
+    formula: Expr, n: Symbol, first: int, term: Callable[[int], Scalar | None]
+) -> tuple[ShiftOperator, int, Proof]:
     """A recurrence that fits the first terms and can then be proved."""
     with _modestly(), suppress(TooLarge):
         for length in _GUESSED_FROM:
@@ -233,7 +235,7 @@ def _guessed(formula: Expr, n: Symbol, first: int, term: Callable[[int], Scalar 
             values = [value for value in known[start - first :] if value is not None]
             found = guessing.recurrence(values, start, 3, Meter("this search for a recurrence"))
             if found or (values and not any(values)):
-                operator = Operator(found.coefficients if found else [ONE])
+                operator = ShiftOperator(found.coefficients if found else [ONE])
                 if proof := proof_of(formula, n, [in_letter(c, n) for c in operator.coefficients], start + 1):
                     return operator, start + 1, proof
     raise SymdiceError(
@@ -242,7 +244,7 @@ def _guessed(formula: Expr, n: Symbol, first: int, term: Callable[[int], Scalar 
     )
 
 
-def _by_parts(formula: Expr, n: Symbol, first: int) -> tuple[Operator, int, Proof] | None:
+def _by_parts(formula: Expr, n: Symbol, first: int) -> tuple[ShiftOperator, int, Proof] | None:
     """For a product or a sum of two formulas that each have a sum in them."""
     if formula.is_Pow and formula.exp.is_Integer and formula.exp > 1:
         parts = [formula.base, formula.base ** (formula.exp - 1)]
@@ -252,8 +254,8 @@ def _by_parts(formula: Expr, n: Symbol, first: int) -> tuple[Operator, int, Proo
     if not parts or formula.free_symbols != {n}:
         return None
     (a, a_start, a_proof), (b, b_start, b_proof) = (_proved(x, n, first, cache(partial(value_at, x, n))) for x in parts)
-    operator = (a.of_sum if formula.is_Add else a.of_product)(b, Meter("this recurrence"))
-    start = max(a_start, b_start, *(root + 1 for each in (a, b) for root in whole_roots(each.coefficients[-1])))
+    operator = (a.lclm if formula.is_Add else a.symmetric_product)(b, Meter("this recurrence"))
+    start = max(a_start, b_start, *(root + 1 for each in (a, b) for root in integer_roots(each.coefficients[-1])))
     note = (
         f"From {n} = {start} on, those recurrences write every shift of the {'sum' if formula.is_Add else 'product'} "
         f"of their sequences in a few terms. The first dependency among the shifts has order {operator.order}."
@@ -261,12 +263,14 @@ def _by_parts(formula: Expr, n: Symbol, first: int) -> tuple[Operator, int, Proo
     return operator, start, replace(b_proof, lemmas=(a_proof, *b_proof.lemmas)).with_note(note)
 
 
-def _proved(formula: Expr, n: Symbol, first: int, term: Callable[[int], Scalar | None]) -> tuple[Operator, int, Proof]:
+def _proved(
+    formula: Expr, n: Symbol, first: int, term: Callable[[int], Scalar | None]
+) -> tuple[ShiftOperator, int, Proof]:
     if not (found := annihilator(formula, n)):
         return _by_parts(formula, n, first) or _guessed(formula, n, first, term)
     coefficients = [replaced(c, lambda generator: N if generator.name == n else None) for c in found.scalars]
     used = [i for i, c in enumerate(coefficients) if c]
-    operator = Operator(coefficients[used[0] : used[-1] + 1]).shifted(-used[0])
+    operator = ShiftOperator(coefficients[used[0] : used[-1] + 1]).shifted(-used[0])
     return operator, max(found.start + used[0], first), found.proof
 
 
@@ -316,7 +320,7 @@ def recurrence(formula: object, n: Symbol) -> Recurrence:
         return value
 
     sequence = Holonomic.of(operator, start, defined)
-    if _is_rational_in_letters(source, n) or not any(map(has_letters, operator.coefficients)):
+    if _is_rational_in_letters(source, n) or not any(map(has_symbols, operator.coefficients)):
         with _modestly(), suppress(TooLarge):
             sequence = sequence.least(Meter("this search for a lower order"))
     sequence = sequence.extended(first, term)
@@ -335,7 +339,7 @@ def _first_defined(low: int, start: int, term: Callable[[int], Scalar | None]) -
     return start
 
 
-def _noted(proof: Proof, operator: Operator, start: int, sequence: Holonomic, n: Symbol) -> Proof:
+def _noted(proof: Proof, operator: ShiftOperator, start: int, sequence: Holonomic, n: Symbol) -> Proof:
     """The proof, with what was done after it."""
     order = sequence.operator.order
     if order < operator.order:

@@ -30,7 +30,7 @@ def is_function(side: object) -> bool:
     return callable(side) and not is_sympy(side)
 
 
-class Function:
+class PythonSide:
     """A Python function of named letters, which is called once for each of its cases."""
 
     def __init__(self, function: Callable[..., object], ranged: Collection[str]) -> None:

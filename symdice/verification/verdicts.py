@@ -15,7 +15,7 @@ from symdice.algebra.scalars import exact, is_rational
 from symdice.errors import SymdiceError
 from symdice.symbolic.expressions.constants import significant_parts
 from symdice.symbolic.expressions.printing import spelt
-from symdice.symbolic.prover.proof_tree import Case, Induction, KeepsSign, Vacuous
+from symdice.symbolic.prover.proof_tree import Induction, KeepsSign, ProvedCase, Vacuous
 from symdice.typesetting import Math, displayed, escape_latex
 from symdice.verification.compare import is_float
 from symdice.verification.proof_text import Proof
@@ -83,7 +83,7 @@ def argument(proof: Proof, claim: Expr, truth: Expr, run: str) -> str:
         return "the difference telescopes"
     if proof.extracted:
         return "by generating functions"
-    cases = [step for step in steps if isinstance(step, Case) and not isinstance(step.proof, Vacuous)]
+    cases = [step for step in steps if isinstance(step, ProvedCase) and not isinstance(step.proof, Vacuous)]
     each = f" in each of {len(cases)} cases" if cases[1:] else ""
     if any(isinstance(step, KeepsSign) for step in steps):
         return f"the difference's factors give it the right sign{each}"

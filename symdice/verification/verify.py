@@ -27,7 +27,7 @@ from symdice.verification.sequence_claims import Sequence, with_sequences
 from symdice.verification.sides import (
     ALONE,
     Claim,
-    Function,
+    PythonSide,
     is_function,
     leaves,
     require_known,
@@ -51,7 +51,7 @@ class _Inquiry:
     def __init__(self, claim: Claim, domain: Domain, ranged: Iterable[str]) -> None:
         self.claim = claim
         self.functions = [
-            Function(side, list(ranged)) if callable(side) and is_function(side) else None for side in claim[:2]
+            PythonSide(side, list(ranged)) if callable(side) and is_function(side) else None for side in claim[:2]
         ]
         self.quantities = claim.quantities()
         self.formulas: list[Basic] = [x for side in claim[:2] for x in leaves(side) if isinstance(x, Basic)]
@@ -358,7 +358,7 @@ def _by_items(claim: Claim, items: list[tuple[str, Claim]], domain: Domain, rang
 def _domain(claim: Claim, where: object, ranges: Mapping[str, object]) -> Domain:
     sides = list(leaves(claim[:2]))
     names = {
-        name for side in sides if callable(side) and is_function(side) for name in Function(side, ranges).parameters
+        name for side in sides if callable(side) and is_function(side) for name in PythonSide(side, ranges).parameters
     }
     formulas = [side for side in sides if isinstance(side, sympy.Basic)]
     return domain_of(formulas, symbols_of(sides), names, where, ranges)

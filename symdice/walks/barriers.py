@@ -41,7 +41,7 @@ class OfCourse(Law):
         self.course, self.again = course, again
         self._stands_on([course.step])
         self.symbolic |= course.has_lettered_places
-        self.shaped |= course.has_lettered_places
+        self.has_symbolic_size |= course.has_lettered_places
 
     def details(self) -> Hashable:
         return self.course[1:], getattr(self.again, "args", ())[1:]

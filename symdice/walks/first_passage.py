@@ -27,20 +27,20 @@ from symdice.engine import (
     Change,
     GeneratingFunction,
     Law,
-    Listing,
     Rolling,
+    WeightTable,
     add,
     certain,
     clip,
     compound,
     first_true,
     geometric,
-    listing_of,
     negate,
     once,
     outcomes,
     repeat,
     reroll,
+    weight_table_of,
 )
 from symdice.errors import Infinite, SymdiceError
 from symdice.lazy import on_first_use
@@ -92,7 +92,7 @@ class Passage(OfCourse, Time):
             return ONE
         ladder = self.ladder
         if self.step.letters() and ladder.skips_none:
-            once_more = formulas.chance_to_climb(ladder.bottom, ladder.top) ** ladder.in_units(self.distance)
+            once_more = formulas.chance_to_climb(ladder.denominator, ladder.numerator) ** ladder.in_units(self.distance)
             return self._unless_there(formulas.if_positive(-number(ladder.drift), once_more, 1), 1)
         if not self.step.letters() and sign(ladder.drift) >= 0:
             return ONE
@@ -173,17 +173,17 @@ class Passage(OfCourse, Time):
             raise SymdiceError("a step without bound in both directions has irrational chances; cut it with .clip")
         low = -horizon * self.most if self.least == -math.inf else None
         high = self.distance - horizon * self.least if self.most == math.inf else None
-        listing = (self.step if self.step.finite else clip(self.step, low, high)).listing()
-        weights: dict[Operand, Operand] = dict(listing.weights)
+        weight_table = (self.step if self.step.finite else clip(self.step, low, high)).weight_table()
+        weights: dict[Operand, Operand] = dict(weight_table.weights)
         least, most = min(weights), max(weights)
         require_entries("following this walk", (most - least) // 10)
         step, going = together([of_terms({face - least: w for face, w in weights.items()}), of_terms({0: 1})])
         lowest, found, scale, meter = 0, [ZERO], ONE, Meter("following this walk")
-        meter.charge(*entries(horizon, capped(horizon) * bits_of(listing.total)))
+        meter.charge(*entries(horizon, capped(horizon) * bits_of(weight_table.total)))
         for left in range(horizon - 1, -1, -1):
-            size = (going.length() + step.length()) * (coefficient_bits(going) + bits_of(listing.total))
+            size = (going.length() + step.length()) * (coefficient_bits(going) + bits_of(weight_table.total))
             meter.charge(3 * multiplication(size), size)
-            going, lowest, scale = going * step, lowest + least, scale * listing.total
+            going, lowest, scale = going * step, lowest + least, scale * weight_table.total
             inside = max(min(self.distance - lowest, going.length()), 0)
             found.append(found[-1] + going.right_shift(inside)(1) / scale)
             hopeless = min(max(self.distance - left * most - lowest, 0), inside)  # these cannot reach the wall in time
@@ -196,7 +196,7 @@ class Passage(OfCourse, Time):
         at_once = self._unless_there(0, 1)
 
         def chance(steps: Operand, cumulative: bool) -> Scalar:
-            if self.climbs and (cumulative or self.step.shaped or not self.ladder.skips_none):
+            if self.climbs and (cumulative or self.step.has_symbolic_size or not self.ladder.skips_none):
                 found = 1 - self._short(steps) if cumulative else self._short(steps - 1) - self._short(steps)
             elif cumulative:
                 t = symbolic.index_beside(x, self.distance, *self.step.letters())
@@ -209,7 +209,7 @@ class Passage(OfCourse, Time):
 
     @once
     def cumulants(self, order: int) -> list[Scalar]:
-        if self.step.shaped:
+        if self.step.has_symbolic_size:
             self.refuse("a moment")
         ladder = self.ladder
         if not self.climbs and self.step.letters():
@@ -235,12 +235,12 @@ class Passage(OfCourse, Time):
         if not drift:
             return endless
         if self.given:
-            away = cumulants(scalar(formulas.chance_to_climb(ladder.bottom, ladder.top)))
+            away = cumulants(scalar(formulas.chance_to_climb(ladder.denominator, ladder.numerator)))
             endless = [formulas.if_positive(-drift, each, math.inf) for each in away]
         return [formulas.if_positive(drift, each, other) for each, other in zip(cumulants(ONE), endless)]
 
     def bounds(self) -> tuple[Operand, Operand]:
-        if self.shaped:
+        if self.has_symbolic_size:
             self.refuse("the range")
         fewest = 1 if self.most == math.inf else -(-self.distance // self.most)
         return fewest, -(-self.distance // self.least) if self.finite else math.inf
@@ -256,15 +256,15 @@ class Passage(OfCourse, Time):
         return first_true(lambda steps: steps > 0 and self._reaches(steps, q), max(guess, 1))
 
     @once
-    def listing(self) -> Listing:
-        self.require_listing()
-        return listing_of(self.window(*self.bounds()).weights, 1)
+    def weight_table(self) -> WeightTable:
+        self.require_table()
+        return weight_table_of(self.window(*self.bounds()).weights, 1)
 
     @once
     def function(self) -> GeneratingFunction:
         if self.finite:
             return super().function()
-        if self.shaped or not self.climbs:
+        if self.has_symbolic_size or not self.climbs:
             raise SymdiceError(
                 f"{self.describe()} has no rational generating function. It has pmf, cdf, ppf and moments"
             )
@@ -274,11 +274,11 @@ class Passage(OfCourse, Time):
         return compound(moving, add(geometric(self.step.weigh("==", 0).chance), certain(1))).function()
 
     def pgf(self, x: Number, closed: bool) -> Number:
-        if self.climbs and not self.shaped:
+        if self.climbs and not self.has_symbolic_size:
             return super().pgf(x, closed)
-        if self.step.shaped or not self.ladder.skips_none:
+        if self.step.has_symbolic_size or not self.ladder.skips_none:
             self.refuse("the generating function")
-        one_step = formulas.time_to_climb(self.ladder.bottom, self.ladder.top, x)
+        one_step = formulas.time_to_climb(self.ladder.denominator, self.ladder.numerator, x)
         if isinstance(units := self.ladder.in_units(self.distance), int) and not is_sympy(exact(x)):
             require("this power", schoolbook(capped(units) * bits_of(scalar(x))))
         power = one_step**units  # outside the field, which would multiply it out

@@ -18,7 +18,7 @@ from symdice.errors import NoClosedForm, SymdiceError
 from symdice.symbolic.coefficients.partial_sums import SymbolicLattice, holds
 from symdice.symbolic.expressions.assumptions import means_integer
 from symdice.symbolic.expressions.constants import enclosure, sign
-from symdice.symbolic.expressions.elementary import Index, expression, flat, index_beside, letters_of
+from symdice.symbolic.expressions.elementary import Index, expression, flat, free_symbols, index_beside
 from symdice.symbolic.expressions.from_sympy import element, tidy
 from symdice.symbolic.expressions.piecewise import pruned
 from symdice.symbolic.expressions.substitute import FiniteSum
@@ -54,12 +54,12 @@ def if_positive(test: Number, value: object, otherwise: object) -> Expr:
 
 def presented(value: object, places: Iterable[object], chances: Iterable[Scalar] = ()) -> Expr:
     """Without the cases that cannot occur, as where a chance is negative, and with no index named like a place."""
-    formula, taken = expression(value), letters_of(tuple(places))
+    formula, taken = expression(value), free_symbols(tuple(places))
     for index in sorted(formula.atoms(Index), key=str):
         if index.name in {letter.name for letter in taken}:
             formula = formula.xreplace({index: index_beside(*taken, *formula.atoms(sympy.Symbol))})
     formula = formula.xreplace({letter > -1: letter >= 0 for letter in taken if means_integer(letter)})
-    return pruned(formula, [~_solved(-expression(chance), ">") for chance in chances if letters_of(chance)])
+    return pruned(formula, [~_solved(-expression(chance), ">") for chance in chances if free_symbols(chance)])
 
 
 def in_cases(value: Scalar) -> Scalar:

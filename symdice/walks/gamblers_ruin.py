@@ -18,13 +18,13 @@ from symdice.algebra.field import ONE, ZERO, Scalar, field_of, total
 from symdice.algebra.lattice import INTEGERS, Lattice, Relation
 from symdice.algebra.linear.systems import solve
 from symdice.algebra.polynomials.univariate import Polynomial, polynomial
-from symdice.algebra.rational.cfinite import Recurrence
+from symdice.algebra.rational.cfinite import CFinite
 from symdice.algebra.scalars import Number
 from symdice.boundary import scalar
 from symdice.budget import require
 from symdice.chains.stopping_times import from_binomial_moments
 from symdice.costs import TERM, capped
-from symdice.engine import Change, GeneratingFunction, Law, Listing, Share, moments, once, outcomes
+from symdice.engine import Change, GeneratingFunction, Law, UnreducedProbability, WeightTable, moments, once, outcomes
 from symdice.errors import NoClosedForm, SymdiceError
 from symdice.lazy import on_first_use
 from symdice.symbolic.coefficients.partial_sums import holds
@@ -69,7 +69,7 @@ class _Solver:
     def _at(self, values: Sequence[Scalar], power: int, place: Operand) -> Scalar:
         """For a sequence that obeys the recurrence's characteristic polynomial to this power."""
         *lower, lead = (polynomial(self.row) ** power).coeffs()
-        recurrence = Recurrence(values[: len(lower)], [-c / lead for c in reversed(lower)])
+        recurrence = CFinite(values[: len(lower)], [-c / lead for c in reversed(lower)])
         y = sympy.expand(place - self.lowest)
         if y.is_Integer:
             return recurrence.first(int(y) + 1)[-1]
@@ -94,8 +94,8 @@ class _Solver:
         if self.ahead > _MOST_UNKNOWNS:
             return -1
         degree = max(factor.degree() for factor, _ in polynomial(self.row).factor()[1])
-        has_letters = self.size > 2 and not field_of(self.row).rational
-        complications = (degree > 2) + (degree > 4) + (self.ahead > 1) + has_letters
+        has_symbols = self.size > 2 and not field_of(self.row).rational
+        complications = (degree > 2) + (degree > 4) + (self.ahead > 1) + has_symbols
         return 2 - complications if complications else math.inf
 
     def binomial_moments(self, ending: Ending, order: int) -> list[Scalar]:
@@ -145,7 +145,7 @@ def _real_roots(factor: Polynomial) -> list[Scalar]:
     return [(side * scalar(sympy.sqrt(square)) - factor[1]) / (2 * factor[2]) for side in (1, -1) if square > 0]
 
 
-def _by_two_roots(recurrence: Recurrence, y: Expr) -> Scalar:
+def _by_two_roots(recurrence: CFinite, y: Expr) -> Scalar:
     (first, second), (linear, constant) = recurrence
     root = scalar(sympy.sqrt(factored(linear**2 + 4 * constant)))
     larger, smaller = (linear + root) / 2, (linear - root) / 2
@@ -172,7 +172,7 @@ def _by_weights(
             special.append((chances[min(chances)], {face: p for face, p in chances.items() if face != min(chances)}))
         special.append((drift, {**others, top: chances[top] - drift / top}))
     for zero, weights in special:
-        if symbolic.letters_of(zero) and any(weights) and total(weights.values()):
+        if symbolic.free_symbols(zero) and any(weights) and total(weights.values()):
             condition = formulas.vanishing(zero)
             for own, inner in zip(pieces, _by_weights(_shares(_where(condition, weights)), course, side, ask)):
                 own[:0] = flat(sympy.Piecewise(*inner), condition)
@@ -195,8 +195,8 @@ def _where(condition: sympy.Basic, weights: Chances) -> Chances:
 
 def answers(course: Course, ask: Callable[[_Solver], list[Scalar]], at_once: Sequence[Operand]) -> list[Scalar]:
     """`at_once` are the answers for a start that is not between the walls."""
-    listing = course.step.listing()
-    weights: dict[Operand, Scalar] = {face: ONE * weight for face, weight in listing.weights.items()}
+    weight_table = course.step.weight_table()
+    weights: dict[Operand, Scalar] = {face: ONE * weight for face, weight in weight_table.weights.items()}
     side = -1 if 0 < -min(weights) < max(weights) else 1  # there is an unknown for each place beyond the high wall
     chances = _shares({side * face: weight for face, weight in weights.items()})
     if not (pieces := _by_weights(chances, course if side > 0 else course.mirrored(), side, ask)):
@@ -228,7 +228,7 @@ class _Between(OfCourse):
     def lattice(self) -> Lattice:
         return INTEGERS
 
-    def listing(self) -> Listing:
+    def weight_table(self) -> WeightTable:
         self.refuse("the list of outcomes")
 
     def function(self) -> GeneratingFunction:
@@ -250,8 +250,8 @@ class Exit(_Between):
         at_once, test = symbolic.indicator(holds(self.course.start, relation, x)), _test(self.course, relation, x)
         return expression(*answers(self.course, lambda solver: solver.binomial_moments(test, 0), [at_once]))
 
-    def weigh(self, relation: Relation, x: Operand) -> Share:
-        return Share(scalar(self.formula(relation, x, False)), 1)
+    def weigh(self, relation: Relation, x: Operand) -> UnreducedProbability:
+        return UnreducedProbability(scalar(self.formula(relation, x, False)), 1)
 
     @once
     def cumulants(self, order: int) -> list[Scalar]:

@@ -9,12 +9,12 @@ from random import Random
 from typing import NamedTuple, cast
 
 from symdice.algebra import balls
-from symdice.algebra.field import Scalar, share
+from symdice.algebra.field import Scalar, quotient
 from symdice.algebra.lattice import INTEGERS, Lattice, Relation
 from symdice.algebra.scalars import Rational
 from symdice.budget import require
 from symdice.costs import CALL, capped, multiplication
-from symdice.engine import Change, GeneratingFunction, Law, Listing, Rolling, Share, once, outcomes
+from symdice.engine import Change, GeneratingFunction, Law, Rolling, UnreducedProbability, WeightTable, once, outcomes
 from symdice.walks.barriers import Course
 
 Operand = outcomes.Operand
@@ -30,12 +30,14 @@ class SingleSteps(NamedTuple):
 
 def single_steps(step: Law) -> SingleSteps | None:
     """None unless the step is of this kind, and goes both ways."""
-    if step.shaped or not step.finite:
+    if step.has_symbolic_size or not step.finite:
         return None
-    listing, (least, most) = step.listing(), step.bounds()
-    if not -least == most > 0 or set(listing.weights) - {least, 0, most}:
+    weight_table, (least, most) = step.weight_table(), step.bounds()
+    if not -least == most > 0 or set(weight_table.weights) - {least, 0, most}:
         return None
-    return SingleSteps(cast(int, most), *(share(listing.weights[face], listing.total) for face in (most, least)))
+    return SingleSteps(
+        cast(int, most), *(quotient(weight_table.weights[face], weight_table.total) for face in (most, least))
+    )
 
 
 def narrowed(compute: Callable[[int], Operand], bits: int) -> Operand:
@@ -82,10 +84,10 @@ class _Corridor(Law):
     def function(self) -> GeneratingFunction:
         return self.exact.function()
 
-    def weigh(self, relation: Relation, x: Rational) -> Share:
+    def weigh(self, relation: Relation, x: Rational) -> UnreducedProbability:
         return self.exact.weigh(relation, x)
 
-    def window(self, low: Operand, high: Operand) -> Listing:
+    def window(self, low: Operand, high: Operand) -> WeightTable:
         return self.exact.window(low, high)
 
     @once

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from symdice import symbolic
 from symdice.algebra.field import ONE, ZERO, Element, Scalar
 from symdice.algebra.lattice import Lattice, Relation
-from symdice.algebra.scalars import Answer, brief, exact, is_sympy, whole
+from symdice.algebra.scalars import Answer, brief, exact, integer_argument, is_sympy
 from symdice.boundary import answer, number, scalar, sign
 from symdice.budget import backstop
 from symdice.caching import cached
@@ -22,13 +22,13 @@ from symdice.engine import (
     GeneratingFunction,
     Law,
     NotAnOutcome,
-    Share,
+    UnreducedProbability,
     add,
     as_test,
     certain,
     die_of,
+    finite_law,
     law_of,
-    listed,
     mix,
     negate,
     number_of_dice,
@@ -55,8 +55,8 @@ _GONE = "gone"  # a chain keeps NEVER for itself
 
 
 def _place(value: object, name: str) -> Operand:
-    if not is_sympy(value := exact(value)) or not symbolic.letters_of(value):
-        return whole(value, name, None)
+    if not is_sympy(value := exact(value)) or not symbolic.free_symbols(value):
+        return integer_argument(value, name, None)
     return value
 
 
@@ -87,10 +87,10 @@ class _Stepping:
 class _Landing(Computed):
     """The end on one wall. The start may be that wall too, so a chance is a sum of cases."""
 
-    def share(self, relation: Relation, x: Operand) -> Share:
+    def share(self, relation: Relation, x: Operand) -> UnreducedProbability:
         from symdice.walks.formulas import in_cases  # it loads sympy
 
-        return Share(in_cases(super().share(relation, x).chance), 1)
+        return UnreducedProbability(in_cases(super().share(relation, x).chance), 1)
 
 
 class Walk(Conditional, NotAnOutcome):
@@ -109,7 +109,7 @@ class Walk(Conditional, NotAnOutcome):
         if isinstance(start, Die):
             raise TypeError("for a random start, write start.map(lambda place: Walk(step, place, ...).duration())")
         law = law_of(step)
-        if not law.is_whole or (law.symbolic_outcomes and not law.shaped):
+        if not law.is_whole or (law.symbolic_outcomes and not law.has_symbolic_size):
             raise SymdiceError(f"the outcomes of the step must be integers, unlike those of {step!r}")
         self._course = Course(law, _place(start, "start"), _wall(low, "low", -math.inf), _wall(high, "high", math.inf))
         if isinstance(self._course.low, int) and isinstance(self._course.high, int) and not low < high:  # type: ignore[operator]
@@ -190,7 +190,7 @@ class Walk(Conditional, NotAnOutcome):
         if not isinstance(ends := self._passage.ends(), Element):
             return self._answer(1 - ends)
         return (
-            symbolic.complement(answer(ends)) if symbolic.letters_of(ends) else answer(formulas.as_one_root(1 - ends))
+            symbolic.complement(answer(ends)) if symbolic.free_symbols(ends) else answer(formulas.as_one_root(1 - ends))
         )
 
     @backstop()
@@ -234,7 +234,7 @@ class Walk(Conditional, NotAnOutcome):
 
     def _beyond_the_wall(self) -> Law:
         course, passage, side = self._upwards, self._passage, 1 if self._walls[1] else -1
-        if course.step.shaped or (is_sympy(course.distance) and course.step.bounds()[1] == math.inf):
+        if course.step.has_symbolic_size or (is_sympy(course.distance) and course.step.bounds()[1] == math.inf):
             raise NoClosedForm(f"the end of {self!r}")
         ladder, ends = passage.ladder, passage.ends()
         distance = ladder.in_units(course.distance)
@@ -252,11 +252,11 @@ class Walk(Conditional, NotAnOutcome):
         if is_sympy(course.distance) and symbolic.sign(course.distance) != 1:
             weights = {place: scalar(formulas.if_positive(course.distance, w, 0)) for place, w in weights.items()}
             weights[self._course.start] = scalar(formulas.if_positive(course.distance, 0, 1))
-        found = listed({**weights, NEVER: 1 - ends}, 1)
+        found = finite_law({**weights, NEVER: 1 - ends}, 1)
         if not (found.symbolic or course.step.symbolic):
             return found
         kind = _Landing if len(chances) == 1 else Computed
-        return kind(found.listing(), self._again("final"), self._course[1:], [self._course.step])
+        return kind(found.weight_table(), self._again("final"), self._course[1:], [self._course.step])
 
     @backstop()
     def duration(self, ending: object = ANY) -> Die:
@@ -287,7 +287,7 @@ class Walk(Conditional, NotAnOutcome):
             return die_of(Stay(course, self._again("duration", *[endings] * bool(endings)), endings))
         if ending is ANY:
             return die_of(self._passage)
-        places = [place for place in law_of(self.final()).listing().weights if place not in (NEVER, course.start)]
+        places = [place for place in law_of(self.final()).weight_table().weights if place not in (NEVER, course.start)]
         if not all(map(as_test(ending, "ending", places), places)):
             return self._finite_chain("the duration given some of the endings").duration(ending)
         return die_of(Passage(self._upwards, self._again("duration", ending), repr(self), given=True))
@@ -341,11 +341,11 @@ class Walk(Conditional, NotAnOutcome):
         (least, most), [drift] = step.bounds(), step.cumulants(1)
         if self._is_over or high is not None or (not is_sympy(most) and most <= 0):
             return self._answer(ZERO)
-        if is_sympy(least) or (step.shaped and (least < 0 or die_of(step).pmf(least + 1) == 0)):
+        if is_sympy(least) or (step.has_symbolic_size and (least < 0 or die_of(step).pmf(least + 1) == 0)):
             raise NoClosedForm(f"the chance that {self!r} hits a far total")
         if not step.letters() and (sign(drift) < 0 or (not drift and low is not None)):
             return self._answer(ZERO)
-        if not step.shaped and (unit := Ladder(step).unit) != 1:
+        if not step.has_symbolic_size and (unit := Ladder(step).unit) != 1:
             raise SymdiceError(f"every step is a multiple of {unit}, so the chance has no limit")
         if not drift:
             return self._answer(ONE * int(low is None))
@@ -374,7 +374,7 @@ class Walk(Conditional, NotAnOutcome):
         """For a walk that only climbs: its mean visits there, over the mean length of one stay."""
         step, start, _, high = self._course
         function = step.function().on(Lattice(0, 1))
-        top, bottom = function.top.left_shift(function.shift), function.up
+        top, bottom = function.numerator.left_shift(function.shift), function.up
         visits = quotient(bottom * (1 - top[0]), bottom - top)
         gap = exact(place - start)
         if isinstance(gap, int):

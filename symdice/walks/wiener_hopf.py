@@ -13,7 +13,7 @@ from symdice import symbolic
 from symdice.algebra.field import ONE, ZERO, Scalar, total
 from symdice.algebra.lattice import Lattice
 from symdice.algebra.polynomials.univariate import Polynomial, polynomial, power_sums, together
-from symdice.algebra.rational.power_series import Series
+from symdice.algebra.rational.power_series import PowerSeries
 from symdice.algebra.rational.rational_functions import RationalFunction
 from symdice.boundary import scalar, sign
 from symdice.budget import require
@@ -32,16 +32,16 @@ else:
 Operand = outcomes.Operand
 
 
-def coefficient(series: Series, place: Operand) -> Scalar:
+def coefficient(series: PowerSeries, place: Operand) -> Scalar:
     """That at a place which is not negative, and may be a formula."""
     if isinstance(place, int):
         return series[place]
     return scalar(symbolic.closed_form(series.reduced().recurrence(), place))
 
 
-def quotient(top: Polynomial, bottom: Polynomial) -> Series:
+def quotient(top: Polynomial, bottom: Polynomial) -> PowerSeries:
     top, bottom, scale = together([top, bottom, polynomial([bottom[0]])])
-    return Series(top // scale, bottom // scale)
+    return PowerSeries(top // scale, bottom // scale)
 
 
 def _times(*factors: Polynomial) -> Polynomial:
@@ -67,8 +67,11 @@ class Ladder:
         self.unit, function = int(lattice.step), found.on(lattice)
         found.one_way()
         self.up = function.up
-        self.top, self.bottom = together(
-            [function.top.left_shift(max(function.shift, 0)), function.bottom.left_shift(max(-function.shift, 0))]
+        self.numerator, self.denominator = together(
+            [
+                function.numerator.left_shift(max(function.shift, 0)),
+                function.denominator.left_shift(max(-function.shift, 0)),
+            ]
         )
         least, most = function.bounds()
         self.climbs, self.skips_none = least is not None and least >= 0, most == 1
@@ -82,7 +85,7 @@ class Ladder:
     @cached
     def outer(self) -> Polynomial:
         """A at z = 1. With letters in the weights, it is for a drift towards the wall."""
-        whole = self.bottom - self.top
+        whole = self.denominator - self.numerator
         if self.climbs:
             return whole
         if self.step.letters():
@@ -114,7 +117,7 @@ class Ladder:
         time is the −θ with K(θ) = −s.
         """
         sides = []
-        for side in (self.top, self.bottom):
+        for side in (self.numerator, self.denominator):
             tilted = polynomial(c * chance ** (side.degree() - j) for j, c in enumerate(side.coeffs()))
             sums = power_sums(tilted, 0, order)
             sides.append(moments.cumulants_from_moments([each / sums[0] for each in sums]))
@@ -128,7 +131,7 @@ class Ladder:
 
     def _lifted(self, order: int) -> list[Polynomial]:
         """The terms of A in powers of z − 1, by Hensel's lemma."""
-        outer, whole, top = together([self.outer, self.bottom - self.top, self.top])
+        outer, whole, top = together([self.outer, self.denominator - self.numerator, self.numerator])
         inner = whole // outer
         outers, inners = [outer], [inner]
         inverse = (outer % inner).xgcd(inner)[1] if inner.degree() else inner * 0

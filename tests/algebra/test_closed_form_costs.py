@@ -4,17 +4,17 @@ import pytest
 
 from symdice import TooLarge, limits
 from symdice.algebra.field import ONE, ZERO
-from symdice.algebra.rational.cfinite import Recurrence, root_sums
+from symdice.algebra.rational.cfinite import CFinite, root_power_sums
 
 
 def test_a_sparse_recurrence_of_high_order_is_cheap():
-    recurrence = Recurrence([ONE * j for j in range(200)], [ZERO] * 199 + [ONE / 200])
+    recurrence = CFinite([ONE * j for j in range(200)], [ZERO] * 199 + [ONE / 200])
     with limits(seconds=1):
         [mode] = recurrence.modes(0)
-    sums = root_sums(mode.polynomial).first(450)
+    sums = root_power_sums(mode.polynomial).first(450)
     assert sum(c * sums[250 + i] for i, c in enumerate(mode.amplitudes[0])) == ONE / 4
 
 
 def test_a_dense_recurrence_of_high_order_is_refused():
     with pytest.raises(TooLarge), limits(seconds=1):
-        Recurrence([ONE] * 350, [ONE * (j % 5 + 1) / 6 for j in range(350)]).modes(0)
+        CFinite([ONE] * 350, [ONE * (j % 5 + 1) / 6 for j in range(350)]).modes(0)

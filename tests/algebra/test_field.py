@@ -14,8 +14,8 @@ from symdice import Die, P, Pool, d, wait
 from symdice.algebra.linear import systems
 from symdice.algebra.polynomials import powers_over_fields
 from symdice.algebra.polynomials.univariate import polynomial, together
-from symdice.algebra.rational.cfinite import Recurrence
-from symdice.algebra.rational.power_series import Series
+from symdice.algebra.rational.cfinite import CFinite
+from symdice.algebra.rational.power_series import PowerSeries
 from symdice.boundary import answer, scalar
 from symdice.symbolic.expressions.substitute import Substitution
 
@@ -69,10 +69,10 @@ def test_division_and_gcd_of_polynomials(a, b, unit):
 
 @given(coefficients, coefficients, st.integers(0, 12))
 def test_series_and_recurrences(top, bottom, index):
-    series = Series(polynomial(top), polynomial([1, *bottom]))
-    numeric = Series(polynomial(all_at_point(top)), polynomial([1, *all_at_point(bottom)]))
-    assert at_point(series._by_halving(index)) == at_point(series.polynomial(index + 1)[index]) == numeric[index]
-    assert Recurrence.fitting(series.first(8)[:8]).first(10) == series.first(10)[:10]
+    series = PowerSeries(polynomial(top), polynomial([1, *bottom]))
+    numeric = PowerSeries(polynomial(all_at_point(top)), polynomial([1, *all_at_point(bottom)]))
+    assert at_point(series._bostan_mori(index)) == at_point(series.polynomial(index + 1)[index]) == numeric[index]
+    assert CFinite.berlekamp_massey(series.first(8)[:8]).first(10) == series.first(10)[:10]
 
 
 @given(st.lists(st.tuples(coefficients, st.integers(1, 4)), min_size=1, max_size=2), st.integers(-1, 14), st.booleans())

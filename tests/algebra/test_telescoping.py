@@ -12,7 +12,7 @@ from symdice.algebra import machine_word
 from symdice.algebra.elements import content, degree, derivative, generators, replaced, sides, variable
 from symdice.algebra.field import ONE, ZERO, Element, Generator, product, total
 from symdice.algebra.linear.nullspace import first_dependency
-from symdice.algebra.recurrences.zeilberger import of_constant_term, of_sum
+from symdice.algebra.recurrences.zeilberger import almkvist_zeilberger, zeilberger
 from symdice.budget import Meter
 
 K, N, A, B = (Generator(name, name) for name in "knab")
@@ -51,22 +51,22 @@ def checked(found, shift, right_side):
     """The order of a telescoper, once it is seen to keep its promises."""
     order = len(found.coefficients) - 1
     assert found.coefficients[-1]
-    assert all(sides(c)[1] == ONE for c in (*found.coefficients, found.top, found.bottom))
+    assert all(sides(c)[1] == ONE for c in (*found.coefficients, found.numerator, found.denominator))
     assert not any(K in generators(c) for c in found.coefficients)
-    assert not isinstance(content(found.bottom, lambda generator: generator == K), Element)
+    assert not isinstance(content(found.denominator, lambda generator: generator == K), Element)
     left = total(c * ratio for c, ratio in zip(found.coefficients, shifts(shift, order)))
-    assert not left - right_side(found.top / found.bottom)
+    assert not left - right_side(found.numerator / found.denominator)
     return order
 
 
 def order_of_sum(step, shift):
-    found = of_sum(step, K, shift, N, Meter("a test"))
-    assert degree(sides(found.top / found.bottom)[1]) == degree(found.bottom)
+    found = zeilberger(step, K, shift, N, Meter("a test"))
+    assert degree(sides(found.numerator / found.denominator)[1]) == degree(found.denominator)
     return checked(found, shift, lambda r: put(r, k=k + 1) * step - r)
 
 
 def order_of_constant_term(slope, shift):
-    found = of_constant_term(slope, K, shift, N, Meter("a test"))
+    found = almkvist_zeilberger(slope, K, shift, N, Meter("a test"))
     return checked(found, shift, lambda r: x * derivative(r, K) + r * slope)
 
 
@@ -103,7 +103,10 @@ def test_a_proper_term_has_a_telescoper_and_none_of_lower_order(gammas, rational
     if not 0 < order <= 3:
         return
     parts = [put(side, k=k + j) for side in sides(step) for j in range(-2, 3)]
-    parts += [of_sum(step, K, shift, N, Meter("a test")).bottom, *(sides(ratio)[1] for ratio in shifts(shift, order))]
+    parts += [
+        zeilberger(step, K, shift, N, Meter("a test")).denominator,
+        *(sides(ratio)[1] for ratio in shifts(shift, order)),
+    ]
     poles = product(put(part, **VALUES) for part in parts)
 
     def image(point, powers):
@@ -124,7 +127,7 @@ def test_a_difference_is_summed(gammas, rational, base):
 @pytest.mark.parametrize("power", range(1, 7))
 def test_sums_of_powers_of_binomials_obey_their_recurrences(power):
     step, shift = ratios_of(binomial(power))
-    found = of_sum(step, K, shift, N, Meter("a test"))
+    found = zeilberger(step, K, shift, N, Meter("a test"))
     sums = [sum(math.comb(m, j) ** power for j in range(m + 1)) for m in range(20)]
     assert len(found.coefficients) == (power + 1) // 2 + 1
     assert not any(total(put(c, n=m) * s for c, s in zip(found.coefficients, sums[m:])) for m in range(15))
@@ -150,12 +153,12 @@ def test_known_orders(ratios, order):
 @pytest.mark.parametrize("rational", [1 / (n * n + k * k), 1 / (n * k + 1), 1 / (n + a * k), 1 / (n + 31 * k)])
 def test_some_terms_have_no_telescoper_of_a_sensible_order(rational):
     step, shift = ratios_of([], rational)
-    assert of_sum(step, K, shift, N, Meter("a test")) is None
+    assert zeilberger(step, K, shift, N, Meter("a test")) is None
 
 
 def test_without_a_shift_only_order_zero_is_tried():
-    assert of_sum(k / (k + 1), K, None, None, Meter("a test")) is None
-    assert of_constant_term(x, K, None, None, Meter("a test")) is None
+    assert zeilberger(k / (k + 1), K, None, None, Meter("a test")) is None
+    assert almkvist_zeilberger(x, K, None, None, Meter("a test")) is None
 
 
 def slope_of(shift, rational=ONE):
@@ -177,7 +180,7 @@ def test_coefficients_of_powers_obey_their_recurrences(top, bottom, rate, above,
     shift = polynomial(top) / polynomial(bottom) / x**rate
     slope = slope_of(shift, polynomial(above) ** 2 / polynomial(below) / x**offset)
     order = order_of_constant_term(slope, shift)
-    found = of_constant_term(slope, K, shift, N, Meter("a test"))
+    found = almkvist_zeilberger(slope, K, shift, N, Meter("a test"))
 
     def term(m):
         numerator = fmpq_poly(top) ** m * fmpq_poly(above) ** 2
@@ -217,7 +220,7 @@ def test_a_derivative_is_integrated(top, bottom, power, offset):
 @pytest.mark.parametrize("faces", range(2, 9))
 def test_the_middle_total_of_fair_dice(faces):
     shift = polynomial([1] * faces) ** 2 / x ** (faces - 1)
-    found = of_constant_term(slope_of(shift), K, shift, N, Meter("a test"))
+    found = almkvist_zeilberger(slope_of(shift), K, shift, N, Meter("a test"))
     counts = [(fmpq_poly([1] * faces) ** (2 * m))[m * (faces - 1)] for m in range(20)]
     assert order_of_constant_term(slope_of(shift), shift) <= (faces + 1) // 2
     assert not any(total(put(c, n=m) * s for c, s in zip(found.coefficients, counts[m:])) for m in range(15))
@@ -233,11 +236,11 @@ def test_hopeless_searches_are_refused():
     die = polynomial([1] * 60) ** 2 / x**59
     step, shift = ratios_of(binomial(40))
     for search in (
-        lambda meter: of_constant_term(slope_of(die), K, die, N, meter),
-        lambda meter: of_constant_term(10**9 * x / (1 + x), K, None, None, meter),
-        lambda meter: of_sum(step, K, shift, N, meter),
-        lambda meter: of_sum((k + 10**9) / (k + 1), K, None, None, meter),
-        lambda meter: of_sum(k * k / (k + ONE / 2) / (k + 10**9 + ONE / 2), K, None, None, meter),
+        lambda meter: almkvist_zeilberger(slope_of(die), K, die, N, meter),
+        lambda meter: almkvist_zeilberger(10**9 * x / (1 + x), K, None, None, meter),
+        lambda meter: zeilberger(step, K, shift, N, meter),
+        lambda meter: zeilberger((k + 10**9) / (k + 1), K, None, None, meter),
+        lambda meter: zeilberger(k * k / (k + ONE / 2) / (k + 10**9 + ONE / 2), K, None, None, meter),
     ):
         with limits(seconds=0.1), pytest.raises(TooLarge):
             search(Meter("a test"))

@@ -27,7 +27,7 @@ from symdice import (
     verify,
     wait,
 )
-from symdice.algebra.field import share, to_flint
+from symdice.algebra.field import quotient, to_flint
 from symdice.algebra.linear import systems
 from tests.strategies import weighted
 
@@ -41,11 +41,11 @@ def chain_of(graph, start=0):
 
 @given(st.lists(weighted(st.integers(0, 11), 7), min_size=12, max_size=12), st.sampled_from([0, 700]))
 def test_settling_against_a_matrix(rows, most_dense):
-    edges = [{j: share(w, 30) for j, w in row.items()} for row in rows]
+    edges = [{j: quotient(w, 30) for j, w in row.items()} for row in rows]
     matrix = [[(i == j) - Fraction(row.get(j, 0), 30) for j in range(12)] for i, row in enumerate(rows)]
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(systems, "_MOST_DENSE", most_dense)
-        found = systems.solve_sparse(edges, [share(i, 1) for i in range(12)])
+        found = systems.solve_sparse(edges, [quotient(i, 1) for i in range(12)])
     assert found == systems.solve([list(map(to_flint, row)) for row in matrix], list(map(to_flint, range(12))))
 
 

@@ -187,8 +187,10 @@ def check_finest(target):
     )
     assert factorizations(target).count() == len(found)
     assert all(sum(dice) == target and all(min(die.faces()) == 0 for die in dice[1:]) for dice in found)
-    fitting = [dice for dice in found if len(dice) <= min(target.support())]
-    assert factorizations(target, lowest=1).count() == len(fitting) == len(list(factorizations(target, lowest=1)))
+    berlekamp_massey = [dice for dice in found if len(dice) <= min(target.support())]
+    assert (
+        factorizations(target, lowest=1).count() == len(berlekamp_massey) == len(list(factorizations(target, lowest=1)))
+    )
 
 
 @given(st.lists(st.lists(st.integers(-1, 2), min_size=1, max_size=3), min_size=1, max_size=3))

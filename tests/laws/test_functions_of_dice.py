@@ -16,7 +16,7 @@ from symdice.algebra import balls
 from symdice.algebra.coefficients import enclosures
 from symdice.algebra.polynomials.univariate import polynomial
 from symdice.algebra.rational import poles
-from symdice.algebra.rational.power_series import Series
+from symdice.algebra.rational.power_series import PowerSeries
 from symdice.engine import law_of
 
 HALF = Fraction(1, 2)
@@ -240,7 +240,7 @@ def test_from_gf_reads_what_pgf_writes(closed):
 @example([3, 1], [0, -1])
 @example([1, 0, 1], [-2, 1])
 def test_a_proof_of_no_negative_term_agrees_with_the_first_terms(top, bottom):
-    series = Series(polynomial(top), polynomial([1, *bottom])).reduced()
+    series = PowerSeries(polynomial(top), polynomial([1, *bottom])).reduced()
     assert poles.is_nonnegative(series) == all(c >= 0 for c in series.first(400))
 
 

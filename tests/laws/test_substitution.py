@@ -208,7 +208,7 @@ class Kind:
     def __init__(self, build, answers=BASICS, *, unless=None, fading=False, labels=False, **values):
         self.build, self.unless, self.fading = build, unless, fading
         self.letters = list(inspect.signature(build).parameters)
-        self.shaped = not WEIGHTS.issuperset(self.letters)
+        self.has_symbolic_size = not WEIGHTS.issuperset(self.letters)
         self.questions = list(ANY_OUTCOMES | LABELS if labels else NUMBERS)
         self.answers = set(answers)
         self.points = grid({name: values.get(name, VALUES[name]) for name in self.letters})
@@ -597,7 +597,7 @@ def letters_of(question):
 def may_refuse(kind, question):
     if question in kind.answers:
         return False
-    if kind.shaped or question in ORDERED:
+    if kind.has_symbolic_size or question in ORDERED:
         return True
     _, ordinary = cases(kind)[0]
     if question == "pgf at a number" and ordinary.support()[0] == -float("inf"):
@@ -622,7 +622,7 @@ def assert_same(kind, die, numeric, where):
 
 def equality(kind, die, other):
     """`die == other`, which may be refused for a symbolic shape."""
-    return attempt(operator.eq, die, other) if kind.shaped or not is_comparable(kind) else die == other
+    return attempt(operator.eq, die, other) if kind.has_symbolic_size or not is_comparable(kind) else die == other
 
 
 @pytest.mark.parametrize(("name", "question"), PAIRS)

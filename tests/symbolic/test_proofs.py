@@ -114,7 +114,7 @@ def test_a_wrong_certificate_proves_nothing(search, lie, monkeypatch):
     def lying(*arguments):
         if found := honest(*arguments):
             if lie == "top":
-                return found._replace(top=found.top + 1)
+                return found._replace(numerator=found.numerator + 1)
             return found._replace(coefficients=[found.coefficients[0] + 1, *found.coefficients[1:]])
         return None
 

@@ -7,7 +7,7 @@ from sympy.abc import m, n, x
 from symdice import verify
 from symdice.symbolic.prover import rules
 from symdice.symbolic.prover.proof_tree import Cancels
-from symdice.symbolic.prover.translate import Reader
+from symdice.symbolic.prover.translate import Translator
 from symdice.verification.guards import Contradiction, contradicted
 
 
@@ -42,7 +42,7 @@ def test_points_beyond_each_constant_are_tried_before_any_proof(zero, where, cre
 
 
 def test_a_case_that_holds_a_sampled_point_is_not_empty(monkeypatch):
-    monkeypatch.setattr(Reader, "holds", lambda reader, condition: reader.form(floor(n / 3)).letters == set())
+    monkeypatch.setattr(Translator, "holds", lambda reader, condition: reader.form(floor(n / 3)).letters == set())
     with pytest.warns(Contradiction, match="say nothing at"):
         assert verify(n + m >= 2, where=n > m).status == "checked"
 

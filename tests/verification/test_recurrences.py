@@ -18,9 +18,9 @@ from sympy.abc import k, m, n, p, x
 from symdice import Die, P, SymdiceError, TooLarge, d, guess, limits, oracle, recurrence, ways
 from symdice.algebra.coefficients.exact_coefficient import coefficient_method, leap_method
 from symdice.algebra.field import ONE
-from symdice.algebra.polynomials.product import Product, Run, Terms
+from symdice.algebra.polynomials.product import Product, Run, SparseTerms
 from symdice.algebra.recurrences import binary_splitting
-from symdice.algebra.recurrences.ore import N, Operator, at, of_coefficients
+from symdice.algebra.recurrences.ore import N, ShiftOperator, at, of_coefficients
 from symdice.algebra.recurrences.precursive import Holonomic
 from symdice.algebra.scalars import fraction
 from symdice.budget import Meter
@@ -49,7 +49,7 @@ def built(case, length):
         rest = sum(value(row, j) * term for row, term in zip(lower, terms[j:]))
         assume(value(lead, j) or not rest)
         terms.append(-rest / value(lead, j) if value(lead, j) else fmpq(seed))
-    return Holonomic.of(Operator([of_coefficients(row) for row in [*lower, lead]]), 0, terms.__getitem__), terms
+    return Holonomic.of(ShiftOperator([of_coefficients(row) for row in [*lower, lead]]), 0, terms.__getitem__), terms
 
 
 def holds(operator, terms, places):
@@ -90,17 +90,17 @@ def test_remainders_of_fractions():
 @given(sequences(positive, 2), sequences(positive, 2))
 def test_sums_products_shifts_and_division(left, right):
     (a, first), (b, second), meter = built(left, 16), built(right, 16), Meter("this")
-    added = a.operator.of_sum(b.operator, meter)
+    added = a.operator.lclm(b.operator, meter)
     assert holds(added, [s + t for s, t in zip(first, second)], range(8))
-    assert holds(a.operator.of_product(b.operator, meter), [s * t for s, t in zip(first, second)], range(8))
+    assert holds(a.operator.symmetric_product(b.operator, meter), [s * t for s, t in zip(first, second)], range(8))
     assert holds(a.operator.shifted(3), first[3:], range(8))
-    assert not any(added.divided(a.operator, meter).remainder)
+    assert not any(added.quo_rem(a.operator, meter).remainder)
 
 
 @given(sequences(positive, 2), sequences(positive, 1))
 def test_the_order_is_lowered(left, right):
     (a, terms), (b, _), meter = built(left, 60), built(right, 1), Meter("this")
-    least = Holonomic.of(a.operator.of_sum(b.operator, meter), 0, terms.__getitem__).least(meter)
+    least = Holonomic.of(a.operator.lclm(b.operator, meter), 0, terms.__getitem__).least(meter)
     assert least.operator.order <= a.operator.order
     assert least.terms(least.start, 40 - least.start) == terms[least.start : 40]
 
@@ -109,10 +109,10 @@ def test_a_factor_that_fails_at_a_singular_point_is_not_taken():
     def term(j):
         return ONE * (2**j + math.comb(j, 70))
 
-    meter, doubling = Meter("this"), Operator([-2 * ONE, ONE])
-    both = Holonomic.of(doubling.of_sum(Operator([-N - 1, N - 69]), meter), 0, term)
+    meter, doubling = Meter("this"), ShiftOperator([-2 * ONE, ONE])
+    both = Holonomic.of(doubling.lclm(ShiftOperator([-N - 1, N - 69]), meter), 0, term)
     assert both.obeying(doubling, meter) is None and both.least(meter).term(200) == term(200)
-    assert both.obeying(Operator([-3 * ONE, ONE]), meter) is None
+    assert both.obeying(ShiftOperator([-3 * ONE, ONE]), meter) is None
 
 
 ratios = st.tuples(small.filter(bool), *[st.lists(st.fractions(1, 4, max_denominator=3), max_size=2)] * 2)
@@ -120,10 +120,10 @@ ratios = st.tuples(small.filter(bool), *[st.lists(st.fractions(1, 4, max_denomin
 
 @given(st.lists(ratios, min_size=1, max_size=2), st.integers(1, 3))
 def test_sums_of_hypergeometric_terms_get_their_closed_form(parts, weight):
-    meter, operator, terms = Meter("this"), Operator([ONE]), [0] * 60
+    meter, operator, terms = Meter("this"), ShiftOperator([ONE]), [0] * 60
     for base, above, below in parts:
         top, bottom = (math.prod((N + fmpq(*a.as_integer_ratio()) for a in side), start=ONE) for side in (above, below))
-        operator, term = operator.of_sum(Operator([-base * top, bottom]), meter), ONE * weight
+        operator, term = operator.lclm(ShiftOperator([-base * top, bottom]), meter), ONE * weight
         for j in range(60):
             terms[j], term = terms[j] + term, term * base * at(top, j) / at(bottom, j)
     formula = formula_of(Holonomic.of(operator, 0, terms.__getitem__).least(meter), n, 0, terms.__getitem__)
@@ -131,21 +131,21 @@ def test_sums_of_hypergeometric_terms_get_their_closed_form(parts, weight):
 
 
 factors = st.one_of(
-    st.integers(2, 4).map(Run), st.lists(st.integers(1, 9), min_size=2, max_size=4).map(enumerate).map(Terms)
+    st.integers(2, 4).map(Run), st.lists(st.integers(1, 9), min_size=2, max_size=4).map(enumerate).map(SparseTerms)
 )
 
 
 @given(st.lists(st.tuples(factors, st.integers(1, 150)), min_size=1, max_size=2), st.data(), st.booleans())
 def test_a_count_by_binary_splitting(parts, data, cumulative):
     table = math.prod(fmpz_poly([c for _, c in factor.pairs]) ** times for factor, times in parts).coeffs()
-    place, product = data.draw(st.integers(0, len(table) - 1)), Product([*parts, (Terms([(0, 3)]), 2)])
+    place, product = data.draw(st.integers(0, len(table) - 1)), Product([*parts, (SparseTerms([(0, 3)]), 2)])
     assert leap_method(product, place, cumulative).run() == 9 * (
         sum(table[: place + 1]) if cumulative else table[place]
     )
 
 
 def test_a_large_count_chooses_binary_splitting():
-    product = Product([(Terms(enumerate([1, 2, 5])), 10_000)])
+    product = Product([(SparseTerms(enumerate([1, 2, 5])), 10_000)])
     method = coefficient_method(product, 9000)
     assert method.seconds == leap_method(product, 9000, False).seconds
     assert method.run() == (fmpz_poly([1, 2, 5]) ** 10_000)[9000]

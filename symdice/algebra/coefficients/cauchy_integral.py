@@ -27,17 +27,17 @@ class _Factor:
     """F without its shift, as the series that converges on the unit circle."""
 
     def __init__(self, function: RationalFunction) -> None:
-        self.sides = in_balls(function.top), in_balls(function.bottom)
-        self.top, self.bottom = (acb_poly(list(map(acb, side.coeffs()))) for side in self.sides)
+        self.sides = in_balls(function.numerator), in_balls(function.denominator)
+        self.numerator, self.denominator = (acb_poly(list(map(acb, side.coeffs()))) for side in self.sides)
         # It converges as far as the nearest positive pole on each side (Pringsheim).
-        poles = [z.real.log() for z, _ in roots_of(function.bottom) if z.imag.is_zero() and z.real > 0]
+        poles = [z.real.log() for z, _ in roots_of(function.denominator) if z.imag.is_zero() and z.real > 0]
         if any(pole.contains(0) for pole in poles):
             raise balls.Imprecise(acb(poles[0]))
         self.low = max((pole.upper() for pole in poles if pole < 0), default=arb(-_FARTHEST))
         self.high = min((pole.lower() for pole in poles if pole > 0), default=arb(_FARTHEST))
 
     def __call__(self, x: acb) -> acb:
-        return self.top(x) / self.bottom(x)
+        return self.numerator(x) / self.denominator(x)
 
     def tilted(self, u: arb) -> tuple[arb, arb, arb]:
         """log F(eᵘ) and its two derivatives, which are the mean and the variance of the tilted distribution."""
@@ -57,7 +57,7 @@ class Contour:
         self.powers = [(_Factor(function), n) for function, n in powers]
         self.shift = sum(function.shift * n for function, n in powers)
         self.low, self.high = max(f.low for f, _ in self.powers), min(f.high for f, _ in self.powers)
-        length = sum(f.top.length() + f.bottom.length() + 60 for f, _ in self.powers)
+        length = sum(f.numerator.length() + f.denominator.length() + 60 for f, _ in self.powers)
         self.node_seconds = length * (CALL / 4 + multiplication(balls.current_bits()))
 
     def _tilted(self, u: arb) -> list[arb]:

@@ -17,7 +17,7 @@ from symdice.algebra.coefficients.cauchy_integral import Contour, Side
 from symdice.algebra.field import Scalar
 from symdice.algebra.polynomials.univariate import terms_of
 from symdice.algebra.rational.poles import far_term, own_strand
-from symdice.algebra.rational.power_series import Series
+from symdice.algebra.rational.power_series import PowerSeries
 from symdice.algebra.rational.rational_functions import RationalFunction
 
 Powers = Sequence[tuple[RationalFunction, int]]
@@ -33,7 +33,7 @@ def enclosure(powers: Powers, k: int, side: Side, bits: int) -> int | Ball:
     if (plain := _from_support(powers, k, side)) is not None:
         return plain
     rolls = sum(n for _, n in powers)
-    degree = sum(n * max(f.top.degree(), f.bottom.degree()) for f, n in powers)
+    degree = sum(n * max(f.numerator.degree(), f.denominator.degree()) for f, n in powers)
     is_long = (degree > _MULTIPLIED_OUT and rolls > bits / _BITS_PER_ROLL) or degree > _MULTIPLIED_OUT * bits
     if (is_long and rolls > _FEW_ROLLS) or not all(f.both.is_one() for f, _ in powers):
         return by_contour(powers, k, side, bits)
@@ -47,7 +47,7 @@ def _from_support(powers: Powers, k: int, side: Side) -> int | None:
         return int(side > 0)
     if None not in highs and k >= sum(highs) + (not side):
         return int(side < 0)
-    stride = math.gcd(*(e for f, _ in powers for p in (f.top, f.bottom) for e in terms_of(p))) or 1
+    stride = math.gcd(*(e for f, _ in powers for p in (f.numerator, f.denominator) for e in terms_of(p))) or 1
     return 0 if not side and (k - sum(f.shift * n for f, n in powers)) % stride else None
 
 
@@ -82,9 +82,9 @@ def by_halving(function: RationalFunction, k: int, side: Side, bits: int) -> Bal
     return _far(rising.tails(), k, 0, bits) if side > 0 else _far(rising.sums, k, falling.total(), bits)
 
 
-def _far(series: Series, k: int, constant: Scalar | int, bits: int) -> Ball:
-    def attempt(series: Series, k: int, attempts: int) -> Ball:
-        spare = (k.bit_length() + 1) * (2 + series.bottom.degree().bit_length())
+def _far(series: PowerSeries, k: int, constant: Scalar | int, bits: int) -> Ball:
+    def attempt(series: PowerSeries, k: int, attempts: int) -> Ball:
+        spare = (k.bit_length() + 1) * (2 + series.denominator.degree().bit_length())
         return _narrowed(lambda _: far_term(series, k) + cast(fmpq, constant), bits, spare, attempts)
 
     try:

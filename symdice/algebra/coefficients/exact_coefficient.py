@@ -15,7 +15,7 @@ from flint import fmpq, fmpz, fmpz_poly
 from symdice.algebra.coefficients.inclusion_exclusion import binomial, binomial_head_method, inclusion_exclusion_method
 from symdice.algebra.polynomials.expand import dense_method, sparse_method
 from symdice.algebra.polynomials.miller import stream, stream_cost
-from symdice.algebra.polynomials.product import Product, Run, Terms, log_derivative, one_minus, pairs_of
+from symdice.algebra.polynomials.product import Product, Run, SparseTerms, log_derivative, one_minus, pairs_of
 from symdice.algebra.scalars import Integer, power
 from symdice.budget import Method, cheapest
 from symdice.costs import BIT, CALL, capped, multiplication
@@ -72,7 +72,7 @@ def leap_method(product: Product, k: int, cumulative: bool) -> Method[Integer]:
     order = sum(factor.degree for factor in product.powers) + cumulative
 
     def run() -> Integer:
-        powers = [(Terms(factor.pairs), n) for factor, n in product.powers.items()]
+        powers = [(SparseTerms(factor.pairs), n) for factor, n in product.powers.items()]
         top, bottom = (dict(pairs_of(side)) for side in log_derivative(powers + [(one_minus(1), -1)] * cumulative))
         coefficients = [fmpz_poly([-t, 1]) * bottom.get(t, 0) - top.get(t, 0) for t in range(order, -1, -1)]
         first = product.constant() * math.prod(power(factor.pairs[0][1], n) for factor, n in powers)
@@ -106,14 +106,14 @@ def _by_inclusion_exclusion(product: Product, k: int, cumulative: bool) -> Metho
 
 def _across_gap(product: Product, k: int, cumulative: bool, splits: int) -> Iterator[Method[Integer]]:
     """With one factor A + xᵍ·B, the product is Σ C(n, j) · xᵍʲ · Aⁿ⁻ʲ · Bʲ · rest, and few of these straddle k."""
-    general = [factor for factor in product.powers if isinstance(factor, Terms) or factor.size == 2]
+    general = [factor for factor in product.powers if isinstance(factor, SparseTerms) or factor.size == 2]
     if not general:
         return
     factor = max(general, key=lambda f: f.degree * product.powers[f])
     n, pairs = product.powers[factor], factor.pairs
     gap = max(pairwise(exponent for exponent, _ in pairs), key=lambda ends: ends[1] - ends[0])[1]
-    low = Terms(pair for pair in pairs if pair[0] < gap)
-    high = Terms((exponent - gap, c) for exponent, c in pairs if exponent >= gap)
+    low = SparseTerms(pair for pair in pairs if pair[0] < gap)
+    high = SparseTerms((exponent - gap, c) for exponent, c in pairs if exponent >= gap)
     rest = Product(item for item in product.items() if item[0] != factor)
     # Summand j reaches from gap·j to gap·j + rest.degree + (n − j)·low.degree + j·high.degree.
     first = max(0, -((rest.degree + n * low.degree - k) // (factor.degree - low.degree)))

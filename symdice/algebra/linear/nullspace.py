@@ -13,7 +13,7 @@ from flint import nmod_mat
 
 from symdice.algebra.field import Scalar, field_of
 from symdice.algebra.machine_word import primes
-from symdice.algebra.polynomials.integer_polynomials import Whole, Wholes
+from symdice.algebra.polynomials.integer_polynomials import IntegerPolynomial, IntegerRing
 from symdice.budget import Meter
 from symdice.costs import CALL
 
@@ -28,14 +28,14 @@ def first_dependency(vectors: Sequence[Sequence[Scalar]], meter: Meter) -> list[
     [-1, 2]
     """
     field = field_of(entry for vector in vectors for entry in vector)
-    ring = Wholes(field, range(1, len(field.generators) + 1), meter)
+    ring = IntegerRing(field, range(1, len(field.generators) + 1), meter)
     tops = [[field.sides(entry)[0] for entry in vector] for vector in vectors]
     scale = math.lcm(*(int(c.q) for vector in tops for top in vector for c in top.coeffs()))
     found = dependency([[ring.whole(top * scale) for top in vector] for vector in tops], ring)
     return None if found is None else [field.fraction(ring.joined({0: c}, 0), field.one) for c in found]
 
 
-def dependency(vectors: Sequence[Sequence[Whole]], ring: Wholes) -> list[Whole] | None:
+def dependency(vectors: Sequence[Sequence[IntegerPolynomial]], ring: IntegerRing) -> list[IntegerPolynomial] | None:
     """As `first_dependency`. The last polynomial has a positive leading coefficient."""
     equations = sorted(zip(*vectors), key=lambda equation: sum(map(len, equation)))
     if not equations:
@@ -62,7 +62,7 @@ def _pivots(matrix: nmod_mat) -> list[int]:
     return [next(j for j in range(i, matrix.ncols()) if echelon[i, j]) for i in range(rank)]
 
 
-def _dot(left: Sequence[Whole], right: Sequence[Whole], ring: Wholes) -> Whole:
+def _dot(left: Sequence[IntegerPolynomial], right: Sequence[IntegerPolynomial], ring: IntegerRing) -> IntegerPolynomial:
     result = ring.zero
     for a, b in zip(left, right):
         ring.charge(1, a, b)
@@ -70,7 +70,7 @@ def _dot(left: Sequence[Whole], right: Sequence[Whole], ring: Wholes) -> Whole:
     return result
 
 
-def _solution(equations: Sequence[Sequence[Whole]], ring: Wholes) -> list[Whole]:
+def _solution(equations: Sequence[Sequence[IntegerPolynomial]], ring: IntegerRing) -> list[IntegerPolynomial]:
     """Of m independent equations in m + 1 unknowns. The shortest pivots go first, which can be twenty times faster."""
     rows, pivots = [ring.primitive(equation) for equation in equations], []
     while rows:
@@ -87,7 +87,13 @@ def _solution(equations: Sequence[Sequence[Whole]], ring: Wholes) -> list[Whole]
     return [-c for c in found] if found[-1].leading_coefficient() < 0 else found
 
 
-def _eliminated(row: list[Whole], lead: Whole, rest: list[Whole], unknown: int, ring: Wholes) -> list[Whole]:
+def _eliminated(
+    row: list[IntegerPolynomial],
+    lead: IntegerPolynomial,
+    rest: list[IntegerPolynomial],
+    unknown: int,
+    ring: IntegerRing,
+) -> list[IntegerPolynomial]:
     """The row without an unknown, given that lead·unknown + rest·others = 0."""
     others = row[:unknown] + row[unknown + 1 :]
     if not row[unknown]:

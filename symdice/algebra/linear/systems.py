@@ -162,7 +162,7 @@ class _RowSums:
     """
 
     def __init__(self, meter: Meter) -> None:
-        self.meter, self.bottom, self.tops = meter, fmpz(1), dict[int, fmpz]()
+        self.meter, self.denominator, self.tops = meter, fmpz(1), dict[int, fmpz]()
 
     @staticmethod
     def suit(row: Mapping[int, object], values: Mapping[int, object]) -> bool:
@@ -172,14 +172,14 @@ class _RowSums:
     def of(self, row: _Rationals, values: _Rationals) -> fmpq:
         new = row.keys() - self.tops.keys()
         if 2 * len(new) > len(row):
-            new, self.bottom, self.tops = set(row), fmpz(1), {}
-        bottom = reduce(fmpz.lcm, (values[j].q for j in new), self.bottom)
+            new, self.denominator, self.tops = set(row), fmpz(1), {}
+        bottom = reduce(fmpz.lcm, (values[j].q for j in new), self.denominator)
         bits = bottom.bit_length()
         seconds = len(row) * 6 * addition(bits) + (len(new) + 1) * _operation_seconds(fmpq(bottom))
         self.meter.charge(seconds, len(values) * bits / 4)
-        scale, known = bottom // self.bottom, self.tops
+        scale, known = bottom // self.denominator, self.tops
         self.tops = {j: values[j].p * (bottom // values[j].q) if j in new else known[j] * scale for j in row}
-        self.bottom, weights = bottom, fmpq_poly(list(row.values()))
+        self.denominator, weights = bottom, fmpq_poly(list(row.values()))
         top = sum(map(operator.mul, self.tops.values(), weights.numer().coeffs()), fmpz(0))
         return fmpq(top, bottom * weights.denom())
 

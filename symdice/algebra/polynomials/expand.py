@@ -101,17 +101,19 @@ def expansion_methods(product: Product) -> list[Method[Expansion]]:
     computed = (length + 1) // 2 if run or product.is_palindrome() else length
     bits = capped(computed) * product.bits
 
-    def listing(seconds: float, memory: float, first: Callable[[], list[int]]) -> Method[Expansion]:
+    def weight_table(seconds: float, memory: float, first: Callable[[], list[int]]) -> Method[Expansion]:
         seconds, memory = seconds + capped(length) * 3 * STEP, memory + bits / 7.5 + capped(length) * ENTRY_BYTES
         return Method(seconds, memory, lambda: _completed(first(), length))
 
     if run:
-        return [listing(bits * 8 * BIT, 0, lambda: run_power(run.size, n, computed))]
+        return [weight_table(bits * 8 * BIT, 0, lambda: run_power(run.size, n, computed))]
     by_flint = dense_method(product)
     converted = by_flint.seconds + bits * 8 * BIT + capped(computed) * 3 * STEP
     methods = [
-        listing(*stream_cost(product, computed, BIT / 1.5), lambda: list(stream(product, computed, int))),
-        listing(converted, by_flint.memory, lambda: list(map(int, map(by_flint.run().__getitem__, range(computed))))),
+        weight_table(*stream_cost(product, computed, BIT / 1.5), lambda: list(stream(product, computed, int))),
+        weight_table(
+            converted, by_flint.memory, lambda: list(map(int, map(by_flint.run().__getitem__, range(computed))))
+        ),
     ]
     if product.term_count() * 4 < length:
         methods.append(sparse_method(product).then(_as_expansion))

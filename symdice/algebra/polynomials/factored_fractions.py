@@ -9,33 +9,33 @@ from typing import TypeAlias
 
 from symdice.algebra.elements import factoring_seconds, variable
 from symdice.algebra.field import Generator, Multivariate, Scalar, field_of
-from symdice.algebra.polynomials.integer_polynomials import Laurent, Wholes
+from symdice.algebra.polynomials.integer_polynomials import IntegerRing, Laurent
 from symdice.budget import Meter
 from symdice.costs import BIT, CALL, ENTRY_BYTES, STEP, capped
 
 
 @dataclass(frozen=True, slots=True)
-class Factor:
+class IrreducibleFactor:
     """An irreducible polynomial, or any integer."""
 
     key: str
     polynomial: Multivariate = field(compare=False)
 
 
-Product: TypeAlias = Counter[Factor]  # +product is its numerator, and −product its denominator
+FactoredFraction: TypeAlias = Counter[IrreducibleFactor]  # +product is its numerator, and −product its denominator
 
 
-def _factor(polynomial: Multivariate) -> Factor:
-    return Factor(str(polynomial), polynomial)
+def _factor(polynomial: Multivariate) -> IrreducibleFactor:
+    return IrreducibleFactor(str(polynomial), polynomial)
 
 
-def times(left: Product, right: Product) -> Product:
+def times(left: FactoredFraction, right: FactoredFraction) -> FactoredFraction:
     result = left.copy()
     result.update(right)
     return result
 
 
-def over(top: Product, bottom: Product) -> Product:
+def over(top: FactoredFraction, bottom: FactoredFraction) -> FactoredFraction:
     result = top.copy()
     result.subtract(bottom)
     return result
@@ -46,7 +46,7 @@ def _bits(polynomial: Multivariate) -> int:
     return 64 + polynomial.leading_coefficient().height_bits() + 3 * int(polynomial.total_degree())
 
 
-class Products:
+class FactoredFractions:
     """The products in the generators of some values. `main` and `index` are places in the field's ring."""
 
     def __init__(self, values: list[Scalar], main: Generator, index: Generator | None, meter: Meter) -> None:
@@ -55,12 +55,12 @@ class Products:
         self.index = self.field.generators.index(index) + 1 if index else 0
         degrees = zip(*(side.degrees() for value in values for side in self.field.sides(value)))
         parameters = [place for place, found in enumerate(degrees) if max(found) > 0 and place != self.main]
-        self.wholes, self.meter = Wholes(self.field, parameters, meter), meter
+        self.wholes, self.meter = IntegerRing(self.field, parameters, meter), meter
         self.variable = _factor(self.field.ring.gen(self.main))
 
-    def factored(self, top: Multivariate, bottom: Multivariate) -> Product:
+    def factored(self, top: Multivariate, bottom: Multivariate) -> FactoredFraction:
         """top/bottom, which is not 0."""
-        result: Product = Counter()
+        result: FactoredFraction = Counter()
         for side, sign in ((top, 1), (bottom, -1)):
             self.meter.charge(factoring_seconds(side))
             constant, parts = side.factor()
@@ -68,7 +68,7 @@ class Products:
             result.update({_factor(part): sign * int(e) for part, e in parts if not part.is_one()})
         return result
 
-    def moved(self, factor: Factor, place: int, by: int) -> Factor:
+    def moved(self, factor: IrreducibleFactor, place: int, by: int) -> IrreducibleFactor:
         if not by or not factor.polynomial.degrees()[place]:
             return factor
         self.meter.charge(CALL * (10 + 2 * len(factor.polynomial) * capped(int(factor.polynomial.degrees()[place]))))
@@ -76,10 +76,10 @@ class Products:
         arguments[place] += by
         return _factor(factor.polynomial.compose(*arguments))
 
-    def shifted(self, product: Product, place: int, by: int) -> Product:
+    def shifted(self, product: FactoredFraction, place: int, by: int) -> FactoredFraction:
         return Counter({self.moved(u, place, by): e for u, e in product.items() if e})
 
-    def varying(self, product: Product) -> Product:
+    def varying(self, product: FactoredFraction) -> FactoredFraction:
         """The factors that have the main variable."""
         return Counter({u: e for u, e in product.items() if e and u.polynomial.degrees()[self.main]})
 
@@ -89,7 +89,7 @@ class Products:
         self.meter.charge(CALL + pairs * (STEP / 5 + 2 * bits * BIT), terms * (ENTRY_BYTES / 8 + bits / 16))
         return a * b
 
-    def expanded(self, product: Product) -> Multivariate:
+    def expanded(self, product: FactoredFraction) -> Multivariate:
         """The numerator."""
         result = self.field.one
         for u, e in (+product).items():
@@ -101,7 +101,7 @@ class Products:
                 result = self.multiplied(result, u.polynomial)
         return result
 
-    def split(self, product: Product) -> Laurent:
+    def split(self, product: FactoredFraction) -> Laurent:
         """By the powers of the main variable, which alone may be in the denominator."""
         others = product.copy()
         power = others.pop(self.variable, 0)

@@ -19,7 +19,7 @@ _GCD = 5  # the cost of a gcd, in products
 _FEW_PAIRS = 50  # of terms; for a product this small, a closer estimate costs more than the work
 
 
-class Whole(Protocol):
+class IntegerPolynomial(Protocol):
     def __add__(self, other: Self, /) -> Self: ...
     def __sub__(self, other: Self, /) -> Self: ...
     def __mul__(self, other: Self | int, /) -> Self: ...
@@ -32,16 +32,16 @@ class Whole(Protocol):
     def leading_coefficient(self) -> fmpz: ...
 
 
-Laurent: TypeAlias = dict[int, Whole]  # by the exponent of the main variable, without zeros
+Laurent: TypeAlias = dict[int, IntegerPolynomial]  # by the exponent of the main variable, without zeros
 
 
-class Wholes:
+class IntegerRing:
     """The ring of the variables at `places` in a field's ring. It charges its larger steps to the meter."""
 
     def __init__(self, field: Field, places: Sequence[int], meter: Meter) -> None:
         self.field, self.places, self.meter = field, places, meter
         self.sparse = fmpz_mpoly_ctx.get(("p", len(places)), "lex") if len(places) > 1 else None
-        self.one = cast(Whole, self.sparse.constant(1) if self.sparse else fmpz_poly([1]))
+        self.one = cast(IntegerPolynomial, self.sparse.constant(1) if self.sparse else fmpz_poly([1]))
         self.zero = self.one * 0
 
     def split(self, polynomial: Multivariate, main: int) -> Laurent:
@@ -52,16 +52,16 @@ class Wholes:
             groups.setdefault(int(exponents[main]), {})[tuple([exponents[i] for i in self.places])] = c.p
         return {power: self._from_terms(terms) for power, terms in groups.items()}
 
-    def whole(self, polynomial: Multivariate) -> Whole:
+    def whole(self, polynomial: Multivariate) -> IntegerPolynomial:
         return self.split(polynomial, 0).get(0, self.zero)
 
-    def _from_terms(self, terms: dict[tuple[int, ...], fmpz]) -> Whole:
+    def _from_terms(self, terms: dict[tuple[int, ...], fmpz]) -> IntegerPolynomial:
         if self.sparse:
-            return cast(Whole, self.sparse.from_dict(terms))
+            return cast(IntegerPolynomial, self.sparse.from_dict(terms))
         by_degree = {int(sum(exponents)): c for exponents, c in terms.items()}
         length = max(by_degree) + 1
         self.meter.charge(capped(length) * CALL / 10, capped(length) * 16)
-        return cast(Whole, fmpz_poly([by_degree.get(i, 0) for i in range(length)]))
+        return cast(IntegerPolynomial, fmpz_poly([by_degree.get(i, 0) for i in range(length)]))
 
     def joined(self, parts: Laurent, main: int) -> Multivariate:
         """The inverse of `split`."""
@@ -75,7 +75,7 @@ class Wholes:
                 terms[tuple(exponents)] = c
         return self.field.ring.from_dict(terms)
 
-    def charge(self, count: float, a: Whole, b: Whole) -> None:
+    def charge(self, count: float, a: IntegerPolynomial, b: IntegerPolynomial) -> None:
         """For this many products like a·b. FLINT multiplies pair by pair, or packs all terms into one long number."""
         bits, pairs = _height(a) + _height(b) + 64, len(a) * len(b)
         packed = len(a) + len(b)
@@ -84,24 +84,24 @@ class Wholes:
         seconds = bits * min(pairs * BIT * 2, capped(packed) * FFT_BIT)
         self.meter.charge(count * (CALL + seconds), count * min(packed, 8 * (len(a) + len(b))) * bits / 8)
 
-    def scaled(self, parts: Laurent, factor: Whole) -> Laurent:
+    def scaled(self, parts: Laurent, factor: IntegerPolynomial) -> Laurent:
         if not parts or factor.is_one():
             return parts
         self.charge(len(parts), max(parts.values(), key=len), factor)
         return {i: value * factor for i, value in parts.items()}
 
-    def shifted(self, value: Whole, place: int) -> Whole:
+    def shifted(self, value: IntegerPolynomial, place: int) -> IntegerPolynomial:
         """With 1 added to the variable at a place."""
         if place not in self.places:
             return value
         self.charge(_GCD, value, value)
         if isinstance(value, fmpz_poly):
-            return cast(Whole, value(fmpz_poly([1, 1])))
+            return cast(IntegerPolynomial, value(fmpz_poly([1, 1])))
         assert self.sparse
         moved = (x + int(own == place) for x, own in zip(self.sparse.gens(), self.places))
-        return cast(Whole, cast(fmpz_mpoly, value).compose(*moved))
+        return cast(IntegerPolynomial, cast(fmpz_mpoly, value).compose(*moved))
 
-    def divided(self, values: Sequence[Whole]) -> tuple[Whole, list[Whole]]:
+    def divided(self, values: Sequence[IntegerPolynomial]) -> tuple[IntegerPolynomial, list[IntegerPolynomial]]:
         """The gcd, or 1 if all are 0, and the values over it. The gcd of the shortest two usually divides the rest."""
         order = sorted((i for i, value in enumerate(values) if value), key=lambda i: len(values[i]))
         common, quotients = self.zero, list(values)
@@ -121,14 +121,14 @@ class Wholes:
                 quotients[i] = values[i] / common
         return common or self.one, quotients
 
-    def primitive(self, values: Sequence[Whole]) -> list[Whole]:
+    def primitive(self, values: Sequence[IntegerPolynomial]) -> list[IntegerPolynomial]:
         return self.divided(values)[1]
 
-    def gcd(self, a: Whole, b: Whole) -> Whole:
+    def gcd(self, a: IntegerPolynomial, b: IntegerPolynomial) -> IntegerPolynomial:
         self.charge(_GCD, a, b)
         return a.gcd(b)
 
-    def cancelled(self, a: Whole, b: Whole) -> tuple[Whole, Whole]:
+    def cancelled(self, a: IntegerPolynomial, b: IntegerPolynomial) -> tuple[IntegerPolynomial, IntegerPolynomial]:
         """a/b in lowest terms, where b has a positive leading coefficient."""
         common = self.gcd(a, b)
         if b.leading_coefficient() < 0:
@@ -136,14 +136,14 @@ class Wholes:
         return (a, b) if common.is_one() else (a / common, b / common)
 
 
-def _terms(value: Whole) -> Iterable[tuple[Sequence[int], fmpz]]:
+def _terms(value: IntegerPolynomial) -> Iterable[tuple[Sequence[int], fmpz]]:
     if isinstance(value, fmpz_poly):
         return (((i,), c) for i, c in enumerate(value.coeffs()))
     sparse = cast(fmpz_mpoly, value)
     return zip(sparse.monoms(), sparse.coeffs())
 
 
-def _height(value: Whole) -> int:
+def _height(value: IntegerPolynomial) -> int:
     if isinstance(value, fmpz_poly):
         return value.height_bits()
     # Reading every coefficient would cost more than the product.

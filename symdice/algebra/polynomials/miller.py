@@ -12,7 +12,7 @@ from typing import TypeVar
 
 from flint import fmpz
 
-from symdice.algebra.polynomials.product import Product, Run, Terms, log_derivative, pairs_of
+from symdice.algebra.polynomials.product import Product, Run, SparseTerms, log_derivative, pairs_of
 from symdice.algebra.scalars import Integer, power
 from symdice.costs import CALL, STEP, capped
 
@@ -46,7 +46,7 @@ def _strides(product: Product) -> dict[int, int]:
 
 def stream(product: Product, length: int, number: Callable[[Integer], N]) -> Iterator[N]:
     """The first coefficients, as `int` or `fmpz`, holding only as many as the factors' degrees add up to."""
-    others = [(factor, n) for factor, n in product.powers.items() if isinstance(factor, Terms)]
+    others = [(factor, n) for factor, n in product.powers.items() if isinstance(factor, SparseTerms)]
     top, bottom = (dict(pairs_of(polynomial)) for polynomial in log_derivative(others))
     lead = int(bottom[0])
     shifts = [(t, int(top.get(t, 0)), int(bottom.get(t, 0))) for t in top.keys() | bottom.keys() if 0 < t < length]
@@ -82,7 +82,7 @@ def stream(product: Product, length: int, number: Callable[[Integer], N]) -> Ite
 def stream_cost(product: Product, length: int, seconds_per_bit: float) -> tuple[float, float]:
     """Estimated seconds, and bytes held meanwhile."""
     runs = [factor for factor in product.powers if isinstance(factor, Run)]
-    others = Product((factor, 1) for factor in product.powers if isinstance(factor, Terms))
+    others = Product((factor, 1) for factor in product.powers if isinstance(factor, SparseTerms))
     shifts = others.term_count() - 1
     operations = 8 + 4 * len(runs) + shifts * (4 if runs else 2) * (1 + others.bits / 60)
     bits = product.bits_up_to(length)

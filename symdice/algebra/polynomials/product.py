@@ -1,7 +1,7 @@
 """A product of powers of small polynomials, f₁(x)^n₁ · f₂(x)^n₂ · …, kept unexpanded.
 
 Every factor has a constant term. A `Run`, 1 + xˢ + … + x^(s(m−1)) = (1 − x^(sm)) / (1 − xˢ), is set apart from
-a general `Terms` because that quotient is what every fast method uses, and because m may be astronomical.
+a general `SparseTerms` because that quotient is what every fast method uses, and because m may be astronomical.
 """
 
 import math
@@ -45,7 +45,7 @@ class Run(NamedTuple):
         return Run(self.size, self.step * times // over)
 
 
-class Terms:
+class SparseTerms:
     """Any polynomial with a constant term."""
 
     def __init__(self, pairs: Iterable[tuple[int, int]]) -> None:
@@ -64,28 +64,28 @@ class Terms:
         return self._hash
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Terms) and self.pairs == other.pairs
+        return isinstance(other, SparseTerms) and self.pairs == other.pairs
 
-    def mirrored(self) -> "Terms":
-        return Terms((self.degree - exponent, c) for exponent, c in reversed(self.pairs))
+    def mirrored(self) -> "SparseTerms":
+        return SparseTerms((self.degree - exponent, c) for exponent, c in reversed(self.pairs))
 
-    def rescaled(self, times: int, over: int = 1) -> "Terms":
-        return self if times == over else Terms((exponent * times // over, c) for exponent, c in self.pairs)
+    def rescaled(self, times: int, over: int = 1) -> "SparseTerms":
+        return self if times == over else SparseTerms((exponent * times // over, c) for exponent, c in self.pairs)
 
 
-Factor: TypeAlias = Run | Terms
+Factor: TypeAlias = Run | SparseTerms
 
 
 def factor_of(pairs: Pairs) -> list[Factor]:
     """A polynomial as factors: its content, if any, and a run where the rest is one."""
     content = math.gcd(*(c for _, c in pairs))
-    factors: list[Factor] = [Terms([(0, content)])] if content > 1 else []
+    factors: list[Factor] = [SparseTerms([(0, content)])] if content > 1 else []
     if len(pairs) > 1:
         step = pairs[1][0]
         if all(pair == (place * step, content) for place, pair in enumerate(pairs)):
             factors.append(Run(len(pairs), step))
         else:
-            factors.append(Terms((exponent, c // content) for exponent, c in pairs))
+            factors.append(SparseTerms((exponent, c // content) for exponent, c in pairs))
     return factors
 
 
@@ -112,7 +112,7 @@ class Product:
                 self.step = math.gcd(self.step, factor.step)
 
     def items(self) -> list[tuple[Factor, int]]:
-        return [*self.powers.items(), *((Terms([(0, base)]), n) for base, n in self.constants)]
+        return [*self.powers.items(), *((SparseTerms([(0, base)]), n) for base, n in self.constants)]
 
     def constant(self) -> Integer:
         return math.prod(power(base, n) for base, n in self.constants)
@@ -147,7 +147,7 @@ class Product:
         count = sum(self.powers.values())
         if k >= count:
             return self.bits
-        least = sum(capped(n) * math.log2(abs(f.pairs[0][1])) for f, n in self.items() if isinstance(f, Terms))
+        least = sum(capped(n) * math.log2(abs(f.pairs[0][1])) for f, n in self.items() if isinstance(f, SparseTerms))
         largest = max(factor.norm for factor in self.powers)
         return min(self.bits, least + capped(k) * (math.log2(count * largest) - math.log2(k + 1) + 3))
 
@@ -171,11 +171,11 @@ def pairs_of(polynomial: fmpz_poly | fmpz_mpoly) -> list[tuple[int, fmpz]]:
     return [(int(exponent), c) for (exponent,), c in zip(polynomial.monoms(), polynomial.coeffs())][::-1]
 
 
-def one_minus(exponent: int) -> Terms:
-    return Terms([(0, 1), (exponent, -1)])
+def one_minus(exponent: int) -> SparseTerms:
+    return SparseTerms([(0, 1), (exponent, -1)])
 
 
-def log_derivative(powers: Iterable[tuple[Terms, int]]) -> tuple[fmpz_mpoly, fmpz_mpoly]:
+def log_derivative(powers: Iterable[tuple[SparseTerms, int]]) -> tuple[fmpz_mpoly, fmpz_mpoly]:
     """Sparse polynomials B and A with x·G′/G = B/A, for G the product of the powers."""
     top, bottom = sparse([]), sparse([(0, 1)])
     for factor, n in powers:
@@ -188,16 +188,16 @@ def log_derivative(powers: Iterable[tuple[Terms, int]]) -> tuple[fmpz_mpoly, fmp
 
 def proportional(left: Product, right: Product) -> bool:
     """Whether the quotient is constant, which is when its logarithmic derivative vanishes. No power is expanded."""
-    quotient: dict[Terms, int] = {}
+    quotient: dict[SparseTerms, int] = {}
     for product, sign in ((left, 1), (right, -1)):
         for factor, n in product.powers.items():
-            parts = [(factor, n)] if isinstance(factor, Terms) else run_as_quotient(factor, n)
+            parts = [(factor, n)] if isinstance(factor, SparseTerms) else run_as_quotient(factor, n)
             for part, exponent in parts:
                 quotient[part] = quotient.get(part, 0) + sign * exponent
     return left.degree == right.degree and not log_derivative(pair for pair in quotient.items() if pair[1])[0]
 
 
-def run_as_quotient(run: Run, n: int) -> list[tuple[Terms, int]]:
+def run_as_quotient(run: Run, n: int) -> list[tuple[SparseTerms, int]]:
     return [(one_minus(run.size * run.step), n), (one_minus(run.step), -n)]
 
 

@@ -84,7 +84,7 @@ class Polynomial:
 
     def __floordiv__(self, other: "Polynomial") -> "Polynomial":
         exact = self.value / other.value
-        if not isinstance(exact, Element) or not exact.bottom.degrees()[0]:
+        if not isinstance(exact, Element) or not exact.denominator.degrees()[0]:
             return self._with(exact)
         return divmod(self, other)[0]
 

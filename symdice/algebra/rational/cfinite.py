@@ -22,14 +22,14 @@ class Mode(NamedTuple):
     amplitudes: list[list[Scalar]]
 
 
-class Recurrence(NamedTuple):
+class CFinite(NamedTuple):
     """The first terms, at least as many as the coefficients, which give all later ones."""
 
     terms: Sequence[Scalar]
     coefficients: Sequence[Scalar]
 
     @staticmethod
-    def fitting(terms: Sequence[Scalar]) -> "Recurrence":
+    def berlekamp_massey(terms: Sequence[Scalar]) -> "CFinite":
         """The shortest that gives all these terms (Massey, "Shift-register synthesis and BCH decoding", 1969).
 
         Trailing zeros among its coefficients stand for first terms that are exceptions.
@@ -45,7 +45,7 @@ class Recurrence(NamedTuple):
                 current = corrected
                 meter.charge(order * 30 * multiplication(coefficient_bits(current)))
             previous = previous.left_shift(1)
-        return Recurrence(terms[:order], [-current[j] for j in range(1, order + 1)])
+        return CFinite(terms[:order], [-current[j] for j in range(1, order + 1)])
 
     def _following(self, terms: Sequence[Scalar], k: int) -> Scalar:
         return total(c * terms[k - j] for j, c in enumerate(self.coefficients, 1) if c)
@@ -56,13 +56,13 @@ class Recurrence(NamedTuple):
             terms.append(self._following(terms, len(terms)))
         return terms[:length]
 
-    def trimmed(self) -> "Recurrence":
+    def trimmed(self) -> "CFinite":
         """Without trailing zero coefficients, and without the terms that follow from earlier ones."""
         order = max((j for j, c in enumerate(self.coefficients, 1) if c), default=0)
         length = len(self.terms)
         while length > order and self.terms[length - 1] == self._following(self.terms, length - 1):
             length -= 1
-        return Recurrence(self.terms[:length], self.coefficients[:order])
+        return CFinite(self.terms[:length], self.coefficients[:order])
 
     def characteristic(self) -> Polynomial:
         return polynomial([*(-c for c in reversed(self.coefficients)), 1])
@@ -78,7 +78,7 @@ class Recurrence(NamedTuple):
             meter.charge(order * times * factor.degree() * density * max(coefficient_bits(factor), 4) * STEP / 10)
         columns: list[list[Scalar]] = []
         for factor, times in factors:
-            sums = root_sums(factor).first(order + factor.degree())
+            sums = root_power_sums(factor).first(order + factor.degree())
             columns += [
                 [k**j * sums[k + i] for k in range(order)] for j in range(times) for i in range(factor.degree())
             ]
@@ -89,16 +89,16 @@ class Recurrence(NamedTuple):
         ]
 
 
-def root_sums(p: Polynomial) -> Recurrence:
+def root_power_sums(p: Polynomial) -> CFinite:
     """The sequence Σ ρᵏ over the roots of a polynomial, by Newton's identities."""
     coefficients = [-c / p.leading_coefficient() for c in p.coeffs()[-2::-1]]
     sums: list[Scalar] = [ZERO + len(coefficients)]
     for k in range(1, len(coefficients)):
         sums.append(k * coefficients[k - 1] + total(coefficients[j - 1] * sums[k - j] for j in range(1, k)))
-    return Recurrence(sums, coefficients)
+    return CFinite(sums, coefficients)
 
 
-def with_root_sums(sums: Sequence[Scalar]) -> Polynomial:
+def with_power_sums(sums: Sequence[Scalar]) -> Polynomial:
     """∏ (1 − ρ·x), from Σ ρᵏ for k from 0 to the number of roots."""
     coefficients = [ONE]
     for k in range(1, len(sums)):

@@ -19,7 +19,7 @@ from flint import acb, arb, arb_poly, fmpq, fmpq_poly
 from symdice.algebra import balls
 from symdice.algebra.balls import Imprecise
 from symdice.algebra.polynomials.univariate import Polynomial, coefficient_bits, integers_of
-from symdice.algebra.rational.power_series import Series
+from symdice.algebra.rational.power_series import PowerSeries
 from symdice.budget import require
 from symdice.costs import CALL, STEP, capped, multiplication
 
@@ -51,9 +51,9 @@ def _nearest(roots: Sequence[tuple[acb, int]]) -> list[tuple[acb, int]]:
     return [(z, n) for z, n in roots if not abs(z) > least]
 
 
-def period(series: Series) -> int:
+def period(series: PowerSeries) -> int:
     """The common order of the roots of unity that seem to lie in the directions of the nearest poles."""
-    if series.bottom.degree() < 1:
+    if series.denominator.degree() < 1:
         return 1
     with balls.precision(128):
         turns = [math.atan2(float((z / abs(z)).imag), float((z / abs(z)).real)) / math.tau for z in _poles(series)]
@@ -61,16 +61,16 @@ def period(series: Series) -> int:
     return math.lcm(*(guess.denominator for guess, turn in guesses if abs(guess - turn) < _SAME_ANGLE))
 
 
-def _poles(series: Series) -> list[acb]:
-    return [z for z, _ in _nearest(roots_of(series.bottom))]
+def _poles(series: PowerSeries) -> list[acb]:
+    return [z for z, _ in _nearest(roots_of(series.denominator))]
 
 
-def far_term(series: Series, k: int) -> arb:
-    """Coefficient k at the current precision, by halving the index as `Series` does."""
-    length = series.top.length() + series.bottom.length()
+def far_term(series: PowerSeries, k: int) -> arb:
+    """Coefficient k at the current precision, by halving the index as `PowerSeries` does."""
+    length = series.numerator.length() + series.denominator.length()
     products = capped(length) * max(8, length / 4)  # coefficients of very different sizes are multiplied one by one
     require("these digits", products * (k.bit_length() + 1) * (CALL + multiplication(balls.current_bits())))
-    top, bottom = in_balls(series.top), in_balls(series.bottom)
+    top, bottom = in_balls(series.numerator), in_balls(series.denominator)
     while k:
         (a, b), (c, d) = _even_and_odd(top, k), _even_and_odd(bottom, k)
         top = b * c - a * d if k % 2 else a * c - (b * d).left_shift(1)
@@ -84,21 +84,21 @@ def _even_and_odd(p: arb_poly, last: int) -> tuple[arb_poly, arb_poly]:
     return arb_poly(coefficients[::2]), arb_poly(coefficients[1::2])
 
 
-def own_strand(series: Series, k: int) -> tuple[Series, int]:
+def own_strand(series: PowerSeries, k: int) -> tuple[PowerSeries, int]:
     """The same term in a series without the poles that cancel in it, as they do in every other term of 2ⁿ + (−2)ⁿ."""
     while (size := period(series)) > 1 and k >= size:
         series, k = series.section(size, k % size).reduced(), k // size
     return series, k
 
 
-def is_nonnegative(series: Series) -> bool:
+def is_nonnegative(series: PowerSeries) -> bool:
     """True if it is proved that no coefficient is negative. The series must be in lowest terms."""
-    if not _first_are_nonnegative(series, series.top.length() + 2 * series.bottom.length()):
+    if not _first_are_nonnegative(series, series.numerator.length() + 2 * series.denominator.length()):
         return False
-    if series.bottom.degree() < 1 or _is_plainly_nonnegative(series):
+    if series.denominator.degree() < 1 or _is_plainly_nonnegative(series):
         return True
     if (size := period(series)) > 1:
-        require("this proof that no chance is negative", capped(size) * series.bottom.length() ** 2 * 10 * CALL)
+        require("this proof that no chance is negative", capped(size) * series.denominator.length() ** 2 * 10 * CALL)
         return all(is_nonnegative(series.section(size, r).reduced()) for r in range(size))
     try:
         settled = balls.refined(lambda: _positive_from(series))
@@ -107,24 +107,24 @@ def is_nonnegative(series: Series) -> bool:
     return settled is not None and _first_are_nonnegative(series, settled)
 
 
-def _first_are_nonnegative(series: Series, length: int) -> bool:
+def _first_are_nonnegative(series: PowerSeries, length: int) -> bool:
     return all(c >= 0 for c in integers_of(series.polynomial(length)).coeffs())
 
 
-def _is_plainly_nonnegative(series: Series) -> bool:
+def _is_plainly_nonnegative(series: PowerSeries) -> bool:
     """1/(1 − R) is 1 + R + R² + …, which has no negative term if R has none."""
 
     def is_geometric(p: Polynomial) -> bool:
         return all(cast(fmpq, c / p[0]) <= 0 for c in p.coeffs()[1:])
 
-    if any(c < 0 for c in integers_of(series.top).coeffs()):
+    if any(c < 0 for c in integers_of(series.numerator).coeffs()):
         return False
-    return is_geometric(series.bottom) or all(is_geometric(factor) for factor, _ in series.bottom.factor()[1])
+    return is_geometric(series.denominator) or all(is_geometric(factor) for factor, _ in series.denominator.factor()[1])
 
 
-def _positive_from(series: Series) -> int | None:
+def _positive_from(series: PowerSeries) -> int | None:
     """An index from which the nearest pole makes every term positive; None if it does not."""
-    roots = roots_of(series.bottom)
+    roots = roots_of(series.denominator)
     nearest = _nearest(roots)
     if not any(z.imag.is_zero() and z.real > 0 for z, _ in nearest):
         return None
@@ -134,7 +134,7 @@ def _positive_from(series: Series) -> int | None:
     pole = root.real
     following = min((abs(z).lower() for z, _ in roots if z is not root), default=3 * pole)
     radius = ((pole + 3 * following) / 4).mid()
-    greatest = arb_poly(list(map(abs, in_balls(series.top).coeffs())))(radius)
+    greatest = arb_poly(list(map(abs, in_balls(series.numerator).coeffs())))(radius)
     for z, times in roots:
         greatest /= abs(1 - radius / abs(z)) ** times
     leading, *others = _principal_part(series, pole, order)
@@ -151,9 +151,9 @@ def _positive_from(series: Series) -> int | None:
         require("this proof that no chance is negative", capped(n) * CALL)
 
 
-def _principal_part(series: Series, pole: arb, order: int) -> list[arb]:
+def _principal_part(series: PowerSeries, pole: arb, order: int) -> list[arb]:
     """The multiples of y^(−order), …, 1/y in the series, for y = 1 − x/pole."""
-    top, bottom = (in_balls(p)(arb_poly([pole, -pole])) for p in (series.top, series.bottom))
+    top, bottom = (in_balls(p)(arb_poly([pole, -pole])) for p in (series.numerator, series.denominator))
     found: list[arb] = []
     for n in range(order):
         found.append((top[n] - sum(found[j] * bottom[order + n - j] for j in range(n))) / bottom[order])

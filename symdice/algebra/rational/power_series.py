@@ -25,7 +25,7 @@ from symdice.algebra.polynomials.univariate import (
     reverse,
     together,
 )
-from symdice.algebra.rational.cfinite import Recurrence, with_root_sums
+from symdice.algebra.rational.cfinite import CFinite, with_power_sums
 from symdice.budget import require
 from symdice.caching import cached
 from symdice.costs import CALL, FFT_BIT, STEP, capped, multiplication
@@ -33,15 +33,15 @@ from symdice.costs import CALL, FFT_BIT, STEP, capped, multiplication
 _KEPT_BITS = 3e7  # walking on by doubling stops here
 
 
-class Series:
+class PowerSeries:
     """top/bottom, with bottom(0) = 1. Its first coefficients are kept."""
 
     def __init__(self, top: Polynomial, bottom: Polynomial) -> None:
-        self.top, self.bottom = together([top, bottom])
+        self.numerator, self.denominator = together([top, bottom])
         self._known: list[Scalar] = []
 
     @staticmethod
-    def of_factors(tops: Iterable[Pairs], bottoms: Iterable[Pairs], last: int | None = None) -> "Series":
+    def of_factors(tops: Iterable[Pairs], bottoms: Iterable[Pairs], last: int | None = None) -> "PowerSeries":
         """A quotient of products of integer polynomials; right only up to x^last, if that is given."""
 
         def product(factors: Iterable[Pairs]) -> Polynomial:
@@ -51,19 +51,19 @@ class Series:
             _require_product(kept, degree, length)
             return of_integers(balanced([dense([(0, 1)]), *map(dense, kept)], lambda a, b: a.mul_low(b, length)))
 
-        return Series(product(tops), product(bottoms))
+        return PowerSeries(product(tops), product(bottoms))
 
     def polynomial(self, length: int) -> Polynomial:
         """The first coefficients."""
-        if self.bottom.degree() == 0 or length <= 0:
-            return self.top.truncate(min(max(length, 0), self.top.length()))
-        bottom, stride = self.bottom.deflation()
+        if self.denominator.degree() == 0 or length <= 0:
+            return self.numerator.truncate(min(max(length, 0), self.numerator.length()))
+        bottom, stride = self.denominator.deflation()
         inverse, size, wanted = bottom.truncate(1), 1, -(-length // stride)
         while size < wanted:
-            _require_terms(length, coefficient_bits(inverse), size / wanted, coefficient_bits(self.top))
+            _require_terms(length, coefficient_bits(inverse), size / wanted, coefficient_bits(self.numerator))
             size = min(2 * size, wanted)
             inverse = inverse.mul_low(2 - inverse.mul_low(bottom, size), size)
-        return self.top.mul_low(inflate(inverse, stride), length)
+        return self.numerator.mul_low(inflate(inverse, stride), length)
 
     def first(self, length: int) -> list[Scalar]:
         """At least this many of the first coefficients."""
@@ -79,10 +79,10 @@ class Series:
             return known[k] if k >= 0 else ZERO
         if k < 2 * len(known) + 200 and len(known) * max(map(bits_of, known[-20:]), default=0) < _KEPT_BITS:
             return self.first(max(k + 1, 2 * len(known)))[k]
-        return self.polynomial(k + 1)[k] if k < 3 * self.bottom.degree() else self._by_halving(k)
+        return self.polynomial(k + 1)[k] if k < 3 * self.denominator.degree() else self._bostan_mori(k)
 
-    def _by_halving(self, k: int) -> Scalar:
-        top, bottom, height = self.top, self.bottom, math.inf
+    def _bostan_mori(self, k: int) -> Scalar:
+        top, bottom, height = self.numerator, self.denominator, math.inf
         while k and bottom.degree():
             height = _require_halving(top, bottom, k, height)
             (a, b), (c, d) = (_even_and_odd(side.truncate(min(k + 1, side.length()))) for side in (top, bottom))
@@ -94,7 +94,7 @@ class Series:
 
     def modulo(self, k: int, modulus: int) -> int:
         """Coefficient k of a series of integers."""
-        top, bottom, order = integers_of(self.top), integers_of(self.bottom), self.bottom.degree()
+        top, bottom, order = integers_of(self.numerator), integers_of(self.denominator), self.denominator.degree()
         if modulus == 1 or not order:
             return int(top[k]) % modulus if k < top.length() else 0
         first = max(0, top.length() - order)
@@ -105,40 +105,40 @@ class Series:
         terms = ring(top).mul_low(ring(bottom).inverse_series_trunc(length), length)
         if k < length:
             return int(terms[k])
-        weights = ring([0, 1]).pow_mod(k - first, ring(integers_of(reverse(self.bottom))))
+        weights = ring([0, 1]).pow_mod(k - first, ring(integers_of(reverse(self.denominator))))
         return sum(int(a) * int(b) for a, b in zip(weights.coeffs(), terms.coeffs()[first:])) % modulus
 
     @cached
-    def sums(self) -> "Series":
+    def sums(self) -> "PowerSeries":
         """The series of the sums up to each coefficient."""
-        return Series(self.top, self.bottom * polynomial([1, -1]))
+        return PowerSeries(self.numerator, self.denominator * polynomial([1, -1]))
 
     def total(self) -> Scalar:
-        return self.top(1) / self.bottom(1)
+        return self.numerator(1) / self.denominator(1)
 
-    def tails(self) -> "Series":
+    def tails(self) -> "PowerSeries":
         """The series of the sums beyond each coefficient."""
-        excess, one_minus_x = together([self.bottom * self.total() - self.top, polynomial([1, -1])])
-        return Series(excess // one_minus_x, self.bottom)
+        excess, one_minus_x = together([self.denominator * self.total() - self.numerator, polynomial([1, -1])])
+        return PowerSeries(excess // one_minus_x, self.denominator)
 
-    def section(self, size: int, first: int) -> "Series":
+    def section(self, size: int, first: int) -> "PowerSeries":
         """The coefficients first, first + size, … Their recurrence has the roots of this one to the power `size`."""
-        order = self.bottom.degree()
+        order = self.denominator.degree()
         require("these terms of a generating function", capped(order) ** 2 * 3 * CALL)
-        root_sums = Series(self.bottom.derivative().left_shift(1) * -1, self.bottom)
-        bottom = with_root_sums([ZERO, *(root_sums[size * j] for j in range(1, order + 1))])
-        length = order + self.top.length() // size + 1
+        root_sums = PowerSeries(self.denominator.derivative().left_shift(1) * -1, self.denominator)
+        bottom = with_power_sums([ZERO, *(root_sums[size * j] for j in range(1, order + 1))])
+        length = order + self.numerator.length() // size + 1
         start, bottom = together([polynomial(self[first + size * j] for j in range(length)), bottom])
-        return Series(start.mul_low(bottom, length), bottom)
+        return PowerSeries(start.mul_low(bottom, length), bottom)
 
-    def reduced(self) -> "Series":
-        common = self.top.gcd(self.bottom)
+    def reduced(self) -> "PowerSeries":
+        common = self.numerator.gcd(self.denominator)
         common /= common[0]
-        return Series(self.top // common, self.bottom // common)
+        return PowerSeries(self.numerator // common, self.denominator // common)
 
-    def recurrence(self) -> Recurrence:
-        length = max(self.top.length(), self.bottom.degree())
-        return Recurrence(self.first(length)[:length], [-c for c in self.bottom.coeffs()[1:]])
+    def recurrence(self) -> CFinite:
+        length = max(self.numerator.length(), self.denominator.degree())
+        return CFinite(self.first(length)[:length], [-c for c in self.denominator.coeffs()[1:]])
 
 
 def _even_and_odd(p: Polynomial) -> tuple[Polynomial, Polynomial]:

@@ -25,8 +25,8 @@ from symdice.algebra.polynomials.univariate import (
     terms_of,
     together,
 )
-from symdice.algebra.rational.cfinite import Recurrence, root_sums, with_root_sums
-from symdice.algebra.rational.power_series import Series
+from symdice.algebra.rational.cfinite import CFinite, root_power_sums, with_power_sums
+from symdice.algebra.rational.power_series import PowerSeries
 from symdice.budget import require
 from symdice.caching import cached
 from symdice.costs import BIT, CALL, FFT_BIT, capped, multiplication
@@ -51,11 +51,11 @@ class RationalFunction:
                 bottom = bottom // common
                 top, bottoms[place] = top // common / bottom[0], bottom / bottom[0]
         self.field = field_of([top])
-        self.shift, self.top = shift + zeros if top else 0, top
+        self.shift, self.numerator = shift + zeros if top else 0, top
         self.up, self.down, self.both = self.bottoms = bottoms
 
     def __reduce__(self) -> tuple[object, ...]:
-        return RationalFunction.of_lists, (self.shift, *(p.coeffs() for p in (self.top, *self.bottoms)))
+        return RationalFunction.of_lists, (self.shift, *(p.coeffs() for p in (self.numerator, *self.bottoms)))
 
     @staticmethod
     def of_lists(shift: int, *polynomials: Sequence[Weight]) -> "RationalFunction":
@@ -68,9 +68,9 @@ class RationalFunction:
         return RationalFunction(low, top // scale)
 
     @staticmethod
-    def fitting(terms: Sequence[Scalar], shift: int = 0) -> "RationalFunction":
+    def berlekamp_massey(terms: Sequence[Scalar], shift: int = 0) -> "RationalFunction":
         """The rising series with the shortest recurrence that starts with these terms."""
-        first, coefficients = Recurrence.fitting(terms)
+        first, coefficients = CFinite.berlekamp_massey(terms)
         return RationalFunction.continuing(first, polynomial([1, *(-c for c in coefficients)]), shift)
 
     @staticmethod
@@ -80,18 +80,18 @@ class RationalFunction:
         return RationalFunction(shift, start.mul_low(up, len(terms)), up)
 
     @property
-    def bottom(self) -> Polynomial:
+    def denominator(self) -> Polynomial:
         return self.up * self.down * self.both
 
     def __bool__(self) -> bool:
-        return bool(self.top)
+        return bool(self.numerator)
 
     def _beside(self, other: Operand) -> tuple["RationalFunction", Sequence[Polynomial], Sequence[Polynomial]]:
         """The other as a function, and the polynomials of both over one field."""
         _require_power(self, 1)
         if not isinstance(other, RationalFunction):
             other = RationalFunction(0, polynomial([other]))
-        polynomials = together([self.top, *self.bottoms, other.top, *other.bottoms])
+        polynomials = together([self.numerator, *self.bottoms, other.numerator, *other.bottoms])
         return other, polynomials[:4], polynomials[4:]
 
     def __add__(self, operand: Operand) -> "RationalFunction":
@@ -118,16 +118,16 @@ class RationalFunction:
 
     def __pow__(self, n: int) -> "RationalFunction":
         _require_power(self, n)
-        return RationalFunction(self.shift * n, *(p if p.is_one() else p**n for p in (self.top, *self.bottoms)))
+        return RationalFunction(self.shift * n, *(p if p.is_one() else p**n for p in (self.numerator, *self.bottoms)))
 
     def shifted(self, by: int) -> "RationalFunction":
         """Times x^by."""
-        return RationalFunction(self.shift + by, self.top, *self.bottoms) if by else self
+        return RationalFunction(self.shift + by, self.numerator, *self.bottoms) if by else self
 
     def mirrored(self) -> "RationalFunction":
         """With 1/x for x."""
-        shift = sum(p.degree() for p in self.bottoms) - self.top.degree() - self.shift
-        return RationalFunction(shift, *map(reverse, (self.top, self.down, self.up, self.both)))
+        shift = sum(p.degree() for p in self.bottoms) - self.numerator.degree() - self.shift
+        return RationalFunction(shift, *map(reverse, (self.numerator, self.down, self.up, self.both)))
 
     def inflated(self, stride: int) -> "RationalFunction":
         """With x^stride for x."""
@@ -135,11 +135,11 @@ class RationalFunction:
             return self.mirrored().inflated(-stride)
         if stride == 1:
             return self
-        return RationalFunction(self.shift * stride, *(inflate(p, stride) for p in (self.top, *self.bottoms)))
+        return RationalFunction(self.shift * stride, *(inflate(p, stride) for p in (self.numerator, *self.bottoms)))
 
     def bounds(self) -> tuple[int | None, int | None]:
         """The least and the greatest exponent, where there is one."""
-        high = self.shift + self.top.degree() - self.down.degree()
+        high = self.shift + self.numerator.degree() - self.down.degree()
         return (
             self.shift if self.down.is_one() and self.both.is_one() else None,
             high if self.up.is_one() and self.both.is_one() else None,
@@ -149,10 +149,10 @@ class RationalFunction:
         """1/self, where self is a denominator evaluated at the series `steps`, whose exponents decide the direction."""
         low, high = steps.bounds()
         if low is not None and low >= 0:
-            return RationalFunction(-self.shift, self.bottom, up=self.top)
+            return RationalFunction(-self.shift, self.denominator, up=self.numerator)
         if high is not None and high <= 0:
-            return RationalFunction(-self.shift, self.bottom, down=self.top)
-        return RationalFunction(-self.shift, self.bottom, both=self.top)
+            return RationalFunction(-self.shift, self.denominator, down=self.numerator)
+        return RationalFunction(-self.shift, self.denominator, both=self.numerator)
 
     def repeated(self) -> "RationalFunction":
         """1 + self + self² + …"""
@@ -166,37 +166,37 @@ class RationalFunction:
             terms = [(shift + k, one * c) for k, c in terms_of(p).items()]
             return homogeneous(terms, inner, one) * inner ** terms[0][0]
 
-        top = value(self.top, self.shift)
+        top = value(self.numerator, self.shift)
         return top if self.up.is_one() else top * value(self.up, 0)._reciprocal(inner)
 
     def moments(self, order: int) -> list[Scalar]:
         """Σ c·eᵏ over the terms c·xᵉ, for k = 0 … order. They are the derivatives of F(eᵗ) at 0."""
-        top, bottom = power_sums(self.top, self.shift, order), power_sums(self.bottom, 0, order)
+        top, bottom = power_sums(self.numerator, self.shift, order), power_sums(self.denominator, 0, order)
         found: list[Scalar] = []
         for n in range(order + 1):
             found.append((top[n] - total(math.comb(n, j) * found[j] * bottom[n - j] for j in range(n))) / bottom[0])
         return found
 
     def total(self) -> Scalar:
-        return self.top(1) / self.bottom(1)
+        return self.numerator(1) / self.denominator(1)
 
     def residues(self, modulus: int) -> list[Scalar]:
         """The coefficients summed by exponent modulo `modulus`."""
         require("these remainders", capped(modulus) * 10 * CALL)
         circle = of_terms({0: -1, modulus: 1}, self.field)
-        wrapped = self.top.left_shift(self.shift % modulus) * _inverse_modulo(self.bottom, circle) % circle
+        wrapped = self.numerator.left_shift(self.shift % modulus) * _inverse_modulo(self.denominator, circle) % circle
         return [wrapped[r] for r in range(modulus)]
 
     @cached
-    def halves(self) -> tuple[Series, Series]:
+    def halves(self) -> tuple[PowerSeries, PowerSeries]:
         """The coefficients from x^shift upwards, and those from x^(shift − 1) downwards. `both` must be 1."""
         if self.down.is_one():
-            return Series(self.top, self.up), Series(UNIT * 0, UNIT)
-        falling = self.top % self.down * _inverse_modulo(self.up, self.down) % self.down
+            return PowerSeries(self.numerator, self.up), PowerSeries(UNIT * 0, UNIT)
+        falling = self.numerator % self.down * _inverse_modulo(self.up, self.down) % self.down
         lead = self.down.leading_coefficient()
         backwards = reverse(falling).left_shift(self.down.degree() - 1 - falling.degree())
-        rising = (self.top - falling * self.up) // self.down
-        return Series(rising, self.up), Series(backwards / lead, reverse(self.down) / lead)
+        rising = (self.numerator - falling * self.up) // self.down
+        return PowerSeries(rising, self.up), PowerSeries(backwards / lead, reverse(self.down) / lead)
 
     def coefficient(self, exponent: int) -> Scalar:
         (rising, falling), k = self.halves, exponent - self.shift
@@ -218,11 +218,13 @@ class RationalFunction:
     def from_on(self, exponent: int) -> "RationalFunction":
         """Without the terms below x^exponent."""
         rising, k = self.halves[0], exponent - self.shift
-        if k > rising.top.length() + 1000 * self.up.length():  # a few far terms are then quicker than all before
+        if k > rising.numerator.length() + 1000 * self.up.length():  # a few far terms are then quicker than all before
             return RationalFunction.continuing([rising[k + j] for j in range(self.up.degree())], self.up, exponent)
         if k > 0:
-            return RationalFunction(exponent, (rising.top - rising.polynomial(k) * self.up).right_shift(k), self.up)
-        upper = RationalFunction(self.shift, rising.top, self.up)
+            return RationalFunction(
+                exponent, (rising.numerator - rising.polynomial(k) * self.up).right_shift(k), self.up
+            )
+        upper = RationalFunction(self.shift, rising.numerator, self.up)
         if self.down.is_one():
             return upper
         return upper + RationalFunction.of_lists(exponent, self.coefficients(exponent, self.shift - 1))
@@ -243,21 +245,23 @@ class RationalFunction:
             upper = self.from_on(0)
             lower = (self - upper).mirrored().shifted(size - 1)  # −(e // size) = (size − 1 − e) // size
             return upper.grouped(size) + lower.grouped(size).mirrored()
-        first, length = self.shift // size, 2 * (self.up.degree() + self.top.degree() // size + 3)
+        first, length = self.shift // size, 2 * (self.up.degree() + self.numerator.degree() // size + 3)
         sums = list(accumulate(self.coefficients(first * size, (first + length) * size - 1), initial=ZERO))[::size]
-        return RationalFunction.fitting([b - a for a, b in pairwise(sums)], first)
+        return RationalFunction.berlekamp_massey([b - a for a, b in pairwise(sums)], first)
 
     def section(self, size: int, first: int) -> "RationalFunction":
         """The terms with exponent first + size·j, each with j as its exponent. `both` must be 1."""
         rising, falling = self.halves
         shift, skipped = divmod(first - self.shift, size)
         above, below = rising.section(size, skipped), falling.section(size, size - 1 - skipped)
-        lower = RationalFunction(1, below.top, below.bottom)
-        return (RationalFunction(0, above.top, above.bottom) + (lower and lower.mirrored())).shifted(-shift)
+        lower = RationalFunction(1, below.numerator, below.denominator)
+        return (RationalFunction(0, above.numerator, above.denominator) + (lower and lower.mirrored())).shifted(-shift)
 
     def tails(self) -> "RationalFunction":
         """For a power series: the series of the sums beyond each coefficient."""
-        return RationalFunction(0, Series(self.top.left_shift(self.shift), self.up).tails().top, self.up)
+        return RationalFunction(
+            0, PowerSeries(self.numerator.left_shift(self.shift), self.up).tails().numerator, self.up
+        )
 
     def period(self) -> tuple[int, Scalar] | None:
         """L and ρ, if the denominator divides 1 − ρ·x^L, so that late coefficients repeat but for a factor ρ."""
@@ -270,7 +274,7 @@ class RationalFunction:
 
     def lead_in(self) -> int:
         """The exponent from which a rising series obeys its recurrence, starting values included."""
-        return self.shift + max(0, self.top.degree() + 1 - self.up.degree())
+        return self.shift + max(0, self.numerator.degree() + 1 - self.up.degree())
 
     def termwise(self, other: "RationalFunction") -> "RationalFunction":
         """The Hadamard product of two power series. Its recurrence has the products of their roots."""
@@ -295,8 +299,8 @@ def _termwise_bottom(ours: Polynomial, theirs: Polynomial) -> Polynomial:
         degree = f.degree() * g.degree()
         bits = capped(degree) * (coefficient_bits(f) + coefficient_bits(g))
         require("the generating function of these kept dice", capped(degree) ** 2 * (CALL + 10 * multiplication(bits)))
-        sums = map(operator.mul, *(root_sums(reverse(p)).first(degree + 1) for p in (f, g)))
-        bottom, part = together([bottom, with_root_sums(list(sums)) ** (a + b - 1)])
+        sums = map(operator.mul, *(root_power_sums(reverse(p)).first(degree + 1) for p in (f, g)))
+        bottom, part = together([bottom, with_power_sums(list(sums)) ** (a + b - 1)])
         bottom *= part // part.gcd(bottom)
     return bottom
 
@@ -320,6 +324,6 @@ def _require_inverse(value: Polynomial, modulus: Polynomial, squarefree: Polynom
 
 
 def _require_power(function: RationalFunction, n: int) -> None:
-    parts = function.top, *function.bottoms
+    parts = function.numerator, *function.bottoms
     size = sum(capped(p.degree() * n + 1) * (capped(n) * coefficient_bits(p) + 64) for p in parts)
     require("this generating function", size * 6 * FFT_BIT, size)

@@ -21,7 +21,7 @@ from symdice.costs import CALL, capped
 _MOST_SETS = 70  # among more, a number of low degree is too rare to look for
 
 
-class Part(NamedTuple):
+class SpectralPart(NamedTuple):
     """A monic factor. Its coefficients are polynomials in the real root of `minimal` that has this `rank`."""
 
     is_outer: bool
@@ -37,7 +37,9 @@ def _whole(approximate: acb_poly) -> fmpz_poly:
     return fmpz_poly(coefficients)  # type: ignore[arg-type]
 
 
-def _part(whole: fmpz_poly, roots: Sequence[acb], chosen: tuple[int, ...], is_outer: bool, most: int) -> Part | None:
+def _part(
+    whole: fmpz_poly, roots: Sequence[acb], chosen: tuple[int, ...], is_outer: bool, most: int
+) -> SpectralPart | None:
     lead = whole.leading_coefficient()
     sets = list(itertools.combinations([root * lead for root in roots], len(chosen)))  # of algebraic integers
     own = list(itertools.combinations(range(len(roots)), len(chosen))).index(chosen)
@@ -63,10 +65,10 @@ def _part(whole: fmpz_poly, roots: Sequence[acb], chosen: tuple[int, ...], is_ou
     for j in range(len(chosen) + 1):
         top = fmpq_poly(_whole(sum((others * factor[j] for factor, others in pairs), acb_poly([]))))
         coefficients.append(polynomial((top * inverse % fmpq_poly(minimal) / lead ** (len(chosen) - j)).coeffs()))
-    return Part(is_outer, list(map(int, minimal.coeffs())), ranks[0], coefficients)
+    return SpectralPart(is_outer, list(map(int, minimal.coeffs())), ranks[0], coefficients)
 
 
-def smaller_part(irreducible: Sequence[int], most: int, advice: str) -> Part | bool | None:
+def smaller_part(irreducible: Sequence[int], most: int, advice: str) -> SpectralPart | bool | None:
     """That with the outer roots or with the inner; if all are alike, whether they are outer.
 
     None if it needs a number whose degree is above `most`.
@@ -74,7 +76,7 @@ def smaller_part(irreducible: Sequence[int], most: int, advice: str) -> Part | b
     whole = fmpz_poly(list(irreducible))
     require("the roots of this equation", capped(whole.degree()) ** 3 * CALL / 10, advice=advice)
 
-    def attempt() -> Part | bool | None:
+    def attempt() -> SpectralPart | bool | None:
         roots = balls.roots(irreducible)
         is_outer = [balls.sign(balls.size(root) - 1) > 0 for root in roots]
         side = is_outer.count(True) <= is_outer.count(False)

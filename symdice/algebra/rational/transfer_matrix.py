@@ -11,7 +11,7 @@ from flint import fmpz, fmpz_mat, fmpz_mod_poly_ctx
 from symdice.algebra.polynomials.expand import cut_power
 from symdice.algebra.polynomials.product import Pairs, dense
 from symdice.algebra.polynomials.univariate import polynomial
-from symdice.algebra.rational.power_series import Series
+from symdice.algebra.rational.power_series import PowerSeries
 from symdice.budget import Meter, require
 from symdice.costs import BIT, CALL, STEP, capped, multiplication
 
@@ -38,7 +38,7 @@ def _lumped(edges: Sequence[dict[int, int]], ends: Sequence[int]) -> tuple[list[
         classes, count = refined, len(numbers)
 
 
-def walk_series(edges: Sequence[dict[int, int]], starts: dict[int, int], ends: Sequence[int]) -> Series:
+def walk_series(edges: Sequence[dict[int, int]], starts: dict[int, int], ends: Sequence[int]) -> PowerSeries:
     classes, rows = _lumped(edges, ends) if len(edges) >= _LUMPED_FROM else (list(range(len(edges))), list(edges))
     size = len(rows)
     bits = max((sum(row.values()) for row in rows), default=0).bit_length() + 1
@@ -52,7 +52,7 @@ def walk_series(edges: Sequence[dict[int, int]], starts: dict[int, int], ends: S
         terms.append((left * right)[0, 0])
         right = matrix * right
     bottom = polynomial(matrix.charpoly().coeffs()[::-1])
-    return Series(polynomial(terms).mul_low(bottom, size), bottom)
+    return PowerSeries(polynomial(terms).mul_low(bottom, size), bottom)
 
 
 def power_coefficient(pairs: Pairs, n: int, k: int, modulus: int) -> int:

@@ -10,7 +10,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from symdice.algebra.polynomials.integer_polynomials import Laurent, Whole, Wholes
+from symdice.algebra.polynomials.integer_polynomials import IntegerPolynomial, IntegerRing, Laurent
 from symdice.costs import CALL, ENTRY_BYTES, capped
 
 
@@ -18,10 +18,12 @@ class Reduced(NamedTuple):
     """scale·polynomial = rest + the image of `preimage()`."""
 
     rest: Laurent
-    scale: Whole
-    steps: list[tuple[int, Whole, Whole]]  # a power, its coefficient, and the factor by which all before were scaled
+    scale: IntegerPolynomial
+    steps: list[
+        tuple[int, IntegerPolynomial, IntegerPolynomial]
+    ]  # a power, its coefficient, and the factor by which all before were scaled
 
-    def preimage(self, ring: Wholes) -> Laurent:
+    def preimage(self, ring: IntegerRing) -> Laurent:
         result, later = {}, ring.one
         for power, c, factor in reversed(self.steps):
             ring.charge(2, c, later)
@@ -29,8 +31,8 @@ class Reduced(NamedTuple):
         return result
 
 
-class Operator(ABC):
-    def __init__(self, ring: Wholes) -> None:
+class ReducingOperator(ABC):
+    def __init__(self, ring: IntegerRing) -> None:
         self.ring = ring
 
     @abstractmethod
@@ -68,7 +70,7 @@ class Operator(ABC):
         return Reduced({i: value for i, value in rest.items() if value}, scale, steps)
 
 
-def _root(slope: Whole, constant: Whole) -> list[int]:
+def _root(slope: IntegerPolynomial, constant: IntegerPolynomial) -> list[int]:
     """The integer j with j·slope + constant = 0, if there is one."""
     if not slope:
         return []
@@ -76,10 +78,10 @@ def _root(slope: Whole, constant: Whole) -> list[int]:
     return [] if slope * root + constant else [root]
 
 
-class Difference(Operator):
+class GosperOperator(ReducingOperator):
     """y ↦ a(k)·y(k + 1) − b(k)·y(k), on polynomials."""
 
-    def __init__(self, ring: Wholes, a: Laurent, b: Laurent) -> None:
+    def __init__(self, ring: IntegerRing, a: Laurent, b: Laurent) -> None:
         super().__init__(ring)
         self.a, self.b, degree = a, b, max([*a, *b])
         self.balanced = a.get(degree) == b.get(degree)
@@ -110,10 +112,10 @@ class Difference(Operator):
         return [j for j in _root(self.a[self.rise + 1], self.image(0).get(self.rise, self.ring.zero)) if j >= 0]
 
 
-class Differential(Operator):
+class DifferentialOperator(ReducingOperator):
     """y ↦ a·x·y′ + b·y, on polynomials in x and 1/x. What remains lies around x⁰."""
 
-    def __init__(self, ring: Wholes, a: Laurent, b: Laurent) -> None:
+    def __init__(self, ring: IntegerRing, a: Laurent, b: Laurent) -> None:
         super().__init__(ring)
         self.terms = {i: (a.get(i, ring.zero), b.get(i, ring.zero)) for i in a.keys() | b.keys()}
         self.low, self.high = min(self.terms), max(self.terms)

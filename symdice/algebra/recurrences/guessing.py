@@ -15,7 +15,7 @@ from flint import fmpq, nmod, nmod_mat
 
 from symdice.algebra.field import ZERO, Element, Scalar, Weight, total
 from symdice.algebra.machine_word import primes
-from symdice.algebra.recurrences.ore import Operator, at, cleared, kernel, of_coefficients
+from symdice.algebra.recurrences.ore import ShiftOperator, at, cleared, kernel, of_coefficients
 from symdice.budget import Meter
 from symdice.costs import BIT, CALL, STEP, capped
 
@@ -109,7 +109,7 @@ def relation(rows: Sequence[Sequence[Scalar]], first: int, spare: int, meter: Me
     width = len(rows[0])
     coefficients = cleared([of_coefficients(weights[i::width]) for i in range(width)])
     meter.charge(len(rows) * width * 20 * CALL)
-    telling, operator = 0, Operator(coefficients)
+    telling, operator = 0, ShiftOperator(coefficients)
     for n, row in enumerate(rows, first):
         parts = [c * value for c, value in zip(operator.values(n), row)]
         if total(parts):
@@ -146,7 +146,7 @@ def recurrence_of_order(
     if not (found := relation(rows, first, spare, meter, most)):
         return None
     used = [i for i, c in enumerate(found.coefficients) if c]
-    operator = Operator(found.coefficients[used[0] : used[-1] + 1]).shifted(-used[0])
+    operator = ShiftOperator(found.coefficients[used[0] : used[-1] + 1]).shifted(-used[0])
     unseen = range(len(rows) + used[0], len(terms) - operator.order)  # a lower order reaches further
     if any(operator.applied(first + i, terms[i:]) for i in unseen):
         return None

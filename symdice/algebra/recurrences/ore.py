@@ -43,16 +43,16 @@ def of_coefficients(coefficients: Iterable[Weight]) -> Scalar:
     return of_terms(dict(enumerate(coefficients)), sparse=True).value
 
 
-def has_letters(value: Scalar) -> bool:
+def has_symbols(value: Scalar) -> bool:
     return isinstance(value, Element) and any(value.used())
 
 
-def whole_roots(value: Scalar) -> list[int]:
+def integer_roots(value: Scalar) -> list[int]:
     """The integers at which a polynomial in N is 0 whatever its letters are, in order."""
     if not isinstance(value, Element):
         return []
     parts: dict[tuple[int, ...], dict[int, Weight]] = {}
-    for (exponent, *others), c in value.top.terms():
+    for (exponent, *others), c in value.numerator.terms():
         parts.setdefault(tuple(others), {})[int(exponent)] = c
     common = of_terms({})
     for terms in parts.values():
@@ -113,19 +113,19 @@ class Division(NamedTuple):
     remainder: list[Scalar]
 
 
-class Operator:
+class ShiftOperator:
     """Σ coefficients[i]·a(n + i), with polynomials in N of which the last is not 0."""
 
     def __init__(self, coefficients: Sequence[Scalar]) -> None:
         self.coefficients, self.order = list(coefficients), len(coefficients) - 1
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Operator, (self.coefficients,)
+        return ShiftOperator, (self.coefficients,)
 
     @staticmethod
-    def primitive(values: Sequence[Scalar]) -> "Operator":
+    def primitive(values: Sequence[Scalar]) -> "ShiftOperator":
         """The multiple of these rational functions that has polynomials without a common factor."""
-        return Operator(cleared([value / values[-1] for value in values]))
+        return ShiftOperator(cleared([value / values[-1] for value in values]))
 
     @cached
     def degree(self) -> int:
@@ -134,7 +134,7 @@ class Operator:
     @cached
     def over_integers(self) -> list[fmpz_poly] | None:
         """A multiple of it with whole coefficients, unless it has letters."""
-        if any(map(has_letters, self.coefficients)):
+        if any(map(has_symbols, self.coefficients)):
             return None
         rows = [{int(e[0]): c for e, c in field_of([p]).sides(p)[0].terms()} for p in self.coefficients]
         unit = fmpq(0)
@@ -145,7 +145,7 @@ class Operator:
     @cached
     def singular(self) -> list[int]:
         """The n at which it does not give a(n + order)."""
-        return whole_roots(self.coefficients[-1])
+        return integer_roots(self.coefficients[-1])
 
     def values(self, n: int) -> Sequence[Weight]:
         """The coefficients at n, up to a factor that is not 0."""
@@ -157,11 +157,11 @@ class Operator:
         """Its value, up to that factor, on the terms from a(n) on."""
         return total(c * term for c, term in zip(self.values(n), window))
 
-    def shifted(self, by: int) -> "Operator":
+    def shifted(self, by: int) -> "ShiftOperator":
         """The operator of n ↦ a(n + by)."""
-        return Operator([at(c, N + by) for c in self.coefficients])
+        return ShiftOperator([at(c, N + by) for c in self.coefficients])
 
-    def divided(self, divisor: "Operator", meter: Meter) -> Division:
+    def quo_rem(self, divisor: "ShiftOperator", meter: Meter) -> Division:
         rest, quotient = list(self.coefficients), []
         while len(rest) > divisor.order:
             shift = len(rest) - 1 - divisor.order
@@ -180,14 +180,14 @@ class Operator:
             rows.append([a - last * c / lead for a, c in zip(moved, lower)])
         return rows
 
-    def of_sum(self, other: "Operator", meter: Meter) -> "Operator":
+    def lclm(self, other: "ShiftOperator", meter: Meter) -> "ShiftOperator":
         """One for a + b, where a and b have these. It holds beyond the singular points of both."""
         count = self.order + other.order + 1
         columns = [a + b for a, b in zip(self._shifts(count), other._shifts(count))]
-        return Operator.primitive(next(kernel(columns, meter)))
+        return ShiftOperator.primitive(next(kernel(columns, meter)))
 
-    def of_product(self, other: "Operator", meter: Meter) -> "Operator":
+    def symmetric_product(self, other: "ShiftOperator", meter: Meter) -> "ShiftOperator":
         """The same for a·b."""
         count = self.order * other.order + 1
         columns = [[x * y for x in a for y in b] for a, b in zip(self._shifts(count), other._shifts(count))]
-        return Operator.primitive(next(kernel(columns, meter)))
+        return ShiftOperator.primitive(next(kernel(columns, meter)))

@@ -12,13 +12,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from symdice.algebra.field import ONE, Element, Scalar, product, total
-from symdice.algebra.recurrences.ore import N, Operator, at, in_index, kernel, of_coefficients, whole_roots
+from symdice.algebra.recurrences.ore import N, ShiftOperator, at, in_index, integer_roots, kernel, of_coefficients
 from symdice.algebra.recurrences.precursive import Holonomic
 from symdice.budget import Meter
 from symdice.costs import CALL, TERM, capped
 
 
-class Term(NamedTuple):
+class HypergeometricSolution(NamedTuple):
     """rational(n)·baseⁿ·T(n), where T(n + 1)/T(n) = ∏ above/∏ below, with monic irreducible polynomials."""
 
     base: Scalar
@@ -71,7 +71,7 @@ def _choices(factor: Scalar, ups: list[int], downs: list[int]) -> Iterator[tuple
         yield [at(factor, N + h) for h in ups[:i]], [at(factor, N + h) for h in downs[:j]]
 
 
-def _growths(operator: Operator) -> list[tuple[int, Scalar]]:
+def _growths(operator: ShiftOperator) -> list[tuple[int, Scalar]]:
     """Each (e, z) for which a solution's ratio may be like z·nᵉ, as often as it may: the Newton polygon at infinity."""
     leads = [(i, _degree(c), in_index(c).leading_coefficient()) for i, c in enumerate(operator.coefficients) if c]
     found: list[tuple[int, Scalar]] = []
@@ -82,13 +82,13 @@ def _growths(operator: Operator) -> list[tuple[int, Scalar]]:
     return found
 
 
-def polynomial_solutions(operator: Operator, meter: Meter) -> list[Scalar]:
+def polynomial_solutions(operator: ShiftOperator, meter: Meter) -> list[Scalar]:
     """A basis. Written in differences, the operator shows which degrees are possible (Abramov, 1989)."""
     coefficients = list(enumerate(operator.coefficients))
     differences = [in_index(total(math.comb(i, j) * c for i, c in coefficients)) for j, _ in coefficients]
     rise = max(p.degree() - j for j, p in enumerate(differences) if p)
     indicial = total(p[rise + j] * product(N - i for i in range(j)) for j, p in enumerate(differences))
-    if (degree := max(whole_roots(indicial), default=-1)) < 0:
+    if (degree := max(integer_roots(indicial), default=-1)) < 0:
         return []
     meter.charge(capped(degree) ** 2 * len(coefficients) * 3 * CALL, capped(degree) ** 3)
     images = [in_index(total(c * (N + i) ** power for i, c in coefficients)) for power in range(degree + 1)]
@@ -96,12 +96,12 @@ def polynomial_solutions(operator: Operator, meter: Meter) -> list[Scalar]:
     return [of_coefficients(weights) for weights in kernel(columns, meter)]
 
 
-def hypergeometric_solutions(operator: Operator, meter: Meter) -> Iterator[Term]:
+def hypergeometric_solutions(operator: ShiftOperator, meter: Meter) -> Iterator[HypergeometricSolution]:
     """Terms that span all the hypergeometric solutions over the field. The first coefficient must not be 0."""
     order, growths = operator.order, list(dict.fromkeys(_growths(operator)))
     first, last = operator.coefficients[0], at(operator.coefficients[-1], N + 1 - order)
     if order == 1:
-        yield Term(growths[0][1], factors(first), factors(last))
+        yield HypergeometricSolution(growths[0][1], factors(first), factors(last))
         return
     choices = [list(_choices(*family)) for family in families(factors(first), factors(last))]
     meter.charge(capped(math.prod(map(len, choices))) * 50 * CALL)
@@ -112,10 +112,13 @@ def hypergeometric_solutions(operator: Operator, meter: Meter) -> Iterator[Term]
             meter.charge(order * TERM)
             tops, bottoms = ([at(side, N + i) for i in range(order)] for side in (product(above), product(below)))
             twisted = [c * base**i * product(tops[:i] + bottoms[i:]) for i, c in enumerate(operator.coefficients)]
-            yield from (Term(base, above, below, p) for p in polynomial_solutions(Operator(twisted), meter))
+            yield from (
+                HypergeometricSolution(base, above, below, p)
+                for p in polynomial_solutions(ShiftOperator(twisted), meter)
+            )
 
 
-def as_hypergeometric(sequence: Holonomic, anchor: int, meter: Meter) -> list[Term] | None:
+def as_hypergeometric(sequence: Holonomic, anchor: int, meter: Meter) -> list[HypergeometricSolution] | None:
     """Terms, each with baseⁿ·T(n) scaled to 1 at the anchor, that add up to the sequence from there on.
 
     The anchor must lie an order beyond `regular`. Were the sequence such a sum, then every solution of its least
@@ -126,7 +129,7 @@ def as_hypergeometric(sequence: Holonomic, anchor: int, meter: Meter) -> list[Te
         return []
     if not operator.coefficients[0] or len(_growths(operator)) < order:
         return None
-    terms: list[Term] = []
+    terms: list[HypergeometricSolution] = []
     columns: list[list[Scalar]] = []
     wanted = sequence.terms(anchor, order)
     for term in hypergeometric_solutions(operator, meter):

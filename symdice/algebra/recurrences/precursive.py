@@ -18,12 +18,12 @@ from flint import fmpq, nmod_poly
 from symdice.algebra.field import ZERO, Element, Scalar, bits_of
 from symdice.algebra.machine_word import primes
 from symdice.algebra.polynomials.univariate import polynomial, reverse, together
-from symdice.algebra.rational.cfinite import Recurrence
-from symdice.algebra.rational.power_series import Series
+from symdice.algebra.rational.cfinite import CFinite
+from symdice.algebra.rational.power_series import PowerSeries
 from symdice.algebra.recurrences import guessing
 from symdice.algebra.recurrences.binary_splitting import leap, leap_cost, modular_leap, modular_leap_cost
 from symdice.algebra.recurrences.guessing import residue
-from symdice.algebra.recurrences.ore import Operator, cleared, in_index, whole_roots
+from symdice.algebra.recurrences.ore import ShiftOperator, cleared, in_index, integer_roots
 from symdice.budget import Meter, Method, require
 from symdice.costs import CALL, FFT_BIT, capped, entries, multiplication
 from symdice.errors import SymdiceError
@@ -35,7 +35,7 @@ _MOST_EXTENSION = 1000
 _SAMPLE = 256  # steps, which show how the terms grow
 
 
-def open_places(operator: Operator, start: int) -> list[int]:
+def open_places(operator: ShiftOperator, start: int) -> list[int]:
     """The terms that do not follow from earlier ones."""
     singular = (n + operator.order for n in operator.singular if n >= start)
     return [*range(start, start + operator.order), *singular]
@@ -44,12 +44,12 @@ def open_places(operator: Operator, start: int) -> list[int]:
 class Holonomic(NamedTuple):
     """The operator gives 0 at every n ≥ start, and `given` holds the terms at its open places."""
 
-    operator: Operator
+    operator: ShiftOperator
     start: int
     given: Mapping[int, Scalar]
 
     @staticmethod
-    def of(operator: Operator, start: int, term: Callable[[int], Scalar]) -> "Holonomic":
+    def of(operator: ShiftOperator, start: int, term: Callable[[int], Scalar]) -> "Holonomic":
         return Holonomic(operator, start, {n: term(n) for n in open_places(operator, start)})
 
     @property
@@ -114,15 +114,15 @@ class Holonomic(NamedTuple):
             return self.given[k]
         if k > self.start + _SAMPLE and (recurrence := self.constant()) and recurrence.terms:
             top, bottom = together([polynomial(recurrence.terms), reverse(recurrence.characteristic())])
-            return Series(top.mul_low(bottom, self.operator.order), bottom)[k - self.start]
+            return PowerSeries(top.mul_low(bottom, self.operator.order), bottom)[k - self.start]
         return self.terms(k, 1)[0]
 
-    def constant(self) -> Recurrence | None:
-        """The terms from the start on as a `Recurrence`, if the coefficients are free of the index."""
+    def constant(self) -> CFinite | None:
+        """The terms from the start on as a `CFinite`, if the coefficients are free of the index."""
         if self.operator.degree:
             return None
         *lower, lead = self.operator.coefficients
-        return Recurrence(self.terms(self.start, len(lower)), [-c / lead for c in reversed(lower)])
+        return CFinite(self.terms(self.start, len(lower)), [-c / lead for c in reversed(lower)])
 
     def remainder(self, k: int, modulus: int) -> int:
         """A rational term modulo a number.
@@ -154,14 +154,14 @@ class Holonomic(NamedTuple):
                 return reduced(fmpq(top, bottom), modulus)
             exponent *= 2
 
-    def obeying(self, candidate: Operator, meter: Meter) -> "Holonomic | None":
+    def obeying(self, candidate: ShiftOperator, meter: Meter) -> "Holonomic | None":
         """The same sequence with another operator, if that is a left multiple or a right factor which holds."""
         if candidate.order > self.operator.order:
-            quotient, remainder = candidate.divided(self.operator, meter)
-            outer = Operator(cleared([*quotient, ZERO + 1])[-1:])  # it holds but for the poles of the quotient
+            quotient, remainder = candidate.quo_rem(self.operator, meter)
+            outer = ShiftOperator(cleared([*quotient, ZERO + 1])[-1:])  # it holds but for the poles of the quotient
         else:
-            quotient, remainder = self.operator.divided(candidate, meter)
-            outer = Operator(cleared(quotient))
+            quotient, remainder = self.operator.quo_rem(candidate, meter)
+            outer = ShiftOperator(cleared(quotient))
         if any(remainder):
             return None
         start = self.start
@@ -181,7 +181,7 @@ class Holonomic(NamedTuple):
             terms.append(int(-sum(c(n) * term for c, term in zip(lower, terms[i:])) / lead(n)))
         return terms
 
-    def _lower_operator(self, meter: Meter) -> Operator | None:
+    def _lower_operator(self, meter: Meter) -> ShiftOperator | None:
         """A guess. Modulo a prime it is quick to see that there is none."""
         order, degree, first = self.operator.order, self.operator.degree, self.regular
         unknowns = max(order * (degree + 1), min(order * (3 * degree + 5), _SMALL_SYSTEM))
@@ -197,18 +197,18 @@ class Holonomic(NamedTuple):
         order, unknowns = found
         terms = self.terms(first, 2 * unknowns + order + 4)
         relation = guessing.recurrence_of_order(terms, first, order, 1, meter, unknowns)
-        return Operator.primitive(relation.coefficients) if relation else None
+        return ShiftOperator.primitive(relation.coefficients) if relation else None
 
     def least(self, meter: Meter) -> "Holonomic":
         """With the lowest order that is found, and no common factor. Letters are taken to be free of each other."""
-        primitive = Operator.primitive(self.operator.coefficients)
+        primitive = ShiftOperator.primitive(self.operator.coefficients)
         is_multiple = primitive.degree == self.operator.degree  # by a factor without the index
         sequence = self._replace(operator=primitive) if is_multiple else self.obeying(primitive, meter) or self
         # A sequence can die out where its first coefficient vanishes. One of order 1 keeps its ratio, which says more.
-        ends = whole_roots(sequence.operator.coefficients[0]) if sequence.operator.order > 1 else []
+        ends = integer_roots(sequence.operator.coefficients[0]) if sequence.operator.order > 1 else []
         late = max([sequence.regular, *(n + 1 for n in ends if n < sequence.regular + _FEW_STEPS)])
         if sequence.operator.order and not any(sequence._window(late)):
-            return Holonomic(Operator([ZERO + 1]), late, {})
+            return Holonomic(ShiftOperator([ZERO + 1]), late, {})
         with suppress(ZeroDivisionError):  # an unlucky prime
             if sequence.operator.order > 1 and (candidate := sequence._lower_operator(meter)):
                 return sequence.obeying(candidate, meter) or sequence

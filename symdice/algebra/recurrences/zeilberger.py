@@ -15,9 +15,15 @@ from typing import NamedTuple
 
 from symdice.algebra.field import Generator, Multivariate, Scalar
 from symdice.algebra.linear.nullspace import dependency
-from symdice.algebra.polynomials.factored_fractions import Factor, Product, Products, over, times
-from symdice.algebra.polynomials.integer_polynomials import Laurent, Whole, Wholes
-from symdice.algebra.recurrences.gosper import Difference, Differential, Operator
+from symdice.algebra.polynomials.factored_fractions import (
+    FactoredFraction,
+    FactoredFractions,
+    IrreducibleFactor,
+    over,
+    times,
+)
+from symdice.algebra.polynomials.integer_polynomials import IntegerPolynomial, IntegerRing, Laurent
+from symdice.algebra.recurrences.gosper import DifferentialOperator, GosperOperator, ReducingOperator
 from symdice.budget import Meter
 from symdice.costs import CALL, ENTRY_BYTES, capped
 
@@ -30,11 +36,13 @@ class Telescoper(NamedTuple):
     """Polynomials cᵢ without k or x, of which the last is not 0; and the certificate R = top/bottom, as polynomials."""
 
     coefficients: list[Scalar]
-    top: Scalar
-    bottom: Scalar
+    numerator: Scalar
+    denominator: Scalar
 
 
-def of_sum(step: Scalar, k: Generator, shift: Scalar | None, n: Generator | None, meter: Meter) -> Telescoper | None:
+def zeilberger(
+    step: Scalar, k: Generator, shift: Scalar | None, n: Generator | None, meter: Meter
+) -> Telescoper | None:
     """Σ cᵢ·F(n + i, k) = G(n, k + 1) − G(n, k) with G = R·F, of the least order.
 
     `step` is F(n, k + 1)/F(n, k), and `shift` is F(n + 1, k)/F(n, k). Without it, only order 0 is tried. Neither is 0.
@@ -42,16 +50,16 @@ def of_sum(step: Scalar, k: Generator, shift: Scalar | None, n: Generator | None
     >>> from symdice.algebra.elements import variable
     >>> letters = Generator("k", "k"), Generator("n", "n")
     >>> k, n = map(variable, letters)
-    >>> found = of_sum((n - k) / (k + 1), letters[0], (n + 1) / (n + 1 - k), letters[1], Meter("Σ C(n, k)"))
-    >>> found.coefficients, found.top / found.bottom == k / (k - n - 1)
+    >>> found = zeilberger((n - k) / (k + 1), letters[0], (n + 1) / (n + 1 - k), letters[1], Meter("Σ C(n, k)"))
+    >>> found.coefficients, found.numerator / found.denominator == k / (k - n - 1)
     ([-2, 1], True)
     """
-    ring = Products([step] if shift is None else [step, shift], k, n, meter)
+    ring = FactoredFractions([step] if shift is None else [step, shift], k, n, meter)
     ratio = ring.factored(*ring.field.sides(step))
     return _search(ring, shift, lambda denominator: _gosper_form(ring, ratio, denominator))
 
 
-def of_constant_term(
+def almkvist_zeilberger(
     slope: Scalar, x: Generator, shift: Scalar | None, n: Generator | None, meter: Meter
 ) -> Telescoper | None:
     """Σ cᵢ·f(n + i, x) = x·(R·f)′. `slope` is x·f′/f, and `shift` is f(n + 1, x)/f(n, x).
@@ -59,11 +67,11 @@ def of_constant_term(
     >>> from symdice.algebra.elements import variable
     >>> letters = Generator("x", "x"), Generator("n", "n")
     >>> x, n = map(variable, letters)
-    >>> found = of_constant_term(n * (x - 1) / (x + 1), letters[0], (1 + x) ** 2 / x, letters[1], Meter("C(2n, n)"))
+    >>> found = almkvist_zeilberger(n * (x - 1) / (x + 1), letters[0], (1 + x) ** 2 / x, letters[1], Meter("C(2n, n)"))
     >>> found.coefficients == [-4 * n - 2, n + 1]
     True
     """
-    ring = Products([slope] if shift is None else [slope, shift], x, n, meter)
+    ring = FactoredFractions([slope] if shift is None else [slope, shift], x, n, meter)
     top, bottom = ring.field.sides(slope)
     zeros = _zeros(ring, top, bottom)
     return _search(ring, shift, lambda below: _differential_form(ring, top, bottom, below | zeros), laurent=True)
@@ -72,18 +80,18 @@ def of_constant_term(
 class _Form(NamedTuple):
     """F = multiple·H, and operator(y)·H is the difference or derivative of outside·y·H."""
 
-    operator: Operator
-    multiple: Product
-    outside: Product
+    operator: ReducingOperator
+    multiple: FactoredFraction
+    outside: FactoredFraction
     proper: bool  # no pole of H stands in the way of a telescoper
 
 
-def _gosper_form(ring: Products, step: Product, denominator: Product) -> _Form:
+def _gosper_form(ring: FactoredFractions, step: FactoredFraction, denominator: FactoredFraction) -> _Form:
     """H(k + 1)/H(k) = a(k)/b(k), where no factor of a is a forward shift of a factor of b."""
     ratio = over(times(step, denominator), ring.shifted(denominator, ring.main, 1))
     multiple = denominator.copy()
-    for family in _families(ring, ratio):
-        below: list[tuple[int, Factor]] = []
+    for family in _shift_classes(ring, ratio):
+        below: list[tuple[int, IrreducibleFactor]] = []
         for offset, u in family:
             below += [(offset, u)] * -ratio[u]
             while below and ratio[u] > 0:
@@ -93,13 +101,13 @@ def _gosper_form(ring: Products, step: Product, denominator: Product) -> _Form:
                 ratio[u], ratio[v] = ratio[u] - 1, ratio[v] + 1
                 multiple.update(ring.moved(v, ring.main, j) for j in range(offset - start))
     outside = ring.shifted(-ratio, ring.main, -1)
-    operator = Difference(ring.wholes, ring.split(+ratio), ring.split(outside))
+    operator = GosperOperator(ring.wholes, ring.split(+ratio), ring.split(outside))
     return _Form(operator, multiple, outside, all(_is_in_one_line(ring, u.polynomial) for u in outside))
 
 
-def _families(ring: Products, product: Product) -> list[list[tuple[int, Factor]]]:
+def _shift_classes(ring: FactoredFractions, product: FactoredFraction) -> list[list[tuple[int, IrreducibleFactor]]]:
     """The factors that are shifts u(k + offset) of one polynomial, in the order of their offsets."""
-    families: dict[Factor, list[tuple[int, Factor]]] = {}
+    families: dict[IrreducibleFactor, list[tuple[int, IrreducibleFactor]]] = {}
     for u in ring.varying(product):
         # A shift by h adds h times the derivative's first coefficient to u's coefficient of the same monomial.
         slope = u.polynomial.derivative(ring.main)
@@ -108,15 +116,15 @@ def _families(ring: Products, product: Product) -> list[list[tuple[int, Factor]]
     return [sorted(family, key=lambda member: member[0]) for family in families.values()]
 
 
-def _is_in_one_line(ring: Products, polynomial: Multivariate) -> bool:
+def _is_in_one_line(ring: FactoredFractions, polynomial: Multivariate) -> bool:
     """Whether it depends on n and k only through one combination of them with whole coefficients."""
     by_n, by_k = polynomial.derivative(ring.index), polynomial.derivative(ring.main)
     return by_n * by_k.leading_coefficient() == by_k * by_n.leading_coefficient()
 
 
-def _zeros(ring: Products, top: Multivariate, bottom: Multivariate) -> Product:
+def _zeros(ring: FactoredFractions, top: Multivariate, bottom: Multivariate) -> FactoredFraction:
     """The polynomial factor of f, apart from powers of x: the simple poles of f′/f with a positive whole residue."""
-    zeros: Product = Counter()
+    zeros: FactoredFraction = Counter()
     unit = ring.variable.polynomial * bottom.derivative(ring.main)
     for u, e in ring.varying(ring.factored(bottom, ring.field.one)).items():
         if e == 1 and u != ring.variable:
@@ -127,7 +135,9 @@ def _zeros(ring: Products, top: Multivariate, bottom: Multivariate) -> Product:
     return zeros
 
 
-def _differential_form(ring: Products, top: Multivariate, bottom: Multivariate, multiple: Product) -> _Form:
+def _differential_form(
+    ring: FactoredFractions, top: Multivariate, bottom: Multivariate, multiple: FactoredFraction
+) -> _Form:
     """x·H′/H = b/a, and so x·(a·y·H)′ = (a·x·y′ + (x·a′ + b)·y)·H."""
     x, main = ring.variable.polynomial, ring.main
     for u, e in multiple.items():
@@ -137,7 +147,7 @@ def _differential_form(ring: Products, top: Multivariate, bottom: Multivariate, 
     a, b = bottom / shared, top / shared
     scale = math.lcm(*(int(c.q) for side in (a, b) for c in side.coeffs()))
     a, b = a * scale, b * scale
-    operator = Differential(
+    operator = DifferentialOperator(
         ring.wholes, ring.wholes.split(a, main), ring.wholes.split(x * a.derivative(main) + b, main)
     )
     outside = ring.factored(a, ring.field.one)
@@ -150,26 +160,28 @@ class _Member(NamedTuple):
     """Modulo the operator's image, scale·polynomial = rest."""
 
     polynomial: Laurent
-    scale: Whole
+    scale: IntegerPolynomial
     rest: Laurent
 
 
-def _member(operator: Operator, polynomial: Laurent) -> _Member:
+def _member(operator: ReducingOperator, polynomial: Laurent) -> _Member:
     reduced = operator.reduced(polynomial)
     scale, *rest = operator.ring.primitive([reduced.scale, *reduced.rest.values()])
     return _Member(polynomial, scale, dict(zip(reduced.rest, rest)))
 
 
-def _stride(ring: Products, form: _Form, each: Product) -> Laurent | None:
+def _stride(ring: FactoredFractions, form: _Form, each: FactoredFraction) -> Laurent | None:
     """H(n + 1)/H(n) as a Laurent polynomial, if it is one and, like the form's own factors, is free of n."""
     ratio = ring.varying(each)
     has_index = any(u.polynomial.degrees()[ring.index] for u in [*ratio, *form.multiple, *form.outside])
     return None if has_index or set(-ratio) - {ring.variable} else ring.split(ratio)
 
 
-def _following(ring: Products, operator: Operator, last: _Member, stride: Laurent, polynomial: Laurent) -> _Member:
+def _following(
+    ring: FactoredFractions, operator: ReducingOperator, last: _Member, stride: Laurent, polynomial: Laurent
+) -> _Member:
     """From the short rest of the last member. A derivative is still one with n + 1 for n, so the rest stands for it."""
-    wholes, moved = ring.wholes, dict[int, Whole]()
+    wholes, moved = ring.wholes, dict[int, IntegerPolynomial]()
     for i, c in last.rest.items():
         for j, value in wholes.scaled(stride, wholes.shifted(c, ring.index)).items():
             moved[i + j] = moved.get(i + j, wholes.zero) + value
@@ -178,14 +190,14 @@ def _following(ring: Products, operator: Operator, last: _Member, stride: Lauren
     return _Member(polynomial, scale, dict(zip(reduced.rest, rest)))
 
 
-def _relation(members: Sequence[_Member], wholes: Wholes) -> list[Whole] | None:
+def _relation(members: Sequence[_Member], wholes: IntegerRing) -> list[IntegerPolynomial] | None:
     """The first combination of their polynomials that reduces to 0."""
     exponents = sorted({i for member in members for i in member.rest})
     found = dependency([[member.rest.get(i, wholes.zero) for i in exponents] for member in members], wholes)
     return found and wholes.primitive([c * member.scale for c, member in zip(found, members)])
 
 
-def _exceptions(operator: Operator) -> dict[int, _Member]:
+def _exceptions(operator: ReducingOperator) -> dict[int, _Member]:
     """The images that reduction cannot use, by their powers, as far as they are independent."""
     found: dict[int, _Member] = {}
     for power in operator.exceptions():
@@ -196,11 +208,15 @@ def _exceptions(operator: Operator) -> dict[int, _Member]:
 
 
 def _search(
-    ring: Products, shift: Scalar | None, form_of: Callable[[Product], _Form], *, laurent: bool = False
+    ring: FactoredFractions,
+    shift: Scalar | None,
+    form_of: Callable[[FactoredFraction], _Form],
+    *,
+    laurent: bool = False,
 ) -> Telescoper | None:
     """With `laurent`, a power of the main variable in a denominator needs no new form."""
-    denominator: Product = Counter()
-    ratios: list[Product] = [Counter()]  # F(n + i)/F(n)
+    denominator: FactoredFraction = Counter()
+    ratios: list[FactoredFraction] = [Counter()]  # F(n + i)/F(n)
     members: list[_Member] = []
     form = form_of(denominator)
     exceptions = _exceptions(form.operator)
@@ -229,8 +245,11 @@ def _search(
 
 
 def _solved(
-    operator: Operator, exceptions: dict[int, _Member], members: list[_Member], relation: list[Whole]
-) -> tuple[list[Whole], Laurent]:
+    operator: ReducingOperator,
+    exceptions: dict[int, _Member],
+    members: list[_Member],
+    relation: list[IntegerPolynomial],
+) -> tuple[list[IntegerPolynomial], Laurent]:
     """The cᵢ and y with Σ cᵢ·Pᵢ = operator(y)."""
     wholes = operator.ring
     combination: Laurent = {}
@@ -244,12 +263,12 @@ def _solved(
 
 
 def _telescoper(
-    ring: Products, form: _Form, ratios: list[Product], found: list[Whole], y: Laurent
+    ring: FactoredFractions, form: _Form, ratios: list[FactoredFraction], found: list[IntegerPolynomial], y: Laurent
 ) -> Telescoper | None:
     """Restores the factors without k or x, which were left out of the Pᵢ, and cancels what it can."""
     wholes, main = ring.wholes, ring.main
     weights = [over(ratio, ring.varying(ratio)) for ratio in ratios]
-    common: Product = Counter()
+    common: FactoredFraction = Counter()
     for weight in weights:
         common |= weight
     certificate = over(ring.varying(form.outside), form.multiple)
@@ -268,7 +287,9 @@ def _telescoper(
     return Telescoper(coefficients, ring.scalar(top), bottom) if coefficients and bottom else None
 
 
-def _cancelled(ring: Products, polynomial: Multivariate, product: Product) -> tuple[Multivariate, Product]:
+def _cancelled(
+    ring: FactoredFractions, polynomial: Multivariate, product: FactoredFraction
+) -> tuple[Multivariate, FactoredFraction]:
     """polynomial·product in lowest terms."""
     product = product.copy()
     for u in -product:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from fractions import Fraction
 from typing import TypeAlias
 
-from symdice.algebra.scalars import Rational, brief, rational, whole
+from symdice.algebra.scalars import Rational, brief, integer_argument, rational
 from symdice.die import Die, d
 from symdice.engine import as_test, call, outcomes
 from symdice.errors import SymdiceError
@@ -25,7 +25,9 @@ def split_faces(die: Faces | None, bust: object, score: Score | None) -> tuple[F
     chances: dict[int, Rational] = {}
     for face, chance in (d(6) if die is None else Die(die)).probabilities().items():
         if not busts(face):
-            points = whole(face if score is None else call(score, face), f"the score of the face {brief(face)}", 1)
+            points = integer_argument(
+                face if score is None else call(score, face), f"the score of the face {brief(face)}", 1
+            )
             chances[points] = chances.get(points, 0) + rational(chance, "the chance of each face")
     safe = Fraction(sum(chances.values()))
     if safe in (0, 1):

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TypeAlias
 
 from symdice import display
-from symdice.algebra.scalars import Rational, brief, whole
+from symdice.algebra.scalars import Rational, brief, integer_argument
 from symdice.arguments import sequence
 from symdice.budget import require
 from symdice.costs import capped
@@ -69,7 +69,7 @@ class Duel:
         expected = f"a position is (my bank, their bank{', turn total' * (self._parts > 2)})"
         if not 2 <= len(numbers := sequence(position, expected)) <= self._parts:
             raise TypeError(f"{expected}, not {brief(position)}")
-        mine, theirs, *rest = (whole(points, "each number of a position") for points in numbers)
+        mine, theirs, *rest = (integer_argument(points, "each number of a position") for points in numbers)
         if max(mine, theirs) >= len(self._chances):
             raise SymdiceError(f"at {brief(position)} the game is over: the goal is {len(self._chances)}")
         return self._lookahead([1 - chance for chance in self._chances[theirs]], mine, *rest)

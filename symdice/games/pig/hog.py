@@ -10,7 +10,7 @@ from fractions import Fraction
 from functools import partial
 from operator import mul
 
-from symdice.algebra.scalars import whole
+from symdice.algebra.scalars import integer_argument
 from symdice.arguments import tolerance_of
 from symdice.budget import require
 from symdice.caching import cached
@@ -40,8 +40,8 @@ class Hog:
         bust: object = 1,
         score: Score | None = None,
     ) -> None:
-        self.goal = whole(goal, "goal", 1)
-        self.most = None if most is None else whole(most, "most", 1)
+        self.goal = integer_argument(goal, "goal", 1)
+        self.most = None if most is None else integer_argument(most, "most", 1)
         self._safe, self._points = split_faces(die, bust, score)
         self._least: int = self._points.support()[0]
 
@@ -54,7 +54,7 @@ class Hog:
         >>> Hog().turn(2).pmf(0)
         Fraction(11, 36)
         """
-        dice = whole(dice, "dice", 1)
+        dice = integer_argument(dice, "dice", 1)
         require("a throw of this many dice", capped(dice) ** 2 * STEP / 10)
         safe = self._safe**dice
         return Die({True: safe, False: 1 - safe}).map(lambda scores: dice @ self._points if scores else 0)
@@ -86,7 +86,7 @@ class Hog:
         >>> Hog().moves(98)
         {1: Die({98: 1, 100: 5})}
         """
-        counts = range(1, self._enough(self.goal - whole(bank, "bank")) + 1)
+        counts = range(1, self._enough(self.goal - integer_argument(bank, "bank")) + 1)
         return {dice: (bank + self._throws[dice]).clip(high=self.goal) for dice in counts}
 
     def solitaire(self, *, tolerance: float | None = None, progress: bool = False) -> Plan:

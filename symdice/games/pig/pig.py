@@ -10,7 +10,7 @@ from fractions import Fraction
 from functools import cache
 from typing import TypeAlias
 
-from symdice.algebra.scalars import brief, flag, whole
+from symdice.algebra.scalars import brief, flag, integer_argument
 from symdice.arguments import tolerance_of
 from symdice.budget import require
 from symdice.caching import cached
@@ -52,7 +52,7 @@ class Pig:
         wipe: bool | None = None,
         score: Score | None = None,
     ) -> None:
-        self.dice, self.goal = whole(dice, "dice", 1), whole(goal, "goal", 1)
+        self.dice, self.goal = integer_argument(dice, "dice", 1), integer_argument(goal, "goal", 1)
         self.wipe = self.dice > 1 if wipe is None else flag(wipe, "wipe")
         one_safe, points = split_faces(die, bust, score)
         self._points = self.dice @ points
@@ -83,7 +83,7 @@ class Pig:
         >>> Pig().turn(3)
         Die({0: 7, 3: 6, 4: 7, 5: 7, 6: 7, 7: 1, 8: 1})
         """
-        enough = math.ceil(self.break_even()) if hold_at is None else whole(hold_at, "hold_at", 1)
+        enough = math.ceil(self.break_even()) if hold_at is None else integer_argument(hold_at, "hold_at", 1)
         require("a turn this long", capped(enough) * self._outcomes * (_LINK + capped(enough**2) * BIT / 30))
         return self._turn_ending(lambda total: total >= enough).map(lambda end: 0 if end in (BUST, WIPE) else end)
 
@@ -93,7 +93,7 @@ class Pig:
         >>> Pig(dice=2).throws_to(24).pmf(3)
         Fraction(8663, 46656)
         """
-        target = whole(target, "target", 1)
+        target = integer_argument(target, "target", 1)
         require("a turn this long", capped(target**2) * self._outcomes * _LINK)
 
         def step(state: tuple[int, int] | int | str) -> Die | None:
@@ -185,7 +185,7 @@ class Pig:
         >>> game.turns(10).mean()
         Fraction(7776, 4591)
         """
-        enough = None if callable(rule) else whole(rule, "rule, unless it is a function,", 1)
+        enough = None if callable(rule) else integer_argument(rule, "rule, unless it is a function,", 1)
         require("this game", capped(self.goal * min(enough or self.goal, self.goal)) * self._outcomes * _LINK)
 
         def holds(bank: int, total: int) -> bool:
@@ -247,7 +247,7 @@ class Pig:
     def _gains(self) -> dict[int, Fraction]:
         """The chance of each score of a safe throw, with those past the goal counted as the goal."""
         chances = self._points.clip(high=self.goal).probabilities()
-        return {whole(gain, "a score"): self.safe * chance for gain, chance in chances.items()}
+        return {integer_argument(gain, "a score"): self.safe * chance for gain, chance in chances.items()}
 
     def _duel_moves(self, state: tuple[int, int, int, int]) -> dict[str, object]:
         player, mine, theirs, total = state

@@ -15,7 +15,7 @@ Floats: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.intp]
 
 
-class Lattice:
+class RerollLattice:
     def __init__(self, dice: int, faces: int) -> None:
         sides = range(1, faces + 1)
         levels = [list(itertools.combinations_with_replacement(sides, size)) for size in range(dice + 1)]

@@ -11,7 +11,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from symdice.algebra.scalars import brief, whole
+from symdice.algebra.scalars import brief, integer_argument
 from symdice.arguments import collection, one_of, plain_name
 from symdice.errors import SymdiceError
 
@@ -95,9 +95,9 @@ class Rules:
             raise SymdiceError("the card needs at least one box")
         one_of(self.joker, "joker", "free", "forced", "none")
         for name, least in (("rerolls", 0), ("threshold", 1), ("dice", 1), ("faces", 1)):
-            object.__setattr__(self, name, whole(getattr(self, name), name, least))
+            object.__setattr__(self, name, integer_argument(getattr(self, name), name, least))
         for name in ("bonus", "full_house", "small_straight", "large_straight", "yahtzee", "yahtzee_bonus"):
-            object.__setattr__(self, name, whole(getattr(self, name), name))
+            object.__setattr__(self, name, integer_argument(getattr(self, name), name))
             if getattr(self, name) > _MOST_POINTS:
                 raise SymdiceError(f"{name} must be at most {_MOST_POINTS}, not {brief(getattr(self, name))}")
 
@@ -110,7 +110,7 @@ class Rules:
         given = itertools.islice(
             collection(roll, f"a roll is a list of {self.dice} faces"), min(self.dice + 1, sys.maxsize)
         )
-        faces = tuple(sorted(whole(face, "a face", 1) for face in given))
+        faces = tuple(sorted(integer_argument(face, "a face", 1) for face in given))
         if len(faces) != self.dice or faces[-1] > self.faces:
             raise SymdiceError(f"a roll is {self.dice} faces from 1 to {self.faces}, not {brief(roll)}")
         return faces

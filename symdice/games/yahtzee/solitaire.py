@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from symdice import display
-from symdice.algebra.scalars import brief, flag, whole
+from symdice.algebra.scalars import brief, flag, integer_argument
 from symdice.budget import require
 from symdice.caching import cached
 from symdice.costs import CALL, STEP, capped
@@ -121,7 +121,7 @@ class Solitaire(display.Report):
         for box in still_open:
             if box not in boxes:
                 raise SymdiceError(f"this game has no box {box!r}; its boxes are {', '.join(boxes)}")
-        mask, upper = sum(1 << boxes.index(box) for box in still_open), whole(upper, "upper")
+        mask, upper = sum(1 << boxes.index(box) for box in still_open), integer_argument(upper, "upper")
         totals = self._solver.upper_totals(mask)
         if upper >= totals.bit_length() or not totals >> upper & 1:
             filled = ", ".join(box for box in boxes if box in UPPER and box not in still_open)
@@ -159,7 +159,7 @@ class Solitaire(display.Report):
         mask, scored, need = self._card(open_boxes, upper, scored_yahtzee)
         if not mask:
             raise SymdiceError("no box is open, so the game is over")
-        if (rerolls := whole(rerolls, "rerolls")) > self.rules.rerolls:
+        if (rerolls := integer_argument(rerolls, "rerolls")) > self.rules.rerolls:
             raise SymdiceError(f"a turn has {self.rules.rerolls} rerolls, so {brief(rerolls)} cannot be left")
         return Advice(self._solver.move_values(mask, scored, need, self.rules.read(roll), rerolls), self.error)
 

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from symdice import display
-from symdice.games.yahtzee.reroll_lattice import Floats, Indices, Lattice, tally
+from symdice.games.yahtzee.reroll_lattice import Floats, Indices, RerollLattice, tally
 from symdice.games.yahtzee.score_card import UPPER, Faces, Rules, keeps
 
 
@@ -32,7 +32,7 @@ class Solver:
     """`values[mask, scored, need]` is V, where bit i of the mask says that box i is open."""
 
     def __init__(self, rules: Rules, progress: bool) -> None:
-        self.rules, self.progress, self.lattice = rules, progress, Lattice(rules.dice, rules.faces)
+        self.rules, self.progress, self.lattice = rules, progress, RerollLattice(rules.dice, rules.faces)
         self.boxes = boxes = tuple(rules.boxes)
         self.masks = range(1 << len(boxes))
         self._reach = np.array([rules.dice * sum(UPPER.get(box, 0) for box in self._open(m)) for m in self.masks])

@@ -13,18 +13,18 @@ from symdice.notation.dice.dialects import DICE_ROLLER, FOUNDRY, ROLL20
 from symdice.notation.dice.grammar import Modifier, Node, Tree
 from symdice.notation.dice.programs import REROLLS, Dice, Number, Sided, Step
 from symdice.notation.dice.unparse import Speller
-from symdice.notation.text import Text
+from symdice.notation.text import NotationText
 
 _LETTERS = re.compile("[a-z]+")
 _NAMES = [{*tool.table, "k"} for tool in (ROLL20, FOUNDRY, DICE_ROLLER)]  # of the tools whose modifiers may be bare
 _BOUNDS = {"raise": "max", "at least": "max", "lower": "min", "at most": "min"}  # the function that does it to a total
 
 
-def _replaced(text: Text, start: int, end: int, new: str = "") -> str:
+def _replaced(text: NotationText, start: int, end: int, new: str = "") -> str:
     return f"write {(text.typed[:start] + new + text.typed[end:]).strip()}"
 
 
-def _letters(modifiers: Sequence[Modifier], text: Text) -> list[tuple[re.Match[str], list[Modifier]]]:
+def _letters(modifiers: Sequence[Modifier], text: NotationText) -> list[tuple[re.Match[str], list[Modifier]]]:
     """Each run of letters, with the modifiers that it was read as."""
     runs: list[tuple[re.Match[str], list[Modifier]]] = []
     for modifier in modifiers:
@@ -35,7 +35,7 @@ def _letters(modifiers: Sequence[Modifier], text: Text) -> list[tuple[re.Match[s
     return runs
 
 
-def first_word(parsed: Tree, text: Text) -> re.Match[str] | None:
+def first_word(parsed: Tree, text: NotationText) -> re.Match[str] | None:
     """Letters that were read as modifiers which no one tool has together, as in 1d6red or 4d6keep3."""
     for operand in parsed.operands():
         for letters, modifiers in _letters(operand.parts[2:], text):
@@ -45,7 +45,7 @@ def first_word(parsed: Tree, text: Text) -> re.Match[str] | None:
     return None
 
 
-def refuse_words(parsed: Tree, text: Text) -> None:
+def refuse_words(parsed: Tree, text: NotationText) -> None:
     if not (word := first_word(parsed, text)):
         return
     if re.match("[0-9<>=]", text.clean[word.end() :]):
@@ -60,7 +60,7 @@ def refuse_words(parsed: Tree, text: Text) -> None:
     raise text.ambiguity(word.start(), readings)
 
 
-def _refuse_middle(operand: Node, text: Text) -> None:
+def _refuse_middle(operand: Node, text: NotationText) -> None:
     """In Dice Maiden km keeps the middle dice. In Roll20 the m only marks matches."""
     for keep, mark in pairwise(operand.parts[2:]):
         if (keep.name, keep.value, mark.name) == ("k", None, "m"):
@@ -74,7 +74,7 @@ def _refuse_middle(operand: Node, text: Text) -> None:
             raise text.ambiguity(keep.at, readings)
 
 
-def _refuse_lone_mark(parsed: Tree, text: Text) -> None:
+def _refuse_lone_mark(parsed: Tree, text: NotationText) -> None:
     """In Dice Maiden a ! after a space starts a remark."""
     if parsed.remark and (mark := re.search(r" +! *$", text.clean[: parsed.remark.at])):
         readings = [("a remark", _replaced(text, *mark.span(), " # "))]
@@ -84,7 +84,7 @@ def _refuse_lone_mark(parsed: Tree, text: Text) -> None:
         raise text.error(mark.start() + 1, f"a remark starts with #; {readings[0][1]}")
 
 
-def _refuse_target(text: Text) -> None:
+def _refuse_target(text: NotationText) -> None:
     """In some tools a number after # is a target."""
     if not (target := text.doubtful_remark):
         return
@@ -100,7 +100,7 @@ def _refuse_target(text: Text) -> None:
     raise text.ambiguity(start, readings)
 
 
-def require_one_reading(parsed: Tree, text: Text) -> None:
+def require_one_reading(parsed: Tree, text: NotationText) -> None:
     _refuse_target(text)
     _refuse_lone_mark(parsed, text)
     for operand in parsed.operands():
@@ -108,7 +108,7 @@ def require_one_reading(parsed: Tree, text: Text) -> None:
     refuse_words(parsed, text)
 
 
-def require_numbers_of_faces(dice: Dice, steps: Sequence[Step], text: Text) -> None:
+def require_numbers_of_faces(dice: Dice, steps: Sequence[Step], text: NotationText) -> None:
     """Refuse a bound or a reroll whose number the total can reach but no die can, as in 3d6max15."""
     match dice:
         case Dice(_, Number(_, count), Sided(_, Number(_, faces))):

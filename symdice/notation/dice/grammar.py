@@ -11,7 +11,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from symdice.grammars import pp
-from symdice.notation.text import Text
+from symdice.notation.text import NotationText
 
 _FUNCTIONS = "floor|ceil|round|abs|min|max"
 _NAMES = (
@@ -177,7 +177,7 @@ def _remark(clean: str) -> int:
     return len(clean)
 
 
-def tree(text: Text, end: int | None = None) -> Tree:
+def tree(text: NotationText, end: int | None = None) -> Tree:
     """`end` is where the remark starts, if that is known."""
     end = _remark(text.clean) if end is None else end
     clean = text.clean[:end]

@@ -33,7 +33,7 @@ from symdice.notation.dice.programs import (
     Step,
     Test,
 )
-from symdice.notation.text import NotationError, Text
+from symdice.notation.text import NotationError, NotationText
 
 Operand = outcomes.Operand
 
@@ -43,7 +43,7 @@ _CASE_ENTRIES = 20  # a die that is built for one case of a roll costs at least 
 class Roller:
     """It remembers the die of each program, since the tools' programs have most of their parts in common."""
 
-    def __init__(self, text: Text) -> None:
+    def __init__(self, text: NotationText) -> None:
         self.text = text
         self._dice: dict[Program, Die] = {}
 
@@ -167,13 +167,15 @@ class Roller:
         return self._with_die(dice, rolled)
 
     def _pooled(self, program: Pooled) -> Die:
-        def rolled(steps: Sequence[Step], left: Sequence[Dice], known: list[modifiers.Term]) -> Die:
+        def rolled(steps: Sequence[Step], left: Sequence[Dice], known: list[modifiers.RolledTerm]) -> Die:
             if not left:
                 return modifiers.pooled(known, steps)
             dice, *rest = left
 
             def given(own: Sequence[Step], die: Die) -> Die:
-                return self.die(dice.count).map(lambda n: rolled(steps, rest, [*known, modifiers.Term(die, n, own)]))
+                return self.die(dice.count).map(
+                    lambda n: rolled(steps, rest, [*known, modifiers.RolledTerm(die, n, own)])
+                )
 
             return self._with_steps(dice.steps, lambda own: self._with_die(dice, lambda die: given(own, die)))
 

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from functools import cache, reduce
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
-from symdice.algebra.scalars import whole
+from symdice.algebra.scalars import integer_argument
 from symdice.budget import check_deadline
 from symdice.die import Die, P, joint
 from symdice.engine import law_of, outcomes
@@ -27,7 +27,7 @@ Hand: TypeAlias = Counter[Operand]
 _MOST_EXPLOSIONS = 3
 
 
-class Term(NamedTuple):
+class RolledTerm(NamedTuple):
     die: Die
     number: Operand
     steps: Sequence[Step]
@@ -37,9 +37,9 @@ def _resolved(step: Step, base: Die) -> Step:
     """With the usual face filled in, and its numbers checked."""
     for relation, value in step.tests:
         if relation in ENDS:
-            whole(value, f"the number of the {relation} dice")
+            integer_argument(value, f"the number of the {relation} dice")
     if step.times is not None:
-        step = step._replace(times=whole(step.times, "the number of times"))
+        step = step._replace(times=integer_argument(step.times, "the number of times"))
     if step.tests or step.action in ("deduct", "negate", "match"):
         return step
     least, most = base.support()
@@ -76,7 +76,7 @@ def _selected(hand: Hand, step: Step) -> Hand:
     selected = Counter(filter(passes, ascending))
     for relation, count in step.tests:
         if relation in ENDS:
-            selected |= Counter(sorted(ascending, reverse=relation == "highest")[: whole(count, "a count")])
+            selected |= Counter(sorted(ascending, reverse=relation == "highest")[: integer_argument(count, "a count")])
     return selected
 
 
@@ -154,7 +154,7 @@ class _Roll:
     def _matches(self, lots: Lots, step: Step, later: Sequence[Step]) -> Die:
         if later:
             raise SymdiceError("counting matches must come last among the modifiers")
-        passes, size = test_of(step), whole(step.times, "the size of a match", 1)
+        passes, size = test_of(step), integer_argument(step.times, "the size of a match", 1)
         return _pool(lots).fold(lambda n, face, count: n + (count >= size and (passes(face) or not step.tests)), 0)
 
     def _capped(self, lots: Lots, step: Step, later: Sequence[Step]) -> Die:
@@ -178,7 +178,7 @@ class _Roll:
             return [(die.given(lambda face: passes(face) == wanted), count)] if count else []
 
         def given(counts: tuple[int, ...]) -> Die:
-            cap = whole(step.times, "the number of times")
+            cap = integer_argument(step.times, "the number of times")
             now, source = min(sum(counts), cap), next((die for (die, _), n in zip(lots, counts) if n), self.base)
             first = [lot for (die, count), n in zip(lots, counts) for lot in part(die, count - n, False)]
             first += part(source, sum(counts) - now * (not stay), True)
@@ -285,7 +285,7 @@ def modified(lots: Lots, steps: Sequence[Step], base: Die) -> Die:
     return _Roll(rolled).total([(rolled if die is base else die, count) for die, count in lots], ready)
 
 
-def pooled(terms: Sequence[Term], steps: Sequence[Step]) -> Die:
+def pooled(terms: Sequence[RolledTerm], steps: Sequence[Step]) -> Die:
     """Steps on the single dice of several terms, each of which has had its own."""
     if any(step.action in (*MARKS, "match") for term in terms for step in term.steps):
         raise SymdiceError("dice that are counted already cannot be kept or counted singly in a group")

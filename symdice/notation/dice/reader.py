@@ -18,7 +18,7 @@ from symdice.notation.dice.interpreter import Roller
 from symdice.notation.dice.programs import Brackets, Comparison, Program, Range
 from symdice.notation.dice.translate_tree import Translation
 from symdice.notation.dice.unparse import Speller
-from symdice.notation.text import NotationError, Text
+from symdice.notation.text import NotationError, NotationText
 
 _COUNTS_TWICE = (
     "a second count would replace the first; for successes less failures write 5d10cs>=8df=1, "
@@ -97,7 +97,7 @@ def read(text: str, dialect: str | None = None) -> Reading:
         raise TooLarge("this text is nested too deeply") from None
 
 
-def _require_bracketed_letters(parsed: Tree, text: Text) -> None:
+def _require_bracketed_letters(parsed: Tree, text: NotationText) -> None:
     """A stray letter is more likely a slip than a number, unless the dice themselves have letters."""
     nodes = parsed.root.walk()
     in_dice = (inner for node in nodes if node.kind == "dice" for inner in node.walk())
@@ -124,7 +124,7 @@ class _Poll:
 
     def __init__(self, typed: str, dialect: str | None) -> None:
         check_deadline()
-        self.text, self.dialect = Text(typed), dialect
+        self.text, self.dialect = NotationText(typed), dialect
         parsed, self.roller = tree(self.text), Roller(self.text)
         if dialect is None:
             require_one_reading(parsed, self.text)

@@ -50,7 +50,7 @@ def _bare(program: Program) -> Program:
     return program
 
 
-class Terms:
+class TermTranslator:
     def __init__(self, meaning: Lookup, roller: Roller) -> None:
         self.meaning, self.roller, self.text = meaning, roller, roller.text
 

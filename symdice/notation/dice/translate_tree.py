@@ -30,7 +30,7 @@ from symdice.notation.dice.programs import (
     Range,
 )
 from symdice.notation.dice.translate_modifiers import Lookup, takes_a_test
-from symdice.notation.dice.translate_terms import Terms
+from symdice.notation.dice.translate_terms import TermTranslator
 
 _LEVELS = (("<", "<=", ">", ">=", "=", "!="), ("+", "-"), ("*", "/", "//", "%"))  # the loosest first
 _LONGEST_NEST = 20
@@ -51,7 +51,7 @@ class _Operand(NamedTuple):
     program: Program
 
 
-class Translation(Terms):
+class Translation(TermTranslator):
     """`meaning.borrowed` says afterwards which spellings the tool lacked."""
 
     def __init__(self, tool: Tool, is_named: bool, roller: Roller) -> None:

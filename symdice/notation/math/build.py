@@ -10,7 +10,7 @@ from sympy import Basic, Expr, Symbol
 from symdice.errors import SymdiceError, TooLarge
 from symdice.notation.math import functions, two_readings
 from symdice.notation.math.cancelled_conditions import conditions_of
-from symdice.notation.math.dice_questions import Roll, has_dice, without_questions
+from symdice.notation.math.dice_questions import DiceText, has_dice, without_questions
 from symdice.notation.math.functions import FUNCTIONS, key, power, product, quotient
 from symdice.notation.math.grammar import Node, tree
 from symdice.notation.math.latex_and_unicode import WIDE_SPACE
@@ -314,7 +314,7 @@ class Builder:
     def _event(self, node: Node) -> Expr:
         return self._roll(0, len(self.text)).answer("chance")
 
-    def _roll(self, start: int, end: int) -> Roll:
+    def _roll(self, start: int, end: int) -> DiceText:
         def formula(part: Source, tight: bool) -> Expr:
             builder = Builder(part, self.dialect, self.letters)
             root = tree(part, builder.text)
@@ -322,7 +322,7 @@ class Builder:
                 raise part.error(root.at, "beside /, % or ^, a product needs brackets")
             return builder._amount(root)
 
-        return Roll(self.source.part(start, end), self.dialect, formula)
+        return DiceText(self.source.part(start, end), self.dialect, formula)
 
 
 def _rule(node: Node) -> Sequence[Node]:

@@ -14,7 +14,7 @@ from symdice.errors import SymdiceError, TooLarge
 from symdice.notation.dice.reader import read
 from symdice.notation.math.grammar import FILLER, QUESTION
 from symdice.notation.math.source import Source, closing
-from symdice.symbolic.expressions.assumptions import is_whole
+from symdice.symbolic.expressions.assumptions import is_integer_valued
 from symdice.symbolic.expressions.elementary import expression
 from symdice.symbolic.expressions.substitute import evaluate
 
@@ -75,7 +75,7 @@ def _insides(text: str) -> Iterator[tuple[int, int]]:
         yield opening.end(), end
 
 
-class Roll:
+class DiceText:
     """The text of some dice. `formula` reads a part that has none; a tight part stands beside / or ^."""
 
     def __init__(self, source: Source, dialect: str | None, formula: Callable[[Source, bool], Expr]) -> None:
@@ -155,7 +155,9 @@ class Roll:
             own = (
                 [name.lower()] if re.fullmatch("[a-ce-vx-zA-CF-OR-VX-Z]", name) and name.swapcase() not in typed else []
             )
-            others = [letter for letter in _WHOLE * is_whole(value) + _REAL if not {letter, letter.upper()} & typed]
+            others = [
+                letter for letter in _WHOLE * is_integer_valued(value) + _REAL if not {letter, letter.upper()} & typed
+            ]
             if not (free := [letter for letter in own + others if letter not in self.stand_ins.values()]):
                 raise SymdiceError("these dice have too many letters")
             self.stand_ins[value] = free[0]

@@ -142,7 +142,7 @@ def _binomial_digits(n: float, k: float) -> float:
     return min(_falling_digits(n, k), _falling_digits(n, abs(n - k) + 1), (n + k) * math.log10(2))
 
 
-class Function(NamedTuple):
+class NamedFunction(NamedTuple):
     """`usage` shows its arguments, and `counts` says how many it may have."""
 
     usage: str
@@ -153,39 +153,39 @@ class Function(NamedTuple):
 _floor, _log = _exact(sympy.floor), _exact(sympy.log)
 _SEVERAL = range(1, 1000)
 _SPELLINGS = {  # all the names of each function, of which the first is the one that is listed
-    "abs": Function("x", _exact(sympy.Abs)),
-    "sign sgn": Function("x", _exact(sympy.sign)),
-    "floor": Function("x", _floor),
-    "ceil ceiling": Function("x", _exact(sympy.ceiling)),
-    "round": Function("x", lambda x: _floor(x + sympy.S.Half)),
-    "mod": Function("n, m", _exact(sympy.Mod), (2,)),
-    "min": Function("a, b", _exact(sympy.Min), _SEVERAL),
-    "max": Function("a, b", _exact(sympy.Max), _SEVERAL),
-    "sqrt √": Function("x", lambda x: power(x, sympy.S.Half)),
-    "cbrt ∛": Function("x", lambda x: _root(x, sympy.Integer(3))),
-    "root": Function("x, n", _root, (2,)),
-    "exp": Function("x", lambda x: power(sympy.E, x)),
-    "ln": Function("x", _log),
-    "log": Function("x, base", _logarithm, (1, 2)),
-    **{f"log{base}": Function("x", partial(_logarithm, base=sympy.Integer(base))) for base in (2, 10)},
-    **{name: Function("x", _exact(getattr(sympy, name))) for name in ("sin", "cos", "tan", "cot", "sec", "csc")},
-    **{f"a{name} arc{name}": Function("x", _exact(getattr(sympy, f"a{name}"))) for name in ("sin", "cos", "tan")},
-    **{name: Function("x", _exact(getattr(sympy, name), lambda x: x / 2)) for name in ("sinh", "cosh", "tanh")},
-    "factorial": Function("n", _exact(sympy.factorial, _factorial_digits)),
-    "factorial2": Function("n", _exact(sympy.factorial2, lambda n: _factorial_digits(n) / 2)),
-    "gamma": Function("x", _exact(sympy.gamma, _factorial_digits)),
-    "C binomial binom comb choose ncr": Function("n, k", _exact(sympy.binomial, _binomial_digits), (2,)),
-    "perm P npr ff fallingfactorial": Function("n, k", _exact(sympy.ff, _falling_digits), (2,)),
-    "rf risingfactorial": Function("x, k", _exact(sympy.rf, _falling_digits), (2,)),
-    "H harmonic": Function("n", _exact(sympy.harmonic, lambda n, order=1: n * order / 2), (1, 2)),
-    "fib fibonacci": Function("n", _exact(sympy.fibonacci, lambda n: n / 4)),
-    "lucas": Function("n", _exact(sympy.lucas, lambda n: n / 4)),
-    "catalan": Function("n", _exact(sympy.catalan, _factorial_digits)),
-    "erf": Function("x", _exact(sympy.erf)),
-    "zeta": Function("s", _exact(sympy.zeta, lambda s: s * s / 10)),
-    "ways": Function("n, m, s", lambda n, m, s: expression(ways(n, m, s)), (3,)),
-    "KroneckerDelta": Function("i, j", _exact(sympy.KroneckerDelta), (2,)),
-    "CRootOf": Function("x^5 - x - 1, 0", lambda x, index: sympy.CRootOf(_polynomial(x), index), (2,)),
+    "abs": NamedFunction("x", _exact(sympy.Abs)),
+    "sign sgn": NamedFunction("x", _exact(sympy.sign)),
+    "floor": NamedFunction("x", _floor),
+    "ceil ceiling": NamedFunction("x", _exact(sympy.ceiling)),
+    "round": NamedFunction("x", lambda x: _floor(x + sympy.S.Half)),
+    "mod": NamedFunction("n, m", _exact(sympy.Mod), (2,)),
+    "min": NamedFunction("a, b", _exact(sympy.Min), _SEVERAL),
+    "max": NamedFunction("a, b", _exact(sympy.Max), _SEVERAL),
+    "sqrt √": NamedFunction("x", lambda x: power(x, sympy.S.Half)),
+    "cbrt ∛": NamedFunction("x", lambda x: _root(x, sympy.Integer(3))),
+    "root": NamedFunction("x, n", _root, (2,)),
+    "exp": NamedFunction("x", lambda x: power(sympy.E, x)),
+    "ln": NamedFunction("x", _log),
+    "log": NamedFunction("x, base", _logarithm, (1, 2)),
+    **{f"log{base}": NamedFunction("x", partial(_logarithm, base=sympy.Integer(base))) for base in (2, 10)},
+    **{name: NamedFunction("x", _exact(getattr(sympy, name))) for name in ("sin", "cos", "tan", "cot", "sec", "csc")},
+    **{f"a{name} arc{name}": NamedFunction("x", _exact(getattr(sympy, f"a{name}"))) for name in ("sin", "cos", "tan")},
+    **{name: NamedFunction("x", _exact(getattr(sympy, name), lambda x: x / 2)) for name in ("sinh", "cosh", "tanh")},
+    "factorial": NamedFunction("n", _exact(sympy.factorial, _factorial_digits)),
+    "factorial2": NamedFunction("n", _exact(sympy.factorial2, lambda n: _factorial_digits(n) / 2)),
+    "gamma": NamedFunction("x", _exact(sympy.gamma, _factorial_digits)),
+    "C binomial binom comb choose ncr": NamedFunction("n, k", _exact(sympy.binomial, _binomial_digits), (2,)),
+    "perm P npr ff fallingfactorial": NamedFunction("n, k", _exact(sympy.ff, _falling_digits), (2,)),
+    "rf risingfactorial": NamedFunction("x, k", _exact(sympy.rf, _falling_digits), (2,)),
+    "H harmonic": NamedFunction("n", _exact(sympy.harmonic, lambda n, order=1: n * order / 2), (1, 2)),
+    "fib fibonacci": NamedFunction("n", _exact(sympy.fibonacci, lambda n: n / 4)),
+    "lucas": NamedFunction("n", _exact(sympy.lucas, lambda n: n / 4)),
+    "catalan": NamedFunction("n", _exact(sympy.catalan, _factorial_digits)),
+    "erf": NamedFunction("x", _exact(sympy.erf)),
+    "zeta": NamedFunction("s", _exact(sympy.zeta, lambda s: s * s / 10)),
+    "ways": NamedFunction("n, m, s", lambda n, m, s: expression(ways(n, m, s)), (3,)),
+    "KroneckerDelta": NamedFunction("i, j", _exact(sympy.KroneckerDelta), (2,)),
+    "CRootOf": NamedFunction("x^5 - x - 1, 0", lambda x, index: sympy.CRootOf(_polynomial(x), index), (2,)),
 }
 
 

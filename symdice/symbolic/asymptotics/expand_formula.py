@@ -7,7 +7,7 @@ from functools import reduce
 import sympy
 from sympy import Basic, Expr, factorial
 
-from symdice.algebra.field import Scalar, share
+from symdice.algebra.field import Scalar, quotient
 from symdice.caching import cached
 from symdice.costs import TERM, capped
 from symdice.errors import SymdiceError
@@ -54,7 +54,7 @@ _REWRITTEN: dict[type, Callable[..., Expr]] = {
 }
 
 
-class Reader(Path):
+class Expander(Path):
     @cached
     def _known(self) -> dict[Expr, Expansion]:
         return {}
@@ -135,7 +135,7 @@ class Reader(Path):
         if not self.is_whole(exponent):
             raise self.refusal(exponent, "is the exponent of a negative number, but may not be whole")
         try:
-            rest, wave = self.modulo_one(exponent / 2), share(1, 1)
+            rest, wave = self.modulo_one(exponent / 2), quotient(1, 1)
         except Periodic:
             rest = self.modulo_one((exponent - self.t) / 2)
             wave = self.constants.wave(sympy.S.NegativeOne ** self.in_n(self.t), 2, alternates=True)
@@ -232,22 +232,22 @@ class Reader(Path):
         return small.in_series((c * slope for c, slope in zip(over_factorials(), slopes)), 2 * self.arithmetic.size)
 
 
-_RULES: dict[type | tuple[type, ...], Callable[[Reader, Expr], Expansion]] = {
+_RULES: dict[type | tuple[type, ...], Callable[[Expander, Expr], Expansion]] = {
     sympy.Add: lambda reader, node: reader.arithmetic.total(map(reader.expand, node.args)),
-    sympy.Mul: Reader._product,
-    (sympy.Pow, sympy.exp): Reader._power,
-    sympy.log: Reader._logarithm,
-    sympy.factorial: Reader._factorial,
-    sympy.factorial2: Reader._double_factorial,
-    sympy.binomial: Reader._binomial,
-    sympy.harmonic: Reader._harmonic,
-    sympy.polygamma: Reader._polygamma,
-    (sympy.floor, sympy.ceiling, sympy.Mod): Reader._rounded,
-    (sympy.Min, sympy.Max): Reader._extreme,
+    sympy.Mul: Expander._product,
+    (sympy.Pow, sympy.exp): Expander._power,
+    sympy.log: Expander._logarithm,
+    sympy.factorial: Expander._factorial,
+    sympy.factorial2: Expander._double_factorial,
+    sympy.binomial: Expander._binomial,
+    sympy.harmonic: Expander._harmonic,
+    sympy.polygamma: Expander._polygamma,
+    (sympy.floor, sympy.ceiling, sympy.Mod): Expander._rounded,
+    (sympy.Min, sympy.Max): Expander._extreme,
     sympy.Abs: lambda reader, node: reader.expand(node.args[0]) * reader.sign(node.args[0]),
     sympy.sign: lambda reader, node: reader.arithmetic.constant(reader.sign(node.args[0])),
-    (sympy.sin, sympy.cos): Reader._circular,
-    sympy.Piecewise: Reader._piecewise,
+    (sympy.sin, sympy.cos): Expander._circular,
+    sympy.Piecewise: Expander._piecewise,
     sympy.RootSum: root_powers.over_roots,
     (sympy.Sum, sympy.Product): sum_methods.of_loop,
 }

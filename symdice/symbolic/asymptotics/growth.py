@@ -10,7 +10,7 @@ from symdice.algebra import elements
 from symdice.algebra.field import ZERO, Element, Generator, Scalar
 from symdice.algebra.scalars import brief
 from symdice.symbolic.asymptotics.leading_constants import NoExpansion, Periodic, by_powers
-from symdice.symbolic.asymptotics.truncated_series import LINEAR, Arithmetic, Expansion, scale_of
+from symdice.symbolic.asymptotics.truncated_series import LINEAR, Expansion, SeriesArithmetic, scale_of
 from symdice.symbolic.expressions.assumptions import Opaque
 from symdice.symbolic.expressions.elementary import expression
 from symdice.symbolic.expressions.from_sympy import element
@@ -23,7 +23,9 @@ def generator_of(symbol: Symbol) -> Generator:
 class Path(ABC):
     """n = modulus·t + residue. Formulas are read in t, and their expansions are in n."""
 
-    def __init__(self, arithmetic: Arithmetic, n: Symbol, whole: bool, modulus: int = 1, residue: int = 0) -> None:
+    def __init__(
+        self, arithmetic: SeriesArithmetic, n: Symbol, whole: bool, modulus: int = 1, residue: int = 0
+    ) -> None:
         self.arithmetic, self.constants, self.meter = arithmetic, arithmetic.constants, arithmetic.meter
         self.n, self.whole, self.modulus, self.residue = n, whole, modulus, residue
         self.t = n if modulus == 1 else sympy.Dummy("n")

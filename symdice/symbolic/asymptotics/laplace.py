@@ -12,7 +12,7 @@ from typing import TypeAlias
 import sympy
 
 from symdice.algebra import balls, elements
-from symdice.algebra.field import ONE, ZERO, Element, Generator, Scalar, Weight, bits_of, share, total
+from symdice.algebra.field import ONE, ZERO, Element, Generator, Scalar, Weight, bits_of, quotient, total
 from symdice.budget import Meter, require
 from symdice.costs import CALL, capped
 from symdice.symbolic.asymptotics.leading_constants import Constants, by_powers
@@ -77,8 +77,8 @@ def corrections(f: Series, g: Series, n: Expansion, count: int, pole: int = 0) -
     shape, spread = logarithm(f[2:], meter), -1 / (2 * f[2])
 
     def term(j: int) -> Scalar:
-        power = exponential([c * share(-2 * j - 1, 2) for c in shape[: 2 * j + pole + 1]], meter)
-        moment = share(math.prod(range(1, 2 * j, 2)), math.prod(range(-1, 2 * j, -2)))
+        power = exponential([c * quotient(-2 * j - 1, 2) for c in shape[: 2 * j + pole + 1]], meter)
+        moment = quotient(math.prod(range(1, 2 * j, 2)), math.prod(range(-1, 2 * j, -2)))
         return moment * spread**j * _convolved(g, power, 2 * j + pole, meter)
 
     return (n**-1).in_series(map(term, range(first, first + count)), count) * n**-first

@@ -12,7 +12,7 @@ import sympy
 from sympy import Expr
 
 from symdice.algebra import elements
-from symdice.algebra.field import ONE, Scalar, product, share
+from symdice.algebra.field import ONE, Scalar, product, quotient
 from symdice.symbolic.asymptotics import laplace
 from symdice.symbolic.asymptotics.gamma_terms import Gamma, Summand
 from symdice.symbolic.asymptotics.growth import Path, generator_of
@@ -21,7 +21,7 @@ from symdice.symbolic.asymptotics.laplace import Series
 from symdice.symbolic.asymptotics.leading_constants import NoExpansion, by_powers
 from symdice.symbolic.asymptotics.stirling_series import bernoulli
 from symdice.symbolic.asymptotics.truncated_series import Expansion
-from symdice.symbolic.expressions.elementary import expression, letters_of
+from symdice.symbolic.expressions.elementary import expression, free_symbols
 from symdice.symbolic.expressions.from_sympy import element
 
 
@@ -63,8 +63,8 @@ def _peak(summand: Summand, low: Scalar, high: Scalar | None) -> Scalar:
         )
     step = summand.ratio * product((g.a + g.b * element(summand.k)) ** (g.b * g.power) for g in summand.gammas if g.b)
     equation = elements.sides(step - 1)[0]
-    degrees = [len(by_powers(part, index)) - 1 for part, _ in elements.factors(equation)[1] if letters_of(part)]
-    if max(degrees, default=0) > 1 and letters_of(equation) != {summand.k}:
+    degrees = [len(by_powers(part, index)) - 1 for part, _ in elements.factors(equation)[1] if free_symbols(part)]
+    if max(degrees, default=0) > 1 and free_symbols(equation) != {summand.k}:
         raise NoExpansion("the place of its peak has no formula in the other letters; put in numbers for them")
     roots = laplace.real_roots(equation, index, known) if equation else []
     inside = [x for x in roots if known.sign(x - low) > 0 and (high is None or known.sign(high - x) > 0)]
@@ -86,14 +86,14 @@ def _stirling(path: Path, gammas: Sequence[Gamma], peak: Scalar, count: int) -> 
         size = a + b * peak
         logs = laplace.logarithm(laplace.padded([size, ONE * b], length), meter)
         phases.append((ONE * power, laplace.multiplied(logs, [size, ONE * b], meter)))
-        orders[0].append((power * (c - share(1, 2)), logs))
+        orders[0].append((power * (c - quotient(1, 2)), logs))
         for j in range(1, count):
             weight = -power * _bernoulli_polynomial(j + 1, c) / (j * (j + 1) * (-size) ** j)
             orders[j].append((weight, laplace.exponential([-j * x for x in logs], meter)))
     logarithms = [laplace.combined(order, length) for order in orders]
     amplitudes = [laplace.exponential(logarithms[0], meter)]
     for j in range(1, count):
-        parts = [(share(i, j), laplace.multiplied(logarithms[i], amplitudes[j - i], meter)) for i in range(1, j + 1)]
+        parts = [(quotient(i, j), laplace.multiplied(logarithms[i], amplitudes[j - i], meter)) for i in range(1, j + 1)]
         amplitudes.append(laplace.combined(parts, length))
     return laplace.combined(phases, length), amplitudes
 
@@ -104,7 +104,7 @@ def _height(path: Path, gammas: Sequence[Gamma], peak: Scalar) -> Expansion:
     for a, b, c, power in gammas:
         # The parts b·k·log(a + bα) add up to −k·log z, by the equation of the peak.
         log_size = known.log(a + b * peak)
-        logs.append((steps * a + c - share(1, 2)) * (steps.log() + log_size) * power)
+        logs.append((steps * a + c - quotient(1, 2)) * (steps.log() + log_size) * power)
         logs.append((steps * -a + known.log(2 * element(sympy.pi)) / 2) * power)
     return path.arithmetic.total(logs).exp()
 
@@ -128,5 +128,5 @@ def of_sum(path: Path, term: Expr, limits: Limits) -> Expansion:
             integrals.append(path.arithmetic.total(parts) * path.expand(expression(c) * path.t**degree))
         power = laplace.multiplied(power, [peak, ONE], path.meter)
     outer = sympy.Mul(summand.outer, *(sympy.gamma(g.at(path.t, sympy.S.Zero)) ** g.power for g in fixed))
-    width = (path.steps * (-element(sympy.pi) / f[2])) ** share(1, 2)
+    width = (path.steps * (-element(sympy.pi) / f[2])) ** quotient(1, 2)
     return path.expand(outer) * _height(path, gammas, peak) * width * path.arithmetic.total(integrals)

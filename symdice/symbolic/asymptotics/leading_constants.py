@@ -13,13 +13,13 @@ from sympy import Expr, Symbol
 
 from symdice.algebra import elements
 from symdice.algebra.elements import Powers, generators, variable
-from symdice.algebra.field import ONE, ZERO, Element, Generator, Scalar, bits_of, product, share, total
+from symdice.algebra.field import ONE, ZERO, Element, Generator, Scalar, bits_of, product, quotient, total
 from symdice.algebra.scalars import brief
 from symdice.budget import require
 from symdice.costs import capped, multiplication
 from symdice.errors import SymdiceError
 from symdice.symbolic.expressions import constants
-from symdice.symbolic.expressions.elementary import expression, letters_of
+from symdice.symbolic.expressions.elementary import expression, free_symbols
 from symdice.symbolic.expressions.from_sympy import element
 from symdice.symbolic.expressions.substitute import evaluate
 from symdice.verification import prove
@@ -132,7 +132,7 @@ class Constants:
         primes = sympy.factorrat(abs(expression(rational)), limit=1000)
         if any(self.known_sign(part) is None for part, _ in parts):
             return self._log_of_atom(value * self.sign(value))
-        atoms = [(share(int(prime), 1), int(n)) for prime, n in primes.items()]
+        atoms = [(quotient(int(prime), 1), int(n)) for prime, n in primes.items()]
         return total(n * self._log_of_atom(atom * self.sign(atom)) for atom, n in atoms + parts)
 
     def log_of_size(self, value: Expr) -> Scalar:
@@ -192,14 +192,14 @@ class Constants:
         if not (value := self.normal(value)):
             return True
         used = generators(value)
-        return len(used) > 1 and elements.size(value) > 2 and not letters_of(value) and bool(constants.is_zero(value))
+        return len(used) > 1 and elements.size(value) > 2 and not free_symbols(value) and bool(constants.is_zero(value))
 
     def sign(self, value: Scalar) -> int:
         """The sign that it has all over the domain."""
         if (found := self.known_sign(self.steady(value))) is not None:
             return found
         shown = brief(self._culprit(self.normal(value)))
-        if not letters_of(value):
+        if not free_symbols(value):
             raise NoExpansion(f"the expansion depends on the sign of {shown}, which is not known")
         raise NoExpansion(
             f"the expansion depends on the sign of {shown}, which is not known for {self.domain}; "
@@ -251,7 +251,7 @@ class Constants:
         if self._with_pole(value) is not None:
             return None
         ways: list[Callable[[Scalar], int | None]] = [self._by_factors, self._by_exponential, self._by_proof]
-        if not letters_of(value):
+        if not free_symbols(value):
             ways = [constants.sign, self._by_exponential]
         return next((found for way in ways if (found := way(value)) is not None), None)
 
@@ -312,7 +312,7 @@ class Constants:
         """The factors of a coefficient that may make it 0 somewhere in the domain. Those with waves are left out."""
         if self.known_sign(value):
             return []
-        if not letters_of(value):
+        if not free_symbols(value):
             return [] if self.waves(value) or constants.is_zero(value) is False else [expression(value)]
         parts = [(part, n) for part, n in _factors(self.normal(value))[1] if not self.waves(part)]
         return [expression(part) ** (1 if n > 0 else -1) for part, n in parts if self._may_vanish(part, n)]
@@ -357,7 +357,7 @@ def _rationalised(value: Scalar) -> Scalar:
     rational, parts = _factors(bottom)
     above, below = top / rational, ONE
     for part, times in parts:
-        for root in generators(part) if not letters_of(part) else ():
+        for root in generators(part) if not free_symbols(part) else ():
             if (
                 root.minimal[1:] == (0, 1)
                 and (conjugate := elements.replaced(part, {root: -variable(root)}.get)) * part

@@ -11,9 +11,9 @@ from sympy import Expr, Symbol
 from symdice.algebra.scalars import brief
 from symdice.budget import Meter
 from symdice.errors import SymdiceError
-from symdice.symbolic.asymptotics.expand_formula import Reader
+from symdice.symbolic.asymptotics.expand_formula import Expander
 from symdice.symbolic.asymptotics.leading_constants import Constants, NoExpansion, Periodic
-from symdice.symbolic.asymptotics.truncated_series import Arithmetic, TooShort
+from symdice.symbolic.asymptotics.truncated_series import SeriesArithmetic, TooShort
 from symdice.verification import spot_checks
 from symdice.verification.compare import satisfies
 from symdice.verification.domains import Case, Domain
@@ -26,7 +26,7 @@ _MOST_CHECKED = 24  # estimates
 _MOST_CANCELLED = 12  # terms
 
 
-class Class(NamedTuple, Generic[T]):
+class ResidueClass(NamedTuple, Generic[T]):
     """What was found for the n with this residue."""
 
     modulus: int
@@ -67,7 +67,7 @@ class Growth:
         for estimate in itertools.islice(estimates, _MOST_CHECKED):
             spot_checks.check_expansion(estimate, self.n, Domain(others, self.constants.domain.conditions), admits)
 
-    def classes(self, ask: Callable[[Reader, bool], T], size: int) -> list[Class[T]]:
+    def classes(self, ask: Callable[[Expander, bool], T], size: int) -> list[ResidueClass[T]]:
         """`ask` raises `TooShort` for longer series, and is told when there will be no longer ones."""
         try:
             found = list(self._split(ask, size, *_PARITIES.get(self.span.fact, (1, 0))))
@@ -81,14 +81,16 @@ class Growth:
             raise SymdiceError(f"the conditions leave no large value for {self.n}")
         return found
 
-    def _split(self, ask: Callable[[Reader, bool], T], size: int, modulus: int, residue: int) -> Iterator[Class[T]]:
+    def _split(
+        self, ask: Callable[[Expander, bool], T], size: int, modulus: int, residue: int
+    ) -> Iterator[ResidueClass[T]]:
         try:
             for more in (0, 2, 6, _MOST_CANCELLED):
-                arithmetic = Arithmetic(self.constants, size + more, self.meter)
-                reader = Reader(arithmetic, self.n, self.span.whole, modulus, residue)
+                arithmetic = SeriesArithmetic(self.constants, size + more, self.meter)
+                reader = Expander(arithmetic, self.n, self.span.whole, modulus, residue)
                 try:
                     if all(reader.holds(reader.in_t(condition)) for condition in self.conditions):
-                        yield Class(modulus, residue, ask(reader, more == _MOST_CANCELLED))
+                        yield ResidueClass(modulus, residue, ask(reader, more == _MOST_CANCELLED))
                     return
                 except TooShort:
                     if more == _MOST_CANCELLED:

@@ -11,7 +11,7 @@ import sympy
 from sympy import Expr
 
 from symdice.algebra import balls
-from symdice.algebra.field import Element, share
+from symdice.algebra.field import Element, quotient
 from symdice.costs import TERM, capped
 from symdice.symbolic.asymptotics.growth import Path
 from symdice.symbolic.asymptotics.truncated_series import Expansion
@@ -32,7 +32,7 @@ def complex_power(path: Path, base: Expr, exponent: Expr) -> Expansion:
     angle = sympy.arg(base) / (2 * sympy.pi) if not base.has(sympy.CRootOf) else None
     start = element(base) ** int(expression(line[1]))
     period = int((angle * expression(line[0])).q) if angle is not None and angle.is_Rational else None
-    wave = share(1, 1) if period == 1 else path.constants.wave(turn ** path.in_n(steps), period)
+    wave = quotient(1, 1) if period == 1 else path.constants.wave(turn ** path.in_n(steps), period)
     return (path.expand(steps) * (path.constants.log(square) / 2)).exp() * (start * wave)
 
 

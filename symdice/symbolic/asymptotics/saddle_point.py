@@ -14,7 +14,7 @@ import sympy
 from sympy import Expr
 
 from symdice.algebra import balls, elements
-from symdice.algebra.field import ONE, ZERO, Element, Generator, Scalar, product, share, total
+from symdice.algebra.field import ONE, ZERO, Element, Generator, Scalar, product, quotient, total
 from symdice.symbolic.asymptotics import laplace
 from symdice.symbolic.asymptotics.growth import Path
 from symdice.symbolic.asymptotics.laplace import Series, value_at
@@ -74,7 +74,7 @@ class _Integrand(NamedTuple):
     slope: int
     offset: Scalar
     powers: Sequence[_Power]
-    top: Scalar = ONE
+    numerator: Scalar = ONE
     runs: Sequence[_Run] = ()
 
     def reflected(self, path: Path) -> tuple[Expr, "_Integrand"]:
@@ -172,7 +172,7 @@ def _is_positive(path: Path, integrand: _Integrand) -> bool:
 
 
 def _coefficient(path: Path, integrand: _Integrand) -> Expansion:
-    if integrand.slope > 0 or not integrand.top:
+    if integrand.slope > 0 or not integrand.numerator:
         return path.arithmetic.constant(0)
     if integrand.slope == 0:
         return path.expand(_fixed_coefficient(path, integrand))
@@ -214,13 +214,13 @@ def _index(offset: Scalar) -> int:
 
 def _fixed_coefficient(path: Path, integrand: _Integrand) -> Expr:
     powers = [(_row(p.base), _exponent(path, p.slope, p.offset)) for p in integrand.powers]
-    return _exact_term(path, powers, _row(integrand.top), _index(-integrand.offset))
+    return _exact_term(path, powers, _row(integrand.numerator), _index(-integrand.offset))
 
 
 def _at_infinity(path: Path, integrand: _Integrand) -> Expr:
     """The constant term of the series in 1/x."""
     powers = [(_row(p.base)[::-1], _exponent(path, p.slope, p.offset)) for p in integrand.powers]
-    top = _row(integrand.top)[::-1]
+    top = _row(integrand.numerator)[::-1]
     degree = total((len(_row(p.base)) - 1) * p.offset for p in integrand.powers) + len(top) - 1
     return _exact_term(path, powers, top, _index(integrand.offset + degree))
 
@@ -243,7 +243,7 @@ def _residue(path: Path, integrand: _Integrand, pole: Scalar, order: int) -> Exp
             path.constants.require_nonzero(series[0])
         powers.append((series[int(base == pole) :], _exponent(path, slope, offset)))
     powers += [(run.about_one(path, order), _exponent(path, run.slope, run.offset)) for run in integrand.runs]
-    return _exact_term(path, powers, _about(_row(integrand.top), root, order), order - 1)
+    return _exact_term(path, powers, _about(_row(integrand.numerator), root, order), order - 1)
 
 
 def _section(path: Path, integrand: _Integrand, stride: int) -> _Integrand:
@@ -253,7 +253,7 @@ def _section(path: Path, integrand: _Integrand, stride: int) -> _Integrand:
     offsets = [_whole(value) for value in (integrand.offset, *(p.offset for p in integrand.powers))]
     if None in offsets:
         raise NoExpansion(f"the totals go in steps of {stride}, so the answer depends on a letter's remainder")
-    top, exponents = integrand.top, dict[Scalar, tuple[int, Scalar]]()
+    top, exponents = integrand.numerator, dict[Scalar, tuple[int, Scalar]]()
     for (base, slope, offset), whole in zip(integrand.powers, offsets[1:]):
         assert whole is not None
         # The norm is the product of the base over all the rotations of x, and a power of one irreducible polynomial.
@@ -266,7 +266,7 @@ def _section(path: Path, integrand: _Integrand, stride: int) -> _Integrand:
     shift, first = divmod(-_index(integrand.offset), stride)
     powers = [_Power(part, slope, offset) for part, (slope, offset) in exponents.items()]
     top = _polynomial([ZERO, *_row(top)[first::stride]]) / _x
-    return _Integrand(integrand.slope // stride, share(-shift, 1), powers, top)
+    return _Integrand(integrand.slope // stride, quotient(-shift, 1), powers, top)
 
 
 def _saddle(path: Path, integrand: _Integrand, bottoms: Sequence[Scalar]) -> Scalar:
@@ -283,7 +283,7 @@ def _share_inside(path: Path, pole: Scalar, saddle: Scalar) -> Scalar:
     if len(row := _row(pole)) == 2:
         root = -1 / row[1]
         side = path.constants.sign(root)
-        return share(1 + path.constants.sign(saddle - side * root), 2)
+        return quotient(1 + path.constants.sign(saddle - side * root), 2)
     if any(isinstance(c, Element) for c in row) or expression(saddle).free_symbols:
         return ONE
     with balls.precision(128):
@@ -295,7 +295,7 @@ def _is_symmetric(integrand: _Integrand) -> bool:
     """Whether 1/x for x changes it only by a sign and a power of x, and it has no pole but at 1."""
     others = [p for p in integrand.powers if p.base != 1 - _x]
     is_polynomial = all(p.slope >= 0 for p in others) and all(base == 1 - _x for base, _ in integrand.poles())
-    return is_polynomial and integrand.top == 1 and all(_row(p.base) == _row(p.base)[::-1] for p in others)
+    return is_polynomial and integrand.numerator == 1 and all(_row(p.base) == _row(p.base)[::-1] for p in others)
 
 
 def _through_saddle(path: Path, integrand: _Integrand, saddle: Scalar) -> Expansion:
@@ -326,7 +326,9 @@ def _through_saddle(path: Path, integrand: _Integrand, saddle: Scalar) -> Expans
     if saddle == 1 and pole % 2 and not laplace.combined(fixed, 2)[1] and _is_symmetric(integrand):
         return path.arithmetic.constant(0)  # an odd function, as for the lower half of the totals
     g = laplace.exponential(laplace.combined(fixed, length), path.meter)
-    g = laplace.multiplied([*[ZERO] * -pole, *g][:length], _about(_row(integrand.top), saddle, length), path.meter)
+    g = laplace.multiplied(
+        [*[ZERO] * -pole, *g][:length], _about(_row(integrand.numerator), saddle, length), path.meter
+    )
     height = (path.steps * known.log(rate)).exp() * size
-    width = (path.steps * (4 * element(sympy.pi) * f[2])) ** share(-1, 2)
+    width = (path.steps * (4 * element(sympy.pi) * f[2])) ** quotient(-1, 2)
     return height * width * laplace.corrections(f, g, path.steps, count, max(pole, 0))

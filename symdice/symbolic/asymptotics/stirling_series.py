@@ -10,20 +10,20 @@ from collections.abc import Iterator
 import sympy
 from sympy import Expr
 
-from symdice.algebra.field import Scalar, product, share
+from symdice.algebra.field import Scalar, product, quotient
 from symdice.symbolic.asymptotics.truncated_series import Expansion
 from symdice.symbolic.expressions.from_sympy import element
 
 
 def bernoulli(k: int) -> Scalar:
     """With B₁ = −1/2."""
-    return share(-1, 2) if k == 1 else element(sympy.bernoulli(k))
+    return quotient(-1, 2) if k == 1 else element(sympy.bernoulli(k))
 
 
 def log_factorial(x: Expansion) -> Expansion:
     inverse, constant = x**-1, x.constants.log(2 * element(sympy.pi)) / 2
     series = (bernoulli(k) / (k * (k - 1)) for k in itertools.count(2, 2))
-    return (x + share(1, 2)) * x.log() - x + constant + (inverse**2).in_series(series) * inverse
+    return (x + quotient(1, 2)) * x.log() - x + constant + (inverse**2).in_series(series) * inverse
 
 
 def harmonic(x: Expansion, order: Expr) -> Expansion:
@@ -35,7 +35,7 @@ def harmonic(x: Expansion, order: Expr) -> Expansion:
             yield -bernoulli(k) / math.factorial(k) * product(s + j for j in range(k - 1))
 
     def ends(count: int | None = None) -> Expansion:
-        return ((inverse**2).in_series(series(), count) * inverse + share(1, 2)) * x**-s
+        return ((inverse**2).in_series(series(), count) * inverse + quotient(1, 2)) * x**-s
 
     if order.free_symbols and x.constants.proves(order, "<="):
         # Where the constant stands among the powers depends on the letters, so the series stops above it.

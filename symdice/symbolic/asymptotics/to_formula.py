@@ -9,8 +9,8 @@ from sympy import Add, Expr, Mul, Symbol
 from symdice.algebra import elements
 from symdice.algebra.field import ONE, Element, Scalar, total
 from symdice.symbolic.asymptotics.leading_constants import Constants
-from symdice.symbolic.asymptotics.truncated_series import LINEAR, LOGARITHMS, Expansion, Level, Scale, Term, times
-from symdice.symbolic.expressions.elementary import expression, letters_of
+from symdice.symbolic.asymptotics.truncated_series import LINEAR, LOGARITHMS, Expansion, Level, Scale, ScaledTerm, times
+from symdice.symbolic.expressions.elementary import expression, free_symbols
 
 
 def _square_root(square: Scalar) -> Expr:
@@ -34,7 +34,7 @@ def _nested_roots(value: Scalar) -> list[Expr]:
 
 def _constant(value: Scalar, constants: Constants) -> Expr:
     """Under one root if it has several, and with the factors that all its terms share set before them."""
-    if letters_of(value):
+    if free_symbols(value):
         return expression(value)
     side = constants.known_sign(value) if _nested_roots(value) else None
     if side and not _nested_roots(square := constants.normal(value * value)):
@@ -72,7 +72,7 @@ def _in_letters(value: Scalar) -> bool:
     return all(isinstance(generator.name, Symbol) for generator in elements.generators(value))
 
 
-def _group(terms: Sequence[Term], n: Symbol, constants: Constants) -> Expr:
+def _group(terms: Sequence[ScaledTerm], n: Symbol, constants: Constants) -> Expr:
     scale, lead = terms[0]
     signs = {wave: ONE for wave in constants.waves(lead) if wave.minimal}
     is_product = len(elements.grouped(lead, signs.__contains__)) == 1
@@ -97,15 +97,15 @@ def _with_signs(term: Expr) -> Expr:
     return term
 
 
-def written_rest(expansion: Expansion, kept: Sequence[Term], n: Symbol) -> Expr | None:
+def written_rest(expansion: Expansion, kept: Sequence[ScaledTerm], n: Symbol) -> Expr | None:
     """The scale of what an expansion has beyond the terms that are kept, or None if it has no more."""
     last = expansion.terms.index(kept[-1]) if kept else len(expansion.terms)
     scale = next((term.scale for term in expansion.terms[last + 1 :]), expansion.error)
     return None if scale is None else written_scale(scale, n, expansion.constants)
 
 
-def written(terms: Sequence[Term], n: Symbol, constants: Constants) -> Expr:
-    groups: list[list[Term]] = []
+def written(terms: Sequence[ScaledTerm], n: Symbol, constants: Constants) -> Expr:
+    groups: list[list[ScaledTerm]] = []
     for term in terms:
         group = next((group for group in groups if _is_plain(times(term.scale, group[0].scale, -1))), None)
         if group is None:

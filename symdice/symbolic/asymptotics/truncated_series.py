@@ -14,7 +14,7 @@ from functools import cmp_to_key
 from typing import NamedTuple, TypeAlias
 
 from symdice.algebra import elements
-from symdice.algebra.field import ONE, ZERO, Element, Scalar, Weight, bits_of, share, to_flint
+from symdice.algebra.field import ONE, ZERO, Element, Scalar, Weight, bits_of, quotient, to_flint
 from symdice.algebra.scalars import fraction
 from symdice.budget import Meter
 from symdice.costs import CALL
@@ -54,12 +54,12 @@ def _level_of(scale: Scale) -> Level:
     return tuple(fraction(exponents.get(log, ZERO)) for log in LOGARITHMS)  # type: ignore[arg-type]
 
 
-class Term(NamedTuple):
+class ScaledTerm(NamedTuple):
     scale: Scale
     coefficient: Scalar
 
 
-class Arithmetic:
+class SeriesArithmetic:
     """The setting of a computation, in which every infinite series is taken to about `size` terms."""
 
     def __init__(self, constants: Constants, size: int, meter: Meter) -> None:
@@ -74,9 +74,9 @@ class Arithmetic:
         return next(filter(None, signs), 0)
 
     def constant(self, value: Weight, scale: Scale = UNIT) -> Expansion:
-        return self.made([Term(scale, ONE * value)])
+        return self.made([ScaledTerm(scale, ONE * value)])
 
-    def made(self, terms: Iterable[Term], errors: Iterable[Scale | None] = ()) -> Expansion:
+    def made(self, terms: Iterable[ScaledTerm], errors: Iterable[Scale | None] = ()) -> Expansion:
         """The sum of terms and errors, in any order."""
         error = min((scale for scale in errors if scale is not None), key=self._descending, default=None)
         alike: dict[Scale, list[Scalar]] = {}
@@ -84,7 +84,7 @@ class Arithmetic:
             self.meter.charge((20 + bits_of(coefficient) / 50) * CALL)
             alike.setdefault(scale, []).append(coefficient)
         scales = (scale for scale, cs in alike.items() if sum(cs) and (error is None or self.compare(scale, error) > 0))
-        kept: list[Term] = []
+        kept: list[ScaledTerm] = []
         for _, equal in itertools.groupby(sorted(scales, key=self._descending), self._descending):
             scale, *others = equal
             coefficient = self.constants.normal(sum((c for each in (scale, *others) for c in alike[each]), ZERO))
@@ -92,7 +92,7 @@ class Arithmetic:
                 continue
             if len(kept) == self.size + _SPARE:
                 return Expansion(self, kept, scale)
-            kept.append(Term(scale, coefficient))
+            kept.append(ScaledTerm(scale, coefficient))
         return Expansion(self, kept, error)
 
     def total(self, parts: Iterable[Expansion]) -> Expansion:
@@ -103,7 +103,7 @@ class Arithmetic:
 class Expansion:
     """`terms` descend, and are all above the `error`, which is None if they are exact."""
 
-    def __init__(self, arithmetic: Arithmetic, terms: Sequence[Term], error: Scale | None) -> None:
+    def __init__(self, arithmetic: SeriesArithmetic, terms: Sequence[ScaledTerm], error: Scale | None) -> None:
         self.arithmetic, self.constants, self.terms, self.error = arithmetic, arithmetic.constants, terms, error
 
     @property
@@ -120,7 +120,7 @@ class Expansion:
             self.terms = self.terms[1:]
         return self
 
-    def leading(self) -> Term:
+    def leading(self) -> ScaledTerm:
         """The term to which it is equivalent, all over the domain; a `ZeroDivisionError` if it is 0."""
         if not self.trimmed().terms:
             raise ZeroDivisionError if self.error is None else TooShort
@@ -151,7 +151,9 @@ class Expansion:
         other = self._operand(operand)
         pairs = ((self.error, other.bound), (other.error, self.bound))
         errors = [times(error, bound) for error, bound in pairs if error is not None and bound is not None]
-        return self.arithmetic.made((Term(times(a, b), c * d) for a, c in self.terms for b, d in other.terms), errors)
+        return self.arithmetic.made(
+            (ScaledTerm(times(a, b), c * d) for a, c in self.terms for b, d in other.terms), errors
+        )
 
     def __truediv__(self, other: Expansion) -> Expansion:
         return self * other**-1
@@ -164,7 +166,7 @@ class Expansion:
             result = result * self + c
         return result
 
-    def _relative(self) -> tuple[Term, Expansion]:
+    def _relative(self) -> tuple[ScaledTerm, Expansion]:
         """The leading term, and the x for which the whole is that times 1 + x."""
         lead = self.leading()
         rest = Expansion(self.arithmetic, self.terms[1:], self.error)
@@ -189,15 +191,15 @@ class Expansion:
     def log(self) -> Expansion:
         """Of its size."""
         (scale, c), small = self._relative()
-        large = [Term(scale_of(level), exponent) for level, exponent in scale]
-        series = small.in_series(share(-((-1) ** k), k) if k else 0 for k in itertools.count())
-        return series + self.arithmetic.made([*large, Term(UNIT, self.constants.log(c))])
+        large = [ScaledTerm(scale_of(level), exponent) for level, exponent in scale]
+        series = small.in_series(quotient(-((-1) ** k), k) if k else 0 for k in itertools.count())
+        return series + self.arithmetic.made([*large, ScaledTerm(UNIT, self.constants.log(c))])
 
-    def parts(self) -> tuple[list[Term], Scalar, Expansion]:
+    def parts(self) -> tuple[list[ScaledTerm], Scalar, Expansion]:
         """The terms that grow, the constant, and the rest."""
         if self.error is not None and self.arithmetic.compare(self.error, UNIT) >= 0:
             raise TooShort
-        sides: dict[int, list[Term]] = {1: [], 0: [], -1: []}
+        sides: dict[int, list[ScaledTerm]] = {1: [], 0: [], -1: []}
         for term in self.terms:
             sides[self.arithmetic.compare(term.scale, UNIT)].append(term)
         return sides[1], sum((c for _, c in sides[0]), ZERO), Expansion(self.arithmetic, sides[-1], self.error)

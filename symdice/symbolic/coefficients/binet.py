@@ -12,7 +12,7 @@ from sympy import Add, Expr, Piecewise
 
 from symdice.algebra.field import ONE, Element, Scalar, field_of, product
 from symdice.algebra.polynomials.univariate import polynomial, terms_of, together
-from symdice.algebra.rational.cfinite import Mode, Recurrence
+from symdice.algebra.rational.cfinite import CFinite, Mode
 from symdice.errors import SymdiceError
 from symdice.symbolic.coefficients.of_products import TermsPower, at_least, coefficient, where
 from symdice.symbolic.expressions.elementary import expression, index_beside
@@ -24,7 +24,7 @@ _MOST_STRANDS = 100
 _MOST_POLES = 3  # with more ways for roots to meet, one sum is shorter than a case for each
 
 
-def closed_form(recurrence: Recurrence, k: Expr) -> Expr:
+def closed_form(recurrence: CFinite, k: Expr) -> Expr:
     """a(k) for every integer k ≥ 0."""
     recurrence = recurrence.trimmed()
     terms, coefficients = recurrence
@@ -38,7 +38,7 @@ def closed_form(recurrence: Recurrence, k: Expr) -> Expr:
     return _from(recurrence, start, recurrence.modes(start), k)
 
 
-def _from(recurrence: Recurrence, start: int, modes: list[Mode], k: Expr) -> Expr:
+def _from(recurrence: CFinite, start: int, modes: list[Mode], k: Expr) -> Expr:
     """The first terms as exceptions, and then the modes."""
     place = sympy.Dummy("k", integer=True)
     general = Add(*(_mode(mode, place - start) for mode in modes)).xreplace({place: k})
@@ -71,11 +71,11 @@ def _mode(mode: Mode, k: Expr) -> Expr:
     return 2 * abs(root) ** k * (real * sympy.cos(angle * sympy.pi * k) - imaginary * sympy.sin(angle * sympy.pi * k))
 
 
-def _in_strands(recurrence: Recurrence, stride: int, k: Expr) -> Expr:
+def _in_strands(recurrence: CFinite, stride: int, k: Expr) -> Expr:
     longer = recurrence.first(len(recurrence.terms) + 2 * len(recurrence.coefficients) + 2 * stride)
     strands: dict[Expr, list[int]] = {}
     for r in range(stride):
-        strand = Recurrence(longer[r::stride], recurrence.coefficients[stride - 1 :: stride])
+        strand = CFinite(longer[r::stride], recurrence.coefficients[stride - 1 :: stride])
         strands.setdefault(closed_form(strand, sympy.floor(k / stride)), []).append(r)
     shift, variable = k.as_coeff_Add() if k.as_coeff_Add()[0].is_Integer else (0, k)
     *rarer, (usual, _) = sorted(strands.items(), key=lambda item: len(item[1]))
@@ -86,7 +86,7 @@ def _in_strands(recurrence: Recurrence, stride: int, k: Expr) -> Expr:
     return Piecewise(*pieces, (usual, True))
 
 
-def _with_letters(recurrence: Recurrence, start: int, k: Expr) -> Expr:
+def _with_letters(recurrence: CFinite, start: int, k: Expr) -> Expr:
     factors = recurrence.characteristic().factor()[1]
     if any(factor.degree() > 1 for factor, _ in factors):
         return _expanded(recurrence, k)
@@ -108,18 +108,18 @@ def _with_letters(recurrence: Recurrence, start: int, k: Expr) -> Expr:
     return Piecewise((_expanded(recurrence, k), sympy.Eq(expression(product(poles)), 0)), (formula, True))
 
 
-def _at_value(recurrence: Recurrence, letter: sympy.Symbol, value: Expr, k: Expr) -> Expr:
+def _at_value(recurrence: CFinite, letter: sympy.Symbol, value: Expr, k: Expr) -> Expr:
     weight = Substitution({letter: value}).weight
-    return closed_form(Recurrence(*([ONE * weight(c) for c in part] for part in recurrence)), k)
+    return closed_form(CFinite(*([ONE * weight(c) for c in part] for part in recurrence)), k)
 
 
 def _denominators(values: list[Scalar]) -> set[Scalar]:
     """The irreducible factors below the line."""
     elements = [value for value in values if isinstance(value, Element)]
-    return {v.field.fraction(factor, v.field.one) for v in elements for factor, _ in v.bottom.factor()[1]}
+    return {v.field.fraction(factor, v.field.one) for v in elements for factor, _ in v.denominator.factor()[1]}
 
 
-def _expanded(recurrence: Recurrence, k: Expr) -> Expr:
+def _expanded(recurrence: CFinite, k: Expr) -> Expr:
     start, bottom = together([polynomial(recurrence.terms), polynomial([1, *(-c for c in recurrence.coefficients)])])
     top, steps = start.mul_low(bottom, len(recurrence.terms)), terms_of(1 - bottom)
     least = min(steps)

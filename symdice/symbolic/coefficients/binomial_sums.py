@@ -7,8 +7,8 @@ from sympy import Expr, Symbol, binomial
 
 from symdice.algebra.field import Weight
 from symdice.algebra.scalars import Number, stirling
-from symdice.symbolic.expressions.assumptions import Letters, means_chance
-from symdice.symbolic.expressions.elementary import expression, index_beside, letters_of
+from symdice.symbolic.expressions.assumptions import Assumptions, means_chance
+from symdice.symbolic.expressions.elementary import expression, free_symbols, index_beside
 from symdice.symbolic.expressions.substitute import FiniteSum
 
 _UNROLLED = 12  # a sum with this few terms is written out
@@ -32,7 +32,7 @@ def harmonic(n: Number, order: int) -> Expr:
 
 def reaches(count: Number, least: int) -> Expr:
     """1 if the count is at least so many, and otherwise 0."""
-    letters = Letters([count])
+    letters = Assumptions([count])
     n = letters.assumed(expression(count))
     return letters.restored(sympy.Piecewise((0, n < least), (1, True)))
 
@@ -44,7 +44,7 @@ def counted_power(base: Number, count: Number) -> Expr:
 
 def fewer_successes(j: int, trials: Number, chance: Number) -> Expr:
     """The chance of fewer than j successes."""
-    letters, p = Letters([trials]), expression(chance)
+    letters, p = Assumptions([trials]), expression(chance)
     n = letters.assumed(expression(trials))
     terms = []
     for i in range(j):
@@ -71,7 +71,7 @@ def outlasting(least: Number, waits: Number, q: Number) -> Expr:
 
 def place_from_below(position: Number, size: Number) -> Expr:
     """A position that counts from the top if it is negative. Its letters are at least 1, unless declared otherwise."""
-    letters = Letters(letters_of(position))
+    letters = Assumptions(free_symbols(position))
     place = letters.assumed(expression(position))
     return letters.restored(sympy.Piecewise((place, place >= 0), (place + expression(size), True)))
 

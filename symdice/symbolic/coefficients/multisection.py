@@ -10,7 +10,7 @@ import math
 import sympy
 from sympy import Add, Expr, cos, pi, sin
 
-from symdice.algebra.field import share, total
+from symdice.algebra.field import quotient, total
 from symdice.budget import require
 from symdice.costs import TERM
 from symdice.symbolic.coefficients.of_products import RunPower, TermsPower
@@ -28,7 +28,7 @@ def _polar(power: RunPower | TermsPower, turn: Expr) -> tuple[Expr, Expr]:
             return sympy.S.One, sympy.S.Zero
         return expression(simplest(sin(power.size * half) / sin(half) / power.size)), half * (power.size - 1)
     angle = turn * max(power.terms) / 2
-    chances = {e: expression(share(w, total(power.terms.values()))) for e, w in power.terms.items()}
+    chances = {e: expression(quotient(w, total(power.terms.values()))) for e, w in power.terms.items()}
     size, aside = (
         expression(simplest(tidy(Add(*(c * part(turn * e - angle) for e, c in chances.items())))))
         for part in (cos, sin)

@@ -19,7 +19,7 @@ from symdice.algebra.polynomials.powers_over_fields import expanded
 from symdice.budget import require
 from symdice.costs import TERM, capped
 from symdice.errors import SymdiceError
-from symdice.symbolic.expressions.elementary import expression, index_beside, letters_of
+from symdice.symbolic.expressions.elementary import expression, free_symbols, index_beside
 from symdice.symbolic.expressions.from_sympy import tidy
 from symdice.symbolic.expressions.substitute import FiniteSum
 
@@ -123,7 +123,7 @@ def _choices(
 
 
 def _may_vanish(terms: Mapping[int, Weight]) -> bool:
-    return any(isinstance(weight, Element) and letters_of(weight) for weight in terms.values())
+    return any(isinstance(weight, Element) and free_symbols(weight) for weight in terms.values())
 
 
 def coefficient(

@@ -27,7 +27,7 @@ from symdice.errors import NoClosedForm, SymdiceError
 from symdice.symbolic.coefficients.binet import closed_form
 from symdice.symbolic.coefficients.of_products import InversePower, TermsPower, at_least, coefficient, where
 from symdice.symbolic.coefficients.partial_sums import Powers, SymbolicLattice
-from symdice.symbolic.expressions.assumptions import Letters
+from symdice.symbolic.expressions.assumptions import Assumptions
 from symdice.symbolic.expressions.elementary import expression, index_beside
 from symdice.symbolic.expressions.from_sympy import tidy, vanishes
 from symdice.symbolic.expressions.substitute import FiniteSum
@@ -53,7 +53,7 @@ def endless_powers(
     counts = [*(roll.times for roll in rolls), *(each for each in steps if not is_rational(each))]
     if all(map(is_rational, steps)):
         unit = common_step(steps)
-    elif is_rational(step) and all(Letters(counts).is_whole(expression(each)) for each in steps):
+    elif is_rational(step) and all(Assumptions(counts).is_whole(expression(each)) for each in steps):
         unit = 1
     else:
         raise NoClosedForm("a sum of unbounded dice with these multiples")
@@ -63,7 +63,7 @@ def endless_powers(
     bottoms: Counter[tuple[tuple[Expr, Weight], ...]] = Counter()
     for function, _, own_step, count in rolls:
         stride = finite.lattice.assumed(expression(own_step) / expression(unit))
-        for powers, terms in ((tops, terms_of(function.top)), (bottoms, terms_of(1 - function.up))):
+        for powers, terms in ((tops, terms_of(function.numerator)), (bottoms, terms_of(1 - function.up))):
             powers[tuple((stride * e, c) for e, c in sorted(terms.items()))] += finite.lattice.assumed(count)
     constant = Mul(*(expression(top[0][1]) ** times for top, times in tops.items() if len(top) == 1))
     return finite._replace(
@@ -140,7 +140,7 @@ def mean_below_by_tails(
     roll: Rising, end: Number, polynomial: Callable[[Expr], Expr], degree: int, mean: Expr
 ) -> Expr | None:
     """`mean_below` for one roll, as the whole `mean` less the tail; None unless that is a short sum of powers."""
-    if roll.function.bottom.degree() > _SHORT_TAIL:
+    if roll.function.denominator.degree() > _SHORT_TAIL:
         return None
     lattice = SymbolicLattice(roll.offset + roll.step * roll.function.shift, roll.step)
     first, series = sympy.ceiling(lattice.position(end)), roll.function.halves[0]
@@ -155,7 +155,7 @@ def mean_below_by_tails(
 
 def in_cases(value: Number, counts: Iterable[Number]) -> Expr:
     """Where all its conditions bound one whole letter, by ends whose order is known, a short formula for each range."""
-    value, letters = tidy(value), Letters(counts)
+    value, letters = tidy(value), Assumptions(counts)
     conditions = {when for part in value.atoms(Piecewise) for _, when in part.args} - {sympy.true}
     if value.has(sympy.Sum) or not conditions or not all(hasattr(when, "gts") for when in conditions):
         return value
@@ -213,6 +213,9 @@ def of_positive(formula: Callable[[Expr], Expr], x: Number, counts: Iterable[Num
     x = expression(x)
     if not x.free_symbols:
         return formula(x)
-    facts = {"nonnegative" if or_zero else "positive": True, "integer" if Letters(counts).is_whole(x) else "real": True}
+    facts = {
+        "nonnegative" if or_zero else "positive": True,
+        "integer" if Assumptions(counts).is_whole(x) else "real": True,
+    }
     stand_in = sympy.Dummy(min(letter.name for letter in x.free_symbols), **facts)
     return in_cases(formula(stand_in), counts).xreplace({stand_in: x})

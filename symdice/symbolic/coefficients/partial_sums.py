@@ -12,10 +12,10 @@ from typing import NamedTuple
 import sympy
 from sympy import Add, Expr, Piecewise
 
-from symdice.algebra.field import Weight, share, total
+from symdice.algebra.field import Weight, quotient, total
 from symdice.algebra.lattice import Relation
 from symdice.algebra.polynomials.product import Factor, Run
-from symdice.algebra.rational.power_series import Series
+from symdice.algebra.rational.power_series import PowerSeries
 from symdice.algebra.rational.rational_functions import RationalFunction
 from symdice.algebra.scalars import Number, Outcome, is_number
 from symdice.budget import require
@@ -30,7 +30,7 @@ from symdice.symbolic.coefficients.of_products import (
     in_polynomials,
     where,
 )
-from symdice.symbolic.expressions.assumptions import Letters
+from symdice.symbolic.expressions.assumptions import Assumptions
 from symdice.symbolic.expressions.elementary import expression
 from symdice.symbolic.expressions.from_sympy import tidy
 
@@ -43,7 +43,7 @@ class SymbolicLattice:
 
     def __init__(self, offset: Number, step: Number, counts: Iterable[Number] = ()) -> None:
         self.offset, self.step, counts = expression(offset), expression(step), list(counts)
-        self.letters = Letters(counts, by_name=Letters(counts).is_whole(self.offset) and self.step.is_Integer)
+        self.letters = Assumptions(counts, by_name=Assumptions(counts).is_whole(self.offset) and self.step.is_Integer)
 
     def assumed(self, value: object) -> Expr:
         return self.letters.assumed(expression(value))
@@ -69,32 +69,36 @@ def holds(left: Outcome, relation: Relation, right: Outcome) -> sympy.Basic:
         return sympy.And(*(holds(a, "==", b) for a, b in zip(left, right)))
     if not (is_number(left) and is_number(right)):
         return sympy.S(left == right)
-    letters = Letters(by_name=False)
+    letters = Assumptions(by_name=False)
     return letters.restored(_RELATIONS[relation](*(letters.assumed(expression(side)) for side in (left, right))))
 
 
 def listed_chance(weights: Mapping[Outcome, Weight], whole: Weight, relation: Relation, x: Outcome) -> Expr:
     """For outcomes whose order is not known."""
     require("this formula", len(weights) * 25 * TERM)
-    return Add(*(where(holds(outcome, relation, x), expression(share(w, whole))) for outcome, w in weights.items()))
+    return Add(*(where(holds(outcome, relation, x), expression(quotient(w, whole))) for outcome, w in weights.items()))
 
 
 def ordered_chance(weights: Mapping[Outcome, Weight], whole: Weight, relation: Relation, x: Number) -> Expr:
     """For ascending outcomes."""
     require("this formula", len(weights) * 25 * TERM)
     if relation == "==":
-        pieces = ((expression(share(w, whole)), holds(x, "==", outcome)) for outcome, w in weights.items())
+        pieces = ((expression(quotient(w, whole)), holds(x, "==", outcome)) for outcome, w in weights.items())
         return Piecewise(*pieces, (0, True))
     before: Relation = "<" if relation == "<=" else "<="
     running = zip(weights, accumulate(weights.values(), initial=0))
-    return Piecewise(*((expression(share(w, whole)), holds(x, before, outcome)) for outcome, w in running), (1, True))
+    return Piecewise(
+        *((expression(quotient(w, whole)), holds(x, before, outcome)) for outcome, w in running), (1, True)
+    )
 
 
 def series_chance(function: RationalFunction, k: Expr, cumulative: bool) -> Expr:
     """A coefficient of a function whose total is 1, or the sum of those up to it."""
     (rising, falling), k = function.halves, k - function.shift
     if cumulative:
-        from_on = Series(falling.tails().top.left_shift(1) + falling.bottom * falling.total(), falling.bottom)
+        from_on = PowerSeries(
+            falling.tails().numerator.left_shift(1) + falling.denominator * falling.total(), falling.denominator
+        )
         above, below = (
             complement(closed_form(rising.tails().recurrence(), k)),
             closed_form(from_on.recurrence(), -1 - k),

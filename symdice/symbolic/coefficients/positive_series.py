@@ -11,13 +11,13 @@ from sympy import Expr, Pow, Rational, Symbol
 from symdice.algebra.field import field_of
 from symdice.algebra.polynomials.univariate import UNIT, Polynomial, polynomial, together
 from symdice.algebra.rational import poles
-from symdice.algebra.rational.power_series import Series
+from symdice.algebra.rational.power_series import PowerSeries
 from symdice.algebra.rational.rational_functions import RationalFunction
 from symdice.algebra.scalars import brief
 from symdice.errors import SymdiceError, TooLarge
 from symdice.symbolic.expressions.assumptions import trial_values
 from symdice.symbolic.expressions.constants import sign
-from symdice.symbolic.expressions.elementary import expression, letters_of
+from symdice.symbolic.expressions.elementary import expression, free_symbols
 from symdice.symbolic.expressions.from_sympy import element
 from symdice.symbolic.expressions.substitute import Substitution
 
@@ -46,19 +46,19 @@ def rational_function(node: Expr, x: Symbol, root: int) -> RationalFunction:
         return reduce(add if node.is_Add else mul, (rational_function(part, x, root) for part in node.args))
     if not (node.is_Pow and n.is_Integer and (inner := rational_function(base, x, root))):
         raise Unreadable
-    return (inner if n > 0 else RationalFunction(-inner.shift, inner.up, inner.top)) ** abs(int(n))
+    return (inner if n > 0 else RationalFunction(-inner.shift, inner.up, inner.numerator)) ** abs(int(n))
 
 
 def proved(whole: RationalFunction) -> RationalFunction:
     """With its poles sorted. Letters are given trial values, and `subs` proves it again for the real ones."""
     factors = [(factor / factor[0]) ** n for factor, n in whole.up.factor()[1]]
-    letters = letters_of(tuple(c for p in (whole.top, whole.up) for c in p.coeffs()))
+    letters = free_symbols(tuple(c for p in (whole.numerator, whole.up) for c in p.coeffs()))
     for values in values_to_try(letters) if letters else [{}]:
         with suppress(Unreadable):
-            tried = [_at(p, values) for p in (whole.top, *factors)]
+            tried = [_at(p, values) for p in (whole.numerator, *factors)]
             places = [_place(factor) for factor in tried[1:]]
             if _is_nonnegative(_sorted(whole.shift, tried, places)):
-                return _sorted(whole.shift, [whole.top, *factors], places)
+                return _sorted(whole.shift, [whole.numerator, *factors], places)
     raise Unreadable
 
 
@@ -84,8 +84,10 @@ def fault_of(function: Expr, x: Symbol) -> str:
             return f"is 0{at}, and a die needs a positive weight"
         if not whole.up(1) or (whole.field.rational and whole.up.degree() and poles.roots_inside(whole.up) != 0):
             return f"has a pole where |{x}| ≤ 1{at}, so its power series does not converge at {x} = 1"
-        length = whole.top.length() + (_SEARCHED if whole.field.rational else _SEARCHED // 50) * bool(whole.up.degree())
-        for k, c in enumerate(Series(whole.top, whole.up).first(length), whole.shift):
+        length = whole.numerator.length() + (_SEARCHED if whole.field.rational else _SEARCHED // 50) * bool(
+            whole.up.degree()
+        )
+        for k, c in enumerate(PowerSeries(whole.numerator, whole.up).first(length), whole.shift):
             if sign(c) == -1:
                 return f"has the negative coefficient {brief(expression(c))} of {x ** Rational(k, root)}{at}"
     return "could not be proved to converge at 1 and to have no negative coefficient"
@@ -119,7 +121,9 @@ def _sorted(shift: int, polynomials: list[Polynomial], places: list[int]) -> Rat
 def _is_nonnegative(function: RationalFunction) -> bool:
     function *= 1 / function.total()
     if function.both.is_one():
-        return all(poles.is_nonnegative(half.reduced()) for half in function.halves if half.top)
+        return all(poles.is_nonnegative(half.reduced()) for half in function.halves if half.numerator)
     # The terms are irrational, but xᵉ·(1 − R) with steps R that go both ways is a geometric series all the same.
-    tops, bottoms = ([sign(c / function.bottom(1)) for c in p.coeffs()] for p in (function.top, function.bottom))
+    tops, bottoms = (
+        [sign(c / function.denominator(1)) for c in p.coeffs()] for p in (function.numerator, function.denominator)
+    )
     return bottoms.count(1) == 1 and -1 not in tops

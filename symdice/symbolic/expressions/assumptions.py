@@ -49,7 +49,7 @@ class Opaque(sympy.Function):  # type: ignore[misc]
         return text if exp is None else rf"\left({text}\right)^{{{exp}}}"
 
 
-class Letters:
+class Assumptions:
     """The letters of a question. A letter in a count is whole and not negative, and at least 1 if it stands alone.
 
     Any other is an integer if it is declared one or, with `by_name`, named like one.
@@ -111,8 +111,8 @@ class Letters:
         )
 
 
-def is_whole(value: Expr, counts: Iterable[object] = ()) -> bool:
-    return Letters(counts).is_whole(value)
+def is_integer_valued(value: Expr, counts: Iterable[object] = ()) -> bool:
+    return Assumptions(counts).is_whole(value)
 
 
 def trial_values(letters: Collection[Symbol]) -> Iterator[dict[object, object]]:

@@ -16,8 +16,8 @@ from symdice.algebra.scalars import Number, Outcome
 from symdice.budget import require
 from symdice.costs import TERM
 from symdice.errors import SymdiceError
-from symdice.symbolic.expressions.assumptions import Letters, is_whole, means_chance, means_integer
-from symdice.symbolic.expressions.elementary import expression, is_rational_function, letters_of
+from symdice.symbolic.expressions.assumptions import Assumptions, is_integer_valued, means_chance, means_integer
+from symdice.symbolic.expressions.elementary import expression, free_symbols, is_rational_function
 from symdice.symbolic.expressions.from_sympy import element
 from symdice.symbolic.expressions.piecewise import shortened
 from symdice.symbolic.expressions.signs import is_never_negative, zeros_of
@@ -45,12 +45,12 @@ def _not_negative(value: Expr) -> Basic:
 
 def enough(count: Number, least: int) -> Conditions:
     """The condition that a count is at least `least`."""
-    return _at_least_zero(expression(count) - least, letters_of(count))
+    return _at_least_zero(expression(count) - least, free_symbols(count))
 
 
 def _at_least_zero(value: Expr, counts: Iterable[Number]) -> Conditions:
     """The condition value ≥ 0, unless the meaning that these counts give to its letters implies it."""
-    letters = Letters(counts)
+    letters = Assumptions(counts)
     least = {x: letters.least(x) for x in value.free_symbols}
     spare = value.xreplace({x: n + sympy.Dummy(nonnegative=True) for x, n in least.items() if n is not None})
     return frozenset() if sympy.expand_mul(spare).is_nonnegative else _each(_not_negative(value))
@@ -82,12 +82,14 @@ def some_integer(low: Number | None, high: Number | None, counts: Iterable[Numbe
     if low is None or high is None:
         return frozenset()
     ends = expression(low), expression(high)
-    return in_order(ends[0] if any(is_whole(end, counts) for end in ends) else sympy.ceiling(ends[0]), high, counts)
+    return in_order(
+        ends[0] if any(is_integer_valued(end, counts) for end in ends) else sympy.ceiling(ends[0]), high, counts
+    )
 
 
 def possible(chance: Weight) -> Conditions:
     """The condition that a chance, or the total of some weights, is not 0."""
-    return _each(shortened(_is_not_zero(expression(chance)))) if letters_of(chance) else frozenset()
+    return _each(shortened(_is_not_zero(expression(chance)))) if free_symbols(chance) else frozenset()
 
 
 def some_outcome(weights: Mapping[Outcome, Weight], low: object = None, high: object = None) -> Conditions:
@@ -126,7 +128,7 @@ def _is_not_zero(chance: Expr) -> Basic:
             is_reached &= sympy.to_nnf(~condition, simplify=False)
         return Or(*options)
     top, _ = elements.sides(element(chance))
-    if not letters_of(top):
+    if not free_symbols(top):
         return sympy.S(bool(top))
     return And(*(_factor_is_not_zero(factor) for factor, _ in elements.factors(top)[1]))
 
@@ -136,7 +138,7 @@ def _factor_is_not_zero(factor: Scalar) -> Basic:
     if value.is_Pow and not value.exp.is_number:
         return Or(_is_not_zero(value.base), sympy.Eq(value.exp, 0))
     weights = {x: sympy.Dummy(nonnegative=True) for x in value.free_symbols if not x.is_negative}
-    if not letters_of(factor) or value.xreplace(weights).is_zero is False or not list(zeros_of([factor])):
+    if not free_symbols(factor) or value.xreplace(weights).is_zero is False or not list(zeros_of([factor])):
         return sympy.true
     constant, rest = value.as_coeff_Add()
     return sympy.Ne(-rest, constant) if rest.could_extract_minus_sign() else sympy.Ne(rest, -constant)
@@ -148,7 +150,7 @@ def weighable(weights: Collection[Weight]) -> Conditions:
     Letters that are weights by themselves, beside 1 less their sum, are chances by where they stand. A letter that only
     shifts weights, as in ½ + e and ½ − e, may be negative.
     """
-    formulas = [_with_powers_as_letters(weight) for weight in weights if letters_of(weight)]
+    formulas = [_with_powers_as_letters(weight) for weight in weights if free_symbols(weight)]
     doubtful = [weight for weight in formulas if not is_never_negative(weight)]
     if not doubtful:
         return frozenset()
@@ -169,7 +171,7 @@ def weighable(weights: Collection[Weight]) -> Conditions:
         known = all(x in alone or means_chance(x) for x in value.free_symbols)
         return bool(value.is_Pow and value.base.is_positive) or (known and _is_never_negative(factor))
 
-    return _each(*(_weight_is_not_negative(weight, is_sure) for weight in weights if letters_of(weight)))
+    return _each(*(_weight_is_not_negative(weight, is_sure) for weight in weights if free_symbols(weight)))
 
 
 def _weight_is_not_negative(weight: Weight, is_not_negative: Callable[[Scalar], bool]) -> Basic:
@@ -187,7 +189,9 @@ def _with_powers_as_letters(weight: Weight) -> Scalar:
     """A chance to the power of a count, such as pⁿ or (5/6)ⁿ, is a chance too."""
     if is_rational_function(value := expression(weight)):
         return total([weight])
-    powers = [x for x in value.atoms(sympy.Pow) if x.exp.free_symbols and Letters([x.exp]).assumed(x.exp).is_positive]
+    powers = [
+        x for x in value.atoms(sympy.Pow) if x.exp.free_symbols and Assumptions([x.exp]).assumed(x.exp).is_positive
+    ]
     chances = [x for x in powers if all(is_never_negative(element(side)) for side in (x.base, 1 - x.base))]
     return element(value.xreplace({power: sympy.Dummy("p") for power in chances}))
 

@@ -18,7 +18,7 @@ from symdice.algebra.balls import TIE_BITS, Imprecise, Value, refined
 from symdice.algebra.field import Element
 from symdice.algebra.scalars import Number, brief, exact, plain
 from symdice.costs import capped
-from symdice.symbolic.expressions.elementary import expression, letters_of
+from symdice.symbolic.expressions.elementary import expression, free_symbols
 from symdice.symbolic.expressions.evaluate import Point, compiled
 from symdice.symbolic.expressions.from_sympy import vanishes
 from symdice.symbolic.expressions.infinite_tails import Unevaluable
@@ -156,7 +156,7 @@ def simplest(number: object) -> Number:
 
 def sign(number: object) -> int | None:
     """−1, 0 or 1 for a real constant, or for an expression whose letters' own assumptions decide; otherwise None."""
-    if letters_of(number):
+    if free_symbols(number):
         value = expression(number)
         return 0 if vanishes(value) else 1 if value.is_positive else -1 if value.is_negative else None
     if not isinstance(number, Element) and ((value := expression(number)).is_Rational or value.is_infinite):

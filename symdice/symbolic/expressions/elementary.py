@@ -6,13 +6,13 @@ from collections.abc import Iterable, Mapping
 import sympy
 from sympy import Expr, Symbol
 
-from symdice.algebra.field import Element, Weight, bits_of, is_weight, share, total
+from symdice.algebra.field import Element, Weight, bits_of, is_weight, quotient, total
 from symdice.algebra.polynomials.univariate import Polynomial
 from symdice.algebra.scalars import Number, brief, exact, is_rational
 from symdice.budget import check_deadline, require
 from symdice.costs import TERM
 from symdice.errors import SymdiceError
-from symdice.symbolic.expressions.assumptions import Letters
+from symdice.symbolic.expressions.assumptions import Assumptions
 from symdice.symbolic.expressions.to_sympy import written
 
 _MOST_INSPECTED = 20  # terms
@@ -34,12 +34,12 @@ def expression(value: object) -> Expr:
     return value.xreplace({number: expression(number) for number in value.atoms(sympy.Float)})
 
 
-def letters_of(value: object) -> frozenset[Symbol]:
+def free_symbols(value: object) -> frozenset[Symbol]:
     """The free symbols of a weight, a number or an outcome."""
     if isinstance(value, Element):
-        return letters_of(tuple(value.field.generators[place - 1].name for place in value.used()))
+        return free_symbols(tuple(value.field.generators[place - 1].name for place in value.used()))
     if isinstance(value, (tuple, frozenset)):
-        return frozenset().union(*map(letters_of, value))
+        return frozenset().union(*map(free_symbols, value))
     return frozenset(getattr(value, "free_symbols", ()))
 
 
@@ -72,9 +72,9 @@ def entropy(repeats: Mapping[Weight, Weight], base: object) -> Expr:
     terms = []
     for weight, times in repeats.items():
         check_deadline()
-        chance = expression(share(weight, whole))
-        term = sympy.log(1 / chance, *bases) * expression(share(weight * times, whole))
-        terms.append(sympy.Piecewise((0, sympy.Eq(chance, 0)), (term, True)) if letters_of(weight) else term)
+        chance = expression(quotient(weight, whole))
+        term = sympy.log(1 / chance, *bases) * expression(quotient(weight * times, whole))
+        terms.append(sympy.Piecewise((0, sympy.Eq(chance, 0)), (term, True)) if free_symbols(weight) else term)
     return sympy.Add(*terms)
 
 
@@ -92,7 +92,7 @@ def extreme(values: Iterable[object], *, greatest: bool) -> Expr:
 
 def unless_zero(count: object, value: object, otherwise: object = 0) -> Expr:
     """`value`, or `otherwise` where a symbolic count is 0."""
-    letters = Letters([count])
+    letters = Assumptions([count])
     is_zero = letters.restored(sympy.Eq(letters.assumed(expression(count)), 0))
     return sympy.Piecewise((expression(otherwise), is_zero), (expression(value), True))
 
@@ -103,7 +103,7 @@ class Index(Symbol):  # type: ignore[misc]
 
 def index_beside(*formulas: object) -> Symbol:
     """An index whose name is not among the letters of the formulas."""
-    taken = {symbol.name for symbol in letters_of(formulas)}
+    taken = {symbol.name for symbol in free_symbols(formulas)}
     names = (*"kjilh", *(f"k{number}" for number in range(1, len(taken) + 2)))
     return Index(next(name for name in names if name not in taken), integer=True)
 
@@ -127,19 +127,19 @@ def geometric_sum(x: Expr, last: Number) -> Expr:
 
 
 def safe_floor(value: Number) -> Expr:
-    letters = Letters(by_name=False)
+    letters = Assumptions(by_name=False)
     return letters.restored(sympy.floor(letters.assumed(expression(value))))
 
 
 def common_factor(scales: Iterable[Number], counts: Iterable[Number]) -> Expr | None:
     """The positive expression of which all the scales are rational multiples, if there is one."""
     factor, *others = {expression(scale).as_coeff_Mul(rational=True)[1] for scale in scales}
-    return factor if not others and Letters(counts).assumed(factor).is_positive else None
+    return factor if not others and Assumptions(counts).assumed(factor).is_positive else None
 
 
 def cannot_weigh(weight: Element) -> bool:
     """Whether the weight is sure to be negative or not real."""
-    if len(weight.top) + len(weight.bottom) > _MOST_INSPECTED and letters_of(weight):
+    if len(weight.numerator) + len(weight.denominator) > _MOST_INSPECTED and free_symbols(weight):
         return False
     value = expression(weight)
     return bool(value.is_negative or value.is_real is False)
@@ -179,4 +179,4 @@ def flat(value: Expr, condition: sympy.Basic) -> list[tuple[Expr, sympy.Basic]]:
 
 def is_positive_count(value: Number) -> bool:
     """A letter that stands alone as a number of dice is at least 1. A start or a wall may be any integer."""
-    return bool(Letters([value]).assumed(expression(value)).is_positive)
+    return bool(Assumptions([value]).assumed(expression(value)).is_positive)

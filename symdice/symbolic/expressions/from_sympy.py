@@ -12,7 +12,7 @@ from functools import cache, lru_cache
 import sympy
 from sympy import Expr
 
-from symdice.algebra.field import Generator, Scalar, field_with, product, share, total
+from symdice.algebra.field import Generator, Scalar, field_with, product, quotient, total
 from symdice.algebra.scalars import brief
 from symdice.errors import SymdiceError, TooLarge
 from symdice.symbolic.expressions.elementary import expression
@@ -82,7 +82,7 @@ def element(value: object) -> Scalar:
     @cache
     def read(node: Expr) -> Scalar:
         if node.is_Rational:
-            return share(int(node.p), int(node.q))
+            return quotient(int(node.p), int(node.q))
         if node in leaves:
             return product((read(name) if name.is_Rational else variables[name]) ** n for name, n in leaves[node])
         if node.is_Pow:

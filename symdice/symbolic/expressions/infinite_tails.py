@@ -68,7 +68,7 @@ class Tails:
         result: Value = 0
         diverging = []
         for tail in self._of(term):
-            self.meter.charge((20 if tail.top == tail.bottom else 200) * CALL)
+            self.meter.charge((20 if tail.numerator == tail.denominator else 200) * CALL)
             try:
                 result = tail.total() + result
             except Diverges as divergence:

@@ -16,7 +16,7 @@ from symdice.algebra import balls
 from symdice.algebra.balls import Imprecise
 from symdice.algebra.field import Element, Weight
 from symdice.algebra.polynomials.univariate import polynomial
-from symdice.algebra.rational.cfinite import root_sums
+from symdice.algebra.rational.cfinite import root_power_sums
 from symdice.algebra.scalars import Number, Outcome, brief, exact, is_rational, plain
 from symdice.budget import require
 from symdice.costs import CALL, capped
@@ -153,7 +153,7 @@ def _over_roots(node: Expr, values: Mapping[Symbol, Number]) -> Number:
     if body.free_symbols - {root} or not body.is_polynomial(root):
         return sympy.RootSum(node.poly, sympy.Lambda(root, body), auto=False)
     coefficients = sympy.Poly(body, root).all_coeffs()[::-1]
-    sums = root_sums(polynomial(map(element, node.poly.all_coeffs()[::-1]))).first(len(coefficients))
+    sums = root_power_sums(polynomial(map(element, node.poly.all_coeffs()[::-1]))).first(len(coefficients))
     return exact(sympy.Add(*(c * expression(total) for c, total in zip(coefficients, sums))))
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import sympy
 from sympy import Add, Expr, Mul
 
-from symdice.algebra.field import Element, Multivariate, Scalar, product, share
+from symdice.algebra.field import Element, Multivariate, Scalar, product, quotient
 from symdice.algebra.scalars import Integer
 from symdice.budget import require
 from symdice.costs import TERM
@@ -48,11 +48,11 @@ class _Writer:
         used, generators = value.used(), enumerate(value.field.generators, 1)
         self.names: list[Expr] = [sympy.S.One, *(g.name if place in used else sympy.S.One for place, g in generators)]
         self.chances = [name.is_Symbol and means_chance(name) for name in self.names]
-        self.has_letters = any(name.free_symbols for name in self.names)
+        self.has_symbols = any(name.free_symbols for name in self.names)
 
     def _as_sum(self, polynomial: Multivariate, places: tuple[int, ...] = ()) -> _Sum:
         """With whole coefficients, and positive where chances are small and other letters large."""
-        content = share(0, 1)
+        content = quotient(0, 1)
         for c in polynomial.coeffs():
             content = c.gcd(content)  # type: ignore[arg-type]
         _, leading = max(
@@ -128,7 +128,7 @@ class _Writer:
 
     def _groups(self, polynomial: Multivariate) -> dict[tuple[int, ...], Multivariate]:
         """The exponents of the generators that are not letters → the polynomial in letters that goes with them."""
-        letters = [name.is_Symbol or (self.has_letters and name.is_number) for name in self.names]
+        letters = [name.is_Symbol or (self.has_symbols and name.is_number) for name in self.names]
         groups: dict[tuple[int, ...], Multivariate] = {}
         for exponents, c in polynomial.terms():
             others = tuple(0 if letter else int(e) for e, letter in zip(exponents, letters))
@@ -178,5 +178,5 @@ def written(value: Scalar | Integer) -> Expr:
         return _rational(value)
     writer = _Writer(value)
     if all(writer.names[place].is_Symbol for place in value.used()):
-        return writer.in_letters(value.top, value.bottom)
-    return writer.quotient(value.top, value.bottom)
+        return writer.in_letters(value.numerator, value.denominator)
+    return writer.quotient(value.numerator, value.denominator)

@@ -7,9 +7,9 @@ from symdice.algebra import elements
 from symdice.algebra.field import ONE, Scalar
 from symdice.symbolic.prover import coefficient_field, constant_terms, elimination, factor_signs, finite_sums, translate
 from symdice.symbolic.prover.case_splits import Cell, Split
-from symdice.symbolic.prover.index_polynomials import Letter, Unprovable
-from symdice.symbolic.prover.normal_form import Factorial, Terms
-from symdice.symbolic.prover.proof_tree import Cancels, Extraction, Induction, Step
+from symdice.symbolic.prover.index_polynomials import Unprovable, Variable
+from symdice.symbolic.prover.normal_form import Factorial, NormalForm
+from symdice.symbolic.prover.proof_tree import Cancels, ExtractionStep, Induction, ProofStep
 
 T = TypeVar("T")
 
@@ -18,10 +18,10 @@ _MOST_STEPS = 12
 
 class Annihilation(NamedTuple):
     coefficients: list[Scalar]
-    proof: Step
+    proof: ProofStep
 
 
-def for_large(n: Letter, cell: Cell, read: Callable[[Cell], T]) -> tuple[int, T]:
+def for_large(n: Variable, cell: Cell, read: Callable[[Cell], T]) -> tuple[int, T]:
     """The result from some n on. It must not depend on the remainder of n, or on which other letter is greater."""
     while True:
         cell.charge(100)
@@ -36,7 +36,7 @@ def for_large(n: Letter, cell: Cell, read: Callable[[Cell], T]) -> tuple[int, T]
             return int(cell.region.ends(n.form)[0] or 0), result
 
 
-def _composed(outer: Sequence[Scalar], inner: Sequence[Scalar], n: Letter) -> list[Scalar]:
+def _composed(outer: Sequence[Scalar], inner: Sequence[Scalar], n: Variable) -> list[Scalar]:
     if len(outer) == 1:
         return [outer[0] * c for c in inner] if outer[0] != 1 else list(inner)
     result = [ONE * 0] * (len(outer) + len(inner) - 1)
@@ -46,7 +46,7 @@ def _composed(outer: Sequence[Scalar], inner: Sequence[Scalar], n: Letter) -> li
     return result
 
 
-def annihilated(terms: Terms, n: Letter, cell: Cell, steps: int = 0) -> Annihilation:
+def annihilated(terms: NormalForm, n: Variable, cell: Cell, steps: int = 0) -> Annihilation:
     """On a cell that goes on for ever in n."""
     if not (terms := finite_sums.gathered(terms, cell)):
         return Annihilation([ONE], Cancels())
@@ -61,7 +61,7 @@ def annihilated(terms: Terms, n: Letter, cell: Cell, steps: int = 0) -> Annihila
     simplification = constant_terms.Simplification(translate.binomial, cell)
     if constant_terms.is_in(terms) and (simpler := simplification.of(terms)) != terms:
         coefficients, proof = annihilated(simpler, n, cell, steps)
-        return Annihilation(coefficients, Extraction(simplification.rewrites, proof))
+        return Annihilation(coefficients, ExtractionStep(simplification.rewrites, proof))
     first = elimination.along(terms, n, cell)
     result, certificate = first.applied(cell)
     rest = annihilated(result := result.normal(cell), n, cell, steps + 1)

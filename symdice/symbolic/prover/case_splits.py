@@ -16,7 +16,7 @@ from sympy import Expr
 from symdice.algebra.scalars import Number, Rational, plain, size_of
 from symdice.budget import Meter
 from symdice.costs import CALL
-from symdice.symbolic.prover.index_polynomials import Form, Letter, Unprovable, Values
+from symdice.symbolic.prover.index_polynomials import IndexPolynomial, Unprovable, Values, Variable
 from symdice.symbolic.prover.polyhedra import Bound, Region
 
 T = TypeVar("T")
@@ -30,19 +30,21 @@ class Work:
     def __init__(self, extracts: bool) -> None:
         self.meter = Meter("this proof")
         self.provisos: list[object] = []  # what the proof takes for granted, such as that a series converges
-        self.suspects: list[dict[Letter, Number]] = []  # points at which the claim may fail
+        self.suspects: list[dict[Variable, Number]] = []  # points at which the claim may fail
         self.extracts = extracts  # nested sums are read as coefficients of series where they can be
-        self.extracted: dict[Expr, tuple[object, Mapping[Expr, Form]]] = {}  # those that were: their terms, and letters
+        self.extracted: dict[
+            Expr, tuple[object, Mapping[Expr, IndexPolynomial]]
+        ] = {}  # those that were: their terms, and letters
         self.lemmas: list[object] = []  # how the sums of the latest cell were read
         self._serial = itertools.count(1)
 
-    def index(self) -> Letter:
+    def index(self) -> Variable:
         """A new one, for a sum within all earlier ones."""
-        return Letter(f"#{next(self._serial)}", True)
+        return Variable(f"#{next(self._serial)}", True)
 
 
 class Split(Exception):
-    def __init__(self, letters: frozenset[Letter], parts: Callable[["Cell"], Iterator["Cell"]]) -> None:
+    def __init__(self, letters: frozenset[Variable], parts: Callable[["Cell"], Iterator["Cell"]]) -> None:
         super().__init__()
         self.letters, self.parts = letters, parts
 
@@ -58,22 +60,22 @@ class Cell(NamedTuple):
     def within(self, *bounds: Bound) -> "Cell":
         return self._replace(region=self.region.within(*bounds))
 
-    def where_zero(self, form: Form) -> "Cell":
+    def where_zero(self, form: IndexPolynomial) -> "Cell":
         return self.within(Bound(form), Bound(-form))
 
-    def substituted(self, letter: Letter, value: Form) -> "Cell":
+    def substituted(self, letter: Variable, value: IndexPolynomial) -> "Cell":
         values = {known: form.substituted({letter: value}) for known, form in self.values.items()}
         return Cell(self.region.substituted({letter: value}), values, self.work)
 
-    def naming(self, *letters: Letter) -> "Cell":
+    def naming(self, *letters: Variable) -> "Cell":
         """One that also keeps track of these letters of its region."""
         return self._replace(values={**self.values, **{letter: letter.form for letter in letters}})
 
     @property
-    def letters(self) -> frozenset[Letter]:
+    def letters(self) -> frozenset[Variable]:
         return frozenset().union(*(form.letters for form in self.values.values()))
 
-    def holds(self, form: Form, closed: bool = True) -> bool:
+    def holds(self, form: IndexPolynomial, closed: bool = True) -> bool:
         """Whether form ≥ 0, or form > 0."""
         bound = Bound(form, closed)
         if self.region.implies(bound):
@@ -89,26 +91,26 @@ class Cell(NamedTuple):
             return test()
         return False
 
-    def beside(self, whole: "Cell") -> tuple[dict[Letter, Form], list[Bound]]:
+    def beside(self, whole: "Cell") -> tuple[dict[Variable, IndexPolynomial], list[Bound]]:
         """What sets this part apart: the letters that are replaced, and the new bounds."""
         replaced = {letter: form for letter, form in self.values.items() if form != whole.values[letter]}
         known = Region(whole.region.bounds, self.work.meter).substituted(replaced).bounds
         return replaced, [bound for bound in self.region.bounds if bound not in known]
 
-    def sign(self, form: Form) -> int:
+    def sign(self, form: IndexPolynomial) -> int:
         return 1 if self.holds(form, False) else 0 if self.holds(form) else -1
 
-    def greatest(self, forms: list[Form]) -> Form:
+    def greatest(self, forms: list[IndexPolynomial]) -> IndexPolynomial:
         best = forms[0]
         for form in forms[1:]:
             best = best if self.region.implies(Bound(best - form)) or not self.holds(form - best) else form
         return best
 
-    def least(self, forms: list[Form]) -> Form:
+    def least(self, forms: list[IndexPolynomial]) -> IndexPolynomial:
         return -self.greatest([-form for form in forms])
 
-    def floor(self, form: Form) -> Form:
-        whole = Form({m: c // 1 for m, c in form.varying.terms.items() if all(letter.whole for letter in m)})
+    def floor(self, form: IndexPolynomial) -> IndexPolynomial:
+        whole = IndexPolynomial({m: c // 1 for m, c in form.varying.terms.items() if all(letter.whole for letter in m)})
         rest = form - whole
         if not rest.letters:
             return whole + math.floor(rest.constant)
@@ -123,20 +125,20 @@ class Cell(NamedTuple):
                 raise Split(frozenset([letter]), lambda cell: iter([cell._in_units(letter, rest)]))  # noqa: B023
         raise Unprovable
 
-    def _in_units(self, letter: Letter, form: Form) -> "Cell":
+    def _in_units(self, letter: Variable, form: IndexPolynomial) -> "Cell":
         """A real letter as a whole number of the form's periods, and a part of one."""
-        units, part = primed(letter), Letter(f"{letter.name}″", False)
+        units, part = primed(letter), Variable(f"{letter.name}″", False)
         value = (units.form + part.form) * _order(form, letter)
         return self.substituted(letter, value).within(Bound(part.form), Bound(-part.form + 1, False))
 
-    def _residues(self, letter: Letter, fractional: Form) -> Iterator["Cell"]:
+    def _residues(self, letter: Variable, fractional: IndexPolynomial) -> Iterator["Cell"]:
         """The letter as a multiple of another and a remainder, less whatever else makes the form fractional."""
         modulus, slope = _order(fractional, letter), fractional.slope(letter) if fractional.is_linear else None
-        rest = Form({})
+        rest = IndexPolynomial({})
         if slope is not None and modulus == fractional.denominator:
             inverse = pow(int(slope.constant * modulus), -1, modulus)
             others = (fractional - letter.form * slope).terms
-            rest = Form({monomial: (-c * modulus * inverse) % modulus for monomial, c in others.items()})
+            rest = IndexPolynomial({monomial: (-c * modulus * inverse) % modulus for monomial, c in others.items()})
         return (self.substituted(letter, primed(letter).form * modulus + rest + r) for r in range(modulus))
 
     def solved(self) -> "Cell":
@@ -147,7 +149,7 @@ class Cell(NamedTuple):
                 return self.substituted(*found).solved()
         return self
 
-    def _solution(self, zero: Form) -> tuple[Letter, Form] | None:
+    def _solution(self, zero: IndexPolynomial) -> tuple[Variable, IndexPolynomial] | None:
         alone = [x for x in sorted(zero.letters) if all(m == (x,) for m in zero.terms if x in m)]
         if not (options := [letter for letter in alone if not (letter.whole and zero.has_real_letter)]):
             return None
@@ -155,7 +157,7 @@ class Cell(NamedTuple):
         value = letter.form - zero / zero.terms[letter,]
         return letter, self.floor(value) if letter.whole else value
 
-    def narrowest(self, most: int) -> Form | None:
+    def narrowest(self, most: int) -> IndexPolynomial | None:
         """The linear form in integers that takes the fewest values, if that is more than one and at most `most`."""
         widths = []
         for form in [*(letter.form for letter in sorted(self.letters)), *(form for form, _ in self.region.bounds)]:
@@ -164,12 +166,12 @@ class Cell(NamedTuple):
                 widths.append((high - low, form))
         return min(widths, key=lambda pair: pair[0])[1] if widths else None
 
-    def slices(self, form: Form) -> list["Cell"]:
+    def slices(self, form: IndexPolynomial) -> list["Cell"]:
         low, high = self.region.ends(form)
         assert low is not None and high is not None
         return [self.where_zero(form - value) for value in range(math.ceil(low), math.floor(high) + 1)]
 
-    def contains(self, point: Mapping[Letter, Rational]) -> bool:
+    def contains(self, point: Mapping[Variable, Rational]) -> bool:
         """True only if these values for the letters of the claim are sure to lie in the cell."""
         known = {letter: value for letter, value in point.items() if self.values[letter].terms == {(letter,): 1}}
         pending = {letter: self.values[letter] for letter in point if letter not in known}
@@ -190,25 +192,27 @@ class Cell(NamedTuple):
             for form, closed in self.region.bounds
         )
 
-    def point(self, inset: int) -> dict[Letter, Number]:
+    def point(self, inset: int) -> dict[Variable, Number]:
         """Values for the letters of the claim that may well lie in the cell, this far from its edges."""
         cell = self
         while cell.letters:
             letter = min(cell.letters)
-            cell = cell.substituted(letter, Form.of(_inside(*cell.region.ends(letter.form), inset, letter.whole)))
+            cell = cell.substituted(
+                letter, IndexPolynomial.of(_inside(*cell.region.ends(letter.form), inset, letter.whole))
+            )
         return {letter: form.constant for letter, form in cell.values.items()}
 
 
-def primed(letter: Letter) -> Letter:
+def primed(letter: Variable) -> Variable:
     name, mark, number = letter.name.partition("#")
-    return Letter(f"{name}′{mark}{number}", True)
+    return Variable(f"{name}′{mark}{number}", True)
 
 
-def serial(letter: Letter) -> int:
+def serial(letter: Variable) -> int:
     return int(letter.name.partition("#")[2].strip("x") or 0)
 
 
-def _order(form: Form, letter: Letter) -> int:
+def _order(form: IndexPolynomial, letter: Variable) -> int:
     return math.lcm(*(c.denominator for monomial, c in form.terms.items() if letter in monomial))
 
 
@@ -218,7 +222,7 @@ def _inside(low: Rational | None, high: Rational | None, inset: int, whole: bool
     return min(low + inset, high) if whole else plain(low + (high - low) * Fraction(inset, inset + 2))
 
 
-def cases(cell: Cell, read: Callable[[Cell], T], index: Letter | None = None) -> Iterator[tuple[Cell, T]]:
+def cases(cell: Cell, read: Callable[[Cell], T], index: Variable | None = None) -> Iterator[tuple[Cell, T]]:
     """The result on each part of the cell. Given the index of a sum, only its range is split, and nothing solved."""
     pending = [cell]
     while pending:

@@ -12,19 +12,19 @@ from symdice.algebra import elements
 from symdice.algebra.field import ONE, Scalar, total
 from symdice.symbolic.prover import coefficient_field, constant_terms, factor_signs, finite_sums
 from symdice.symbolic.prover.case_splits import Cell
-from symdice.symbolic.prover.index_polynomials import Form, Letter, Unprovable
-from symdice.symbolic.prover.normal_form import Summation, Terms, added
+from symdice.symbolic.prover.index_polynomials import IndexPolynomial, Unprovable, Variable
+from symdice.symbolic.prover.normal_form import NormalForm, Summation, added
 from symdice.symbolic.prover.polyhedra import Bound
 from symdice.symbolic.prover.proof_tree import Difference
 
 _WIDEST_MARGIN = 40
 
 
-def shifted(terms: Terms, n: Letter | None, steps: int, cell: Cell) -> Terms:
+def shifted(terms: NormalForm, n: Variable | None, steps: int, cell: Cell) -> NormalForm:
     return terms.substituted({n: n.form + steps}, cell) if n else terms
 
 
-def _poles(g: Terms) -> list[Scalar]:
+def _poles(g: NormalForm) -> list[Scalar]:
     factors = (part for _, c in g for part, _ in elements.factors(elements.sides(c)[1])[1])
     return [part for part in factors if not coefficient_field.as_power(part) and not _has_no_whole_root(part)]
 
@@ -38,7 +38,9 @@ def _has_no_whole_root(factor: Scalar) -> bool:
     )
 
 
-def _clear_of(poles: Sequence[Scalar], k: Letter, low: Form, high: Form, cell: Cell) -> tuple[Form, Form]:
+def _clear_of(
+    poles: Sequence[Scalar], k: Variable, low: IndexPolynomial, high: IndexPolynomial, cell: Cell
+) -> tuple[IndexPolynomial, IndexPolynomial]:
     """The range, narrowed to leave out the poles that lie a few steps from its ends."""
     for form in (
         form
@@ -54,8 +56,8 @@ def _clear_of(poles: Sequence[Scalar], k: Letter, low: Form, high: Form, cell: C
 
 
 def of_sum(
-    summation: Summation, n: Letter | None, coefficients: Sequence[Scalar], certificate: Scalar, cell: Cell
-) -> tuple[Terms, Difference]:
+    summation: Summation, n: Variable | None, coefficients: Sequence[Scalar], certificate: Scalar, cell: Cell
+) -> tuple[NormalForm, Difference]:
     """Σ coefficients[i]·summation(n + i), on a cell where these sums are as they were read; and what was checked."""
     k, body = summation.index, summation.body
     sums_at = [
@@ -91,7 +93,7 @@ def of_sum(
 
 
 def require_exact(
-    f: Terms, n: Letter | None, coefficients: Sequence[Scalar], top: Scalar, bottom: Scalar, cell: Cell
+    f: NormalForm, n: Variable | None, coefficients: Sequence[Scalar], top: Scalar, bottom: Scalar, cell: Cell
 ) -> None:
     """That Σ coefficients[i]·f(n + i) = x·(f·top/bottom)′, so that its constant term is 0.
 
@@ -101,7 +103,7 @@ def require_exact(
     ratios = [ONE]
     if coefficients[1:]:
         assert n
-        step = finite_sums.ratio(Terms([(atoms - constant_terms.MARKER, c)]), n, cell)
+        step = finite_sums.ratio(NormalForm([(atoms - constant_terms.MARKER, c)]), n, cell)
         ratios = [coefficient_field.substituted(step, {n: n.form + i}) for i in range(len(coefficients) - 1)]
     above, below = coefficients[-1], ONE
     for coefficient, ratio in zip(coefficients[-2::-1], ratios[::-1]):  # by Horner's rule

@@ -19,7 +19,7 @@ from symdice.costs import CALL, capped
 from symdice.symbolic.expressions.elementary import expression
 from symdice.symbolic.expressions.from_sympy import element
 from symdice.symbolic.expressions.substitute import evaluate
-from symdice.symbolic.prover.index_polynomials import Form, Letter, Monomial, Unprovable, Values
+from symdice.symbolic.prover.index_polynomials import IndexPolynomial, Monomial, Unprovable, Values, Variable
 
 _STEEP = 100  # as the slope of an exponent
 
@@ -30,29 +30,29 @@ class Power(NamedTuple):
 
 
 @lru_cache(maxsize=4096)
-def of_form(form: Form) -> Scalar:
+def of_form(form: IndexPolynomial) -> Scalar:
     return total(product([to_flint(c), *map(_of_letter, monomial)]) for monomial, c in form.terms.items())
 
 
 @lru_cache(maxsize=1024)
-def _of_letter(letter: Letter) -> Scalar:
+def _of_letter(letter: Variable) -> Scalar:
     return element(letter.symbol)
 
 
-def generator_of(letter: Letter) -> Generator:
+def generator_of(letter: Variable) -> Generator:
     return elements.generators(_of_letter(letter))[0]
 
 
-def letter_of(generator: Generator) -> Letter | None:
-    return Letter.of(generator.name) if isinstance(generator.name, sympy.Symbol) else None
+def letter_of(generator: Generator) -> Variable | None:
+    return Variable.of(generator.name) if isinstance(generator.name, sympy.Symbol) else None
 
 
-def as_form(value: Scalar) -> Form | None:
+def as_form(value: Scalar) -> IndexPolynomial | None:
     """The value, if it is a polynomial in letters."""
     letters = {generator: letter_of(generator) for generator in elements.generators(value)}
     if None in letters.values() or elements.sides(value)[1] != 1:
         return None
-    return Form(
+    return IndexPolynomial(
         {
             tuple(sorted(letters[g] for g, n in powers for _ in range(n))): fraction(c)  # type: ignore[misc]
             for powers, c in elements.monomials(value)
@@ -61,17 +61,17 @@ def as_form(value: Scalar) -> Form | None:
 
 
 @lru_cache(maxsize=4096)
-def letters_within(generator: Generator) -> frozenset[Letter]:
+def letters_within(generator: Generator) -> frozenset[Variable]:
     if isinstance(power := generator.name, Power):
         return letters_in(power.base).union(power.exponent)
-    return frozenset(map(Letter.of, expression(generator.name).free_symbols))
+    return frozenset(map(Variable.of, expression(generator.name).free_symbols))
 
 
-def letters_in(value: Scalar) -> frozenset[Letter]:
+def letters_in(value: Scalar) -> frozenset[Variable]:
     return frozenset().union(*map(letters_within, elements.generators(value)))
 
 
-def is_power_in(letter: Letter) -> elements.Test:
+def is_power_in(letter: Variable) -> elements.Test:
     return lambda generator: isinstance(generator.name, Power) and letter in letters_within(generator)
 
 
@@ -81,7 +81,7 @@ def bases(value: Scalar) -> tuple[Scalar, list[tuple[Scalar, int]]]:
     found = []
     for part, n in parts:
         *_, (_, lowest) = elements.monomials(part)
-        turns = lowest < 0 and not all(letter.whole for letter in letters_in(part) or [Letter("", False)])
+        turns = lowest < 0 and not all(letter.whole for letter in letters_in(part) or [Variable("", False)])
         found.append((-part if turns else part, n))
         number = -number if turns and n % 2 else number
     return number, found
@@ -101,7 +101,7 @@ def _power(base: Scalar, exponent: Monomial) -> Scalar:
     return elements.variable(Generator(f"2 {described} {exponent}", Power(base, exponent), True, minimal))
 
 
-def raised(base: Scalar, exponent: Form) -> Scalar:
+def raised(base: Scalar, exponent: IndexPolynomial) -> Scalar:
     """A base that is not 0, to a whole exponent."""
     if not base:
         if exponent.letters:
@@ -135,7 +135,7 @@ def substituted(value: Scalar, values: Values) -> Scalar:
         if letter := letter_of(generator):
             return of_form(values[letter])
         if isinstance(power := generator.name, Power):
-            return raised(substituted(power.base, values), Form({power.exponent: 1}).substituted(values))
+            return raised(substituted(power.base, values), IndexPolynomial({power.exponent: 1}).substituted(values))
         return element(with_values(expression(generator.name), values))
 
     return elements.replaced(value, new)
@@ -149,7 +149,7 @@ def written(value: Scalar) -> Expr:
     def new(generator: Generator) -> Scalar | None:
         if not isinstance(power := generator.name, Power):
             return None
-        node = sympy.Pow(written(power.base), Form({power.exponent: 1}).expression, evaluate=False)
+        node = sympy.Pow(written(power.base), IndexPolynomial({power.exponent: 1}).expression, evaluate=False)
         return elements.variable(generator._replace(name=node, key=f"1 {node}"))
 
     return expression(elements.replaced(value, new))

@@ -15,21 +15,21 @@ from symdice.algebra.field import ONE, Generator, Scalar, product, total
 from symdice.algebra.polynomials.univariate import polynomial
 from symdice.symbolic.prover import coefficient_field, factor_signs
 from symdice.symbolic.prover.case_splits import Cell
-from symdice.symbolic.prover.index_polynomials import Form, Letter, Unprovable
+from symdice.symbolic.prover.index_polynomials import IndexPolynomial, Unprovable, Variable
 from symdice.symbolic.prover.index_polynomials import added as forms_added
-from symdice.symbolic.prover.normal_form import Atoms, ConstantTerm, Terms, added
+from symdice.symbolic.prover.normal_form import Atoms, ConstantTerm, NormalForm, added
 from symdice.symbolic.prover.polyhedra import Bound
 from symdice.symbolic.prover.proof_tree import Rewrite
 
-LETTER = Letter("#x", False)
+LETTER = Variable("#x", False)
 X = coefficient_field.of_form(LETTER.form)
 MARKER: Atoms = frozenset([(ConstantTerm(), 1)])
 
 _LONGEST_SERIES = 2000
 _DEEPEST_POLE = 50
-_UNIT = [ONE, ONE], Form({})  # (1 + x)⁰
+_UNIT = [ONE, ONE], IndexPolynomial({})  # (1 + x)⁰
 
-Binomial = Callable[[Form, Form, Cell], Terms]
+Binomial = Callable[[IndexPolynomial, IndexPolynomial, Cell], NormalForm]
 
 
 def has_x(generator: Generator) -> bool:
@@ -40,7 +40,7 @@ def _is_power_of_x(generator: Generator) -> bool:
     return has_x(generator) and isinstance(generator.name, coefficient_field.Power)
 
 
-def is_in(terms: Terms) -> bool:
+def is_in(terms: NormalForm) -> bool:
     return ConstantTerm() in terms.atoms
 
 
@@ -50,7 +50,9 @@ def theta(value: Scalar) -> Scalar:
     def of(generator: Generator) -> Scalar:
         if isinstance(power := generator.name, coefficient_field.Power):
             return (
-                elements.variable(generator) * coefficient_field.of_form(Form({power.exponent: 1})) * slope(power.base)
+                elements.variable(generator)
+                * coefficient_field.of_form(IndexPolynomial({power.exponent: 1}))
+                * slope(power.base)
             )
         return X
 
@@ -68,7 +70,7 @@ def _with_x(value: Scalar, image: Scalar) -> Scalar:
         if not has_x(generator):
             return None
         if isinstance(power := generator.name, coefficient_field.Power):
-            return coefficient_field.raised(_with_x(power.base, image), Form({power.exponent: 1}))
+            return coefficient_field.raised(_with_x(power.base, image), IndexPolynomial({power.exponent: 1}))
         return image
 
     return elements.replaced(value, new)
@@ -78,11 +80,11 @@ class Factored(NamedTuple):
     """A factor without x, and the exponent of each irreducible polynomial in x and its powers."""
 
     factor: Scalar
-    powers: dict[Scalar, Form]
+    powers: dict[Scalar, IndexPolynomial]
 
     @staticmethod
     def of(value: Scalar) -> "Factored":
-        found: dict[Scalar, Form] = {}
+        found: dict[Scalar, IndexPolynomial] = {}
         constants = []
         number, parts = coefficient_field.bases(value)
         for part, n in parts:
@@ -90,14 +92,14 @@ class Factored(NamedTuple):
                 constants.append(part**n)
                 continue
             base, exponent = coefficient_field.as_power(part) or (part, ())
-            found[base] = found.get(base, Form({})) + Form({exponent: n})
+            found[base] = found.get(base, IndexPolynomial({})) + IndexPolynomial({exponent: n})
         return Factored(number * product(constants), {base: n for base, n in found.items() if n.terms})
 
     def whole(self) -> Scalar:
         return self.factor * product(coefficient_field.raised(base, n) for base, n in self.powers.items())
 
 
-def monomials(value: Scalar) -> list[tuple[Form, Scalar]]:
+def monomials(value: Scalar) -> list[tuple[IndexPolynomial, Scalar]]:
     """The exponents and coefficients of a polynomial in x and in powers such as xᵐ."""
     top, bottom = elements.sides(value)
     if LETTER in coefficient_field.letters_in(bottom):
@@ -107,11 +109,11 @@ def monomials(value: Scalar) -> list[tuple[Form, Scalar]]:
         exponents = Factored.of(elements.of_powers(key)).powers
         if set(exponents) - {X}:
             raise Unprovable
-        found.append((exponents.get(X, Form({})), c / bottom))
+        found.append((exponents.get(X, IndexPolynomial({})), c / bottom))
     return found
 
 
-def _lowest(base: Scalar, cell: Cell) -> tuple[Form, Scalar, list[Form]]:
+def _lowest(base: Scalar, cell: Cell) -> tuple[IndexPolynomial, Scalar, list[IndexPolynomial]]:
     """The exponent and coefficient of its one lowest term, and the exponents of the others."""
     cell.charge(150 * elements.size(base))
     terms = monomials(base)
@@ -123,12 +125,12 @@ def _lowest(base: Scalar, cell: Cell) -> tuple[Form, Scalar, list[Form]]:
     return least, c, others
 
 
-def order(f: Factored, cell: Cell) -> Form:
+def order(f: Factored, cell: Cell) -> IndexPolynomial:
     """The exponent of the first term of its series."""
     return forms_added(_lowest(base, cell)[0] * n for base, n in f.powers.items())
 
 
-def _last_coefficient(series: Sequence[tuple[Sequence[Scalar], Form]], place: int, cell: Cell) -> Scalar:
+def _last_coefficient(series: Sequence[tuple[Sequence[Scalar], IndexPolynomial]], place: int, cell: Cell) -> Scalar:
     """That of a product of powers of series whose first terms are not 0 (by J. C. P. Miller's recurrence)."""
     if place > _LONGEST_SERIES:
         raise Unprovable
@@ -148,11 +150,11 @@ def _coefficients(base: Scalar) -> list[Scalar]:
     return [terms.get(k, ONE * 0) for k in range(max(terms) + 1)]
 
 
-def _explicit(f: Factored, binomial: Binomial, cell: Cell) -> Terms | None:
+def _explicit(f: Factored, binomial: Binomial, cell: Cell) -> NormalForm | None:
     """Where its terms start within a few of the constant one, or where only one binomial matters."""
     place, factor, bases = -order(f, cell), f.factor, {}
     if cell.region.implies(Bound(-place, False)):
-        return Terms()
+        return NormalForm()
     for base, n in f.powers.items():
         least, c, others = _lowest(base, cell)
         if all(cell.region.implies(Bound(exponent - least - place, False)) for exponent in others):
@@ -163,7 +165,7 @@ def _explicit(f: Factored, binomial: Binomial, cell: Cell) -> Terms | None:
             bases[base] = n
     series = [(_coefficients(base), n) for base, n in bases.items()]
     if not place.letters:
-        return Terms.of(factor * _last_coefficient(series, int(place.constant), cell))
+        return NormalForm.of(factor * _last_coefficient(series, int(place.constant), cell))
     fixed = [(a, n) for a, n in series if not n.letters and n.constant > 0]
     varying = [pair for pair in series if pair not in fixed]
     if not varying:  # a high power of a binomial is one coefficient, and need not be multiplied out
@@ -195,7 +197,7 @@ def _around(root: Scalar, base: Scalar, length: int) -> list[Scalar]:
 
 def _rejoined(f: Factored) -> Factored:
     """With (1 − xᵐ)ⁿ·(1 + xᵐ)ⁿ as one power, since which of the two is 0 at −1 depends on m."""
-    joined: dict[Form, Scalar] = {}
+    joined: dict[IndexPolynomial, Scalar] = {}
     others = {}
     for base, n in f.powers.items():
         if any(map(_is_power_of_x, elements.generators(base))):
@@ -260,17 +262,17 @@ class Simplification:
     def __init__(self, binomial: Binomial, cell: Cell) -> None:
         self.binomial, self.cell, self.rewrites = binomial, cell, list[Rewrite]()
 
-    def of(self, terms: Terms) -> Terms:
+    def of(self, terms: NormalForm) -> NormalForm:
         """With the constant terms worked out that can be, and of f and f(1/x) always the same one."""
         parts = []
         for atoms, c in terms:
             if atoms >= MARKER and not any(LETTER in atom.letters for atom, _ in atoms):
-                parts += [self._of_piece(piece) * Terms([(atoms - MARKER, ONE)]) for piece in _pieces(c)]
+                parts += [self._of_piece(piece) * NormalForm([(atoms - MARKER, ONE)]) for piece in _pieces(c)]
             else:
-                parts.append(Terms([(atoms, c)]))
+                parts.append(NormalForm([(atoms, c)]))
         return added(parts)
 
-    def _of_piece(self, piece: Scalar) -> Terms:
+    def _of_piece(self, piece: Scalar) -> NormalForm:
         f, cell = Factored.of(piece), self.cell
         cell.charge(500 + 100 * elements.size(piece))
         if (value := _explicit(f, self.binomial, cell)) is not None:
@@ -280,7 +282,7 @@ class Simplification:
             mirrored = _with_x(piece, 1 / X)
             value = _explicit(Factored.of(mirrored), self.binomial, cell)
             if value is not None or _kind(mirrored) < _kind(piece):
-                self.rewrites.append(Rewrite(piece, Terms([(MARKER, mirrored)]) - residue, residue))
+                self.rewrites.append(Rewrite(piece, NormalForm([(MARKER, mirrored)]) - residue, residue))
                 self.rewrites += [] if value is None else [Rewrite(mirrored, value)]
-                return (Terms([(MARKER, mirrored)]) if value is None else value) - residue
-        return Terms([(MARKER, piece)])
+                return (NormalForm([(MARKER, mirrored)]) if value is None else value) - residue
+        return NormalForm([(MARKER, piece)])

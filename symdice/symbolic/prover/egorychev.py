@@ -19,33 +19,33 @@ from symdice.algebra.field import ONE, Scalar, total
 from symdice.symbolic.prover import coefficient_field, constant_terms, factor_signs, finite_sums
 from symdice.symbolic.prover.case_splits import Cell, Split, serial
 from symdice.symbolic.prover.constant_terms import MARKER, Factored, X
-from symdice.symbolic.prover.index_polynomials import Form, Letter, Unprovable
-from symdice.symbolic.prover.normal_form import Terms, added, falling, multiplied
+from symdice.symbolic.prover.index_polynomials import IndexPolynomial, Unprovable, Variable
+from symdice.symbolic.prover.normal_form import NormalForm, added, falling, multiplied
 from symdice.symbolic.prover.polyhedra import Bound
 from symdice.symbolic.prover.proof_tree import Pivot
 
 
-class Source(Protocol):
+class FormulaReader(Protocol):
     """A reader of formulas."""
 
     cell: Cell
 
-    def with_letters(self, letters: dict[sympy.Symbol, Letter]) -> "Source": ...
-    def read(self, node: Expr) -> Terms: ...
-    def whole(self, node: Expr) -> Form: ...
-    def limits(self, index: Letter, limit: Expr, side: int) -> Iterator[Bound]: ...
+    def with_letters(self, letters: dict[sympy.Symbol, Variable]) -> "FormulaReader": ...
+    def read(self, node: Expr) -> NormalForm: ...
+    def whole(self, node: Expr) -> IndexPolynomial: ...
+    def limits(self, index: Variable, limit: Expr, side: int) -> Iterator[Bound]: ...
 
 
 class _Binomial(NamedTuple):
-    top: Form
-    bottom: Form
+    top: IndexPolynomial
+    bottom: IndexPolynomial
 
 
 class _Choice(NamedTuple):
     """The coefficients C(times, j) of (1 + z)^times; or if it `rises`, C(times + j − 1, j) of (1 − z)^−times."""
 
-    letter: Letter
-    times: Form
+    letter: Variable
+    times: IndexPolynomial
     rises: bool
 
 
@@ -53,9 +53,9 @@ class _Pivot(NamedTuple):
     """It is the coefficient of x^place in base^exponent, wherever `needs` is not negative."""
 
     base: Scalar
-    exponent: Form
-    place: Form
-    needs: Form
+    exponent: IndexPolynomial
+    place: IndexPolynomial
+    needs: IndexPolynomial
 
 
 def _flattened(term: Expr, limits: Sequence[Basic]) -> tuple[list[Expr], list[Basic]]:
@@ -69,7 +69,7 @@ def _flattened(term: Expr, limits: Sequence[Basic]) -> tuple[list[Expr], list[Ba
     return [each for factor in factors for each in _repeated(factor)], found
 
 
-def _choice(binomials: list[_Binomial], index: Letter, inner: Sequence[Letter]) -> _Choice:
+def _choice(binomials: list[_Binomial], index: Variable, inner: Sequence[Variable]) -> _Choice:
     """It takes its binomial from the list."""
     j = index.form
     for top, bottom in binomials:
@@ -82,8 +82,8 @@ def _choice(binomials: list[_Binomial], index: Letter, inner: Sequence[Letter]) 
     raise Unprovable
 
 
-def _pivots(binomial: _Binomial, indices: Sequence[Letter]) -> Iterator[_Pivot]:
-    (top, bottom), always = binomial, Form({})
+def _pivots(binomial: _Binomial, indices: Sequence[Variable]) -> Iterator[_Pivot]:
+    (top, bottom), always = binomial, IndexPolynomial({})
     if (top - bottom).letters.isdisjoint(indices):
         yield _Pivot(1 - X, bottom - top - 1, bottom, always)
     yield _Pivot(1 + X, top, bottom, always)
@@ -93,7 +93,7 @@ def _pivots(binomial: _Binomial, indices: Sequence[Letter]) -> Iterator[_Pivot]:
 
 def _cuts(choices: Sequence[_Choice], stated: Sequence[Bound], cell: Cell) -> Iterator[_Pivot]:
     """With no binomial to spare: a limit L ≥ 0 that cuts the sum short is the coefficient of xᴸ in 1/(1 − x)."""
-    always = Form({})
+    always = IndexPolynomial({})
     with suppress(Unprovable):
         _require_full(nothing := _Pivot(1 - X, always, always, always), choices, stated, cell)
         if choices[1:] or any(map(serial, cell.letters)):  # alone, the binomial theorem had better be proved
@@ -124,9 +124,9 @@ def _require_full(pivot: _Pivot, choices: Sequence[_Choice], stated: Sequence[Bo
             raise Unprovable
 
 
-def _by_binomial_theorem(body: Terms, choice: _Choice, cell: Cell) -> Iterator[Terms]:
+def _by_binomial_theorem(body: NormalForm, choice: _Choice, cell: Cell) -> Iterator[NormalForm]:
     """For a polynomial w, Σ C(N, j)·w(j)·zʲ = Σ Δⁱw(0)·C(N, i)·zⁱ·(1 + z)^(N − i)."""
-    start = {choice.letter: Form({})}
+    start = {choice.letter: IndexPolynomial({})}
     for piece in body.pieces(choice.letter):
         if (found := finite_sums.as_geometric(piece, choice.letter, cell)) is None:
             raise Unprovable
@@ -146,7 +146,7 @@ def _by_binomial_theorem(body: Terms, choice: _Choice, cell: Cell) -> Iterator[T
         yield geometric.substituted(start, cell) * (weight * coefficient_field.raised(1 + z, n))
 
 
-def extracted(term: Expr, limits: Sequence[Basic], reader: Source) -> Terms:
+def extracted(term: Expr, limits: Sequence[Basic], reader: FormulaReader) -> NormalForm:
     factors, loops = _flattened(term, limits)
     symbols, cell = [loop[0] for loop in loops], reader.cell
     chosen = [factor for factor in factors if isinstance(factor, sympy.binomial) and factor.has(*symbols)]
@@ -177,7 +177,7 @@ def extracted(term: Expr, limits: Sequence[Basic], reader: Source) -> Terms:
     raise Unprovable
 
 
-def _noted(binomial: _Binomial, pivot: _Pivot, symbols: dict[Letter, sympy.Symbol]) -> Pivot:
+def _noted(binomial: _Binomial, pivot: _Pivot, symbols: dict[Variable, sympy.Symbol]) -> Pivot:
     """With the indices named as in the claim."""
     names = {index.symbol: symbol for index, symbol in symbols.items()}
     top, bottom, exponent, place = (form.expression.xreplace(names) for form in (*binomial, *pivot[1:3]))
@@ -188,11 +188,11 @@ def _noted(binomial: _Binomial, pivot: _Pivot, symbols: dict[Letter, sympy.Symbo
 def _around(
     binomial: _Binomial | None,
     others: list[_Binomial],
-    rest: Terms,
-    indices: list[Letter],
+    rest: NormalForm,
+    indices: list[Variable],
     stated: list[Bound],
     cell: Cell,
-) -> tuple[Terms, _Pivot]:
+) -> tuple[NormalForm, _Pivot]:
     choices = [_choice(others, index, indices[place + 1 :]) for place, index in enumerate(indices)]
     for pivot in _pivots(binomial, indices) if binomial else _cuts(choices, stated, cell):
         with suppress(Unprovable):
@@ -202,11 +202,11 @@ def _around(
             )
             for choice in reversed(choices):
                 body = added(_by_binomial_theorem(body, choice, cell))
-            return body * Terms([(MARKER, ONE)]) if pivot.exponent.terms or binomial else body, pivot
+            return body * NormalForm([(MARKER, ONE)]) if pivot.exponent.terms or binomial else body, pivot
     raise Unprovable
 
 
-def convolved(term: Expr, limits: Basic, reader: Source) -> Terms:
+def convolved(term: Expr, limits: Basic, reader: FormulaReader) -> NormalForm:
     """The sum of products of two coefficients whose places add up to a constant is one of the product of the series."""
     factors = [each for factor in sympy.Mul.make_args(term) for each in _repeated(factor)]
     if sum(factor.has(sympy.Sum, sympy.RootSum) for factor in factors) != 2:
@@ -223,21 +223,21 @@ def convolved(term: Expr, limits: Basic, reader: Source) -> Terms:
     if len(functions) != 2 or None in functions or k in constants.letters:
         raise Unprovable
     f, g = cast("list[Scalar]", functions)
-    if finite_sums.ratio(Terms.of(f), k, cell) == finite_sums.ratio(Terms.of(g), k, cell):
+    if finite_sums.ratio(NormalForm.of(f), k, cell) == finite_sums.ratio(NormalForm.of(g), k, cell):
         g = constant_terms.reflected(g, cell)
-    if {finite_sums.ratio(Terms.of(each), k, cell) for each in (f, g)} != {X, 1 / X}:
+    if {finite_sums.ratio(NormalForm.of(each), k, cell) for each in (f, g)} != {X, 1 / X}:
         raise Unprovable
     counting = cell.within(*(Bound(-constant_terms.order(Factored.of(each), cell)) for each in (f, g)))
     if not all(map(counting.region.implies, stated)):
         raise Unprovable
-    return constants * Terms([(MARKER, f * g)])
+    return constants * NormalForm([(MARKER, f * g)])
 
 
 def _repeated(factor: Expr) -> list[Expr]:
     return [factor.base] * 2 if factor.is_Pow and factor.exp == 2 else [factor]
 
 
-def root_sum(node: Expr, reader: Source) -> Terms:
+def root_sum(node: Expr, reader: FormulaReader) -> NormalForm:
     """Over the roots ρ of a polynomial, Σ ρᵉ is the coefficient of xᵉ in Σ 1/(1 − ρx)."""
     coefficients = [reader.read(c).scalar() for c in node.poly.all_coeffs()]
     if factor_signs.is_zero(coefficients[0], reader.cell):
@@ -250,4 +250,6 @@ def root_sum(node: Expr, reader: Source) -> Terms:
     exponents = [(exponent - below, c / scale) for exponent, c in constant_terms.monomials(top)]
     if others or not all(reader.cell.holds(exponent) for exponent, _ in exponents):
         raise Unprovable
-    return Terms([(MARKER, series * total(c * coefficient_field.raised(X, -exponent) for exponent, c in exponents))])
+    return NormalForm(
+        [(MARKER, series * total(c * coefficient_field.raised(X, -exponent) for exponent, c in exponents))]
+    )

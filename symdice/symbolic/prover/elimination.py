@@ -15,8 +15,8 @@ from symdice.algebra.linear.nullspace import first_dependency
 from symdice.algebra.recurrences import zeilberger
 from symdice.symbolic.prover import certificates, coefficient_field, constant_terms, finite_sums
 from symdice.symbolic.prover.case_splits import Cell
-from symdice.symbolic.prover.index_polynomials import Letter, Unprovable
-from symdice.symbolic.prover.normal_form import Summation, Terms, Total, added
+from symdice.symbolic.prover.index_polynomials import Unprovable, Variable
+from symdice.symbolic.prover.normal_form import NormalForm, SumAtom, Summation, added
 from symdice.symbolic.prover.proof_tree import Certificate, Derivative
 
 _MOST_UNKNOWNS = 60
@@ -26,39 +26,39 @@ class Elimination(NamedTuple):
     """`applied` gives Σ coefficients[i]·terms(n + i) on a cell where all of those are as they were read."""
 
     coefficients: list[Scalar]
-    applied: Callable[[Cell], tuple[Terms, Certificate | None]]
+    applied: Callable[[Cell], tuple[NormalForm, Certificate | None]]
 
 
-def combined(terms: Terms, n: Letter | None, coefficients: list[Scalar], cell: Cell) -> Terms:
+def combined(terms: NormalForm, n: Variable | None, coefficients: list[Scalar], cell: Cell) -> NormalForm:
     return added(certificates.shifted(terms, n, i, cell) * c for i, c in enumerate(coefficients))
 
 
-def _without_sums(piece: Terms) -> Terms:
+def _without_sums(piece: NormalForm) -> NormalForm:
     [(atoms, c)] = piece
-    return Terms([(frozenset(pair for pair in atoms if not pair[0].depth), c)])
+    return NormalForm([(frozenset(pair for pair in atoms if not pair[0].depth), c)])
 
 
-def _sums_in(piece: Terms, n: Letter | None) -> list[Total]:
+def _sums_in(piece: NormalForm, n: Variable | None) -> list[SumAtom]:
     """Those whose terms have this letter, or any integer one."""
 
-    def varies(atom: Total) -> bool:
+    def varies(atom: SumAtom) -> bool:
         letters = atom.body.letters - {atom.index}
         return n in letters if n else any(letter.whole for letter in letters)
 
-    return [atom for atom in piece.atoms if isinstance(atom, Total) and varies(atom)]
+    return [atom for atom in piece.atoms if isinstance(atom, SumAtom) and varies(atom)]
 
 
-def in_order(terms: Terms, n: Letter) -> list[Terms]:
+def in_order(terms: NormalForm, n: Variable) -> list[NormalForm]:
     """Its terms, the deepest first."""
 
-    def depth(piece: Terms) -> tuple[int, bool, bool, int]:
+    def depth(piece: NormalForm) -> tuple[int, bool, bool, int]:
         sums_within = sum(e for atoms, _ in piece for atom, e in atoms if atom.depth)
         return piece.depth, bool(_sums_in(piece, n)), constant_terms.is_in(piece), sums_within
 
     return sorted(terms.pieces(n), key=depth, reverse=True)
 
 
-def ratios(terms: Terms, n: Letter, cell: Cell) -> Iterator[Scalar]:
+def ratios(terms: NormalForm, n: Variable, cell: Cell) -> Iterator[Scalar]:
     """Those of its terms without their sums."""
     for piece in in_order(terms, n):
         if _sums_in(piece, n):
@@ -66,26 +66,26 @@ def ratios(terms: Terms, n: Letter, cell: Cell) -> Iterator[Scalar]:
         yield finite_sums.ratio(_without_sums(piece), n, cell)
 
 
-def _of_sum(terms: Terms, piece: Terms, n: Letter | None, cell: Cell) -> Elimination:
+def _of_sum(terms: NormalForm, piece: NormalForm, n: Variable | None, cell: Cell) -> Elimination:
     [(atoms, c)], found = piece, _sums_in(piece, n)
     if len(found) != 1 or (found[0], 1) not in atoms or constant_terms.is_in(piece):
         raise Unprovable
     inner = found[0].opened(cell, {})
-    k, body = inner.index, inner.body * Terms([(atoms - {(found[0], 1)}, c)])
-    if any(not atom.body.letters.isdisjoint([k, n]) for atom in body.atoms if isinstance(atom, Total)):
+    k, body = inner.index, inner.body * NormalForm([(atoms - {(found[0], 1)}, c)])
+    if any(not atom.body.letters.isdisjoint([k, n]) for atom in body.atoms if isinstance(atom, SumAtom)):
         raise Unprovable
     if n and not all(isinstance(end.slope(n).number(), int) for end in (inner.low, inner.high)):
         raise Unprovable
     term, summation = _without_sums(body), Summation(body, k, inner.low, inner.high)
     shift, letter = (finite_sums.ratio(term, n, cell), coefficient_field.generator_of(n)) if n else (None, None)
-    telescoper = zeilberger.of_sum(
+    telescoper = zeilberger.zeilberger(
         finite_sums.ratio(term, k, cell), coefficient_field.generator_of(k), shift, letter, cell.work.meter
     )
     if telescoper is None:
         raise Unprovable
-    coefficients, certificate = telescoper.coefficients, telescoper.top / telescoper.bottom
+    coefficients, certificate = telescoper.coefficients, telescoper.numerator / telescoper.denominator
 
-    def applied(cell: Cell) -> tuple[Terms, Certificate]:
+    def applied(cell: Cell) -> tuple[NormalForm, Certificate]:
         edges, checked = certificates.of_sum(summation, n, coefficients, certificate, cell)
         return edges + combined(terms - piece, n, coefficients, cell), checked
 
@@ -114,10 +114,10 @@ def _by_unknowns(f: Scalar, cell: Cell) -> zeilberger.Telescoper | None:
     return zeilberger.Telescoper([found[-1]], -total(c * top for c, top in zip(found, tops)), polynomial)
 
 
-def _of_constant_term(terms: Terms, piece: Terms, n: Letter | None, cell: Cell) -> Elimination:
+def _of_constant_term(terms: NormalForm, piece: NormalForm, n: Variable | None, cell: Cell) -> Elimination:
     [(atoms, c)] = piece
     slope, letter = constant_terms.slope(c), coefficient_field.generator_of(n) if n else None
-    shift = finite_sums.ratio(Terms([(atoms - constant_terms.MARKER, c)]), n, cell) if n else None
+    shift = finite_sums.ratio(NormalForm([(atoms - constant_terms.MARKER, c)]), n, cell) if n else None
     if piece.depth:
         raise Unprovable
     if any(
@@ -127,23 +127,23 @@ def _of_constant_term(terms: Terms, piece: Terms, n: Letter | None, cell: Cell) 
         telescoper = None if n else _by_unknowns(c, cell)
     else:
         x = coefficient_field.generator_of(constant_terms.LETTER)
-        telescoper = zeilberger.of_constant_term(slope, x, shift, letter, cell.work.meter)
+        telescoper = zeilberger.almkvist_zeilberger(slope, x, shift, letter, cell.work.meter)
     if telescoper is None:
         raise Unprovable
     coefficients, top, bottom = telescoper
 
-    def applied(cell: Cell) -> tuple[Terms, Certificate]:
+    def applied(cell: Cell) -> tuple[NormalForm, Certificate]:
         certificates.require_exact(piece, n, coefficients, top, bottom, cell)
         return combined(terms - piece, n, coefficients, cell), Derivative(piece, top, bottom)
 
     return Elimination(coefficients, applied)
 
 
-def plain(terms: Terms, n: Letter, coefficients: list[Scalar]) -> Elimination:
+def plain(terms: NormalForm, n: Variable, coefficients: list[Scalar]) -> Elimination:
     return Elimination(coefficients, lambda cell: (combined(terms, n, coefficients, cell), None))
 
 
-def along(terms: Terms, n: Letter, cell: Cell) -> Elimination:
+def along(terms: NormalForm, n: Variable, cell: Cell) -> Elimination:
     piece = in_order(terms, n)[0]
     if _sums_in(piece, n):
         return _of_sum(terms, piece, n, cell)
@@ -153,9 +153,9 @@ def along(terms: Terms, n: Letter, cell: Cell) -> Elimination:
     return plain(terms, n, [-top, bottom])
 
 
-def in_place(terms: Terms, cell: Cell) -> Elimination:
+def in_place(terms: NormalForm, cell: Cell) -> Elimination:
     """Of order 0: a sum that telescopes as it stands, or a function that is a derivative."""
-    for piece in sorted((Terms([term]) for term in terms), key=lambda piece: -piece.depth):
+    for piece in sorted((NormalForm([term]) for term in terms), key=lambda piece: -piece.depth):
         if _sums_in(piece, None):
             return _of_sum(terms, piece, None, cell)
         if constant_terms.is_in(piece):

@@ -20,7 +20,7 @@ from symdice.symbolic.expressions.evaluate import of_rational
 from symdice.symbolic.expressions.from_sympy import element
 from symdice.symbolic.prover import coefficient_field, reality
 from symdice.symbolic.prover.case_splits import Cell
-from symdice.symbolic.prover.index_polynomials import Form, Letter, Unprovable
+from symdice.symbolic.prover.index_polynomials import IndexPolynomial, Unprovable, Variable
 from symdice.symbolic.prover.polyhedra import Bound
 
 Signs: TypeAlias = frozenset[int]
@@ -103,14 +103,14 @@ def _has_lone_power(factor: Scalar, cell: Cell) -> bool:
     monomials = [dict(key) for key, _ in elements.monomials(factor)]
     if len(monomials) != 2:
         return False
-    degrees: dict[Scalar, Form] = {}
+    degrees: dict[Scalar, IndexPolynomial] = {}
     for side, monomial in zip((1, -1), monomials):
         for generator, n in monomial.items():
             base, exponent = coefficient_field.as_power(elements.variable(generator)) or (
                 elements.variable(generator),
                 (),
             )
-            degrees[base] = degrees.get(base, Form({})) + Form({exponent: side * n})
+            degrees[base] = degrees.get(base, IndexPolynomial({})) + IndexPolynomial({exponent: side * n})
     if not all(
         (form := coefficient_field.as_form(base)) and form.has_real_letter and not any(x.whole for x in form.letters)
         for base in degrees
@@ -124,7 +124,7 @@ def _of_factor(factor: Scalar, cell: Cell) -> Signs:
         found = constants.sign(factor)
         return ANY if found is None else frozenset([found])
     if power := coefficient_field.as_power(factor):
-        base, exponent = signs(power.base, cell), Form({power.exponent: 1})
+        base, exponent = signs(power.base, cell), IndexPolynomial({power.exponent: 1})
         if power.base == -1:
             cell.floor(exponent / 2)  # which splits by its parity
         return base if -1 not in base else ANY
@@ -136,7 +136,7 @@ def _of_factor(factor: Scalar, cell: Cell) -> Signs:
     return _by_coefficients(factor, cell)
 
 
-def _by_roots(form: Form, letter: Letter, cell: Cell) -> Signs:
+def _by_roots(form: IndexPolynomial, letter: Variable, cell: Cell) -> Signs:
     """For an irreducible polynomial, whose roots are irrational and simple."""
     degree = max(map(len, form.terms))
     cell.charge(50 * degree**2)
@@ -162,15 +162,15 @@ def _by_roots(form: Form, letter: Letter, cell: Cell) -> Signs:
     return ANY
 
 
-def _distances(factor: Scalar, cell: Cell) -> Iterator[tuple[Letter, Scalar, Generator, bool]]:
+def _distances(factor: Scalar, cell: Cell) -> Iterator[tuple[Variable, Scalar, Generator, bool]]:
     """Letters in terms of new ones that are not negative, and whether those may be 0."""
-    left, used = set(coefficient_field.letters_in(factor)), set[Letter]()
+    left, used = set(coefficient_field.letters_in(factor)), set[Variable]()
     for form, closed in sorted(cell.region.bounds, key=lambda bound: (-len(bound.form.letters), str(bound.form.terms))):
         options = sorted(x for x in form.letters & left if form.is_linear and form.terms[x,] > 0)
         if options and options[0] not in used:
             letter, distance = (
                 options[0],
-                coefficient_field.generator_of(Letter(f"distance of {options[0].name}", False)),
+                coefficient_field.generator_of(Variable(f"distance of {options[0].name}", False)),
             )
             value, high = ONE * elements.variable(distance), cell.region.ends(form)[1]
             if high is not None and not letter.whole and cell.holds(-form + high, False):
@@ -195,10 +195,10 @@ def _by_coefficients(factor: Scalar, cell: Cell) -> Signs:
         if not signs(power.base, cell) <= POSITIVE:
             _of_factor(elements.variable(generator), cell)
             return None
-        exponent, size = Form({power.exponent: 1}), signs(power.base - 1, cell)
+        exponent, size = IndexPolynomial({power.exponent: 1}), signs(power.base - 1, cell)
         least, above = (
             cell.region.ends(exponent)[0],
-            coefficient_field.generator_of(Letter(f"excess of {generator.key}", False)),
+            coefficient_field.generator_of(Variable(f"excess of {generator.key}", False)),
         )
         known[above] = least is not None and (size <= NOT_NEGATIVE or 1 not in size)
         if least is None or not known[above]:

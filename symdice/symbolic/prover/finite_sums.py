@@ -15,12 +15,12 @@ from symdice.algebra import elements
 from symdice.algebra.field import Scalar, total
 from symdice.symbolic.prover import coefficient_field, factor_signs
 from symdice.symbolic.prover.case_splits import Cell, serial
-from symdice.symbolic.prover.index_polynomials import Form, Letter, Unprovable
-from symdice.symbolic.prover.normal_form import Summation, Terms, Total, added, factorial, falling, multiplied
+from symdice.symbolic.prover.index_polynomials import IndexPolynomial, Unprovable, Variable
+from symdice.symbolic.prover.normal_form import NormalForm, SumAtom, Summation, added, factorial, falling, multiplied
 from symdice.symbolic.prover.polyhedra import Bound
 
 
-def ratio(piece: Terms, letter: Letter, cell: Cell) -> Scalar:
+def ratio(piece: NormalForm, letter: Variable, cell: Cell) -> Scalar:
     """That of a hypergeometric term to itself a step earlier."""
     found = (piece.substituted({letter: letter.form + 1}, cell) * piece.power(-1, cell)).normal(cell).scalar()
     if any(
@@ -31,14 +31,14 @@ def ratio(piece: Terms, letter: Letter, cell: Cell) -> Scalar:
     return found
 
 
-def as_geometric(piece: Terms, index: Letter, cell: Cell) -> tuple[Terms, Scalar, list[Scalar]] | None:
+def as_geometric(piece: NormalForm, index: Variable, cell: Cell) -> tuple[NormalForm, Scalar, list[Scalar]] | None:
     """For a polynomial w times a geometric term: that term, its ratio, and the differences of w."""
     [(atoms, c)] = piece
     top, bottom = elements.sides(c)
     [rising], [falling] = (
         list(elements.grouped(side, coefficient_field.is_power_in(index)))[:1] for side in (top, bottom)
     )
-    geometric = Terms([(atoms, elements.of_powers(rising) / elements.of_powers(falling))])
+    geometric = NormalForm([(atoms, elements.of_powers(rising) / elements.of_powers(falling))])
     weight = c / dict(geometric)[atoms]
     is_polynomial = index not in coefficient_field.letters_in(elements.sides(weight)[1]) and all(
         coefficient_field.letter_of(g) or index not in coefficient_field.letters_within(g)
@@ -56,7 +56,7 @@ def as_geometric(piece: Terms, index: Letter, cell: Cell) -> tuple[Terms, Scalar
         cell.charge(100 + 10 * elements.size(weight))
         differences.append(weight)
         weight = coefficient_field.substituted(weight, {index: index.form + 1}) - weight
-    return geometric, ratio(Terms.of(dict(geometric)[atoms]), index, cell), differences
+    return geometric, ratio(NormalForm.of(dict(geometric)[atoms]), index, cell), differences
 
 
 def require_convergence(z: Scalar, cell: Cell, ends: int = 0) -> bool:
@@ -100,7 +100,9 @@ def _are_positive(values: list[tuple[Scalar, bool]], cell: Cell) -> bool:
     return all(is_positive(*pair) for pair in values)
 
 
-def summed(body: Terms, index: Letter, low: Form, high: Form | None, cell: Cell) -> Terms:
+def summed(
+    body: NormalForm, index: Variable, low: IndexPolynomial, high: IndexPolynomial | None, cell: Cell
+) -> NormalForm:
     """The sum from low to high, which has at least one term; without `high`, for ever."""
     closed, rest = [], []
     for piece in body.pieces(index):
@@ -126,7 +128,9 @@ def summed(body: Terms, index: Letter, low: Form, high: Form | None, cell: Cell)
     return added([*closed, *(Summation(piece, index, low, high).closed(cell) for piece in rest)])
 
 
-def product_over(body: Terms, index: Letter, low: Form, high: Form, cell: Cell) -> Terms:
+def product_over(
+    body: NormalForm, index: Variable, low: IndexPolynomial, high: IndexPolynomial, cell: Cell
+) -> NormalForm:
     """That of a rational function whose factors are linear in the index, and each of one sign."""
     number, parts = elements.factors(body.scalar())
     results = []
@@ -139,18 +143,18 @@ def product_over(body: Terms, index: Letter, low: Form, high: Form, cell: Cell) 
             side = 1
             if not form.has_real_letter and cell.floor(start) == start and not cell.holds(start + low, False):
                 if cell.holds(start + high):  # which has the factor 0
-                    return Terms().power(n, cell)
+                    return NormalForm().power(n, cell)
                 side = -1
             least, most = (start + low, start + high) if side > 0 else (-start - high, -start - low)
             results.append((factorial(most) * factorial(least - 1).power(-1, cell)).power(n, cell))
-            part = coefficient_field.of_form(Form.of(side * slope))
+            part = coefficient_field.of_form(IndexPolynomial.of(side * slope))
         if factor_signs.is_zero(part, cell):
-            return Terms().power(n, cell)
-        results.append(Terms.of(coefficient_field.raised(part, (high - low + 1) * n)))
+            return NormalForm().power(n, cell)
+        results.append(NormalForm.of(coefficient_field.raised(part, (high - low + 1) * n)))
     return multiplied(results, cell)
 
 
-def _kind(body: Terms, index: Letter) -> object:
+def _kind(body: NormalForm, index: Variable) -> object:
     """The same for terms whose ratio is a rational function, or which differ by a few terms of their sums."""
     [(atoms, c)], exponents = body, Counter[object]()
     for atom, n in atoms:
@@ -168,7 +172,7 @@ def _alignments(moved: Summation, fixed: Summation, cell: Cell) -> Iterator[Summ
         yield Summation(moved.at(middle - k.form, cell), k, middle - high, middle - low)
 
 
-def merged(sums: list[Summation], cell: Cell) -> Terms | None:
+def merged(sums: list[Summation], cell: Cell) -> NormalForm | None:
     """Sums over one index, whose limits differ by numbers; None if they have no term in common."""
     low, high = cell.greatest([each.low for each in sums]), cell.least([each.high for each in sums])
     if not cell.holds(high - low):
@@ -177,24 +181,24 @@ def merged(sums: list[Summation], cell: Cell) -> Terms | None:
     return added([summed(body, sums[0].index, low, high, cell), *(each.beyond(low, high, cell) for each in sums)])
 
 
-def opened(term: Terms, cell: Cell) -> Summation | None:
+def opened(term: NormalForm, cell: Cell) -> Summation | None:
     """One term as its deepest sum, with the other factors inside."""
     [(atoms, c)] = term
-    totals = [(atom, n) for atom, n in atoms if isinstance(atom, Total) and atom.depth == term.depth]
+    totals = [(atom, n) for atom, n in atoms if isinstance(atom, SumAtom) and atom.depth == term.depth]
     if len(totals) != 1 or totals[0][1] != 1:
         return None
     found = totals[0][0].opened(cell, {})
-    return Summation(found.body * Terms([(atoms - {totals[0]}, c)]), found.index, found.low, found.high)
+    return Summation(found.body * NormalForm([(atoms - {totals[0]}, c)]), found.index, found.low, found.high)
 
 
-def gathered(terms: Terms, cell: Cell) -> Terms:
+def gathered(terms: NormalForm, cell: Cell) -> NormalForm:
     """The normal form, with sums of like terms over nearly one range added up."""
     terms = terms.normal(cell)
-    if sum(isinstance(atom, Total) for atom in terms.atoms) < 2:
+    if sum(isinstance(atom, SumAtom) for atom in terms.atoms) < 2:
         return terms
-    groups: list[tuple[Terms, list[Summation]]] = []
+    groups: list[tuple[NormalForm, list[Summation]]] = []
     others = []
-    for term in (Terms([pair]) for pair in terms):
+    for term in (NormalForm([pair]) for pair in terms):
         if (ours := opened(term, cell)) is None:
             others.append(term)
             continue

@@ -16,38 +16,38 @@ class Unprovable(Exception):
     """No rule applies. That says nothing about the claim."""
 
 
-class Whole(Symbol):  # type: ignore[misc]
+class IntegerSymbol(Symbol):  # type: ignore[misc]
     """A symbol that stands for an integer. sympy is not told so, and so deduces nothing from it."""
 
 
-class Letter(NamedTuple):
+class Variable(NamedTuple):
     name: str
     whole: bool
 
     @staticmethod
-    def of(symbol: Symbol) -> "Letter":
-        return Letter(symbol.name, isinstance(symbol, Whole))
+    def of(symbol: Symbol) -> "Variable":
+        return Variable(symbol.name, isinstance(symbol, IntegerSymbol))
 
     @property
     def symbol(self) -> Symbol:
-        return (Whole if self.whole else Symbol)(self.name)
+        return (IntegerSymbol if self.whole else Symbol)(self.name)
 
     @property
-    def form(self) -> "Form":
-        return Form({(self,): 1})
+    def form(self) -> "IndexPolynomial":
+        return IndexPolynomial({(self,): 1})
 
 
-Monomial: TypeAlias = tuple[Letter, ...]  # sorted
-Values: TypeAlias = Mapping[Letter, "Form"]
+Monomial: TypeAlias = tuple[Variable, ...]  # sorted
+Values: TypeAlias = Mapping[Variable, "IndexPolynomial"]
 
 
-class Form:
+class IndexPolynomial:
     def __init__(self, terms: Mapping[Monomial, Rational]) -> None:
         self.terms = {monomial: plain(c) for monomial, c in terms.items() if c}
 
     @staticmethod
-    def of(value: "Form | Rational") -> "Form":
-        return value if isinstance(value, Form) else Form({(): value})
+    def of(value: "IndexPolynomial | Rational") -> "IndexPolynomial":
+        return value if isinstance(value, IndexPolynomial) else IndexPolynomial({(): value})
 
     @cached
     def _key(self) -> frozenset[tuple[Monomial, Rational]]:
@@ -57,32 +57,32 @@ class Form:
         return hash(self._key)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Form) and self.terms == other.terms
+        return isinstance(other, IndexPolynomial) and self.terms == other.terms
 
     def __repr__(self) -> str:
         return str(self.expression)
 
-    def __add__(self, other: "Form | Rational") -> "Form":
+    def __add__(self, other: "IndexPolynomial | Rational") -> "IndexPolynomial":
         terms = dict(self.terms)
-        for monomial, c in Form.of(other).terms.items():
+        for monomial, c in IndexPolynomial.of(other).terms.items():
             terms[monomial] = terms.get(monomial, 0) + c
-        return Form(terms)
+        return IndexPolynomial(terms)
 
-    def __mul__(self, other: "Form | Rational") -> "Form":
+    def __mul__(self, other: "IndexPolynomial | Rational") -> "IndexPolynomial":
         terms: dict[Monomial, Rational] = {}
-        for theirs, b in Form.of(other).terms.items():
+        for theirs, b in IndexPolynomial.of(other).terms.items():
             for ours, a in self.terms.items():
                 monomial = tuple(sorted(ours + theirs)) if theirs else ours
                 terms[monomial] = terms.get(monomial, 0) + a * b
-        return Form(terms)
+        return IndexPolynomial(terms)
 
-    def __neg__(self) -> "Form":
+    def __neg__(self) -> "IndexPolynomial":
         return self * -1
 
-    def __sub__(self, other: "Form | Rational") -> "Form":
+    def __sub__(self, other: "IndexPolynomial | Rational") -> "IndexPolynomial":
         return self + -other
 
-    def __truediv__(self, other: Rational) -> "Form":
+    def __truediv__(self, other: Rational) -> "IndexPolynomial":
         return self * Fraction(1, other)
 
     @property
@@ -90,11 +90,11 @@ class Form:
         return self.terms.get((), 0)
 
     @cached
-    def varying(self) -> "Form":
+    def varying(self) -> "IndexPolynomial":
         return self - self.constant
 
     @cached
-    def letters(self) -> frozenset[Letter]:
+    def letters(self) -> frozenset[Variable]:
         return frozenset(letter for monomial in self.terms for letter in monomial)
 
     @property
@@ -113,25 +113,25 @@ class Form:
     def is_linear(self) -> bool:
         return all(len(monomial) < 2 for monomial in self.terms)
 
-    def slope(self, letter: Letter) -> "Form":
+    def slope(self, letter: Variable) -> "IndexPolynomial":
         """What the letter is multiplied by."""
         if any(monomial.count(letter) > 1 for monomial in self.terms):
             raise Unprovable
-        return Form({tuple(x for x in m if x != letter): c for m, c in self.terms.items() if letter in m})
+        return IndexPolynomial({tuple(x for x in m if x != letter): c for m, c in self.terms.items() if letter in m})
 
     def number(self) -> Rational:
         if self.letters:
             raise Unprovable
         return self.constant
 
-    def at(self, point: Mapping[Letter, Rational]) -> Rational:
+    def at(self, point: Mapping[Variable, Rational]) -> Rational:
         return sum(c * math.prod(point[letter] for letter in monomial) for monomial, c in self.terms.items())
 
-    def substituted(self, values: Values) -> "Form":
+    def substituted(self, values: Values) -> "IndexPolynomial":
         if self.letters.isdisjoint(values):
             return self
         return added(
-            multiplied([Form.of(c), *(values.get(letter) or letter.form for letter in monomial)])
+            multiplied([IndexPolynomial.of(c), *(values.get(letter) or letter.form for letter in monomial)])
             for monomial, c in self.terms.items()
         )
 
@@ -140,12 +140,12 @@ class Form:
         return sympy.Add(*(sympy.Mul(sympy.Rational(c), *(x.symbol for x in m)) for m, c in self.terms.items()))
 
 
-def added(forms: Iterable[Form]) -> Form:
-    return sum(forms, Form({}))
+def added(forms: Iterable[IndexPolynomial]) -> IndexPolynomial:
+    return sum(forms, IndexPolynomial({}))
 
 
-def multiplied(forms: Iterable[Form]) -> Form:
-    result = Form.of(1)
+def multiplied(forms: Iterable[IndexPolynomial]) -> IndexPolynomial:
+    result = IndexPolynomial.of(1)
     for form in forms:
         result *= form
     return result

@@ -16,20 +16,20 @@ from symdice.algebra.field import ONE, Scalar, total
 from symdice.algebra.recurrences import zeilberger
 from symdice.symbolic.prover import coefficient_field, constant_terms, factor_signs, finite_sums
 from symdice.symbolic.prover.case_splits import Cell
-from symdice.symbolic.prover.index_polynomials import Form, Letter, Unprovable
-from symdice.symbolic.prover.normal_form import Factorial, Terms, added, falling
+from symdice.symbolic.prover.index_polynomials import IndexPolynomial, Unprovable, Variable
+from symdice.symbolic.prover.normal_form import Factorial, NormalForm, added, falling
 from symdice.symbolic.prover.polyhedra import Bound
-from symdice.symbolic.prover.proof_tree import Antidifference, Series
+from symdice.symbolic.prover.proof_tree import Antidifference, KnownSeries
 
-Read = Callable[[Expr], Terms]  # for a formula in the letters of the cell
+Read = Callable[[Expr], NormalForm]  # for a formula in the letters of the cell
 
-Summed = tuple[str, Terms]  # the theorem, and the value
+Summed = tuple[str, NormalForm]  # the theorem, and the value
 
 _MOST_SKIPPED = 50
 _AT_AN_END = ", with Abel's theorem at an end of its interval"
 
 
-def _coefficients(value: Scalar, k: Letter) -> dict[int, Scalar]:
+def _coefficients(value: Scalar, k: Variable) -> dict[int, Scalar]:
     """Those of a polynomial in k."""
     if k in coefficient_field.letters_in(elements.sides(value)[1]):
         raise Unprovable
@@ -39,12 +39,12 @@ def _coefficients(value: Scalar, k: Letter) -> dict[int, Scalar]:
     return {sum(n for _, n in key): c for key, c in groups.items()}
 
 
-def _split(piece: Terms, k: Letter) -> tuple[Terms, Scalar]:
+def _split(piece: NormalForm, k: Variable) -> tuple[NormalForm, Scalar]:
     """Its factorials and powers, and the rational function in front of them."""
     [(atoms, c)] = piece
     above, below = (next(iter(elements.grouped(side, coefficient_field.is_power_in(k)))) for side in elements.sides(c))
     geometric = elements.of_powers(above) / elements.of_powers(below)
-    return Terms([(atoms, geometric)]), c / geometric
+    return NormalForm([(atoms, geometric)]), c / geometric
 
 
 def _ends(growth: Scalar, cell: Cell) -> int:
@@ -52,11 +52,11 @@ def _ends(growth: Scalar, cell: Cell) -> int:
     return sum(cell.is_sure(lambda: factor_signs.signs(growth - most, cell) == {-1}) for most in (0, 1))  # noqa: B023
 
 
-def _by_geometric(piece: Terms, k: Letter, low: Form, read: Read, cell: Cell) -> Summed:
+def _by_geometric(piece: NormalForm, k: Variable, low: IndexPolynomial, read: Read, cell: Cell) -> Summed:
     return "the geometric series and its derivatives", finite_sums.summed(piece, k, low, None, cell)
 
 
-def _by_series(piece: Terms, k: Letter, low: Form, read: Read, cell: Cell) -> Summed:
+def _by_series(piece: NormalForm, k: Variable, low: IndexPolynomial, read: Read, cell: Cell) -> Summed:
     """With t(j + 1)/t(j) = z·(j + a)/(j + 1), Σ C(j, i)·t(j) = t(0)·C(−a, i)·(−z)ⁱ·(1 − z)^(−a − i)."""
     kernel, weight = _split(piece.substituted({k: k.form + low}, cell), k)
     weight, divisor = elements.sides(weight)
@@ -76,7 +76,8 @@ def _by_series(piece: Terms, k: Letter, low: Form, read: Read, cell: Cell) -> Su
         ends = _ends(a + max(_coefficients(w, k)), cell)
         theorem = "the binomial series" + _AT_AN_END * finite_sums.require_convergence(z, cell, ends)
     values = [
-        coefficient_field.substituted(w, {k: Form.of(j)}) for j in range(max(max(_coefficients(w, k)), skipped) + 1)
+        coefficient_field.substituted(w, {k: IndexPolynomial.of(j)})
+        for j in range(max(max(_coefficients(w, k)), skipped) + 1)
     ]
     head, factor, row = total(t * value for t, value in zip(heads[:-1], values)), ONE * 0, values
     for i in range(0 if a is not None and z == 1 else len(values)):  # at 1, every power of 1 − z is positive
@@ -87,10 +88,10 @@ def _by_series(piece: Terms, k: Letter, low: Form, read: Read, cell: Cell) -> Su
         if a is None
         else coefficient_field.written(1 - z) ** coefficient_field.written(-a)
     )
-    return theorem, kernel.substituted({k: Form({})}, cell) * (read(whole) * factor - head) * (1 / heads[-1])
+    return theorem, kernel.substituted({k: IndexPolynomial({})}, cell) * (read(whole) * factor - head) * (1 / heads[-1])
 
 
-def _by_logarithm(piece: Terms, k: Letter, low: Form, read: Read, cell: Cell) -> Summed:
+def _by_logarithm(piece: NormalForm, k: Variable, low: IndexPolynomial, read: Read, cell: Cell) -> Summed:
     """For zᵏ·w(k)/(k + b), with a polynomial w."""
     kernel, weight = _split(piece.substituted({k: k.form + low}, cell), k)
     z, (top, bottom) = finite_sums.ratio(kernel, k, cell), elements.sides(weight)
@@ -105,14 +106,14 @@ def _by_logarithm(piece: Terms, k: Letter, low: Form, read: Read, cell: Cell) ->
         raise Unprovable
     ends = int(max(_coefficients(top, k)) == 0)
     theorem = "the series of the logarithm" + _AT_AN_END * finite_sums.require_convergence(z, cell, ends)
-    residue = coefficient_field.substituted(top, {k: Form.of(-b)}) / below[1]
+    residue = coefficient_field.substituted(top, {k: IndexPolynomial.of(-b)}) / below[1]
     tail = read(-sympy.log(coefficient_field.written(1 - z))) - total(z**j / j for j in range(1, b))
     rest = kernel * (weight - residue / coefficient_field.of_form(k.form + b))
-    value = kernel.substituted({k: Form({})}, cell) * tail * (residue / z**b)
-    return theorem, value + finite_sums.summed(rest, k, Form({}), None, cell)
+    value = kernel.substituted({k: IndexPolynomial({})}, cell) * tail * (residue / z**b)
+    return theorem, value + finite_sums.summed(rest, k, IndexPolynomial({}), None, cell)
 
 
-def _limit(g: Terms, k: Letter, cell: Cell) -> Terms:
+def _limit(g: NormalForm, k: Variable, cell: Cell) -> NormalForm:
     """That of a hypergeometric term. If its ratio is 1 + c/k + …, it grows like kᶜ (Gauss)."""
     [(atoms, c)] = g
     is_rational = not any(k in atom.letters for atom in g.atoms) and not any(
@@ -126,24 +127,24 @@ def _limit(g: Terms, k: Letter, cell: Cell) -> Terms:
         raise Unprovable
     lead = top.get(degree, zero) / bottom[degree]
     if is_rational:
-        return Terms([(atoms, lead)])
+        return NormalForm([(atoms, lead)])
     growth = (top.get(degree - 1, zero) * lead - bottom.get(degree - 1, zero)) / bottom[degree]
     decline = 1 - lead * lead or -growth
     if not all(map(coefficient_field.letter_of, elements.generators(lead) + elements.generators(decline))):
         raise Unprovable
     if not decline or factor_signs.signs(decline, cell) != factor_signs.POSITIVE:
         raise Unprovable
-    return Terms()
+    return NormalForm()
 
 
-def _by_telescoping(piece: Terms, k: Letter, low: Form, read: Read, cell: Cell) -> Summed:
+def _by_telescoping(piece: NormalForm, k: Variable, low: IndexPolynomial, read: Read, cell: Cell) -> Summed:
     """For a term that is G(k + 1) − G(k), where G tends to a limit."""
-    found = zeilberger.of_sum(
+    found = zeilberger.zeilberger(
         finite_sums.ratio(piece, k, cell), coefficient_field.generator_of(k), None, None, cell.work.meter
     )
     if found is None:
         raise Unprovable
-    g, beyond = piece * (found.top / found.bottom / found.coefficients[0]), cell.within(Bound(k.form - low))
+    g, beyond = piece * (found.numerator / found.denominator / found.coefficients[0]), cell.within(Bound(k.form - low))
     [(_, c)] = g
     if factor_signs.is_zero(
         elements.content(elements.sides(c)[1], lambda x: k in coefficient_field.letters_within(x)), cell
@@ -158,15 +159,15 @@ def _by_telescoping(piece: Terms, k: Letter, low: Form, read: Read, cell: Cell) 
     return "telescoping", limit - g.substituted({k: low}, cell)
 
 
-def summed(body: Terms, k: Letter, low: Form, read: Read, cell: Cell) -> Terms:
+def summed(body: NormalForm, k: Variable, low: IndexPolynomial, read: Read, cell: Cell) -> NormalForm:
     """The sum from `low` on."""
 
-    def of_piece(piece: Terms) -> Terms:
+    def of_piece(piece: NormalForm) -> NormalForm:
         is_geometric = finite_sums.as_geometric(piece, k, cell)
         for method in [_by_geometric] if is_geometric else [_by_series, _by_logarithm, _by_telescoping]:
             with suppress(Unprovable):
                 theorem, value = method(piece, k, low, read, cell)
-                cell.work.lemmas.append(Series(theorem, piece, k, low, value))
+                cell.work.lemmas.append(KnownSeries(theorem, piece, k, low, value))
                 return value
         raise Unprovable
 

@@ -18,7 +18,7 @@ from symdice.costs import capped
 from symdice.symbolic.expressions.from_sympy import element
 from symdice.symbolic.prover import coefficient_field
 from symdice.symbolic.prover.case_splits import Cell
-from symdice.symbolic.prover.index_polynomials import Form, Letter, Unprovable, Values, Whole
+from symdice.symbolic.prover.index_polynomials import IndexPolynomial, IntegerSymbol, Unprovable, Values, Variable
 
 MOST_UNROLLED = 1000
 
@@ -27,10 +27,10 @@ class Atom:
     depth = 0  # of nested sums
 
     @property
-    def letters(self) -> frozenset[Letter]:
+    def letters(self) -> frozenset[Variable]:
         raise NotImplementedError
 
-    def substituted(self, values: Values, cell: Cell) -> "Terms":
+    def substituted(self, values: Values, cell: Cell) -> "NormalForm":
         raise NotImplementedError
 
     def written(self) -> Expr:
@@ -40,7 +40,7 @@ class Atom:
         """Atoms of one family differ by a whole number of steps: the family, and the place of this one."""
         return None
 
-    def from_earlier(self, steps: int, cell: Cell) -> "Terms":
+    def from_earlier(self, steps: int, cell: Cell) -> "NormalForm":
         """This atom, in terms of the one that is so many steps before it."""
         raise NotImplementedError
 
@@ -49,7 +49,7 @@ class Atom:
 class ConstantTerm(Atom):
     """It makes its term the constant term, in x, of the other factors. So it never meets another."""
 
-    letters: frozenset[Letter] = frozenset()
+    letters: frozenset[Variable] = frozenset()
 
     def written(self) -> Expr:
         return sympy.S.One
@@ -67,7 +67,7 @@ def _joined(ours: Atoms, theirs: Atoms) -> Atoms:
     return frozenset(pair for pair in exponents.items() if pair[1])
 
 
-class Terms:
+class NormalForm:
     def __init__(self, terms: Iterable[tuple[Atoms, Scalar]] = ()) -> None:
         added: dict[Atoms, Scalar] = {}
         for atoms, c in terms:
@@ -75,12 +75,14 @@ class Terms:
         self.terms: Mapping[Atoms, Scalar] = {atoms: c for atoms, c in added.items() if c}
 
     @staticmethod
-    def of(value: "Terms | Atom | Form | Weight") -> "Terms":
-        if isinstance(value, Terms):
+    def of(value: "NormalForm | Atom | IndexPolynomial | Weight") -> "NormalForm":
+        if isinstance(value, NormalForm):
             return value
         if isinstance(value, Atom):
-            return Terms([(frozenset([(value, 1)]), ONE)])
-        return Terms([(frozenset(), coefficient_field.of_form(value) if isinstance(value, Form) else ONE * value)])
+            return NormalForm([(frozenset([(value, 1)]), ONE)])
+        return NormalForm(
+            [(frozenset(), coefficient_field.of_form(value) if isinstance(value, IndexPolynomial) else ONE * value)]
+        )
 
     def __iter__(self) -> Iterator[tuple[Atoms, Scalar]]:
         return iter(self.terms.items())
@@ -92,28 +94,33 @@ class Terms:
         return hash(frozenset(self.terms))
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Terms) and self.terms == other.terms
+        return isinstance(other, NormalForm) and self.terms == other.terms
 
     def __repr__(self) -> str:
         return str(self.written())
 
-    def __add__(self, other: "Terms | Weight") -> "Terms":
-        return Terms([*self, *Terms.of(other)])
+    def __add__(self, other: "NormalForm | Weight") -> "NormalForm":
+        return NormalForm([*self, *NormalForm.of(other)])
 
-    def __sub__(self, other: "Terms | Weight") -> "Terms":
-        return self + Terms.of(other) * -1
+    def __sub__(self, other: "NormalForm | Weight") -> "NormalForm":
+        return self + NormalForm.of(other) * -1
 
-    def __mul__(self, other: "Terms | Weight") -> "Terms":
-        return Terms((_joined(ours, theirs), a * b) for theirs, b in Terms.of(other) for ours, a in self)
+    def __mul__(self, other: "NormalForm | Weight") -> "NormalForm":
+        return NormalForm((_joined(ours, theirs), a * b) for theirs, b in NormalForm.of(other) for ours, a in self)
 
-    def power(self, n: int, cell: Cell) -> "Terms":
+    def power(self, n: int, cell: Cell) -> "NormalForm":
         if n != 1 and ConstantTerm() in self.atoms:
             raise Unprovable
         if len(self) == 1:
             [(atoms, c)] = self
             cell.charge(capped(abs(n)) if elements.generators(c) else 0)
-            return Terms(
-                [(frozenset((atom, e * n) for atom, e in atoms if n), coefficient_field.raised(c, Form.of(n)))]
+            return NormalForm(
+                [
+                    (
+                        frozenset((atom, e * n) for atom, e in atoms if n),
+                        coefficient_field.raised(c, IndexPolynomial.of(n)),
+                    )
+                ]
             )
         if n < 0:
             raise Unprovable if self else ZeroDivisionError
@@ -124,7 +131,7 @@ class Terms:
         return frozenset(atom for atoms in self.terms for atom, _ in atoms)
 
     @cached
-    def letters(self) -> frozenset[Letter]:
+    def letters(self) -> frozenset[Variable]:
         return frozenset().union(
             *(atom.letters for atom in self.atoms), *map(coefficient_field.letters_in, self.terms.values())
         )
@@ -143,12 +150,14 @@ class Terms:
             raise Unprovable
         return self.terms.get(frozenset(), ONE * 0)
 
-    def rewritten(self, images: Mapping[Atom, "Terms"], cell: Cell, change: Callable[[Scalar], Scalar]) -> "Terms":
+    def rewritten(
+        self, images: Mapping[Atom, "NormalForm"], cell: Cell, change: Callable[[Scalar], Scalar]
+    ) -> "NormalForm":
         cell.charge(5 * self.work)
         return added(
             multiplied(
                 [
-                    Terms([(frozenset(pair for pair in atoms if pair[0] not in images), change(c))]),
+                    NormalForm([(frozenset(pair for pair in atoms if pair[0] not in images), change(c))]),
                     *(images[atom].power(n, cell) for atom, n in atoms if atom in images),
                 ],
                 cell,
@@ -156,13 +165,13 @@ class Terms:
             for atoms, c in self
         )
 
-    def substituted(self, values: Values, cell: Cell) -> "Terms":
+    def substituted(self, values: Values, cell: Cell) -> "NormalForm":
         if not (values := {x: form for x, form in values.items() if x in self.letters and form != x.form}):
             return self
         images = {atom: atom.substituted(values, cell) for atom in self.atoms if not atom.letters.isdisjoint(values)}
         return self.rewritten(images, cell, lambda c: coefficient_field.substituted(c, values))
 
-    def normal(self, cell: Cell) -> "Terms":
+    def normal(self, cell: Cell) -> "NormalForm":
         """With one atom of each family."""
         result = self
         while True:
@@ -178,11 +187,11 @@ class Terms:
             images = {atom: atom.from_earlier(steps, cell) for atom, steps in later.items()}
             result = result.rewritten(images, cell, lambda c: c)
 
-    def pieces(self, letter: Letter) -> Iterator["Terms"]:
+    def pieces(self, letter: Variable) -> Iterator["NormalForm"]:
         """Its terms, with each product of powers in this letter as a term of its own."""
         for atoms, c in self:
             for key, rest in elements.grouped(c, coefficient_field.is_power_in(letter)).items():
-                yield Terms([(atoms, rest * elements.of_powers(key))])
+                yield NormalForm([(atoms, rest * elements.of_powers(key))])
 
     def written(self) -> Expr:
         def term(atoms: Atoms, c: Scalar) -> Expr:
@@ -192,12 +201,12 @@ class Terms:
         return sympy.Add(*(term(atoms, c) for atoms, c in self))
 
 
-def added(parts: Iterable[Terms]) -> Terms:
-    return Terms(term for part in parts for term in part)
+def added(parts: Iterable[NormalForm]) -> NormalForm:
+    return NormalForm(term for part in parts for term in part)
 
 
-def multiplied(parts: Iterable[Terms], cell: Cell) -> Terms:
-    result = Terms.of(1)
+def multiplied(parts: Iterable[NormalForm], cell: Cell) -> NormalForm:
+    result = NormalForm.of(1)
     for part in parts:
         cell.charge(result.work * len(part) + part.work * len(result))
         result *= part
@@ -206,13 +215,13 @@ def multiplied(parts: Iterable[Terms], cell: Cell) -> Terms:
 
 @dataclass(frozen=True)
 class Factorial(Atom):
-    argument: Form
+    argument: IndexPolynomial
 
     @property
-    def letters(self) -> frozenset[Letter]:
+    def letters(self) -> frozenset[Variable]:
         return self.argument.letters
 
-    def substituted(self, values: Values, cell: Cell) -> Terms:
+    def substituted(self, values: Values, cell: Cell) -> NormalForm:
         return factorial(self.argument.substituted(values))
 
     def written(self) -> Expr:
@@ -222,7 +231,7 @@ class Factorial(Atom):
         place = int(self.argument.constant // 1)
         return self.argument - place, place
 
-    def from_earlier(self, steps: int, cell: Cell) -> Terms:
+    def from_earlier(self, steps: int, cell: Cell) -> NormalForm:
         cell.charge(steps * (20 + steps))
         return factorial(self.argument - steps) * falling(coefficient_field.of_form(self.argument), steps)
 
@@ -231,23 +240,25 @@ def falling(top: Scalar, count: int) -> Scalar:
     return product(top - j for j in range(count))
 
 
-def factorial(argument: Form) -> Terms:
+def factorial(argument: IndexPolynomial) -> NormalForm:
     if argument.letters:
-        return Terms.of(Factorial(argument))
-    return Terms.of(element(coefficient_field.with_values(sympy.gamma(argument.expression + 1, evaluate=False), {})))
+        return NormalForm.of(Factorial(argument))
+    return NormalForm.of(
+        element(coefficient_field.with_values(sympy.gamma(argument.expression + 1, evaluate=False), {}))
+    )
 
 
 @dataclass(frozen=True)
-class Opaque(Atom):
+class OpaqueAtom(Atom):
     """A function of integer letters about which nothing is known but its values."""
 
     node: Expr
 
     @cached
-    def letters(self) -> frozenset[Letter]:
-        return frozenset(map(Letter.of, self.node.free_symbols))
+    def letters(self) -> frozenset[Variable]:
+        return frozenset(map(Variable.of, self.node.free_symbols))
 
-    def substituted(self, values: Values, cell: Cell) -> Terms:
+    def substituted(self, values: Values, cell: Cell) -> NormalForm:
         cell.charge(200 * self.node.count_ops())
         return opaque(coefficient_field.with_values(self.node, values))
 
@@ -255,10 +266,10 @@ class Opaque(Atom):
         return self.node
 
 
-def opaque(node: Expr) -> Terms:
-    if any(Letter.of(symbol).whole for symbol in node.free_symbols):
-        return Terms.of(Opaque(_standard(node)))
-    return Terms.of(element(_standard(node)))
+def opaque(node: Expr) -> NormalForm:
+    if any(Variable.of(symbol).whole for symbol in node.free_symbols):
+        return NormalForm.of(OpaqueAtom(_standard(node)))
+    return NormalForm.of(element(_standard(node)))
 
 
 def _standard(node: Expr) -> Expr:
@@ -266,7 +277,7 @@ def _standard(node: Expr) -> Expr:
 
     def renamed(loop: Expr) -> Expr:
         depth = len(loop.function.atoms(sympy.Sum))
-        names = {limit[0]: Whole(f"#-{100 * depth + i + 100}") for i, limit in enumerate(loop.limits)}
+        names = {limit[0]: IntegerSymbol(f"#-{100 * depth + i + 100}") for i, limit in enumerate(loop.limits)}
         outside, inside = loop.function.as_independent(*names, as_Add=False)
         return outside * sympy.Sum(inside, *loop.limits).xreplace(names)
 
@@ -274,23 +285,23 @@ def _standard(node: Expr) -> Expr:
 
 
 @dataclass(frozen=True)
-class Total(Atom):
+class SumAtom(Atom):
     """Σ body over `index` from low to high. The body is one term, in which every factor has the index."""
 
-    low: Form
-    high: Form
-    body: Terms
+    low: IndexPolynomial
+    high: IndexPolynomial
+    body: NormalForm
 
     @cached
     def depth(self) -> int:
         return self.body.depth + 1
 
     @property
-    def index(self) -> Letter:
+    def index(self) -> Variable:
         return _bound_index(self.body)
 
     @cached
-    def letters(self) -> frozenset[Letter]:
+    def letters(self) -> frozenset[Variable]:
         return self.low.letters | self.high.letters | (self.body.letters - {self.index})
 
     def opened(self, cell: Cell, values: Values) -> "Summation":
@@ -299,57 +310,57 @@ class Total(Atom):
         body = self.body.substituted({**values, self.index: index.form}, cell)
         return Summation(body, index, self.low.substituted(values), self.high.substituted(values))
 
-    def substituted(self, values: Values, cell: Cell) -> Terms:
+    def substituted(self, values: Values, cell: Cell) -> NormalForm:
         return self.opened(cell, values).closed(cell)
 
     def written(self) -> Expr:
         index, body = self.index.symbol, self.body.written()
-        if body == 1 / index and self.low == Form.of(1):
+        if body == 1 / index and self.low == IndexPolynomial.of(1):
             return sympy.harmonic(self.high.expression)
         return sympy.Sum(body, (index, self.low.expression, self.high.expression))
 
     def family(self) -> tuple[object, int]:
         return (self.low, self.high.varying, self.body), int(self.high.constant)
 
-    def from_earlier(self, steps: int, cell: Cell) -> Terms:
+    def from_earlier(self, steps: int, cell: Cell) -> NormalForm:
         last = (self.body.substituted({self.index: self.high - j}, cell) for j in range(steps))
-        return added([Terms.of(Total(self.low, self.high - steps, self.body)), *last])
+        return added([NormalForm.of(SumAtom(self.low, self.high - steps, self.body)), *last])
 
 
-def _bound_index(body: Terms) -> Letter:
+def _bound_index(body: NormalForm) -> Variable:
     """The same for equal bodies, and unlike that of any sum within."""
-    return Letter(f"#-{body.depth + 1}", True)
+    return Variable(f"#-{body.depth + 1}", True)
 
 
 @dataclass(frozen=True)
 class Summation:
     """A sum whose index is a free letter, to work on. It has at least one term, unless its length is a number."""
 
-    body: Terms
-    index: Letter
-    low: Form
-    high: Form
+    body: NormalForm
+    index: Variable
+    low: IndexPolynomial
+    high: IndexPolynomial
 
-    def at(self, place: Form, cell: Cell) -> Terms:
+    def at(self, place: IndexPolynomial, cell: Cell) -> NormalForm:
         return self.body.substituted({self.index: place}, cell)
 
-    def closed(self, cell: Cell) -> Terms:
+    def closed(self, cell: Cell) -> NormalForm:
         length = self.high - self.low + 1
         if not length.letters and length.constant <= MOST_UNROLLED:
             return added(self.at(self.low + j, cell) for j in range(int(length.constant)))
         return added(self._closed(atoms, c, cell) for atoms, c in self.body)
 
-    def _closed(self, atoms: Atoms, c: Scalar, cell: Cell) -> Terms:
+    def _closed(self, atoms: Atoms, c: Scalar, cell: Cell) -> NormalForm:
         inside = frozenset(pair for pair in atoms if self.index in pair[0].letters)
         outside = elements.content(c, lambda generator: self.index in coefficient_field.letters_within(generator))
-        body = Terms([(inside, c / outside)])
+        body = NormalForm([(inside, c / outside)])
         body = body.substituted({self.index: _bound_index(body).form}, cell)
         [(renamed, rest)] = body  # whose sign may have turned with the order of the letters
         sign = elements.content(rest, lambda generator: True)
-        total = Total(self.low, self.high, Terms([(renamed, rest / sign)]))
-        return Terms([(_joined(atoms - inside, frozenset([(total, 1)])), outside * sign)])
+        total = SumAtom(self.low, self.high, NormalForm([(renamed, rest / sign)]))
+        return NormalForm([(_joined(atoms - inside, frozenset([(total, 1)])), outside * sign)])
 
-    def beyond(self, low: Form, high: Form, cell: Cell) -> Terms:
+    def beyond(self, low: IndexPolynomial, high: IndexPolynomial, cell: Cell) -> NormalForm:
         """The few terms that are not from low to high."""
         ends = (self.low, low - 1), (high + 1, self.high)
         if max((last - first).number() for first, last in ends) > MOST_UNROLLED - 1:

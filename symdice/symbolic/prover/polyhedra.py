@@ -13,7 +13,7 @@ from symdice.algebra.scalars import Rational, plain
 from symdice.budget import Meter
 from symdice.caching import cached
 from symdice.costs import CALL
-from symdice.symbolic.prover.index_polynomials import Form, Letter, Monomial, Values
+from symdice.symbolic.prover.index_polynomials import IndexPolynomial, Monomial, Values, Variable
 
 Direction: TypeAlias = tuple[tuple[Monomial, int], ...]  # sorted, with coprime coefficients
 Slack: TypeAlias = tuple[Rational, bool]  # direction + the number ≥ 0, and whether it may be 0
@@ -24,7 +24,7 @@ _MOST_ROWS = 100
 class Bound(NamedTuple):
     """form ≥ 0 or, if it is not `closed`, form > 0."""
 
-    form: Form
+    form: IndexPolynomial
     closed: bool = True
 
     @property
@@ -69,12 +69,14 @@ class Region:
         self._rows, self.meter = _Rows(), meter
         for bound in bounds:
             self._rows.add_bound(bound)
-        self._spans: dict[Form, tuple[Slack | None, Slack | None] | None] = {}
+        self._spans: dict[IndexPolynomial, tuple[Slack | None, Slack | None] | None] = {}
 
     @cached
     def bounds(self) -> list[Bound]:
         rows = ((direction, slack) for direction, slack in self._rows.items() if direction or slack < (0, True))
-        return [Bound(Form({**dict(direction), (): constant}), closed) for direction, (constant, closed) in rows]
+        return [
+            Bound(IndexPolynomial({**dict(direction), (): constant}), closed) for direction, (constant, closed) in rows
+        ]
 
     def within(self, *bounds: Bound) -> "Region":
         return Region([*self.bounds, *bounds], self.meter)
@@ -91,10 +93,10 @@ class Region:
                     if min(len(first.letters), len(second.letters)) == 1:
                         yield Bound(first * second)
 
-    def _span(self, varying: Form) -> tuple[Slack | None, Slack | None] | None:
+    def _span(self, varying: IndexPolynomial) -> tuple[Slack | None, Slack | None] | None:
         """The slacks of the form and of its negative; None if the region is empty."""
         if varying not in self._spans:
-            rows, target = _Rows(self._rows), Letter("", varying.is_whole)
+            rows, target = _Rows(self._rows), Variable("", varying.is_whole)
             for bound in self._products([*varying.terms, *(monomial for row in rows for monomial, _ in row)]):
                 rows.add_bound(bound)
             rows.add_bound(Bound(varying - target.form))
@@ -111,9 +113,9 @@ class Region:
 
     @property
     def is_empty(self) -> bool:
-        return self._span(Form({})) is None
+        return self._span(IndexPolynomial({})) is None
 
-    def ends(self, form: Form) -> tuple[Rational | None, Rational | None]:
+    def ends(self, form: IndexPolynomial) -> tuple[Rational | None, Rational | None]:
         """The least and the greatest value of the form, which it need not reach; (0, −1) if the region is empty."""
         if (span := self._span(form.varying)) is None:
             return 0, -1
@@ -128,7 +130,7 @@ class Region:
             return True
         return span[0] is not None and (form.constant - span[0][0], closed or not span[0][1]) >= (0, True)
 
-    def needed(self, letter: Letter) -> list[Form]:
+    def needed(self, letter: Variable) -> list[IndexPolynomial]:
         """The bounds with this letter in them, but for those that follow from the others."""
         kept = list(self.bounds)
         for bound in sorted(kept, key=lambda bound: (bound.form.is_linear, -len(bound.form.terms))):

@@ -7,26 +7,26 @@ from typing import NamedTuple, TypeAlias
 from sympy import Expr
 
 from symdice.algebra.field import Scalar
-from symdice.symbolic.prover.index_polynomials import Form, Letter
-from symdice.symbolic.prover.normal_form import Summation, Terms
+from symdice.symbolic.prover.index_polynomials import IndexPolynomial, Variable
+from symdice.symbolic.prover.normal_form import NormalForm, Summation
 from symdice.symbolic.prover.polyhedra import Bound
 
 
-class Step:
-    def children(self) -> Iterator["Step"]:
+class ProofStep:
+    def children(self) -> Iterator["ProofStep"]:
         yield from ()
 
-    def walk(self) -> Iterator["Step"]:
+    def walk(self) -> Iterator["ProofStep"]:
         yield self
         for child in self.children():
             yield from child.walk()
 
 
-class Vacuous(Step):
+class Vacuous(ProofStep):
     """A side is undefined, or a condition fails."""
 
 
-class Cancels(Step):
+class Cancels(ProofStep):
     pass
 
 
@@ -41,63 +41,63 @@ class Coefficient(NamedTuple):
     """A sum of the claim, with these values for its letters, is a coefficient of a series."""
 
     source: Expr
-    series: Terms
-    values: tuple[tuple[Expr, Form], ...]
+    series: NormalForm
+    values: tuple[tuple[Expr, IndexPolynomial], ...]
 
 
 class Antidifference(NamedTuple):
-    """The term of the next `Series` is g(letter + 1) − g(letter)."""
+    """The term of the next `KnownSeries` is g(letter + 1) − g(letter)."""
 
-    g: Terms
-    letter: Letter
-    limit: Terms
+    g: NormalForm
+    letter: Variable
+    limit: NormalForm
 
 
-class Series(NamedTuple):
+class KnownSeries(NamedTuple):
     """The sum of the term from `low` on, and the theorem that gives it."""
 
     theorem: str
-    term: Terms
-    letter: Letter
-    low: Form
-    value: Terms
+    term: NormalForm
+    letter: Variable
+    low: IndexPolynomial
+    value: NormalForm
 
 
 @dataclass(frozen=True)
-class Sides(Step):
+class Sides(ProofStep):
     """What the two sides are on a cell, and why. The proof is about their difference."""
 
-    left: Terms
-    right: Terms
-    proof: Step
+    left: NormalForm
+    right: NormalForm
+    proof: ProofStep
     lemmas: tuple[object, ...] = ()
 
-    def children(self) -> Iterator[Step]:
+    def children(self) -> Iterator[ProofStep]:
         yield self.proof
 
 
 @dataclass(frozen=True)
-class KeepsSign(Step):
-    terms: Terms
+class KeepsSign(ProofStep):
+    terms: NormalForm
 
 
 @dataclass(frozen=True)
-class Case(Step):
+class ProvedCase(ProofStep):
     """A part of a cell: the letters that are replaced on it, and its further bounds."""
 
-    replaced: dict[Letter, Form]
+    replaced: dict[Variable, IndexPolynomial]
     bounds: list[Bound]
-    proof: Step
+    proof: ProofStep
 
-    def children(self) -> Iterator[Step]:
+    def children(self) -> Iterator[ProofStep]:
         yield self.proof
 
 
 @dataclass(frozen=True)
-class Cases(Step):
-    parts: list[Case]
+class ByCases(ProofStep):
+    parts: list[ProvedCase]
 
-    def children(self) -> Iterator[Step]:
+    def children(self) -> Iterator[ProofStep]:
         yield from self.parts
 
 
@@ -105,16 +105,16 @@ class Rewrite(NamedTuple):
     """The constant term of a function. With a residue, it is by putting 1/x for x."""
 
     function: Scalar
-    value: Terms
+    value: NormalForm
     residue: Scalar | None = None
 
 
 @dataclass(frozen=True)
-class Extraction(Step):
+class ExtractionStep(ProofStep):
     rewrites: list[Rewrite]
-    proof: Step
+    proof: ProofStep
 
-    def children(self) -> Iterator[Step]:
+    def children(self) -> Iterator[ProofStep]:
         yield self.proof
 
 
@@ -123,37 +123,37 @@ class Difference(NamedTuple):
 
     summation: Summation
     ratio: Scalar
-    first: Form
-    last: Form
-    rest: Terms
+    first: IndexPolynomial
+    last: IndexPolynomial
+    rest: NormalForm
 
 
 class Derivative(NamedTuple):
     """The recurrence makes x·(f·top/bottom)′ of the function f."""
 
-    function: Terms
-    top: Scalar
-    bottom: Scalar
+    function: NormalForm
+    numerator: Scalar
+    denominator: Scalar
 
 
 Certificate: TypeAlias = Difference | Derivative
 
 
 @dataclass(frozen=True)
-class Induction(Step):
+class Induction(ProofStep):
     """`step` is about `result`, which is Σ coefficients[i]·terms(letter + i). It does not reach the `starts`.
 
     With only one coefficient there is no letter.
     """
 
-    letter: Letter | None
-    terms: Terms
+    letter: Variable | None
+    terms: NormalForm
     coefficients: list[Scalar]
     certificate: Certificate | None
-    result: Terms
-    step: Step
-    starts: list[Case]
+    result: NormalForm
+    step: ProofStep
+    starts: list[ProvedCase]
 
-    def children(self) -> Iterator[Step]:
+    def children(self) -> Iterator[ProofStep]:
         yield self.step
         yield from self.starts

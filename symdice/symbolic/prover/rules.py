@@ -18,22 +18,24 @@ from symdice.symbolic.prover import elimination as eliminating
 from symdice.symbolic.prover.case_splits import Cell, Split, cases, primed
 from symdice.symbolic.prover.elimination import Elimination
 from symdice.symbolic.prover.factor_signs import Signs
-from symdice.symbolic.prover.index_polynomials import Letter, Unprovable
-from symdice.symbolic.prover.normal_form import Factorial, Terms, Total
+from symdice.symbolic.prover.index_polynomials import Unprovable, Variable
+from symdice.symbolic.prover.normal_form import Factorial, NormalForm, SumAtom
 from symdice.symbolic.prover.polyhedra import Bound, Region
 from symdice.symbolic.prover.proof_tree import (
+    ByCases,
     Cancels,
-    Case,
-    Cases,
-    Extraction,
+    ExtractionStep,
     Induction,
     KeepsSign,
+    ProofStep,
+    ProvedCase,
     Sides,
-    Step,
     Vacuous,
 )
 
-Problem: TypeAlias = Callable[[Cell], tuple[Terms, Terms] | None]  # the two sides; None where nothing is claimed
+Problem: TypeAlias = Callable[
+    [Cell], tuple[NormalForm, NormalForm] | None
+]  # the two sides; None where nothing is claimed
 
 ZERO: Signs = frozenset({0})
 _FEW_SLICES, _MOST_SLICES = 16, 400  # so few are tried before induction, and more only after it
@@ -47,8 +49,8 @@ class Goal(NamedTuple):
     steps: int = 0
 
 
-def prove(problem: Problem, cell: Cell, goal: Goal) -> Step:
-    def settled(part: Cell) -> Step:
+def prove(problem: Problem, cell: Cell, goal: Goal) -> ProofStep:
+    def settled(part: Cell) -> ProofStep:
         part.work.lemmas.clear()
         if (sides := problem(part)) is None:
             return Vacuous()
@@ -63,11 +65,11 @@ def prove(problem: Problem, cell: Cell, goal: Goal) -> Step:
     parts = list(cases(cell, settled))
     if len(parts) == 1 and parts[0][0].values == cell.values:
         return parts[0][1]
-    return Cases([Case(*part.beside(cell), step) for part, step in parts])
+    return ByCases([ProvedCase(*part.beside(cell), step) for part, step in parts])
 
 
 class _Claim(NamedTuple):
-    terms: Terms
+    terms: NormalForm
     cell: Cell
     goal: Goal
 
@@ -78,20 +80,20 @@ def _vanishes(coefficient: Scalar) -> bool:
     return all(elements.generators(constant) and is_zero(constant) for constant in constants)
 
 
-def by_cancelling(claim: _Claim) -> Step:
+def by_cancelling(claim: _Claim) -> ProofStep:
     claim.cell.charge(sum(20 * elements.size(c) for _, c in claim.terms))
     if 0 not in claim.goal.allowed or not all(_vanishes(c) for _, c in claim.terms):
         raise Unprovable
     return Cancels()
 
 
-def _signs(terms: Terms, cell: Cell) -> Signs:
+def _signs(terms: NormalForm, cell: Cell) -> Signs:
     """Those of a sum whose terms all have one sign."""
     found = []
     for atoms, c in terms:
         own = factor_signs.signs(c, cell)
         for atom, n in atoms:
-            if isinstance(atom, Total):
+            if isinstance(atom, SumAtom):
                 each = atom.opened(cell, {})
                 inner = cell.within(Bound(each.index.form - each.low), Bound(each.high - each.index.form))
                 stretches = cases(inner.naming(each.index), partial(_signs_at, each.body), each.index)
@@ -107,7 +109,7 @@ def _signs(terms: Terms, cell: Cell) -> Signs:
     return _of_sum(found)
 
 
-def _signs_at(terms: Terms, cell: Cell) -> Signs:
+def _signs_at(terms: NormalForm, cell: Cell) -> Signs:
     return _signs(terms.substituted(cell.values, cell), cell)
 
 
@@ -120,38 +122,38 @@ def _of_sum(parts: list[Signs]) -> Signs:
     )
 
 
-def by_signs(claim: _Claim) -> Step:
+def by_signs(claim: _Claim) -> ProofStep:
     if claim.goal.allowed == ZERO or not _signs(claim.terms, claim.cell) <= claim.goal.allowed:
         raise Unprovable
     return KeepsSign(claim.terms)
 
 
-def by_few_slices(claim: _Claim) -> Step:
+def by_few_slices(claim: _Claim) -> ProofStep:
     return by_slices(claim, _FEW_SLICES)
 
 
-def by_slices(claim: _Claim, most: int = _MOST_SLICES) -> Step:
+def by_slices(claim: _Claim, most: int = _MOST_SLICES) -> ProofStep:
     if (form := claim.cell.narrowest(most)) is None:
         raise Unprovable
     raise Split(form.letters, lambda cell: iter(cell.slices(form)))
 
 
-def by_extracting(claim: _Claim) -> Step:
+def by_extracting(claim: _Claim) -> ProofStep:
     if not constant_terms.is_in(claim.terms):
         raise Unprovable
     simplification = constant_terms.Simplification(translate.binomial, claim.cell)
     if (result := simplification.of(claim.terms)) == claim.terms:
         raise Unprovable
     proof = prove(_at(result), claim.cell.naming(*claim.cell.letters), claim.goal)
-    return Extraction(simplification.rewrites, proof)
+    return ExtractionStep(simplification.rewrites, proof)
 
 
-def cleared(terms: Terms, cell: Cell) -> Terms:
+def cleared(terms: NormalForm, cell: Cell) -> NormalForm:
     """Times its denominators, so that it is defined all over the cell."""
     for atom in terms.atoms:
         least = min(dict(atoms).get(atom, 0) for atoms, _ in terms)
         if least < 0 and not isinstance(atom, Factorial):
-            terms *= Terms([(frozenset([(atom, -least)]), ONE)])
+            terms *= NormalForm([(frozenset([(atom, -least)]), ONE)])
     for atoms in list(terms.terms):
         denominator = elements.content(elements.sides(terms.terms[atoms])[1], constant_terms.has_x)
         cell.charge(terms.work * elements.size(denominator) / 10)
@@ -159,19 +161,19 @@ def cleared(terms: Terms, cell: Cell) -> Terms:
     return terms
 
 
-def _letters(terms: Terms, cell: Cell) -> list[Letter]:
+def _letters(terms: NormalForm, cell: Cell) -> list[Variable]:
     """Those on which to try induction, the limits of sums first."""
-    lengths = [atom.high - atom.low for atom in terms.atoms if isinstance(atom, Total)]
+    lengths = [atom.high - atom.low for atom in terms.atoms if isinstance(atom, SumAtom)]
     mixed = frozenset().union(*(form.letters for form, _ in cell.region.bounds if form.has_real_letter))
     whole = (letter for letter in terms.letters if letter.whole and letter not in mixed)
     return sorted(whole, key=lambda letter: (-sum(letter in length.letters for length in lengths), letter))
 
 
-def _at(terms: Terms) -> Problem:
-    return lambda cell: (terms.substituted(cell.values, cell), Terms())
+def _at(terms: NormalForm) -> Problem:
+    return lambda cell: (terms.substituted(cell.values, cell), NormalForm())
 
 
-def _edges(n: Letter, order: int, cell: Cell) -> tuple[list[Cell], Cell]:
+def _edges(n: Variable, order: int, cell: Cell) -> tuple[list[Cell], Cell]:
     """The slices of the cell that have fewer than `order` predecessors in it, and the rest."""
     edges = []
     for form in [form for form in cell.region.needed(n) if not cell.region.implies(Bound(-form.slope(n)))]:
@@ -181,7 +183,7 @@ def _edges(n: Letter, order: int, cell: Cell) -> tuple[list[Cell], Cell]:
     return edges, cell
 
 
-def _induction(claim: _Claim, n: Letter | None, elimination: Elimination) -> Step:
+def _induction(claim: _Claim, n: Variable | None, elimination: Elimination) -> ProofStep:
     terms, cell, (allowed, steps), coefficients = claim.terms, claim.cell, claim.goal, elimination.coefficients
     if any(constant_terms.LETTER in coefficient_field.letters_in(c) for c in coefficients):
         raise Unprovable
@@ -199,7 +201,9 @@ def _induction(claim: _Claim, n: Letter | None, elimination: Elimination) -> Ste
     result = result.normal(earlier)
     step = prove(_at(result), earlier, Goal(allowed | ZERO, steps + 1))
     starts = [
-        Case(*edge.beside(cell), prove(_at(terms), edge, claim.goal)) for edge in edges if not edge.region.is_empty
+        ProvedCase(*edge.beside(cell), prove(_at(terms), edge, claim.goal))
+        for edge in edges
+        if not edge.region.is_empty
     ]
     return Induction(n if order else None, terms, coefficients, certificate, result, step, starts)
 
@@ -215,14 +219,14 @@ def _prepared(claim: _Claim) -> _Claim:
     return claim._replace(terms=terms, cell=cell)
 
 
-def by_telescoping(claim: _Claim) -> Step:
+def by_telescoping(claim: _Claim) -> ProofStep:
     if claim.goal.allowed != ZERO:
         raise Unprovable
     claim = _prepared(claim)
     return _induction(claim, None, eliminating.in_place(claim.terms, claim.cell))
 
 
-def by_induction(claim: _Claim) -> Step:
+def by_induction(claim: _Claim) -> ProofStep:
     claim = _prepared(claim)
     for n in _letters(claim.terms, claim.cell):
         with suppress(Unprovable, ZeroDivisionError):
@@ -230,7 +234,7 @@ def by_induction(claim: _Claim) -> Step:
     raise Unprovable
 
 
-def _along(n: Letter, claim: _Claim) -> Step:
+def _along(n: Variable, claim: _Claim) -> ProofStep:
     terms, cell = claim.terms, claim.cell
     slopes = [form.slope(n) for form in cell.region.needed(n)]
     if not any(cell.region.implies(Bound(slope, False)) for slope in slopes):

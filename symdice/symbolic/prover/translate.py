@@ -22,10 +22,10 @@ from symdice.symbolic.expressions.infinite_tails import factorial_argument, hype
 from symdice.symbolic.expressions.substitute import evaluate
 from symdice.symbolic.prover import coefficient_field, egorychev, factor_signs, finite_sums, infinite_sums
 from symdice.symbolic.prover.case_splits import Cell, Split, cases, serial
-from symdice.symbolic.prover.index_polynomials import Form, Letter, Unprovable
+from symdice.symbolic.prover.index_polynomials import IndexPolynomial, Unprovable, Variable
 from symdice.symbolic.prover.index_polynomials import added as forms_added
 from symdice.symbolic.prover.index_polynomials import multiplied as forms_multiplied
-from symdice.symbolic.prover.normal_form import Factorial, Terms, added, factorial, falling, multiplied, opaque
+from symdice.symbolic.prover.normal_form import Factorial, NormalForm, added, factorial, falling, multiplied, opaque
 from symdice.symbolic.prover.polyhedra import Bound
 from symdice.symbolic.prover.proof_tree import Coefficient
 
@@ -41,27 +41,27 @@ class Meaningless(Exception):
 class Stretch(NamedTuple):
     """A term that is smooth from low to high, or for ever. A lone term has no index."""
 
-    body: Terms
-    letter: Letter | None
-    low: Form
-    high: Form | None
+    body: NormalForm
+    letter: Variable | None
+    low: IndexPolynomial
+    high: IndexPolynomial | None
 
 
-class Reader:
+class Translator:
     """`letters` says which of the cell's letters each symbol stands for."""
 
-    def __init__(self, cell: Cell, letters: Mapping[Symbol, Letter]) -> None:
+    def __init__(self, cell: Cell, letters: Mapping[Symbol, Variable]) -> None:
         self.cell, self.letters = cell, letters
-        self._done: dict[Expr, Terms] = {}
+        self._done: dict[Expr, NormalForm] = {}
 
-    def with_letters(self, letters: Mapping[Symbol, Letter]) -> "Reader":
-        return Reader(self.cell.naming(*letters.values()), {**self.letters, **letters})
+    def with_letters(self, letters: Mapping[Symbol, Variable]) -> "Translator":
+        return Translator(self.cell.naming(*letters.values()), {**self.letters, **letters})
 
-    def _read_own(self, node: Expr) -> Terms:
+    def _read_own(self, node: Expr) -> NormalForm:
         """A formula in the letters of the region, and not of the claim."""
-        return self.with_letters({symbol: Letter.of(symbol) for symbol in node.free_symbols}).read(node)
+        return self.with_letters({symbol: Variable.of(symbol) for symbol in node.free_symbols}).read(node)
 
-    def read(self, node: Expr) -> Terms:
+    def read(self, node: Expr) -> NormalForm:
         if node not in self._done:
             self.cell.charge(10)
             try:
@@ -75,9 +75,9 @@ class Reader:
                 self._done[node] = opaque(expression(evaluate(node, values)))
         return self._done[node]
 
-    def _read(self, node: Expr) -> Terms:
+    def _read(self, node: Expr) -> NormalForm:
         if (form := self._polynomial(node)) is not None:
-            return Terms.of(form)
+            return NormalForm.of(form)
         if node.is_Add:
             return added(map(self.read, node.args))
         if node.is_Mul:
@@ -98,9 +98,9 @@ class Reader:
             raise Unprovable
         return _RULES[node.func](self, *node.args)
 
-    def _polynomial(self, node: Expr) -> Form | None:
+    def _polynomial(self, node: Expr) -> IndexPolynomial | None:
         if node.is_Rational:
-            return Form.of(exact(node))
+            return IndexPolynomial.of(exact(node))
         if node.is_Symbol:
             return self.cell.values[self.letters[node]]
         is_power = node.is_Pow and node.exp.is_Integer and 0 < node.exp < 4
@@ -116,12 +116,12 @@ class Reader:
     def scalar(self, node: Expr) -> Scalar:
         return self.read(node).normal(self.cell).scalar()
 
-    def form(self, node: Expr) -> Form:
+    def form(self, node: Expr) -> IndexPolynomial:
         if (found := self._polynomial(node) or coefficient_field.as_form(self.scalar(node))) is None:
             raise Unprovable
         return found
 
-    def whole(self, node: Expr) -> Form:
+    def whole(self, node: Expr) -> IndexPolynomial:
         if (form := self.form(node)).has_real_letter or self.cell.floor(form) != form:
             raise Unprovable
         return form
@@ -159,7 +159,7 @@ class Reader:
             raise Unprovable
         return bool(condition.func(*map(self.holds, condition.args)))
 
-    def _product(self, node: Expr) -> Terms:
+    def _product(self, node: Expr) -> NormalForm:
         factors = []
         for factor in sorted(node.args, key=lambda x: (not x.has(sympy.binomial, sympy.Piecewise), x.count_ops())):
             if not (found := self.read(factor)):
@@ -170,69 +170,71 @@ class Reader:
             factors.append(found)
         return multiplied(factors, self.cell)
 
-    def _of_piecewise(self, *pieces: Basic) -> Terms:
+    def _of_piecewise(self, *pieces: Basic) -> NormalForm:
         for value, condition in pieces:
             if self.holds(condition):
                 return self.read(value)
         raise ZeroDivisionError
 
-    def _of_abs(self, x: Expr) -> Terms:
+    def _of_abs(self, x: Expr) -> NormalForm:
         if x.has(sympy.I):
             raise Unprovable
         return self.read(x) * (1 if self._is_at_least(x, sympy.S.Zero) else -1)
 
-    def _of_sign(self, x: Expr) -> Terms:
-        return Terms.of(self._sign(x))
+    def _of_sign(self, x: Expr) -> NormalForm:
+        return NormalForm.of(self._sign(x))
 
-    def _of_heaviside(self, x: Expr, at_zero: Expr) -> Terms:
+    def _of_heaviside(self, x: Expr, at_zero: Expr) -> NormalForm:
         return self.read((sympy.S.Zero, at_zero, sympy.S.One)[self._sign(x) + 1])
 
-    def _of_max(self, *options: Expr) -> Terms:
+    def _of_max(self, *options: Expr) -> NormalForm:
         return self.read(reduce(lambda a, b: a if self._is_at_least(a, b) else b, options))
 
-    def _of_min(self, *options: Expr) -> Terms:
+    def _of_min(self, *options: Expr) -> NormalForm:
         return self.read(reduce(lambda a, b: a if self._is_at_least(b, a) else b, options))
 
-    def _of_floor(self, x: Expr) -> Terms:
-        return Terms.of(self.cell.floor(self.form(x)))
+    def _of_floor(self, x: Expr) -> NormalForm:
+        return NormalForm.of(self.cell.floor(self.form(x)))
 
-    def _of_ceiling(self, x: Expr) -> Terms:
-        return Terms.of(-self.cell.floor(-self.form(x)))
+    def _of_ceiling(self, x: Expr) -> NormalForm:
+        return NormalForm.of(-self.cell.floor(-self.form(x)))
 
-    def _of_frac(self, x: Expr) -> Terms:
+    def _of_frac(self, x: Expr) -> NormalForm:
         return self.read(x) - self._of_floor(x)
 
-    def _of_mod(self, a: Expr, b: Expr) -> Terms:
+    def _of_mod(self, a: Expr, b: Expr) -> NormalForm:
         return self.read(a) - self.read(b) * self.read(sympy.floor(a / b, evaluate=False))
 
-    def _of_kroneckerdelta(self, a: Expr, b: Expr) -> Terms:
-        return Terms.of(int(self._signs(a, b, {0})))
+    def _of_kroneckerdelta(self, a: Expr, b: Expr) -> NormalForm:
+        return NormalForm.of(int(self._signs(a, b, {0})))
 
-    def _of_pow(self, base: Expr, exponent: Expr) -> Terms:
+    def _of_pow(self, base: Expr, exponent: Expr) -> NormalForm:
         power = self.form(exponent)
         if not power.letters and power.denominator == 1:
             n = int(power.constant)
             if n < 0 and (argument := factorial_argument(base)) is not None and self._is_pole(self.form(argument)):
-                return Terms()
+                return NormalForm()
             return self.read(base).normal(self.cell).power(n, self.cell)
-        whole = Form({monomial: c for monomial, c in power.terms.items() if all(letter.whole for letter in monomial)})
+        whole = IndexPolynomial(
+            {monomial: c for monomial, c in power.terms.items() if all(letter.whole for letter in monomial)}
+        )
         whole, value = self.cell.floor(whole), self.scalar(base)
         if factor_signs.is_zero(value, self.cell):
-            return Terms.of(ONE * 0).power(self.cell.sign(power), self.cell)
-        result = Terms.of(coefficient_field.raised(value, whole))
+            return NormalForm.of(ONE * 0).power(self.cell.sign(power), self.cell)
+        result = NormalForm.of(coefficient_field.raised(value, whole))
         for monomial, c in (power - whole).terms.items():
-            real = Form({tuple(letter for letter in monomial if not letter.whole): 1}) / c.denominator
+            real = IndexPolynomial({tuple(letter for letter in monomial if not letter.whole): 1}) / c.denominator
             root = opaque(coefficient_field.written(value) ** real.expression)
-            times = Form({tuple(letter for letter in monomial if letter.whole): c.numerator})
+            times = IndexPolynomial({tuple(letter for letter in monomial if letter.whole): c.numerator})
             result *= (
                 coefficient_field.raised(root.scalar(), times) if times.letters else root.power(c.numerator, self.cell)
             )
         return result
 
-    def _of_exp(self, x: Expr) -> Terms:
+    def _of_exp(self, x: Expr) -> NormalForm:
         return self._of_pow(sympy.E, x)
 
-    def _of_cos(self, x: Expr) -> Terms:
+    def _of_cos(self, x: Expr) -> NormalForm:
         angle, arc = sympy.expand(x).as_independent(sympy.pi, as_Add=True)
         if (turns := self.form(sympy.expand(arc / 2 / sympy.pi))).has_real_letter:
             raise Unprovable
@@ -241,65 +243,65 @@ class Reader:
             return opaque(sympy.cos(arc))
         turned = opaque(sympy.cos(arc) + sympy.I * sympy.sin(arc))
         for monomial, c in self.form(angle).terms.items():
-            real = Form({tuple(letter for letter in monomial if not letter.whole): 1}) / c.denominator
-            times = Form({tuple(letter for letter in monomial if letter.whole): c.numerator})
+            real = IndexPolynomial({tuple(letter for letter in monomial if not letter.whole): 1}) / c.denominator
+            times = IndexPolynomial({tuple(letter for letter in monomial if letter.whole): c.numerator})
             turned *= coefficient_field.raised(element(sympy.exp(sympy.I * real.expression)), times)
         return (turned + turned.power(-1, self.cell)) * (ONE / 2)
 
-    def _of_sin(self, x: Expr) -> Terms:
+    def _of_sin(self, x: Expr) -> NormalForm:
         return self._of_cos(x - sympy.pi / 2)
 
-    def _of_fibonacci(self, n: Expr, *variable: Expr) -> Terms:
+    def _of_fibonacci(self, n: Expr, *variable: Expr) -> NormalForm:
         if variable:
             raise Unprovable
         return self._of_lucas(n, -1) * (1 / element(sympy.sqrt(5)))
 
-    def _of_lucas(self, n: Expr, side: int = 1) -> Terms:
+    def _of_lucas(self, n: Expr, side: int = 1) -> NormalForm:
         rising = coefficient_field.raised(element(_GOLDEN), self.whole(n))
-        return Terms.of(rising + side * coefficient_field.raised(-ONE, self.whole(n)) / rising)
+        return NormalForm.of(rising + side * coefficient_field.raised(-ONE, self.whole(n)) / rising)
 
-    def _is_pole(self, argument: Form) -> bool:
+    def _is_pole(self, argument: IndexPolynomial) -> bool:
         return not argument.has_real_letter and self.cell.floor(argument) == argument and not self.cell.holds(argument)
 
-    def _factorial(self, argument: Form) -> Terms:
+    def _factorial(self, argument: IndexPolynomial) -> NormalForm:
         if self._is_pole(argument):
             raise ZeroDivisionError
         return factorial(argument)
 
-    def _of_factorial(self, x: Expr) -> Terms:
+    def _of_factorial(self, x: Expr) -> NormalForm:
         return self._factorial(self.form(x))
 
-    def _of_gamma(self, x: Expr) -> Terms:
+    def _of_gamma(self, x: Expr) -> NormalForm:
         return self._factorial(self.form(x) - 1)
 
-    def _of_catalan(self, x: Expr) -> Terms:
+    def _of_catalan(self, x: Expr) -> NormalForm:
         n = self.whole(x)
         return self._factorial(n * 2) * (factorial(n) * factorial(n + 1)).power(-1, self.cell)
 
-    def _falling(self, above: Scalar, k: Form) -> Terms:
+    def _falling(self, above: Scalar, k: IndexPolynomial) -> NormalForm:
         """For k ≥ 0."""
         if not k.letters and k.constant <= _WRITTEN_OUT:
-            return Terms.of(falling(above, int(k.constant)))
+            return NormalForm.of(falling(above, int(k.constant)))
         if (top := coefficient_field.as_form(above)) is None:
             raise Unprovable
         if self._is_pole(top):
             return self._falling(coefficient_field.of_form(k - top - 1), k) * coefficient_field.raised(-ONE, k)
-        return Terms() if self._is_pole(top - k) else factorial(top) * factorial(top - k).power(-1, self.cell)
+        return NormalForm() if self._is_pole(top - k) else factorial(top) * factorial(top - k).power(-1, self.cell)
 
-    def _of_fallingfactorial(self, x: Expr, count: Expr, rises: bool = False) -> Terms:
+    def _of_fallingfactorial(self, x: Expr, count: Expr, rises: bool = False) -> NormalForm:
         if not self.cell.holds(k := self.whole(count)):
             raise Unprovable
         return self._falling(self.scalar(x) + coefficient_field.of_form((k - 1) * rises), k)
 
-    def _of_risingfactorial(self, x: Expr, count: Expr) -> Terms:
+    def _of_risingfactorial(self, x: Expr, count: Expr) -> NormalForm:
         return self._of_fallingfactorial(x, count, True)
 
-    def _of_binomial(self, above: Expr, below: Expr) -> Terms:
+    def _of_binomial(self, above: Expr, below: Expr) -> NormalForm:
         if not self.cell.holds(k := self.whole(below)):
-            return Terms()
+            return NormalForm()
         return self._falling(self.scalar(above), k) * factorial(k).power(-1, self.cell)
 
-    def _of_hyper(self, above: Basic, below: Basic, z: Expr) -> Terms:
+    def _of_hyper(self, above: Basic, below: Basic, z: Expr) -> NormalForm:
         """A series that ends, since a parameter above is an integer that is not positive."""
         for parameter in above:
             with suppress(Unprovable):
@@ -307,19 +309,19 @@ class Reader:
                     return self.read(hypergeometric_sum(above, below, z, -parameter))
         raise Unprovable
 
-    def _of_harmonic(self, last: Expr, order: Expr = sympy.S.One) -> Terms:
+    def _of_harmonic(self, last: Expr, order: Expr = sympy.S.One) -> NormalForm:
         n, index = self.whole(last), self.cell.work.index()
         if (side := self.cell.sign(n)) <= 0:
-            return Terms().power(1 if side == 0 else -1, self.cell)
+            return NormalForm().power(1 if side == 0 else -1, self.cell)
         return finite_sums.summed(
-            Terms.of(coefficient_field.raised(coefficient_field.of_form(index.form), -self.whole(order))),
+            NormalForm.of(coefficient_field.raised(coefficient_field.of_form(index.form), -self.whole(order))),
             index,
-            Form.of(1),
+            IndexPolynomial.of(1),
             n,
             self.cell,
         )
 
-    def limits(self, index: Letter, limit: Expr, side: int) -> Iterator[Bound]:
+    def limits(self, index: Variable, limit: Expr, side: int) -> Iterator[Bound]:
         """That the index is at least the limit, for `side` 1, or at most."""
         if isinstance(limit, sympy.Max if side > 0 else sympy.Min):
             for option in limit.args:
@@ -334,23 +336,25 @@ class Reader:
             if top is None or bottom is None or not self.cell.holds(bottom, False):
                 raise Unprovable
             if top.has_real_letter or bottom.has_real_letter:
-                top, bottom = -self.cell.floor(-top / bottom.number() * side) * side, Form.of(1)
+                top, bottom = -self.cell.floor(-top / bottom.number() * side) * side, IndexPolynomial.of(1)
             yield Bound((index.form * bottom - top) * side)
 
-    def _stretches(self, limits: Basic, read: Callable[["Reader"], Terms], idle: Terms) -> Iterator[Stretch]:
+    def _stretches(
+        self, limits: Basic, read: Callable[["Translator"], NormalForm], idle: NormalForm
+    ) -> Iterator[Stretch]:
         """The range of a sum or a product, cut where its term changes form, and without where it is `idle`."""
         symbol, low, high = limits
         outer, index = self.cell, self.cell.work.index()
         letters = {**self.letters, symbol: index}
 
-        def current(cell: Cell) -> Letter:
+        def current(cell: Cell) -> Variable:
             return next(letter for letter in cell.letters if serial(letter) == serial(index))
 
-        def smooth(cell: Cell) -> Terms | range:
+        def smooth(cell: Cell) -> NormalForm | range:
             first, last = cell.region.ends(current(cell).form)
             if first is not None and last is not None and last - first < _WRITTEN_OUT:
                 return range(int(first), int(last) + 1)
-            return _without_poles(read(Reader(cell, letters)).normal(cell), current(cell), cell)
+            return _without_poles(read(Translator(cell, letters)).normal(cell), current(cell), cell)
 
         whole = outer.within(*self.limits(index, low, 1), *self.limits(index, high, -1)).naming(index)
         try:
@@ -359,15 +363,15 @@ class Reader:
                 if not isinstance(body, range):
                     yield from self._between(body, k, bounds) if body != idle else ()
                     continue
-                for value in map(Form.of, body):
+                for value in map(IndexPolynomial.of, body):
                     if all(outer.holds(form.substituted({k: value})) for form in bounds):
                         there = outer._replace(values=cell.substituted(k, value).values)
-                        yield Stretch(read(Reader(there, letters)), None, value, value)
+                        yield Stretch(read(Translator(there, letters)), None, value, value)
         except ZeroDivisionError:
             raise Meaningless from None
 
-    def _between(self, body: Terms, index: Letter, bounds: list[Form]) -> Iterator[Stretch]:
-        lows, highs = list[Form](), list[Form]()
+    def _between(self, body: NormalForm, index: Variable, bounds: list[IndexPolynomial]) -> Iterator[Stretch]:
+        lows, highs = list[IndexPolynomial](), list[IndexPolynomial]()
         for form in bounds:
             slope = form.slope(index).number()
             end = self.cell.floor((form - index.form * slope) / (slope if slope > 0 else -slope))
@@ -380,7 +384,7 @@ class Reader:
         if high is None or self.cell.holds(high - low):
             yield Stretch(body, index, low, high)
 
-    def _sum(self, term: Expr, limits: Sequence[Basic]) -> Terms:
+    def _sum(self, term: Expr, limits: Sequence[Basic]) -> NormalForm:
         if not limits:
             return self.read(term)
         if self.cell.work.extracts:
@@ -390,10 +394,10 @@ class Reader:
             with suppress(Unprovable):
                 if len(limits) == 1:
                     return self._noted(source, egorychev.convolved(term, limits[0], self))
-        stretches = self._stretches(limits[-1], lambda reader: reader._sum(term, limits[:-1]), Terms())
+        stretches = self._stretches(limits[-1], lambda reader: reader._sum(term, limits[:-1]), NormalForm())
         return added(map(self._summed, stretches))
 
-    def _summed(self, stretch: Stretch) -> Terms:
+    def _summed(self, stretch: Stretch) -> NormalForm:
         body, k, low, high = stretch
         if k is None:
             return body
@@ -401,18 +405,18 @@ class Reader:
             return infinite_sums.summed(body, k, low, self._read_own, self.cell)
         return finite_sums.summed(body, k, low, high, self.cell)
 
-    def _noted(self, source: Expr, series: Terms) -> Terms:
+    def _noted(self, source: Expr, series: NormalForm) -> NormalForm:
         values = {x: self.form(x) for x in source.free_symbols}
         self.cell.work.extracted.setdefault(source, (series, values))
         self.cell.work.lemmas.append(Coefficient(source, series, tuple(values.items())))
         return series
 
-    def _long_product(self, node: Expr) -> Terms:
+    def _long_product(self, node: Expr) -> NormalForm:
         if len(node.limits) > 1:
             raise Unprovable
         factors = []
         for body, k, low, high in self._stretches(
-            node.limits[0], lambda reader: reader.read(node.function), Terms.of(1)
+            node.limits[0], lambda reader: reader.read(node.function), NormalForm.of(1)
         ):
             if high is None:
                 raise Unprovable
@@ -420,11 +424,11 @@ class Reader:
         return multiplied(factors, self.cell)
 
 
-def binomial(above: Form, below: Form, cell: Cell) -> Terms:
-    return Reader(cell, {})._read_own(sympy.binomial(above.expression, below.expression, evaluate=False))
+def binomial(above: IndexPolynomial, below: IndexPolynomial, cell: Cell) -> NormalForm:
+    return Translator(cell, {})._read_own(sympy.binomial(above.expression, below.expression, evaluate=False))
 
 
-def _without_poles(body: Terms, index: Letter, cell: Cell) -> Terms:
+def _without_poles(body: NormalForm, index: Variable, cell: Cell) -> NormalForm:
     for atoms, c in body:
         if any(n < 0 and index in atom.letters and not isinstance(atom, Factorial) for atom, n in atoms):
             raise Unprovable
@@ -434,8 +438,8 @@ def _without_poles(body: Terms, index: Letter, cell: Cell) -> Terms:
     return body
 
 
-_RULES: dict[type, Callable[..., Terms]] = {
-    getattr(sympy, name): getattr(Reader, f"_of_{name.lower()}")
+_RULES: dict[type, Callable[..., NormalForm]] = {
+    getattr(sympy, name): getattr(Translator, f"_of_{name.lower()}")
     for name in (
         *("Piecewise", "Abs", "sign", "Heaviside", "KroneckerDelta", "Max", "Min", "floor", "ceiling", "frac", "Mod"),
         *("Pow", "exp", "cos", "sin", "fibonacci", "lucas", "harmonic", "hyper"),

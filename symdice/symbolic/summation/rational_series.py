@@ -14,13 +14,13 @@ from sympy import Add, Dummy, Expr, Poly
 from symdice.algebra.field import Scalar, field_of
 from symdice.algebra.polynomials.univariate import Polynomial, of_terms, polynomial, terms_of, together
 from symdice.algebra.rational.cfinite import Mode
-from symdice.algebra.rational.power_series import Series
+from symdice.algebra.rational.power_series import PowerSeries
 from symdice.algebra.rational.rational_functions import RationalFunction
 from symdice.budget import require
 from symdice.costs import CALL, TERM, capped
 from symdice.symbolic.coefficients.partial_sums import holds
 from symdice.symbolic.expressions.constants import sign
-from symdice.symbolic.expressions.elementary import expression, letters_of
+from symdice.symbolic.expressions.elementary import expression, free_symbols
 from symdice.symbolic.expressions.from_sympy import element, tidy
 from symdice.symbolic.expressions.signs import is_never_negative
 from symdice.symbolic.summation.summands import Summand
@@ -52,22 +52,22 @@ def size_of(base: Expr) -> Expr:
     return abs(base.xreplace(real)).xreplace({dummy: letter for letter, dummy in real.items()})
 
 
-def converges(series: Series, term: Summand) -> sympy.Basic:
+def converges(series: PowerSeries, term: Summand) -> sympy.Basic:
     """The condition for the sum to converge absolutely."""
     size = size_of(term.base)
-    if series.bottom.degree() < 1 or (not size.free_symbols and sign(size - 1) in (-1, 0)):
+    if series.denominator.degree() < 1 or (not size.free_symbols and sign(size - 1) in (-1, 0)):
         return sympy.true
-    is_numeric = field_of([series.bottom]).rational
+    is_numeric = field_of([series.denominator]).rational
     if is_numeric and not size.free_symbols:
-        pole, times = least_pole(series.bottom)
+        pole, times = least_pole(series.denominator)
         if (side := sign(size - pole)) is None:
             raise Unsummed
         return sympy.S(side < 0 or (side == 0 and term.degree + times < 0))
     if term.degree < -1:  # it may converge at the pole too
         raise Unsummed
     if is_numeric:
-        return sympy.Lt(size, least_pole(series.bottom)[0], evaluate=False)
-    return sympy.And(*(_has_no_root_within(factor / factor[0], size) for factor, _ in series.bottom.factor()[1]))
+        return sympy.Lt(size, least_pole(series.denominator)[0], evaluate=False)
+    return sympy.And(*(_has_no_root_within(factor / factor[0], size) for factor, _ in series.denominator.factor()[1]))
 
 
 def _has_no_root_within(factor: Polynomial, size: Expr) -> sympy.Basic:
@@ -100,29 +100,31 @@ def _at_multiple(p: Polynomial, z: Scalar) -> Polynomial:
     return of_terms({e: c * z**e for e, c in terms_of(p).items()})
 
 
-def summed(series: Series, term: Summand) -> Expr:
+def summed(series: PowerSeries, term: Summand) -> Expr:
     """The sum where it converges. For a fraction R, no pole may be at 0, 1, 2, … and no first term an exception."""
-    whole, rest = sympy.div(term.top.to_field(), term.bottom.to_field())
+    whole, rest = sympy.div(term.numerator.to_field(), term.denominator.to_field())
     if rest.is_zero:
         return expression(_with_polynomial(series, whole, element(term.base)))
-    degree = capped(series.bottom.degree())
-    require("this closed form", degree * (degree * 4 * CALL + term.bottom.degree() * 5 * TERM))
-    fractions = _partial_fractions(rest, term.bottom)
+    degree = capped(series.denominator.degree())
+    require("this closed form", degree * (degree * 4 * CALL + term.denominator.degree() * 5 * TERM))
+    fractions = _partial_fractions(rest, term.denominator)
     modes = series.recurrence().modes(0)
     if term.degree < 0:
         return Add(*(_of_mode(mode, fractions, term.base) for mode in modes))
-    return summed(series, Summand(whole, term.bottom.one, term.base)) + summed(series, term._replace(top=rest))
+    return summed(series, Summand(whole, term.denominator.one, term.base)) + summed(
+        series, term._replace(numerator=rest)
+    )
 
 
-def _with_polynomial(series: Series, weight: Poly, z: Scalar) -> Scalar:
-    tilted = RationalFunction(0, *together([_at_multiple(series.top, z), _at_multiple(series.bottom, z)]))
+def _with_polynomial(series: PowerSeries, weight: Poly, z: Scalar) -> Scalar:
+    tilted = RationalFunction(0, *together([_at_multiple(series.numerator, z), _at_multiple(series.denominator, z)]))
     moments = tilted.moments(weight.degree())
     return sum((element(c) * moment for c, moment in zip(reversed(weight.all_coeffs()), moments)), element(0))
 
 
 def of_fair_die(faces: Expr, term: Summand) -> Expr:
     """Σ R(k) for k from 1 to `faces`, in harmonic numbers, where R is a proper fraction with its poles at 0, −1, …"""
-    fractions = _partial_fractions(term.top, term.bottom)
+    fractions = _partial_fractions(term.numerator, term.denominator)
     if term.base != 1 or not all(a.is_Integer and a >= 0 for _, a, _ in fractions):
         raise Unsummed
     return Add(*(expression(c) * (sympy.harmonic(faces + a, s) - sympy.harmonic(a, s)) for c, a, s in fractions))
@@ -133,7 +135,7 @@ def of_trials(trials: Expr, chance: Expr, term: Summand) -> Expr:
 
     That of zᵏ/(k + a) is the integral of xᵃ⁻¹·(q + pzx)ⁿ from 0 to 1, which is one of powers of u = q + pzx.
     """
-    fractions = _partial_fractions(term.top, term.bottom)
+    fractions = _partial_fractions(term.numerator, term.denominator)
     if not all(a.is_Integer and a > 0 and s == 1 for _, a, s in fractions):
         raise Unsummed
     require("this closed form", sum(capped(int(a)) ** 2 for _, a, _ in fractions) * 20 * TERM)
@@ -159,7 +161,7 @@ def _partial_fractions(top: Poly, bottom: Poly) -> list[tuple[Scalar, Expr, int]
         if factor.degree() > 1 or not (a := expression(factor[0] / factor[1])).is_Rational:
             raise Unsummed
         near_top, near_bottom = _around(above, -element(a)), _around(below, -element(a)).right_shift(order)
-        near = Series(near_top / near_bottom[0], near_bottom / near_bottom[0]).first(order)
+        near = PowerSeries(near_top / near_bottom[0], near_bottom / near_bottom[0]).first(order)
         found += [(near[j], a, order - j) for j in range(order)]
     return found
 
@@ -174,7 +176,7 @@ def _around(p: Polynomial, centre: Scalar) -> Polynomial:
 
 def _of_mode(mode: Mode, fractions: Sequence[tuple[Scalar, Expr, int]], z: Expr) -> Expr:
     degree = mode.polynomial.degree()
-    if degree > 1 and letters_of(tuple(mode.polynomial.coeffs())):
+    if degree > 1 and free_symbols(tuple(mode.polynomial.coeffs())):
         raise Unsummed
     equation = Poly([expression(c) for c in reversed(mode.polynomial.coeffs())], Dummy("t"))
     if degree > 1 and not z.free_symbols and (z == 0 or sign(equation.as_expr(1 / abs(z))) == 0):

@@ -16,13 +16,13 @@ _CHOOSING = (sympy.Min, sympy.Max, sympy.Abs, sympy.sign, sympy.Piecewise)
 class Summand(NamedTuple):
     """top(k)/bottom(k) · baseᵏ"""
 
-    top: Poly
-    bottom: Poly
+    numerator: Poly
+    denominator: Poly
     base: Expr
 
     @property
     def degree(self) -> int:
-        return int(self.top.degree() - self.bottom.degree())
+        return int(self.numerator.degree() - self.denominator.degree())
 
 
 def summands(formula: Expr, k: Symbol) -> list[Summand] | None:
@@ -117,14 +117,15 @@ def _final_sign(value: Expr, k: Symbol) -> tuple[int, int]:
     if not terms:
         return 0, 0
     if not all(
-        term.base.is_Rational and term.top.domain.is_Numerical and term.bottom.domain.is_Numerical for term in terms
+        term.base.is_Rational and term.numerator.domain.is_Numerical and term.denominator.domain.is_Numerical
+        for term in terms
     ):
         raise LookupError
     first, *others = sorted(terms, key=lambda term: (-abs(term.base), term.base))
     if first.base <= 0:
         raise LookupError
-    common = sympy.prod(term.bottom for term in terms)
-    lead, *rest = (term.top * common.to_field().quo(term.bottom) for term in (first, *others))
+    common = sympy.prod(term.denominator for term in terms)
+    lead, *rest = (term.numerator * common.to_field().quo(term.denominator) for term in (first, *others))
     side, place = sign(lead.LC() * common.LC()) or 0, max(beyond_roots(common), beyond_roots(lead))
     if others:
         parts = zip([lead, *rest], [first, *others])
