@@ -4,7 +4,7 @@ import warnings
 
 from symdice.algebra.scalars import brief
 from symdice.anydice.compiler import Compiler, Output
-from symdice.anydice.grammar import Node, place, tree
+from symdice.anydice.program_grammar import Node, place, tree
 from symdice.budget import backstop
 from symdice.die import Die
 from symdice.errors import SymdiceError, TooLarge

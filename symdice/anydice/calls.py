@@ -15,7 +15,7 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from symdice.anydice.library import LIBRARY, SHORT_WAYS, Settings
 from symdice.anydice.scopes import Scope
-from symdice.anydice.values import EMPTY, Asked, Dice, Value, as_dice, mixed, weights_of
+from symdice.anydice.value_types import EMPTY, Asked, Dice, Value, as_dice, mixed, weights_of
 from symdice.budget import current_limits, require
 from symdice.costs import STEP, capped, schoolbook
 from symdice.engine import law_of

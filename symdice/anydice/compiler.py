@@ -8,11 +8,11 @@ from operator import eq, itemgetter
 from typing import Any
 
 from symdice.algebra.scalars import brief
-from symdice.anydice import values
+from symdice.anydice import value_types
 from symdice.anydice.calls import Code, Function, Machine, Variables
-from symdice.anydice.grammar import Node
+from symdice.anydice.program_grammar import Node
 from symdice.anydice.scopes import Scope, name_of
-from symdice.anydice.values import ARITHMETIC, COMPARISONS, EMPTY, PREFIXES, Asked, Dice, Value, as_number
+from symdice.anydice.value_types import ARITHMETIC, COMPARISONS, EMPTY, PREFIXES, Asked, Dice, Value, as_number
 from symdice.budget import require
 from symdice.costs import STEP, capped
 from symdice.die import Die
@@ -37,7 +37,7 @@ def _size(node: Node) -> int:
 
 
 def as_output(value: Value) -> Die | None:
-    dice = values.of_faces(value) if isinstance(value, tuple) else values.as_dice(value)
+    dice = value_types.of_faces(value) if isinstance(value, tuple) else value_types.as_dice(value)
     return None if dice is EMPTY else dice.total
 
 
@@ -112,16 +112,18 @@ class Compiler:
     def _general(self, sign: str, a: Any, b: Any) -> Value:
         machine = self.machine
         if type(a) is Asked or type(b) is Asked:
-            if (answer := values.answer(sign, a, b)) is not None:
+            if (answer := value_types.answer(sign, a, b)) is not None:
                 return answer
             a, b = (side.numbers() if type(side) is Asked else side for side in (a, b))
         if sign == "d":
-            return machine.remembered(values.rolled, a, b)
+            return machine.remembered(value_types.rolled, a, b)
         has_dice = type(a) is Dice or type(b) is Dice
         if sign == "@":
-            pick = partial(machine.remembered, values.picked) if has_dice else values.picked
+            pick = partial(machine.remembered, value_types.picked) if has_dice else value_types.picked
             return pick(a, b, machine.settings.highest_first)
-        return machine.remembered(values.with_dice, sign, a, b) if has_dice else values.without_dice(sign, a, b)
+        return (
+            machine.remembered(value_types.with_dice, sign, a, b) if has_dice else value_types.without_dice(sign, a, b)
+        )
 
     def _binary(self, at: int, sign: str, first: Node, second: Node) -> Code:
         left, right, general = self.code(first), self.code(second), self._located(at, self._general)
@@ -169,13 +171,13 @@ class Compiler:
 
         return chain
 
-    def _spliced(self, value: Any, last: Any, times: Any) -> values.Numbers:
+    def _spliced(self, value: Any, last: Any, times: Any) -> value_types.Numbers:
         """One element of a sequence."""
         if last is not None:
             low, high = as_number(value, "the start of a range"), as_number(last, "the end of a range")
             value, length = range(low, high + 1), high + 1 - low
         else:
-            value = () if value is EMPTY else values.weights_of(value.total) if type(value) is Dice else value
+            value = () if value is EMPTY else value_types.weights_of(value.total) if type(value) is Dice else value
             value = (value,) if type(value) is int else value
             length = len(value)
         size = max(length, 0) * max(count := as_number(times, "the number of repeats"), 0)
@@ -198,17 +200,17 @@ class Compiler:
         return element
 
     def _sequence(self, at: int, *parts: Node) -> Code:
-        elements, known = [self.code(part) for part in parts], list[values.Numbers]()
+        elements, known = [self.code(part) for part in parts], list[value_types.Numbers]()
 
         is_fixed = {"variable", "call", "binary"}.isdisjoint(kind for part in parts for kind in _kinds(part))
 
-        def sequence(variables: Variables) -> values.Numbers:
+        def sequence(variables: Variables) -> value_types.Numbers:
             found: list[int] = []
             for element in elements:
                 found += element(variables)
             return tuple(found)
 
-        def fixed(variables: Variables) -> values.Numbers:
+        def fixed(variables: Variables) -> value_types.Numbers:
             if not known:
                 known.append(sequence(variables))
             return known[0]
@@ -301,7 +303,7 @@ class Compiler:
         def output(variables: Variables) -> None:
             self.machine.charge(1000)
             die, words = as_output(code(variables)), pieces[:]
-            words[1::2] = [values.in_a_label(each(variables)) for each in shown]
+            words[1::2] = [value_types.in_a_label(each(variables)) for each in shown]
             self.outputs.append((f"output {len(self.outputs) + 1}" if label is None else "".join(words), die))
 
         return self._located(at, output)

@@ -7,7 +7,7 @@ from functools import reduce
 from operator import add
 from typing import Any
 
-from symdice.anydice.values import EMPTY, Asked, Dice, Numbers, Value, as_dice, summed
+from symdice.anydice.value_types import EMPTY, Asked, Dice, Numbers, Value, as_dice, summed
 from symdice.die import Die
 from symdice.pools import Pool
 

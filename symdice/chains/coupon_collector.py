@@ -52,7 +52,7 @@ def _wait(chance: Scalar, order: int) -> list[Scalar]:
 
 
 class Collection(Law):
-    """The rolls of `source` until all the wanted outcomes have shown, whose weights are these out of `integer_argument`."""
+    """The rolls of `source` until all the wanted outcomes have shown, whose weights are these out of `whole`."""
 
     finite = False
     times = 1  # that each must show

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 import symdice
 from symdice.budget import require_entries
-from symdice.cli import bias, count, formulas, programs, sequences
+from symdice.cli import anydice_programs, bias, count, formula_commands, sequences
 from symdice.cli.options import add_dialect, integer, integer_or_letter
 
 EXAMPLES = """examples:
@@ -100,12 +100,12 @@ def _sicherman(parser: ArgumentParser) -> None:
 
 
 COMMANDS: dict[str, tuple[str, Callable[[ArgumentParser], None]]] = {
-    "run": ("run an AnyDice program, exactly", programs.define),
+    "run": ("run an AnyDice program, exactly", anydice_programs.define),
     "ways": ("count the rolls with a given total", _ways),
-    "formula": ("closed forms for a roll, such as (n)d(m)", formulas.define_formula),
-    "verify": ("prove, check or refute a claim", formulas.define_verify),
+    "formula": ("closed forms for a roll, such as (n)d(m)", formula_commands.define_formula),
+    "verify": ("prove, check or refute a claim", formula_commands.define_verify),
     "recurrence": ("the proved recurrence of a formula in n, and its terms", sequences.define_recurrence),
-    "asymptotic": ("the first terms of a formula for large n", formulas.define_asymptotic),
+    "asymptotic": ("the first terms of a formula for large n", formula_commands.define_asymptotic),
     "guess": ("a formula or recurrence that fits some terms", sequences.define_guess),
     "factor": ("the factors of a roll's generating function, or dice with its totals", _factor),
     "sicherman": ("other labels with the totals of standard dice", _sicherman),

@@ -1,7 +1,7 @@
 """The mean of a formula in the outcome.
 
 Polynomials need only moments, and a listing is added up. An unbounded law is cut into a rising and a falling series,
-each summed by `symbolic.summation.rational_series`. Where a closed form in letters fails at special values, those are worked out apart.
+each summed by `symbolic.summation`. Where a closed form in letters fails at special values, those are worked out apart.
 """
 
 import math

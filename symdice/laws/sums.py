@@ -1,7 +1,8 @@
 """A sum of independent rolls of numbers, offset + Σ scale · (count rolls of a law), kept as its terms.
 
 Cumulants add, and generating functions multiply. Laid out on one lattice, the product is a coefficient problem: for
-`Unexpanded` over ℚ, for `algebra.polynomials.powers_over_fields` over other fields, and for a formula where a count or the total is a symbol.
+`Unexpanded` over ℚ, for `algebra.polynomials.powers_over_fields` over other fields, and for a formula
+where a count or the total is a symbol.
 """
 
 import math

@@ -14,7 +14,7 @@ from symdice.oracle.counting import (
     tilings,
     walks,
 )
-from symdice.oracle.sums import enumerate_rolls, sum_counts, table, ways, window_table
+from symdice.oracle.totals import enumerate_rolls, sum_counts, table, ways, window_table
 
 __all__ = [
     "colorings",

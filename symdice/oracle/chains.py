@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from fractions import Fraction
 
-from symdice.oracle.sums import PlainDie, T, check
+from symdice.oracle.totals import PlainDie, T, check
 
 
 def run_chain(start: T, step: Callable[[T], PlainDie[T] | None], steps: int) -> dict[T, Fraction]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise, product
 
-from symdice.oracle.sums import T, check
+from symdice.oracle.totals import T, check
 
 
 def compositions(total: int, parts: int | None = None, sizes: Sequence[int] | None = None) -> int:

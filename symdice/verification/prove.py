@@ -15,7 +15,7 @@ from symdice.symbolic.prover.case_splits import Cell, Work
 from symdice.symbolic.prover.index_polynomials import Unprovable, Variable
 from symdice.symbolic.prover.normal_form import NormalForm
 from symdice.symbolic.prover.polyhedra import Bound, Region
-from symdice.symbolic.prover.rules import Goal, prove
+from symdice.symbolic.prover.proof_rules import Goal, prove
 from symdice.symbolic.prover.translate import Meaningless, Translator
 from symdice.verification.compare import ORDERS
 from symdice.verification.domains import Case, Domain, Span

@@ -1,7 +1,7 @@
 """Recurrences and expansions, held against values of their formulas.
 
-The values come from `symbolic.expressions.evaluate`, which shares no rule with the prover or with the expansions. A check does a
-small amount of work, and speaks only if the values contradict the result.
+The values come from `expressions.evaluate`, which shares no rule with the prover or with the expansions. A check
+does a small amount of work, and speaks only if the values contradict the result.
 
 A recurrence is contradicted by one window of terms that it does not annihilate. No single value contradicts an
 expansion f = S + O(E). The sign of a wrong one is that (f − S)/E grows at every step to a larger n, until n is far

@@ -5,7 +5,7 @@ from sympy import KroneckerDelta, Max, Piecewise, Rational, floor, log
 from sympy.abc import m, n, x
 
 from symdice import verify
-from symdice.symbolic.prover import rules
+from symdice.symbolic.prover import proof_rules
 from symdice.symbolic.prover.proof_tree import Cancels
 from symdice.symbolic.prover.translate import Translator
 from symdice.verification.guards import Contradiction, contradicted
@@ -13,7 +13,7 @@ from symdice.verification.guards import Contradiction, contradicted
 
 @pytest.fixture
 def credulous(monkeypatch):
-    monkeypatch.setattr(rules, "RULES", (lambda claim: Cancels(),))
+    monkeypatch.setattr(proof_rules, "RULES", (lambda claim: Cancels(),))
 
 
 @pytest.mark.parametrize(

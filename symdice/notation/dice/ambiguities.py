@@ -10,8 +10,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from symdice.notation.dice.dialects import DICE_ROLLER, FOUNDRY, ROLL20
-from symdice.notation.dice.grammar import Modifier, Node, Tree
 from symdice.notation.dice.programs import REROLLS, Dice, Number, Sided, Step
+from symdice.notation.dice.roll_grammar import Modifier, Node, Tree
 from symdice.notation.dice.unparse import Speller
 from symdice.notation.text import NotationText
 

@@ -13,9 +13,9 @@ from symdice.errors import SymdiceError, TooLarge
 from symdice.notation.dice.ambiguities import first_word, refuse_words, require_one_reading
 from symdice.notation.dice.describe import words
 from symdice.notation.dice.dialects import DIALECTS, DICE_MAIDEN, TOOLS, Tool
-from symdice.notation.dice.grammar import Tree, tree
 from symdice.notation.dice.interpreter import Roller
 from symdice.notation.dice.programs import Brackets, Comparison, Program, Range
+from symdice.notation.dice.roll_grammar import Tree, tree
 from symdice.notation.dice.translate_tree import Translation
 from symdice.notation.dice.unparse import Speller
 from symdice.notation.text import NotationError, NotationText

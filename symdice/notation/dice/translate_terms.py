@@ -6,7 +6,6 @@ from fractions import Fraction
 
 from symdice.errors import SymdiceError, TooLarge
 from symdice.notation.dice.ambiguities import require_numbers_of_faces
-from symdice.notation.dice.grammar import Modifier, Node
 from symdice.notation.dice.interpreter import Roller
 from symdice.notation.dice.programs import (
     CHOICES,
@@ -29,6 +28,7 @@ from symdice.notation.dice.programs import (
     Step,
     Test,
 )
+from symdice.notation.dice.roll_grammar import Modifier, Node
 from symdice.notation.dice.translate_modifiers import Lookup, key_of, steps_of
 
 _MOST_MODIFIERS = 20

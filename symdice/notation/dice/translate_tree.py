@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 from symdice.errors import TooLarge
 from symdice.notation.dice.dialects import Tool
-from symdice.notation.dice.grammar import Modifier, Node, Tree
 from symdice.notation.dice.interpreter import Roller
 from symdice.notation.dice.programs import (
     COUNTS,
@@ -29,6 +28,7 @@ from symdice.notation.dice.programs import (
     Program,
     Range,
 )
+from symdice.notation.dice.roll_grammar import Modifier, Node, Tree
 from symdice.notation.dice.translate_modifiers import Lookup, takes_a_test
 from symdice.notation.dice.translate_terms import TermTranslator
 

@@ -11,8 +11,8 @@ from symdice.errors import SymdiceError, TooLarge
 from symdice.notation.math import functions, two_readings
 from symdice.notation.math.cancelled_conditions import conditions_of
 from symdice.notation.math.dice_questions import DiceText, has_dice, without_questions
+from symdice.notation.math.formula_grammar import Node, tree
 from symdice.notation.math.functions import FUNCTIONS, key, power, product, quotient
-from symdice.notation.math.grammar import Node, tree
 from symdice.notation.math.latex_and_unicode import WIDE_SPACE
 from symdice.notation.math.source import FormulaError, Source, ambiguous
 from symdice.notation.math.words import CONSTANTS, FORMS, LISTED_FUNCTIONS, symbol_name

@@ -12,7 +12,7 @@ from sympy import Expr
 
 from symdice.errors import SymdiceError, TooLarge
 from symdice.notation.dice.reader import read
-from symdice.notation.math.grammar import FILLER, QUESTION
+from symdice.notation.math.formula_grammar import FILLER, QUESTION
 from symdice.notation.math.source import Source, closing
 from symdice.symbolic.expressions.assumptions import is_integer_valued
 from symdice.symbolic.expressions.elementary import expression

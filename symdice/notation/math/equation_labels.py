@@ -9,7 +9,7 @@ from symdice.errors import SymdiceError
 from symdice.notation.math import words
 from symdice.notation.math.brackets import matched
 from symdice.notation.math.dice_questions import without_questions
-from symdice.notation.math.grammar import tree
+from symdice.notation.math.formula_grammar import tree
 from symdice.notation.math.latex_and_unicode import WIDE_SPACE, plain
 from symdice.notation.math.source import Source, ambiguous
 

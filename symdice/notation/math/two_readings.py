@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from symdice.notation.math.grammar import Node
+from symdice.notation.math.formula_grammar import Node
 
 Readings = tuple[Node, Node]
 

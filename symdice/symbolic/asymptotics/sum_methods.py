@@ -9,7 +9,7 @@ from sympy import Expr
 from symdice.algebra.scalars import brief
 from symdice.costs import TERM, capped
 from symdice.errors import SymdiceError
-from symdice.symbolic.asymptotics import dominant_end, harmonic_sums, laplace_sums, saddle_point
+from symdice.symbolic.asymptotics import dominant_end, harmonic_sums, laplace_sums, large_powers
 from symdice.symbolic.asymptotics.gamma_terms import NotHypergeometric
 from symdice.symbolic.asymptotics.growth import Path
 from symdice.symbolic.asymptotics.leading_constants import NoExpansion
@@ -55,7 +55,7 @@ def _methods(path: Path, node: Expr) -> list[Callable[[], Expansion | None]]:
 
     def saddle() -> Expansion | None:
         found = as_coefficient(node, path.t)
-        return saddle_point.coefficient(path, *found) if found else None
+        return large_powers.coefficient(path, *found) if found else None
 
     def from_zero() -> Expansion | None:
         """An upper tail, as the difference of two lower ones."""

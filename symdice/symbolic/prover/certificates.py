@@ -77,12 +77,11 @@ def of_sum(
         raise Unprovable
     inside = cell.within(Bound(k.form - first), Bound(last - k.form))
     for pole in poles:
-        has_index = k in coefficient_field.letters_in(pole)
-        if (
-            not cell.is_sure(lambda: not factor_signs.is_zero(pole, inside))
-            if has_index
-            else factor_signs.is_zero(pole, cell)
-        ):  # noqa: B023
+        if k in coefficient_field.letters_in(pole):
+            is_avoided = cell.is_sure(lambda: not factor_signs.is_zero(pole, inside))  # noqa: B023
+        else:
+            is_avoided = not factor_signs.is_zero(pole, cell)
+        if not is_avoided:
             raise Unprovable
     remainder = added([*(each.body for each in sums_at), g, shifted(g, k, 1, cell) * -1]).normal(cell)
     parts = [g.substituted({k: last}, cell), g.substituted({k: first}, cell) * -1]
