@@ -1,12 +1,48 @@
-"""Checks of the arguments that games, counts and tests have in common. Those of plain numbers are in `scalars`."""
+"""Checks of users' arguments. Each returns the value in its plain form, or raises an error that names the argument."""
 
 import math
 import numbers
 from collections.abc import Iterable, Mapping, Set
 from fractions import Fraction
 
-from symdice.algebra.scalars import Number, brief, exact, is_number, rational
+from symdice.algebra.scalars import Number, Rational, exact, is_number, is_rational
 from symdice.errors import SymdiceError
+
+
+def brief(value: object, width: int = 40) -> str:
+    """A value for a message or a repr, visibly shortened if it is long."""
+    if isinstance(value, Fraction):
+        return f"Fraction({brief(value.numerator, width)}, {brief(value.denominator, width)})"
+    if isinstance(value, int) and value.bit_length() > 3.4 * width:
+        size = math.log10(abs(value))
+        return f"<about {'-' * (value < 0)}{10 ** (size % 1):.4f}e{int(size)}>"
+    text = repr(value)
+    return text if len(text) <= 2 * width else f"{text[:width]}...{text[-10:]}"
+
+
+def rational(value: object, name: str) -> Rational:
+    """The argument called `name` as an int or a Fraction."""
+    number = exact(value)
+    if not is_rational(number):
+        raise TypeError(f"{name} must be a number, not {brief(value)}")
+    return number
+
+
+def integer_argument(value: object, name: str, least: int | None = 0) -> int:
+    """The argument called `name` as an int of at least `least`."""
+    number = value if type(value) is int else rational(value, name)
+    if number.denominator != 1:
+        raise SymdiceError(f"{name} must be a whole number, not {brief(value)}")
+    if least is not None and number < least:
+        raise SymdiceError(f"{name} must be at least {least}, not {brief(number)}")
+    return int(number.numerator)
+
+
+def flag(value: object, name: str) -> bool:
+    """The argument called `name` as False or True."""
+    if exact(value) not in (False, True):
+        raise TypeError(f"{name} must be True or False, not {brief(value)}")
+    return bool(value)
 
 
 def one_of(value: object, name: str, *words: str) -> str:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from sympy import Symbol
 
 from symdice import verification
-from symdice.algebra.scalars import brief
+from symdice.arguments import brief
 from symdice.errors import SymdiceError, TooLarge
 from symdice.verification import Audit, Verdict
 from symdice.verification.sides import ALONE, leaves

@@ -14,8 +14,8 @@ from operator import mul
 from typing import Literal, NamedTuple, TypeAlias
 
 from symdice import display
-from symdice.algebra.scalars import Answer, Number, Outcome, brief, integer_argument, rational
-from symdice.arguments import collection, one_of, plain_name
+from symdice.algebra.scalars import Answer, Number, Outcome
+from symdice.arguments import brief, collection, integer_argument, one_of, plain_name, rational
 from symdice.budget import require
 from symdice.costs import CALL, STEP, capped
 from symdice.die import Die, P

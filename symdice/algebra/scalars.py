@@ -1,4 +1,4 @@
-"""Exact numbers on their way in from the user and out again."""
+"""Exact numbers: the types of answers, and conversions between those of Python, FLINT and other libraries."""
 
 import math
 import numbers
@@ -180,42 +180,6 @@ def _meant_decimal(value: SupportsFloat) -> Rational:
         example = guess if math.isclose(guess, near, rel_tol=1e-14) else Fraction(1, 3)
         raise SymdiceError(f"the float {value} is not a short decimal: write it exactly, such as {example!r}")
     return plain(Fraction(meant))
-
-
-def rational(value: object, name: str) -> Rational:
-    """The argument called `name` as an int or a Fraction."""
-    number = exact(value)
-    if not is_rational(number):
-        raise TypeError(f"{name} must be a number, not {brief(value)}")
-    return number
-
-
-def integer_argument(value: object, name: str, least: int | None = 0) -> int:
-    """The argument called `name` as an int of at least `least`."""
-    number = value if type(value) is int else rational(value, name)
-    if number.denominator != 1:
-        raise SymdiceError(f"{name} must be a whole number, not {brief(value)}")
-    if least is not None and number < least:
-        raise SymdiceError(f"{name} must be at least {least}, not {brief(number)}")
-    return int(number.numerator)
-
-
-def flag(value: object, name: str) -> bool:
-    """The argument called `name` as False or True."""
-    if exact(value) not in (False, True):
-        raise TypeError(f"{name} must be True or False, not {brief(value)}")
-    return bool(value)
-
-
-def brief(value: object, width: int = 40) -> str:
-    """A value for a message or a repr, visibly shortened if it is long."""
-    if isinstance(value, Fraction):
-        return f"Fraction({brief(value.numerator, width)}, {brief(value.denominator, width)})"
-    if isinstance(value, int) and value.bit_length() > 3.4 * width:
-        size = math.log10(abs(value))
-        return f"<about {'-' * (value < 0)}{10 ** (size % 1):.4f}e{int(size)}>"
-    text = repr(value)
-    return text if len(text) <= 2 * width else f"{text[:width]}...{text[-10:]}"
 
 
 def size_of(value: Rational) -> Rational:

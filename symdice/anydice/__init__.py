@@ -2,9 +2,9 @@
 
 import warnings
 
-from symdice.algebra.scalars import brief
 from symdice.anydice.compiler import Compiler, Output
 from symdice.anydice.program_grammar import Node, place, tree
+from symdice.arguments import brief
 from symdice.budget import backstop
 from symdice.die import Die
 from symdice.errors import SymdiceError, TooLarge

@@ -7,12 +7,12 @@ from itertools import repeat
 from operator import eq, itemgetter
 from typing import Any
 
-from symdice.algebra.scalars import brief
 from symdice.anydice import value_types
 from symdice.anydice.calls import Code, Function, Machine, Variables
 from symdice.anydice.program_grammar import Node
 from symdice.anydice.scopes import Scope, name_of
 from symdice.anydice.value_types import ARITHMETIC, COMPARISONS, EMPTY, PREFIXES, Asked, Dice, Value, as_number
+from symdice.arguments import brief
 from symdice.budget import require
 from symdice.costs import STEP, capped
 from symdice.die import Die

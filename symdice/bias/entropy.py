@@ -10,7 +10,8 @@ from typing import overload
 
 from symdice.algebra.decimals import Real, ratio_digits, with_digits
 from symdice.algebra.field import total
-from symdice.algebra.scalars import Rational, brief, common_step, integer_argument, rational
+from symdice.algebra.scalars import Rational, common_step
+from symdice.arguments import brief, integer_argument, rational
 from symdice.bias.precision import Context, context_for, digits_before_point, to_real
 from symdice.boundary import scalar
 from symdice.budget import require

@@ -10,7 +10,7 @@ from itertools import zip_longest
 from typing import Any
 from zipfile import ZipFile
 
-from symdice.algebra.scalars import brief
+from symdice.arguments import brief
 from symdice.budget import require
 from symdice.costs import CALL, ENTRY_BYTES, STEP
 from symdice.errors import SymdiceError, TooLarge

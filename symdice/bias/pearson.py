@@ -12,8 +12,8 @@ from typing import Literal
 
 from symdice import display
 from symdice.algebra.decimals import Real, with_digits
-from symdice.algebra.scalars import Outcome, fraction, integer_argument, ratio
-from symdice.arguments import one_of, proportion
+from symdice.algebra.scalars import Outcome, fraction, ratio
+from symdice.arguments import integer_argument, one_of, proportion
 from symdice.bias.multinomial import exact_tail
 from symdice.bias.precision import to_real
 from symdice.bias.sample import Sample, sample_of

@@ -8,8 +8,8 @@ import math
 from fractions import Fraction
 from typing import Literal, TypeAlias
 
-from symdice.algebra.scalars import brief, integer
-from symdice.arguments import one_of, proportion
+from symdice.algebra.scalars import integer
+from symdice.arguments import brief, one_of, proportion
 from symdice.bias.precision import context_for, digits_before_point, to_real
 from symdice.bias.tails import critical_value
 from symdice.errors import SymdiceError

@@ -5,7 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import chain, repeat
 
-from symdice.algebra.scalars import Outcome, brief
+from symdice.algebra.scalars import Outcome
+from symdice.arguments import brief
 from symdice.bias.choosing import Choice, choose
 from symdice.bias.columns import MISSING, USUAL_SIZES, Column, Kind, folded, number
 from symdice.bias.formats import rows_of

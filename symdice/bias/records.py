@@ -4,7 +4,8 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from symdice.algebra.scalars import Outcome, brief
+from symdice.algebra.scalars import Outcome
+from symdice.arguments import brief
 from symdice.bias.columns import DIE_TYPE, MISSING, USUAL_SIZES, Column, Kind, folded, number
 from symdice.bias.formats import OFFER
 from symdice.bias.sample import weights_of

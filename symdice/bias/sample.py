@@ -10,8 +10,8 @@ from collections.abc import Collection, Iterable, Mapping, Set
 from fractions import Fraction
 from typing import NamedTuple
 
-from symdice.algebra.scalars import Outcome, Rational, brief, exact, integer_argument, is_rational, ratio
-from symdice.arguments import sequence
+from symdice.algebra.scalars import Outcome, Rational, exact, is_rational, ratio
+from symdice.arguments import brief, integer_argument, sequence
 from symdice.die import Die, d
 from symdice.errors import SymdiceError
 

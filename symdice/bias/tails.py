@@ -8,8 +8,7 @@ Laurent and Massart's k + 2√(kt) + 2t for the level e⁻ᵗ.
 import math
 
 from symdice.algebra.decimals import Real, with_digits
-from symdice.algebra.scalars import brief, integer_argument, rational
-from symdice.arguments import proportion
+from symdice.arguments import brief, integer_argument, proportion, rational
 from symdice.bias.precision import Context, context_for, digits_before_point, to_real
 from symdice.budget import require
 from symdice.costs import BIT, CALL, STEP, capped

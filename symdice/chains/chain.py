@@ -11,7 +11,8 @@ from typing import NamedTuple
 from symdice import symbolic
 from symdice.algebra.field import ONE, ZERO, Weight, bits_of, quotient, shares
 from symdice.algebra.linear.systems import advanced
-from symdice.algebra.scalars import Answer, Outcome, brief, exact, integer_argument, is_sympy
+from symdice.algebra.scalars import Answer, Outcome, exact, is_sympy
+from symdice.arguments import brief, integer_argument
 from symdice.boundary import answer
 from symdice.budget import Meter, backstop, check_deadline, current_limits, limits, require, require_entries
 from symdice.caching import cached

@@ -16,7 +16,8 @@ from symdice.algebra import balls
 from symdice.algebra.field import ONE, ZERO, Scalar, Weight, bits_of, field_of, quotient, total
 from symdice.algebra.lattice import INTEGERS, Lattice, Relation
 from symdice.algebra.rational.rational_functions import RationalFunction
-from symdice.algebra.scalars import Formula, Number, Outcome, Rational, brief, exact, integer_argument, is_sympy
+from symdice.algebra.scalars import Formula, Number, Outcome, Rational, exact, is_sympy
+from symdice.arguments import brief, integer_argument
 from symdice.boundary import number, scalar
 from symdice.budget import Meter, require, require_entries
 from symdice.chains.double_dixie_cup import Tail

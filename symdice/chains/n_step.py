@@ -10,7 +10,8 @@ from symdice import symbolic
 from symdice.algebra.field import ONE, Scalar, Weight, bits_of, total
 from symdice.algebra.lattice import Lattice, Relation
 from symdice.algebra.rational.cfinite import CFinite
-from symdice.algebra.scalars import Number, Outcome, brief
+from symdice.algebra.scalars import Number, Outcome
+from symdice.arguments import brief
 from symdice.boundary import scalar
 from symdice.budget import Meter, require
 from symdice.chains.stepping import stepped

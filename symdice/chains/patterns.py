@@ -11,17 +11,8 @@ from operator import length_hint
 
 from symdice import symbolic
 from symdice.algebra.field import Weight, total
-from symdice.algebra.scalars import (
-    Number,
-    Outcome,
-    brief,
-    exact,
-    flag,
-    integer_argument,
-    is_number,
-    is_rational,
-    is_sympy,
-)
+from symdice.algebra.scalars import Number, Outcome, exact, is_number, is_rational, is_sympy
+from symdice.arguments import brief, flag, integer_argument
 from symdice.boundary import scalar
 from symdice.budget import backstop, require
 from symdice.chains.chain import Chain

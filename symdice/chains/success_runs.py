@@ -10,7 +10,8 @@ from collections.abc import Callable, Hashable, Sequence
 from symdice import symbolic
 from symdice.algebra.field import ONE, Scalar, Weight, total
 from symdice.algebra.lattice import INTEGERS, Lattice, Relation
-from symdice.algebra.scalars import Formula, Number, Rational, brief
+from symdice.algebra.scalars import Formula, Number, Rational
+from symdice.arguments import brief
 from symdice.boundary import number, scalar
 from symdice.engine import Change, GeneratingFunction, Law, UnreducedProbability, moments, once, outcomes
 

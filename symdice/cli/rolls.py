@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import symdice
 from symdice import display
-from symdice.algebra.scalars import fraction, integer_argument, is_rational
+from symdice.algebra.scalars import fraction, is_rational
+from symdice.arguments import integer_argument
 from symdice.cli.options import add_dialect, integer
 from symdice.errors import SymdiceError
 

@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING
 
 import symdice
-from symdice.algebra.scalars import brief
+from symdice.arguments import brief
 from symdice.cli.options import add_dialect, integer
 from symdice.errors import SymdiceError
 

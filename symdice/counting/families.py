@@ -8,7 +8,8 @@ from symdice import symbolic
 from symdice.algebra.field import Weight
 from symdice.algebra.polynomials.product import Pairs
 from symdice.algebra.rational.power_series import PowerSeries
-from symdice.algebra.scalars import Formula, Integer, exact, integer, integer_argument, is_sympy
+from symdice.algebra.scalars import Formula, Integer, exact, integer, is_sympy
+from symdice.arguments import integer_argument
 from symdice.caching import cached
 from symdice.errors import SymdiceError
 

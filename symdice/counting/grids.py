@@ -6,8 +6,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import TypeAlias
 
-from symdice.algebra.scalars import brief, integer_argument
-from symdice.arguments import collection, sequence
+from symdice.arguments import brief, collection, integer_argument, sequence
 from symdice.budget import require
 from symdice.costs import CALL, STEP, addition, capped
 from symdice.counting.families import modulus_of, reduced

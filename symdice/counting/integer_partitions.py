@@ -17,8 +17,8 @@ from symdice.algebra.coefficients.exact_coefficient import coefficient_method
 from symdice.algebra.polynomials.product import Pairs, Product, factor_of
 from symdice.algebra.rational.power_series import PowerSeries
 from symdice.algebra.rational.transfer_matrix import partition_number, power_coefficient
-from symdice.algebra.scalars import Formula, Integer, flag, integer_argument
-from symdice.arguments import collection
+from symdice.algebra.scalars import Formula, Integer
+from symdice.arguments import collection, flag, integer_argument
 from symdice.budget import require, require_entries
 from symdice.costs import CALL, STEP, capped
 from symdice.counting.families import Count, Family, asked, family_of, is_size, modulus_of, reduced

@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 
 from symdice.algebra.rational.power_series import PowerSeries
 from symdice.algebra.rational.transfer_matrix import walk_series
-from symdice.algebra.scalars import integer_argument
+from symdice.arguments import integer_argument
 from symdice.budget import Meter, require
 from symdice.costs import BIT, CALL, capped
 from symdice.counting.families import Count, Family, asked, is_size, modulus_of, reduced

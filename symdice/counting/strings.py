@@ -9,7 +9,8 @@ from itertools import pairwise
 from typing import TypeAlias, overload
 
 from symdice.algebra.polynomials.expand import balanced
-from symdice.algebra.scalars import Integer, Outcome, brief, integer_argument, quick_integer
+from symdice.algebra.scalars import Integer, Outcome, quick_integer
+from symdice.arguments import brief, integer_argument
 from symdice.budget import require
 from symdice.costs import CALL, STEP, capped
 from symdice.counting.families import Count, Family, asked, family_of, is_size, modulus_of, reduced

@@ -9,8 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import TypeAlias, overload
 
-from symdice.algebra.scalars import brief, flag, integer_argument
-from symdice.arguments import collection, plain_name
+from symdice.arguments import brief, collection, flag, integer_argument, plain_name
 from symdice.budget import require
 from symdice.costs import CALL, capped
 from symdice.counting.families import Count, Family, is_size

@@ -8,7 +8,8 @@ from typing import NoReturn, cast
 
 from symdice import symbolic
 from symdice.algebra.field import Element, Weight
-from symdice.algebra.scalars import Answer, brief, flag, integer_argument, is_sympy, rational
+from symdice.algebra.scalars import Answer, is_sympy
+from symdice.arguments import brief, flag, integer_argument, rational
 from symdice.boundary import chance, scalar
 from symdice.die.values import (
     as_test,

@@ -4,7 +4,8 @@ from symdice import symbolic
 from symdice.algebra.coefficients.exact_coefficient import coefficient_method
 from symdice.algebra.coefficients.modular import modular_methods
 from symdice.algebra.polynomials.product import Product, Run
-from symdice.algebra.scalars import Integer, Number, exact, integer, integer_argument, is_sympy, rational
+from symdice.algebra.scalars import Integer, Number, exact, integer, is_sympy
+from symdice.arguments import integer_argument, rational
 from symdice.budget import Method, cheapest
 from symdice.errors import SymdiceError
 from symdice.laws.existence import carrying

@@ -15,17 +15,14 @@ from symdice.algebra.scalars import (
     Formula,
     Number,
     Outcome,
-    brief,
     exact,
-    flag,
     fraction,
-    integer_argument,
     is_number,
     is_rational,
     is_sympy,
     ratio,
-    rational,
 )
+from symdice.arguments import brief, flag, integer_argument, rational
 from symdice.boundary import answer, chance, scalar
 from symdice.budget import backstop, require, require_entries
 from symdice.costs import capped

@@ -7,7 +7,8 @@ from operator import length_hint
 from typing import NamedTuple, cast
 
 from symdice import symbolic
-from symdice.algebra.scalars import brief, exact, is_number, is_rational, is_sympy
+from symdice.algebra.scalars import exact, is_number, is_rational, is_sympy
+from symdice.arguments import brief
 from symdice.budget import backstop, check_deadline, require_entries
 from symdice.die.rows import Tabular
 from symdice.errors import SymdiceError

@@ -6,7 +6,8 @@ from functools import partial
 from typing import Any
 
 from symdice import display
-from symdice.algebra.scalars import brief, exact, flag, integer_argument, is_rational, is_sympy
+from symdice.algebra.scalars import exact, is_rational, is_sympy
+from symdice.arguments import brief, flag, integer_argument
 from symdice.budget import backstop
 from symdice.caching import cached
 from symdice.die.rows import MOST_ROWS, Row, Rows, Tabular, evenly, in_given_order, shown_outcome

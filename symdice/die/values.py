@@ -10,7 +10,8 @@ from typing import ClassVar, Self, cast
 
 from symdice import symbolic
 from symdice.algebra.field import Weight
-from symdice.algebra.scalars import Formula, Outcome, Rational, brief, exact, is_number, is_sympy, plain, rational
+from symdice.algebra.scalars import Formula, Outcome, Rational, exact, is_number, is_sympy, plain
+from symdice.arguments import brief, rational
 from symdice.boundary import scalar
 from symdice.budget import require_entries
 from symdice.errors import SymdiceError

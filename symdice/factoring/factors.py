@@ -7,8 +7,8 @@ from typing import NamedTuple, overload
 from symdice import display, symbolic, typesetting
 from symdice.algebra.polynomials.irreducible_factors import Irreducible, irreducibles
 from symdice.algebra.polynomials.product import Product
-from symdice.algebra.scalars import Formula, brief, integer_argument
-from symdice.arguments import collection
+from symdice.algebra.scalars import Formula
+from symdice.arguments import brief, collection, integer_argument
 from symdice.die import Die
 from symdice.engine import as_sum, law_of
 from symdice.errors import SymdiceError

@@ -13,7 +13,7 @@ from symdice import display
 from symdice.algebra.polynomials.irreducible_factors import irreducibles
 from symdice.algebra.polynomials.product import Pairs, Product, one_minus
 from symdice.algebra.rational.power_series import PowerSeries
-from symdice.algebra.scalars import integer_argument
+from symdice.arguments import integer_argument
 from symdice.budget import require, require_entries
 from symdice.costs import CALL, ENTRY_BYTES, capped, multiplication
 from symdice.die import Die, d

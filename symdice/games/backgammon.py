@@ -11,8 +11,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 from typing import TypeAlias, cast
 
-from symdice.algebra.scalars import brief, integer_argument
-from symdice.arguments import sequence
+from symdice.arguments import brief, integer_argument, sequence
 from symdice.budget import require
 from symdice.costs import CALL, STEP, capped
 from symdice.die import Die, P, d

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import NamedTuple, TypeAlias
 
 from symdice import display
-from symdice.algebra.scalars import Answer, Rational, brief, integer_argument, rational
-from symdice.arguments import amount
+from symdice.algebra.scalars import Answer, Rational
+from symdice.arguments import amount, brief, integer_argument, rational
 from symdice.boundary import answer, scalar
 from symdice.budget import require
 from symdice.costs import CALL, capped

@@ -1,6 +1,6 @@
 """Three games of choice, each a model for `best_play`."""
 
-from symdice.algebra.scalars import integer_argument
+from symdice.arguments import integer_argument
 from symdice.die import Die, d
 from symdice.errors import SymdiceError
 from symdice.games.bets import Prizes

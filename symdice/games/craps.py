@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from typing import Any, TypeAlias
 
-from symdice.algebra.scalars import Number, Outcome, brief, integer_argument
-from symdice.arguments import amount
+from symdice.algebra.scalars import Number, Outcome
+from symdice.arguments import amount, brief, integer_argument
 from symdice.boundary import answer, scalar
 from symdice.budget import backstop, check_deadline, require_entries
 from symdice.chains import Chain

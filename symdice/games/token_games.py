@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterable
 from typing import TypeAlias
 
-from symdice.algebra.scalars import Answer, integer_argument
-from symdice.arguments import amount
+from symdice.algebra.scalars import Answer
+from symdice.arguments import amount, integer_argument
 from symdice.chains import Chain
 from symdice.costs import capped
 from symdice.die import Die, P, d

@@ -5,7 +5,8 @@ from functools import reduce
 from random import Random
 
 from symdice.algebra.lattice import Relation
-from symdice.algebra.scalars import Number, brief
+from symdice.algebra.scalars import Number
+from symdice.arguments import brief
 from symdice.budget import require, require_entries
 from symdice.costs import STEP, capped
 from symdice.errors import NoClosedForm

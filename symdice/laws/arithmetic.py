@@ -6,7 +6,8 @@ from functools import partial
 
 from symdice import symbolic
 from symdice.algebra.field import Weight, quotient
-from symdice.algebra.scalars import Outcome, Rational, brief, is_number, is_rational
+from symdice.algebra.scalars import Outcome, Rational, is_number, is_rational
+from symdice.arguments import brief
 from symdice.errors import SymdiceError
 from symdice.laws.addition import add
 from symdice.laws.existence import demand

@@ -11,7 +11,8 @@ from typing import NamedTuple, NoReturn
 
 from symdice import symbolic
 from symdice.algebra.field import Weight, total
-from symdice.algebra.scalars import Outcome, Rational, brief, exact, is_number, is_rational
+from symdice.algebra.scalars import Outcome, Rational, exact, is_number, is_rational
+from symdice.arguments import brief
 from symdice.errors import SymdiceError
 from symdice.laws.existence import demand
 from symdice.laws.explicit import FiniteLaw, Geometric, finite_law, of_function

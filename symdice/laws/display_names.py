@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from copy import copy
 from functools import partial
 
-from symdice.algebra.scalars import Number, brief, exact
+from symdice.algebra.scalars import Number, exact
+from symdice.arguments import brief
 from symdice.boundary import scalar
 from symdice.laws.explicit import Geometric
 from symdice.laws.law import Law

@@ -17,7 +17,8 @@ from symdice.algebra import elements
 from symdice.algebra.field import Scalar, quotient, total
 from symdice.algebra.polynomials.univariate import resultant
 from symdice.algebra.rational.power_series import PowerSeries
-from symdice.algebra.scalars import Number, brief, is_rational, size_of
+from symdice.algebra.scalars import Number, is_rational, size_of
+from symdice.arguments import brief
 from symdice.boundary import answer, scalar
 from symdice.budget import require
 from symdice.costs import CALL, TERM, capped, schoolbook

@@ -9,7 +9,8 @@ from symdice import symbolic
 from symdice.algebra.field import Element, Scalar, Weight, total
 from symdice.algebra.lattice import INTEGERS, Lattice
 from symdice.algebra.rational.rational_functions import RationalFunction
-from symdice.algebra.scalars import Number, Outcome, brief, fraction
+from symdice.algebra.scalars import Number, Outcome, fraction
+from symdice.arguments import brief
 from symdice.boundary import number
 from symdice.caching import cached
 from symdice.costs import CALL, capped

@@ -21,7 +21,8 @@ from symdice.algebra.field import Element, Scalar, product, total
 from symdice.algebra.lattice import Lattice
 from symdice.algebra.polynomials.univariate import terms_of
 from symdice.algebra.rational.rational_functions import RationalFunction
-from symdice.algebra.scalars import Number, brief, exact, is_rational, plain
+from symdice.algebra.scalars import Number, exact, is_rational, plain
+from symdice.arguments import brief
 from symdice.boundary import scalar
 from symdice.budget import require
 from symdice.costs import TERM, capped

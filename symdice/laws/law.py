@@ -19,7 +19,8 @@ from symdice.algebra import balls
 from symdice.algebra.field import Element, Scalar, Weight, bits_of
 from symdice.algebra.lattice import Lattice, Relation
 from symdice.algebra.polynomials.product import Factor
-from symdice.algebra.scalars import Formula, Number, Outcome, Rational, brief, fraction, is_number, is_rational
+from symdice.algebra.scalars import Formula, Number, Outcome, Rational, fraction, is_number, is_rational
+from symdice.arguments import brief
 from symdice.boundary import chance, number, scalar, sign
 from symdice.budget import Meter, backstop, require
 from symdice.costs import BIT, CALL, capped

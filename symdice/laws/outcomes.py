@@ -8,18 +8,8 @@ from operator import add, lt
 from typing import Any, TypeAlias, TypeVar, cast
 
 from symdice import symbolic
-from symdice.algebra.scalars import (
-    Number,
-    Outcome,
-    Rational,
-    brief,
-    exact,
-    is_number,
-    is_rational,
-    is_sympy,
-    plain,
-    size_of,
-)
+from symdice.algebra.scalars import Number, Outcome, Rational, exact, is_number, is_rational, is_sympy, plain, size_of
+from symdice.arguments import brief
 from symdice.budget import require
 from symdice.costs import capped, schoolbook
 from symdice.errors import NoClosedForm, SymdiceError

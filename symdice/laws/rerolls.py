@@ -7,7 +7,8 @@ from collections.abc import Callable, Collection, Mapping
 from typing import TypeAlias
 
 from symdice.algebra.field import Weight, bits_of, quotient, total
-from symdice.algebra.scalars import Outcome, brief, is_rational
+from symdice.algebra.scalars import Outcome, is_rational
+from symdice.arguments import brief
 from symdice.boundary import scalar
 from symdice.budget import require
 from symdice.costs import BIT, CALL, TERM, capped, schoolbook

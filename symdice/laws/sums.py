@@ -22,15 +22,14 @@ from symdice.algebra.scalars import (
     Number,
     Outcome,
     Rational,
-    brief,
     common_step,
     exact,
     fraction,
-    integer_argument,
     is_rational,
     is_sympy,
     plain,
 )
+from symdice.arguments import brief, integer_argument
 from symdice.boundary import scalar, sign
 from symdice.budget import require
 from symdice.costs import TERM, capped

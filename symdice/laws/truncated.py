@@ -11,7 +11,8 @@ from contextlib import suppress
 from symdice import symbolic
 from symdice.algebra.field import ONE, Scalar, total
 from symdice.algebra.lattice import INTEGERS, Lattice, Relation
-from symdice.algebra.scalars import Formula, Number, Rational, brief, is_rational
+from symdice.algebra.scalars import Formula, Number, Rational, is_rational
+from symdice.arguments import brief
 from symdice.boundary import number, scalar
 from symdice.budget import require
 from symdice.costs import TERM, capped

@@ -11,17 +11,8 @@ from symdice import symbolic
 from symdice.algebra.field import Scalar
 from symdice.algebra.lattice import INTEGERS, Lattice, Relation
 from symdice.algebra.polynomials.product import Factor, Run
-from symdice.algebra.scalars import (
-    Formula,
-    Number,
-    Outcome,
-    Rational,
-    bernoulli,
-    brief,
-    exact,
-    integer_argument,
-    is_sympy,
-)
+from symdice.algebra.scalars import Formula, Number, Outcome, Rational, bernoulli, exact, is_sympy
+from symdice.arguments import brief, integer_argument
 from symdice.boundary import scalar
 from symdice.budget import require, require_entries
 from symdice.costs import CALL, capped, multiplication

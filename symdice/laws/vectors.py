@@ -13,7 +13,8 @@ from typing import NamedTuple, cast
 
 from symdice.algebra.field import Weight, quotient
 from symdice.algebra.lattice import Lattice
-from symdice.algebra.scalars import Outcome, Rational, brief, is_rational, plain, rational
+from symdice.algebra.scalars import Outcome, Rational, is_rational, plain
+from symdice.arguments import brief, rational
 from symdice.budget import require_entries
 from symdice.errors import SymdiceError
 from symdice.laws.explicit import FiniteLaw, finite_law

@@ -14,7 +14,8 @@ from symdice import symbolic
 from symdice.algebra.field import ONE, RATIONALS, Element, Field, Scalar, Weight, bits_of, field_of, quotient, total
 from symdice.algebra.lattice import INTEGERS, Lattice, Relation
 from symdice.algebra.polynomials.product import Factor, Pairs, SparseTerms, factor_of
-from symdice.algebra.scalars import Formula, Number, Outcome, Rational, brief, is_number, is_rational
+from symdice.algebra.scalars import Formula, Number, Outcome, Rational, is_number, is_rational
+from symdice.arguments import brief
 from symdice.boundary import number, scalar, sign
 from symdice.budget import require, require_entries
 from symdice.caching import cached

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from symdice.algebra.scalars import brief
+from symdice.arguments import brief
 from symdice.errors import SymdiceError, TooLarge
 
 MOST_CHARACTERS = 10_000

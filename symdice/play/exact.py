@@ -13,7 +13,7 @@ from operator import mul
 from symdice.algebra.field import ZERO, Scalar, bits_of, quotient, to_flint
 from symdice.algebra.linear.graphs import components
 from symdice.algebra.linear.systems import solve_sparse
-from symdice.algebra.scalars import brief
+from symdice.arguments import brief
 from symdice.boundary import answer
 from symdice.budget import Meter
 from symdice.costs import CALL, FFT_BIT

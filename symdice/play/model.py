@@ -7,7 +7,8 @@ from typing import Final, NamedTuple, Protocol, TypeAlias
 
 from symdice import display
 from symdice.algebra.linear.graphs import components
-from symdice.algebra.scalars import Rational, brief, rational
+from symdice.algebra.scalars import Rational
+from symdice.arguments import brief, rational
 from symdice.budget import check_deadline
 from symdice.chains.state_space import Numbering
 from symdice.die import Die

@@ -4,8 +4,7 @@ from collections.abc import Callable, Mapping
 from itertools import islice
 
 from symdice import display
-from symdice.algebra.scalars import brief, flag
-from symdice.arguments import tolerance_of
+from symdice.arguments import brief, flag, tolerance_of
 from symdice.budget import backstop
 from symdice.chains import Chain
 from symdice.chains.chain import ChainOfAnyStates

@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Sequence
 from typing import Any
 
-from symdice.algebra.scalars import brief
+from symdice.arguments import brief
 from symdice.costs import CALL
 from symdice.errors import SymdiceError
 

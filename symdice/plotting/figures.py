@@ -4,7 +4,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from symdice.algebra.scalars import brief, exact, is_rational
+from symdice.algebra.scalars import exact, is_rational
+from symdice.arguments import brief
 from symdice.budget import backstop, require
 from symdice.engine import Sweep, dice_by_name, shown_outcome, sweep
 from symdice.errors import SymdiceError

@@ -5,7 +5,8 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import accumulate
 
 from symdice.algebra.coefficients.inclusion_exclusion import binomial_bits
-from symdice.algebra.scalars import Number, Outcome, brief
+from symdice.algebra.scalars import Number, Outcome
+from symdice.arguments import brief
 from symdice.budget import require
 from symdice.costs import CALL, capped, schoolbook
 from symdice.die import Die

@@ -14,7 +14,8 @@ from operator import add
 from typing import NamedTuple, cast
 
 from symdice.algebra.field import Weight, bits_of
-from symdice.algebra.scalars import brief, quick_integer
+from symdice.algebra.scalars import quick_integer
+from symdice.arguments import brief
 from symdice.budget import Meter, require
 from symdice.costs import BIT, CALL, STEP
 from symdice.engine import outcomes

@@ -13,7 +13,8 @@ from typing import NoReturn
 from symdice import symbolic
 from symdice.algebra.field import ZERO, Scalar, product
 from symdice.algebra.lattice import INTEGERS, Lattice, Relation
-from symdice.algebra.scalars import Formula, Number, Outcome, Rational, brief, exact, integer_argument, is_sympy
+from symdice.algebra.scalars import Formula, Number, Outcome, Rational, exact, is_sympy
+from symdice.arguments import brief, integer_argument
 from symdice.boundary import scalar
 from symdice.budget import affordable, require
 from symdice.costs import CALL, ENTRY_BYTES, TERM, capped, schoolbook

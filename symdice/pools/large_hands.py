@@ -17,7 +17,8 @@ from symdice.algebra import balls
 from symdice.algebra.coefficients.inclusion_exclusion import binomial, binomial_bits, series_sum
 from symdice.algebra.field import Scalar, product, total
 from symdice.algebra.lattice import INTEGERS, Lattice, Relation
-from symdice.algebra.scalars import Number, Outcome, Rational, brief, fraction, stirling
+from symdice.algebra.scalars import Number, Outcome, Rational, fraction, stirling
+from symdice.arguments import brief
 from symdice.boundary import scalar
 from symdice.budget import require, require_entries
 from symdice.costs import CALL, capped, multiplication

@@ -11,7 +11,8 @@ from functools import reduce
 from typing import cast
 
 from symdice.algebra.field import Element, Weight, quotient
-from symdice.algebra.scalars import Number, Outcome, flag, is_rational
+from symdice.algebra.scalars import Number, Outcome, is_rational
+from symdice.arguments import flag
 from symdice.budget import Meter, require
 from symdice.costs import CALL, STEP, capped, schoolbook
 from symdice.engine import (

@@ -8,7 +8,8 @@ from itertools import combinations
 from typing import cast
 
 from symdice.algebra.field import Weight, total
-from symdice.algebra.scalars import Formula, Number, Outcome, brief, exact, is_sympy
+from symdice.algebra.scalars import Formula, Number, Outcome, exact, is_sympy
+from symdice.arguments import brief
 from symdice.budget import require
 from symdice.caching import cached
 from symdice.costs import CALL

@@ -8,7 +8,8 @@ from typing import NoReturn, overload
 
 from symdice import symbolic
 from symdice.algebra.field import Weight
-from symdice.algebra.scalars import Number, Outcome, brief, exact, flag, integer_argument, is_sympy
+from symdice.algebra.scalars import Number, Outcome, exact, is_sympy
+from symdice.arguments import brief, flag, integer_argument
 from symdice.budget import backstop, require
 from symdice.costs import CALL
 from symdice.die import Die

@@ -10,7 +10,7 @@ from functools import partial
 from typing import NoReturn, TypeVar, cast
 
 from symdice.algebra.field import Weight, quotient
-from symdice.algebra.scalars import brief, flag, integer_argument
+from symdice.arguments import brief, flag, integer_argument
 from symdice.budget import check_deadline
 from symdice.engine import (
     OPERATORS,

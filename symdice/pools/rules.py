@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from functools import cache
 from itertools import accumulate
 
-from symdice.algebra.scalars import common_step, integer_argument, is_rational, plain
+from symdice.algebra.scalars import common_step, is_rational, plain
+from symdice.arguments import integer_argument
 from symdice.engine import Law, Test, finite_law, outcomes
 from symdice.errors import SymdiceError
 from symdice.pools.automata import Automaton

@@ -6,7 +6,8 @@ A selection lasts through all the runs, and keeps its questions and the selectio
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 
-from symdice.algebra.scalars import brief, integer_argument, is_rational, is_sympy
+from symdice.algebra.scalars import is_rational, is_sympy
+from symdice.arguments import brief, integer_argument
 from symdice.caching import cached
 from symdice.costs import CALL
 from symdice.engine import Law, as_test, outcomes, part_of, refuse

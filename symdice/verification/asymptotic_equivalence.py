@@ -18,7 +18,7 @@ from sympy import Expr, Symbol
 from symdice import display
 from symdice.algebra import balls
 from symdice.algebra.balls import Imprecise, Value
-from symdice.algebra.scalars import brief
+from symdice.arguments import brief
 from symdice.budget import backstop, current_limits, limits
 from symdice.errors import SymdiceError, TooLarge
 from symdice.symbolic.asymptotics.expand_formula import Expander

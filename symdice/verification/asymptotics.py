@@ -9,7 +9,8 @@ from functools import partial
 import sympy
 from sympy import Expr, Symbol
 
-from symdice.algebra.scalars import brief, exact
+from symdice.algebra.scalars import exact
+from symdice.arguments import brief
 from symdice.budget import backstop, require
 from symdice.costs import TERM, capped
 from symdice.errors import SymdiceError

@@ -14,18 +14,9 @@ from sympy import Basic, Expr, Symbol
 
 from symdice.algebra import balls
 from symdice.algebra.balls import Imprecise, Value
-from symdice.algebra.scalars import (
-    Number,
-    Outcome,
-    brief,
-    exact,
-    is_number,
-    is_rational,
-    plain,
-    reliable_digits,
-    size_of,
-)
+from symdice.algebra.scalars import Number, Outcome, exact, is_number, is_rational, plain, reliable_digits, size_of
 from symdice.algebra.tail_bounds import Diverges
+from symdice.arguments import brief
 from symdice.budget import require
 from symdice.costs import CALL, STEP, capped
 from symdice.errors import SymdiceError

@@ -14,7 +14,8 @@ from symdice.algebra.rational.cfinite import CFinite
 from symdice.algebra.recurrences import guessing
 from symdice.algebra.recurrences.ore import N, ShiftOperator, at, integer_roots
 from symdice.algebra.recurrences.precursive import Holonomic, open_places
-from symdice.algebra.scalars import Number, brief, exact, integer_argument, is_number
+from symdice.algebra.scalars import Number, exact, is_number
+from symdice.arguments import brief, integer_argument
 from symdice.boundary import number, scalar
 from symdice.budget import Meter, backstop
 from symdice.costs import CALL, ENTRY_BYTES, STEP, addition

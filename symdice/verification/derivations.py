@@ -7,7 +7,8 @@ import sympy
 from sympy import Add, Mul, Pow, Sum, binomial
 
 from symdice import display
-from symdice.algebra.scalars import Number, brief
+from symdice.algebra.scalars import Number
+from symdice.arguments import brief
 from symdice.die import d, ways
 from symdice.errors import SymdiceError
 from symdice.symbolic.expressions.elementary import expression

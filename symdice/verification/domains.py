@@ -12,7 +12,8 @@ import sympy
 from sympy import Basic, Expr, Symbol
 from sympy.logic.boolalg import BooleanAtom, BooleanFunction
 
-from symdice.algebra.scalars import Outcome, Rational, brief, exact, is_number, is_rational, is_sympy, plain
+from symdice.algebra.scalars import Outcome, Rational, exact, is_number, is_rational, is_sympy, plain
+from symdice.arguments import brief
 from symdice.errors import SymdiceError
 from symdice.symbolic.expressions.assumptions import is_plain, means_chance, means_integer
 from symdice.symbolic.expressions.constants import floor_of

@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import NamedTuple
 from unicodedata import normalize
 
-from symdice.algebra.scalars import brief
+from symdice.arguments import brief
 from symdice.errors import SymdiceError
 
 _WHOLE = r"(?:[1-9][0-9]{0,2}(?:,[0-9]{3})+(?![0-9])|[0-9]+)"

@@ -18,7 +18,8 @@ from symdice.algebra.field import ONE, Element, Scalar
 from symdice.algebra.recurrences import guessing
 from symdice.algebra.recurrences.ore import N, ShiftOperator, has_symbols, integer_roots
 from symdice.algebra.recurrences.precursive import Holonomic, reduced
-from symdice.algebra.scalars import Number, brief, integer, integer_argument
+from symdice.algebra.scalars import Number, integer
+from symdice.arguments import brief, integer_argument
 from symdice.boundary import answer, number
 from symdice.budget import Meter, backstop, current_limits, limits, require
 from symdice.caching import cached

@@ -14,7 +14,8 @@ from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import BooleanAtom
 
-from symdice.algebra.scalars import brief, exact, is_number, is_sympy
+from symdice.algebra.scalars import exact, is_number, is_sympy
+from symdice.arguments import brief
 from symdice.budget import Meter
 from symdice.costs import CALL
 from symdice.die import Die

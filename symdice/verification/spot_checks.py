@@ -22,7 +22,7 @@ from symdice.algebra import balls
 from symdice.algebra.balls import Imprecise, Value
 from symdice.algebra.field import ONE, Element, Weight
 from symdice.algebra.recurrences.precursive import Holonomic
-from symdice.algebra.scalars import brief
+from symdice.arguments import brief
 from symdice.budget import current_limits, limits
 from symdice.costs import CALL
 from symdice.errors import SymdiceError, TooLarge

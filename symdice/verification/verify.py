@@ -8,7 +8,8 @@ from dataclasses import replace
 import sympy
 from sympy import Basic, Expr
 
-from symdice.algebra.scalars import brief, exact, is_number
+from symdice.algebra.scalars import exact, is_number
+from symdice.arguments import brief
 from symdice.budget import backstop, current_limits, limits
 from symdice.costs import CALL
 from symdice.die import Die

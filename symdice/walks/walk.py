@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 from symdice import symbolic
 from symdice.algebra.field import ONE, ZERO, Element, Scalar
 from symdice.algebra.lattice import Lattice, Relation
-from symdice.algebra.scalars import Answer, brief, exact, integer_argument, is_sympy
+from symdice.algebra.scalars import Answer, exact, is_sympy
+from symdice.arguments import brief, integer_argument
 from symdice.boundary import answer, number, scalar, sign
 from symdice.budget import backstop
 from symdice.caching import cached

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable
 from fractions import Fraction
 from typing import TypeAlias
 
-from symdice.algebra.scalars import Rational, brief, integer_argument, rational
+from symdice.algebra.scalars import Rational
+from symdice.arguments import brief, integer_argument, rational
 from symdice.die import Die, d
 from symdice.engine import as_test, call, outcomes
 from symdice.errors import SymdiceError

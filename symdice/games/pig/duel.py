@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TypeAlias
 
 from symdice import display
-from symdice.algebra.scalars import Rational, brief, integer_argument
-from symdice.arguments import sequence
+from symdice.algebra.scalars import Rational
+from symdice.arguments import brief, integer_argument, sequence
 from symdice.budget import require
 from symdice.costs import capped
 from symdice.die import Die

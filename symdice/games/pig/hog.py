@@ -10,8 +10,7 @@ from fractions import Fraction
 from functools import partial
 from operator import mul
 
-from symdice.algebra.scalars import integer_argument
-from symdice.arguments import tolerance_of
+from symdice.arguments import integer_argument, tolerance_of
 from symdice.budget import require
 from symdice.caching import cached
 from symdice.costs import BIT, CALL, STEP, capped

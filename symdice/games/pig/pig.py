@@ -10,8 +10,7 @@ from fractions import Fraction
 from functools import cache
 from typing import TypeAlias
 
-from symdice.algebra.scalars import brief, flag, integer_argument
-from symdice.arguments import tolerance_of
+from symdice.arguments import brief, flag, integer_argument, tolerance_of
 from symdice.budget import require
 from symdice.caching import cached
 from symdice.chains import Chain

@@ -11,8 +11,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from symdice.algebra.scalars import brief, integer_argument
-from symdice.arguments import collection, one_of, plain_name
+from symdice.arguments import brief, collection, integer_argument, one_of, plain_name
 from symdice.errors import SymdiceError
 
 Faces: TypeAlias = tuple[int, ...]

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from symdice import display
-from symdice.algebra.scalars import brief, flag, integer_argument
+from symdice.arguments import brief, flag, integer_argument
 from symdice.budget import require
 from symdice.caching import cached
 from symdice.costs import CALL, STEP, capped

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from functools import cache, reduce
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
-from symdice.algebra.scalars import integer_argument
+from symdice.arguments import integer_argument
 from symdice.budget import check_deadline
 from symdice.die import Die, P, joint
 from symdice.engine import law_of, outcomes

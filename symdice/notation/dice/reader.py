@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import takewhile
 
-from symdice.algebra.scalars import Answer, brief
+from symdice.algebra.scalars import Answer
+from symdice.arguments import brief
 from symdice.budget import backstop, check_deadline
 from symdice.die import Die, P
 from symdice.engine import law_of

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sympy import Basic, Symbol
 
-from symdice.algebra.scalars import brief
+from symdice.arguments import brief
 from symdice.errors import TooLarge
 from symdice.notation.math.brackets import matched
 from symdice.notation.math.build import Builder

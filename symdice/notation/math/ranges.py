@@ -6,7 +6,8 @@ from typing import NamedTuple
 import sympy
 from sympy import Basic, Expr, Symbol
 
-from symdice.algebra.scalars import Number, brief, exact
+from symdice.algebra.scalars import Number, exact
+from symdice.arguments import brief
 from symdice.errors import SymdiceError
 from symdice.notation.math import read_formula
 from symdice.notation.math.source import ambiguous

@@ -8,7 +8,7 @@ from sympy import Expr, Symbol
 
 from symdice.algebra import elements
 from symdice.algebra.field import ZERO, Element, Generator, Scalar
-from symdice.algebra.scalars import brief
+from symdice.arguments import brief
 from symdice.symbolic.asymptotics.leading_constants import NoExpansion, Periodic, by_powers
 from symdice.symbolic.asymptotics.truncated_series import LINEAR, Expansion, SeriesArithmetic, scale_of
 from symdice.symbolic.expressions.assumptions import Opaque

@@ -14,7 +14,7 @@ from sympy import Expr, Symbol
 from symdice.algebra import elements
 from symdice.algebra.elements import Powers, generators, variable
 from symdice.algebra.field import ONE, ZERO, Element, Generator, Scalar, bits_of, product, quotient, total
-from symdice.algebra.scalars import brief
+from symdice.arguments import brief
 from symdice.budget import require
 from symdice.costs import capped, multiplication
 from symdice.errors import SymdiceError

@@ -8,7 +8,7 @@ from typing import Generic, NamedTuple, TypeVar
 import sympy
 from sympy import Expr, Symbol
 
-from symdice.algebra.scalars import brief
+from symdice.arguments import brief
 from symdice.budget import Meter
 from symdice.errors import SymdiceError
 from symdice.symbolic.asymptotics.expand_formula import Expander

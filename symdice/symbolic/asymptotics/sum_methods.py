@@ -6,7 +6,7 @@ from contextlib import suppress
 import sympy
 from sympy import Expr
 
-from symdice.algebra.scalars import brief
+from symdice.arguments import brief
 from symdice.costs import TERM, capped
 from symdice.errors import SymdiceError
 from symdice.symbolic.asymptotics import dominant_end, harmonic_sums, laplace_sums, large_powers

@@ -13,7 +13,7 @@ from symdice.algebra.polynomials.univariate import UNIT, Polynomial, polynomial,
 from symdice.algebra.rational import poles
 from symdice.algebra.rational.power_series import PowerSeries
 from symdice.algebra.rational.rational_functions import RationalFunction
-from symdice.algebra.scalars import brief
+from symdice.arguments import brief
 from symdice.errors import SymdiceError, TooLarge
 from symdice.symbolic.expressions.assumptions import trial_values
 from symdice.symbolic.expressions.constants import sign

@@ -16,7 +16,8 @@ from sympy import Expr
 from symdice.algebra import balls
 from symdice.algebra.balls import TIE_BITS, Imprecise, Value, refined
 from symdice.algebra.field import Element
-from symdice.algebra.scalars import Number, brief, exact, plain
+from symdice.algebra.scalars import Number, exact, plain
+from symdice.arguments import brief
 from symdice.costs import capped
 from symdice.symbolic.expressions.elementary import expression, free_symbols
 from symdice.symbolic.expressions.evaluate import Point, compiled

@@ -8,7 +8,8 @@ from sympy import Expr, Symbol
 
 from symdice.algebra.field import Element, Weight, bits_of, is_weight, quotient, total
 from symdice.algebra.polynomials.univariate import Polynomial
-from symdice.algebra.scalars import Number, brief, exact, is_rational
+from symdice.algebra.scalars import Number, exact, is_rational
+from symdice.arguments import brief
 from symdice.budget import check_deadline, require
 from symdice.costs import TERM
 from symdice.errors import SymdiceError

@@ -16,8 +16,9 @@ from sympy import Basic, Expr, Symbol
 
 from symdice.algebra import balls, special_functions
 from symdice.algebra.balls import Value, reciprocal, simple
-from symdice.algebra.scalars import Rational, brief
+from symdice.algebra.scalars import Rational
 from symdice.algebra.tail_bounds import Diverges, TooEarly
+from symdice.arguments import brief
 from symdice.budget import Meter, current_limits, require
 from symdice.costs import CALL, STEP, capped, multiplication
 from symdice.errors import SymdiceError

@@ -13,7 +13,7 @@ import sympy
 from sympy import Expr
 
 from symdice.algebra.field import Generator, Scalar, field_with, product, quotient, total
-from symdice.algebra.scalars import brief
+from symdice.arguments import brief
 from symdice.errors import SymdiceError, TooLarge
 from symdice.symbolic.expressions.elementary import expression
 

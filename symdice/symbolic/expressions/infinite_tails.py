@@ -16,8 +16,8 @@ from sympy import Expr, Symbol
 
 from symdice.algebra import balls
 from symdice.algebra.balls import Exact, Value
-from symdice.algebra.scalars import brief
 from symdice.algebra.tail_bounds import INDEX, ONE, Diverges, Poly, Tail, TooEarly, merged
+from symdice.arguments import brief
 from symdice.budget import Meter
 from symdice.costs import CALL
 from symdice.errors import SymdiceError

@@ -17,7 +17,8 @@ from symdice.algebra.balls import Imprecise
 from symdice.algebra.field import Element, Weight
 from symdice.algebra.polynomials.univariate import polynomial
 from symdice.algebra.rational.cfinite import root_power_sums
-from symdice.algebra.scalars import Number, Outcome, brief, exact, is_rational, plain
+from symdice.algebra.scalars import Number, Outcome, exact, is_rational, plain
+from symdice.arguments import brief
 from symdice.budget import require
 from symdice.costs import CALL, capped
 from symdice.errors import SymdiceError
