@@ -1,0 +1,22 @@
+"""The types of what users hand over, for annotations. Each public call still checks its arguments when it runs."""
+
+from collections.abc import Callable, Hashable, Iterable
+from typing import Any, Protocol, SupportsFloat, SupportsIndex, TypeAlias
+
+from symdice.algebra.scalars import Outcome
+
+__all__ = ["Count", "DieLike", "Expression", "Face", "FaceTest", "Numeric", "Outcome"]
+
+
+class Expression(Protocol):
+    """A sympy expression. sympy declares no types, so a checker would let any value pass for a `sympy.Expr`."""
+
+    @property
+    def free_symbols(self) -> object: ...
+
+
+Numeric: TypeAlias = SupportsFloat | Expression  # an int, a float, a Fraction, a Decimal, a numpy number or a formula
+Count: TypeAlias = SupportsIndex | Expression  # a number of dice, faces, cards or steps
+DieLike: TypeAlias = Hashable  # a die, or a plain value that stands for itself for certain; both can be hashed
+Face: TypeAlias = Any  # an outcome on its way to the user, who alone knows its type
+FaceTest: TypeAlias = Callable[[Face], object] | Iterable[Outcome] | Outcome  # a predicate, some outcomes, or one
