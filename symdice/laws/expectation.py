@@ -31,8 +31,8 @@ from symdice.laws.moments import moments_from_cumulants
 from symdice.laws.outcomes import as_number, is_infinite, times
 from symdice.laws.uniform import Uniform
 from symdice.symbolic.expressions.elementary import expression, flat, sole_variable
-from symdice.symbolic.expressions.signs import zeros_of
 from symdice.symbolic.expressions.substitute import FiniteSum, evaluate
+from symdice.symbolic.regions.weight_signs import zeros_of
 from symdice.symbolic.summation import rational_series
 from symdice.symbolic.summation.rational_series import Unsummed
 from symdice.symbolic.summation.summands import Summand, beyond_roots, eventually, summands

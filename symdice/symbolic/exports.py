@@ -42,20 +42,6 @@ from symdice.symbolic.coefficients.partial_sums import (
     series_chance,
 )
 from symdice.symbolic.expressions.assumptions import Assumptions, is_integer_valued, trial_values
-from symdice.symbolic.expressions.conditions import (
-    conditions_at,
-    enough,
-    enough_cards,
-    in_order,
-    in_pool,
-    possible,
-    restricted,
-    some_integer,
-    some_outcome,
-    split_conditions,
-    unless_impossible,
-    weighable,
-)
 from symdice.symbolic.expressions.constants import floor_of, presentable, sign, significant, simplest
 from symdice.symbolic.expressions.elementary import (
     added_up,
@@ -83,6 +69,20 @@ from symdice.symbolic.expressions.elementary import (
 )
 from symdice.symbolic.expressions.from_sympy import element, logarithmic_slope, tidy
 from symdice.symbolic.expressions.substitute import Substitution, hash_of_value
+from symdice.symbolic.regions.conditions import (
+    conditions_at,
+    enough,
+    enough_cards,
+    in_order,
+    in_pool,
+    possible,
+    restricted,
+    some_integer,
+    some_outcome,
+    split_conditions,
+    unless_impossible,
+    weighable,
+)
 
 __all__ = [
     "Assumptions",

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import sympy
 from sympy import Expr, Symbol
 
-from symdice.symbolic.prover import coefficient_field, constant_terms
+from symdice.symbolic.prover import constant_terms, prove
 from symdice.symbolic.prover.annihilators import for_large
-from symdice.symbolic.prover.case_splits import Work
 from symdice.symbolic.prover.normal_form import NormalForm
 from symdice.symbolic.prover.translate import Translator
-from symdice.verification import prove
+from symdice.symbolic.regions import coefficient_field
+from symdice.symbolic.regions.case_splits import Work
 from symdice.verification.proved_annihilators import domain_from
 
 

@@ -28,15 +28,14 @@ from symdice.symbolic.asymptotics.to_formula import written, written_rest, writt
 from symdice.symbolic.asymptotics.truncated_series import times
 from symdice.symbolic.expressions import constants, evaluate
 from symdice.symbolic.expressions.elementary import expression
+from symdice.symbolic.prover.proof_text import Line, Proof
 from symdice.symbolic.prover.proof_tree import ProofStep
+from symdice.symbolic.regions.domains import Case, Domain, domain_of
 from symdice.verification.by_closed_form import or_in_closed_form
-from symdice.verification.compare import satisfies
-from symdice.verification.domains import Case, Domain, domain_of
 from symdice.verification.nesting import shallow
 from symdice.verification.parameter_samples import ordinary, suspects
-from symdice.verification.proof_text import Line, Proof
 from symdice.verification.sides import Claim, symbols_of
-from symdice.verification.spot_checks import Estimate
+from symdice.verification.spot_checks import Estimate, admits, check_expansions
 from symdice.verification.verdicts import Verdict, counted, place
 
 _SIZES = (4, 8, 16, 32, 64, 128, 256, 1000, 10**4, 10**6, 10**9, 10**18, 10**100, 10**1000)
@@ -108,9 +107,9 @@ def _limit(reader: Expander, sides: Sequence[Expr]) -> _Limit:
 class _Question:
     def __init__(self, sides: Sequence[Expr], n: Symbol, domain: Domain) -> None:
         self.sides, self.n, self.domain = sides, n, domain
-        self.others = [span for name, span in domain.spans.items() if name != n.name]
         self.growth = Growth(n, domain)
-        self.fixed = Domain({span.name: span for span in self.others}, self.growth.constants.domain.conditions)
+        self.fixed = self.growth.fixed
+        self.others = list(self.fixed.spans.values())
         self.scope = f"for {self.fixed}, " * bool(self.others) + f"as {n} → ∞"
 
     def limits(self) -> list[ResidueClass[_Limit]]:
@@ -118,7 +117,7 @@ class _Question:
             return self.growth.classes(lambda reader, _: (_limit(reader, sides), self._estimates(reader, sides)), 1)
 
         classes = or_in_closed_form(of, _without_equations(self.sides, self.growth.constants.domain), self.growth)
-        self.growth.check(estimate for each in classes for estimate in each.found[1])
+        check_expansions((estimate for each in classes for estimate in each.found[1]), self.growth)
         found = [ResidueClass(modulus, residue, limit) for modulus, residue, (limit, _) in classes]
         if all(each.found[:2] == ("", 0) for each in found):
             raise SymdiceError(f"both sides are 0 for large {self.n}, so they have no ratio")
@@ -161,8 +160,7 @@ class _Question:
         """At growing n of a class, for as long as they are cheap."""
         for size in _SIZES:
             size += (where.residue - size) % where.modulus
-            conditions = self.growth.conditions
-            if self.growth.span.admits(size) and all(satisfies(c, {**case, self.n.name: size}) for c in conditions):
+            if admits(self.growth, {**case, self.n.name: size}):
                 try:
                     with limits(seconds=current_limits().seconds * _SHARE_OF_VALUE):
                         found = balls.refined(lambda: self._values_at(size, case))  # noqa: B023

@@ -22,11 +22,11 @@ from symdice.symbolic.asymptotics.truncated_series import ScaledTerm, TooShort
 from symdice.symbolic.expressions import constants
 from symdice.symbolic.expressions.elementary import expression, is_rational_function
 from symdice.symbolic.expressions.from_sympy import tidy
-from symdice.verification import prove
+from symdice.symbolic.prover import prove
+from symdice.symbolic.regions.domains import domain_of
 from symdice.verification.by_closed_form import or_in_closed_form
-from symdice.verification.domains import domain_of
 from symdice.verification.nesting import shallow
-from symdice.verification.spot_checks import Estimate
+from symdice.verification.spot_checks import Estimate, check_expansions
 from symdice.verification.verdicts import counted
 
 _FEW_PIECES = 12  # sympy compares each piece with all before it
@@ -79,7 +79,7 @@ def asymptotic(formula: object, n: Symbol | None = None, terms: int = 1, *, wher
         raise NoExpansion(f"it is {shown} + O({error}), and no further term is known{advice}")
 
     classes = or_in_closed_form(lambda forms: growth.classes(partial(first_terms, *forms), terms), [read], growth)
-    growth.check(each.found for each in classes)
+    check_expansions((each.found for each in classes), growth)
     return _joined([ResidueClass(modulus, residue, found.terms) for modulus, residue, found in classes], letter)
 
 

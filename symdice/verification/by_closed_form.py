@@ -11,7 +11,7 @@ from symdice.budget import current_limits, limits
 from symdice.errors import SymdiceError
 from symdice.symbolic.asymptotics.leading_constants import NoExpansion
 from symdice.symbolic.asymptotics.residue_classes import Growth
-from symdice.verification import prove
+from symdice.symbolic.prover import prove
 from symdice.verification.recurrences import recurrence
 
 T = TypeVar("T")

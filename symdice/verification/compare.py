@@ -25,9 +25,9 @@ from symdice.symbolic.expressions import evaluate as numeric
 from symdice.symbolic.expressions.elementary import expression
 from symdice.symbolic.expressions.infinite_tails import Unevaluable
 from symdice.symbolic.expressions.substitute import evaluate
+from symdice.symbolic.regions.domains import ORDERS
 from symdice.verification.printed_numbers import Printed, read_printed
 
-ORDERS = {"==": {0}, "!=": {-1, 1}, "<": {-1}, "<=": {-1, 0}, ">": {1}, ">=": {0, 1}}
 _AGREEING_BITS = 100
 _FEWEST_DIGITS = 2
 _FAR = 10**4  # beyond this, a value that balls do not give exactly may be too long to write out

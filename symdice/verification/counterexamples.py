@@ -12,8 +12,8 @@ from symdice.budget import current_limits, limits, require
 from symdice.costs import CALL, capped
 from symdice.errors import SymdiceError, TooLarge
 from symdice.symbolic.expressions.infinite_tails import Unevaluable
+from symdice.symbolic.regions.domains import Case, Domain, Span, described
 from symdice.verification.compare import Judgement
-from symdice.verification.domains import Case, Domain, Span, described
 from symdice.verification.sample_points import Sampler
 from symdice.verification.verdicts import counted, place
 

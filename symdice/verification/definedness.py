@@ -12,8 +12,8 @@ import sympy
 from sympy import Basic, Expr
 
 from symdice.errors import SymdiceError
-from symdice.verification import prove
-from symdice.verification.domains import Domain, End, Span, written
+from symdice.symbolic.prover import prove
+from symdice.symbolic.regions.domains import Domain, End, Span, written
 
 
 class Restricted(NamedTuple):

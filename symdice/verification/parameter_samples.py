@@ -15,8 +15,8 @@ from symdice.symbolic.asymptotics.leading_constants import by_powers
 from symdice.symbolic.expressions.constants import floor_of
 from symdice.symbolic.expressions.elementary import expression
 from symdice.symbolic.expressions.from_sympy import element
+from symdice.symbolic.regions.domains import Case, Domain, Span
 from symdice.verification.compare import satisfies
-from symdice.verification.domains import Case, Domain, Span
 from symdice.verification.sample_points import Sampler
 
 _TRIED: tuple[Rational, ...] = (2, 3, Fraction(1, 3), Fraction(1, 2), Fraction(3, 4), 1, 6, -1, 0, Fraction(-5, 2), 20)

@@ -14,16 +14,16 @@ from symdice.caching import cached
 from symdice.errors import TooLarge
 from symdice.symbolic.expressions.elementary import expression
 from symdice.symbolic.expressions.from_sympy import element
-from symdice.symbolic.prover import coefficient_field, finite_sums
+from symdice.symbolic.prover import finite_sums, prove
 from symdice.symbolic.prover.annihilators import annihilated, for_large
-from symdice.symbolic.prover.case_splits import Cell, Work, cases
-from symdice.symbolic.prover.index_polynomials import Unprovable, Variable
 from symdice.symbolic.prover.normal_form import NormalForm
-from symdice.symbolic.prover.polyhedra import Bound
+from symdice.symbolic.prover.proof_text import Proof
 from symdice.symbolic.prover.translate import Translator
-from symdice.verification import prove
-from symdice.verification.domains import Domain, End, Span, domain_of
-from symdice.verification.proof_text import Proof
+from symdice.symbolic.regions import coefficient_field
+from symdice.symbolic.regions.case_splits import Cell, Work, cases
+from symdice.symbolic.regions.domains import Domain, End, Span, domain_of
+from symdice.symbolic.regions.index_polynomials import Unprovable, Variable
+from symdice.symbolic.regions.polyhedra import Bound
 
 _LATEST_START = 12
 

@@ -27,12 +27,12 @@ from symdice.costs import CALL, capped
 from symdice.errors import SymdiceError, TooLarge
 from symdice.symbolic.expressions.elementary import expression
 from symdice.symbolic.expressions.printing import spelt
+from symdice.symbolic.prover.proof_text import Proof
+from symdice.symbolic.regions.domains import Domain
 from symdice.typesetting import Math, displayed
 from symdice.verification import spot_checks
 from symdice.verification.closed_forms import Powers, formula_of, in_letter, shortcut, value_at
-from symdice.verification.domains import Domain
 from symdice.verification.nesting import shallow
-from symdice.verification.proof_text import Proof
 from symdice.verification.proved_annihilators import annihilator, domain_from, proof_of
 from symdice.verification.recurrence_text import coefficients_of, equation
 

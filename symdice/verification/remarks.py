@@ -9,9 +9,9 @@ from sympy import Basic, Expr, Symbol
 
 from symdice.algebra.scalars import is_rational
 from symdice.symbolic.expressions import evaluate
+from symdice.symbolic.regions.domains import Domain
 from symdice.verification.compare import satisfies
 from symdice.verification.counterexamples import Failure
-from symdice.verification.domains import Domain
 
 _OTHERWISE: dict[str, tuple[str, type, Callable[..., Basic]]] = {  # the other convention, and where it gives 0
     evaluate.NEGATIVE_TOP: ("a binomial with a negative top", sympy.binomial, lambda top, _: top < 0),

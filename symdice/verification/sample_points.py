@@ -21,8 +21,8 @@ from symdice.costs import CALL, capped
 from symdice.errors import SymdiceError
 from symdice.symbolic.expressions.evaluate import Point
 from symdice.symbolic.expressions.substitute import evaluate
+from symdice.symbolic.regions.domains import Case, Domain, Span
 from symdice.verification.compare import satisfies
-from symdice.verification.domains import Case, Domain, Span
 
 _SCALES = (4, 8, 12, 20, 40, 100, 260)
 _SMALL = 24

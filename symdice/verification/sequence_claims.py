@@ -17,11 +17,11 @@ from symdice.budget import Meter
 from symdice.costs import CALL
 from symdice.symbolic.expressions.elementary import expression
 from symdice.symbolic.expressions.from_sympy import tidy
-from symdice.verification import prove
+from symdice.symbolic.prover import prove
+from symdice.symbolic.prover.proof_text import Proof
+from symdice.symbolic.regions.domains import Domain, End, Span
 from symdice.verification.compare import at
 from symdice.verification.conjectures import Conjecture
-from symdice.verification.domains import Domain, End, Span
-from symdice.verification.proof_text import Proof
 from symdice.verification.recurrences import Recurrence
 
 

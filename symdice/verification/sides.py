@@ -21,8 +21,8 @@ from symdice.costs import CALL
 from symdice.die import Die
 from symdice.engine import law_of
 from symdice.errors import SymdiceError
+from symdice.symbolic.regions.domains import Case, parameters
 from symdice.verification.compare import Quantity, at, is_float, quantity
-from symdice.verification.domains import Case, parameters
 
 ALONE = object()  # in place of the truth, where the claim is a relation
 

@@ -9,7 +9,7 @@ beyond the constants of the formula.
 """
 
 import itertools
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from functools import cache, lru_cache
@@ -26,11 +26,12 @@ from symdice.arguments import brief
 from symdice.budget import current_limits, limits
 from symdice.costs import CALL
 from symdice.errors import SymdiceError, TooLarge
+from symdice.symbolic.asymptotics.residue_classes import Growth
 from symdice.symbolic.expressions import constants, evaluate
 from symdice.symbolic.expressions.elementary import expression
+from symdice.symbolic.regions.domains import Case, Domain
 from symdice.verification import guards
 from symdice.verification.compare import satisfies
-from symdice.verification.domains import Case, Domain
 from symdice.verification.sample_points import Sampler
 from symdice.verification.verdicts import place
 
@@ -42,6 +43,7 @@ _WINDOWS_AT_START = 3
 _SIZES = (16, 64, 256, 1024, 4096, 4**7, 4**8, 4**10, 4**15, 4**30, 4**200)
 _GROWTH = Fraction(7, 5)  # below √4, which a wrong term gives if the next is smaller by a factor of √n
 _MOST_BITS = 2**15
+_MOST_ESTIMATES = 24
 _CHOOSING = (sympy.Max, sympy.Min, sympy.Abs, sympy.sign, sympy.floor, sympy.ceiling, sympy.core.relational.Relational)
 
 
@@ -208,19 +210,27 @@ class Estimate(NamedTuple):
     residue: int
 
 
-def check_expansion(estimate: Estimate, n: Symbol, domain: Domain, admits: Callable[[Case], bool]) -> None:
-    """Raise if the formula has no value at large n, or if its values contradict the estimate.
+def admits(growth: Growth, case: Case) -> bool:
+    """Whether a case, which has a value for the symbol that grows, meets the conditions on that symbol."""
+    return growth.span.admits(case[growth.n.name]) and all(satisfies(c, case) for c in growth.conditions)
 
-    `domain` is that of the other letters, and `admits` says whether a case with a value for n meets the conditions.
-    """
+
+def check_expansions(estimates: Iterable[Estimate], growth: Growth) -> None:
+    """Raise if a formula has no value at large n, or if its values contradict its estimate."""
+    for estimate in itertools.islice(estimates, _MOST_ESTIMATES):
+        _check_expansion(estimate, growth)
+
+
+def _check_expansion(estimate: Estimate, growth: Growth) -> None:
+    n, domain = growth.n, growth.fixed
     formula, marks = estimate.formula, _marks([estimate.formula])
     for case in _samples(domain):
         values = _Values(n, case)
         sizes = [size + (estimate.residue - size) % estimate.modulus for size in _SIZES]
-        admitted = (size for size in sizes if admits({**case, n.name: size}))
+        admitted = (size for size in sizes if admits(growth, {**case, n.name: size}))
         far = next((size for size in sizes if size > 4 * max(marks, default=0)), sizes[-1])
         with limits(seconds=current_limits().seconds * _SHARE_OF_DOUBT):
-            if admits({**case, n.name: far}) and _runs_backwards(formula, n, far, domain):
+            if admits(growth, {**case, n.name: far}) and _runs_backwards(formula, n, far, domain):
                 raise undefined(formula, n, far)
         straying = _straying(estimate, values, admitted)
         if straying[2:] and _is_far(straying[-2], formula, n, case):

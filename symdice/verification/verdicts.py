@@ -15,10 +15,10 @@ from symdice.algebra.scalars import exact, is_rational
 from symdice.errors import SymdiceError
 from symdice.symbolic.expressions.constants import significant_parts
 from symdice.symbolic.expressions.printing import spelt
+from symdice.symbolic.prover.proof_text import Proof
 from symdice.symbolic.prover.proof_tree import Induction, KeepsSign, ProvedCase, Vacuous
 from symdice.typesetting import Math, displayed, escape_latex
 from symdice.verification.compare import is_float
-from symdice.verification.proof_text import Proof
 
 _LONGEST = 10**24
 _LONGEST_LATEX = 2000  # characters

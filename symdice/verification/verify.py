@@ -16,12 +16,12 @@ from symdice.die import Die
 from symdice.errors import NoClosedForm, SymdiceError, TooLarge
 from symdice.symbolic.expressions.elementary import expression
 from symdice.symbolic.expressions.infinite_tails import Unevaluable
-from symdice.verification import prove
+from symdice.symbolic.prover import prove
+from symdice.symbolic.regions.domains import Case, Domain, End, Span, domain_of
 from symdice.verification.asymptotic_equivalence import equivalence
 from symdice.verification.compare import Judgement, Quantity, judge, satisfies, value_at
 from symdice.verification.counterexamples import Failure, Trial
 from symdice.verification.definedness import restricted, where_defined
-from symdice.verification.domains import Case, Domain, End, Span, domain_of
 from symdice.verification.guards import contradicted
 from symdice.verification.remarks import remark
 from symdice.verification.sequence_claims import Sequence, with_sequences

@@ -20,8 +20,8 @@ from symdice.symbolic.expressions.assumptions import means_integer
 from symdice.symbolic.expressions.constants import enclosure, sign
 from symdice.symbolic.expressions.elementary import Index, expression, flat, free_symbols, index_beside
 from symdice.symbolic.expressions.from_sympy import element, tidy
-from symdice.symbolic.expressions.piecewise import pruned
 from symdice.symbolic.expressions.substitute import FiniteSum
+from symdice.symbolic.regions.piecewise import pruned
 
 _MOST_FACTORED = 60  # terms
 _MOST_CONJUGATES = 10

@@ -10,9 +10,9 @@ from sympy import Rational, Sum, binomial, factorial, oo, sqrt
 from sympy.abc import k, n
 
 from symdice import SymdiceError, verify
+from symdice.symbolic.prover.prove import attempt
+from symdice.symbolic.regions.domains import domain_of, written
 from symdice.verification.definedness import restricted, where_defined
-from symdice.verification.domains import domain_of, written
-from symdice.verification.prove import attempt
 from tests.corpus import generated, mutants, naive
 from tests.corpus.claims import CLAIMS, TRAPS, Statement
 

@@ -246,7 +246,7 @@ def check_recurrence(rng):
 
 @pytest.mark.parametrize("check", [check_expansion, check_limit, check_recurrence])
 def test_what_is_given_agrees_with_values(monkeypatch, check):
-    for name in ("check_expansion", "check_recurrence", "check_closed_form"):
+    for name in ("_check_expansion", "check_recurrence", "check_closed_form"):
         monkeypatch.setattr(spot_checks, name, lambda *_: None)
     is_deep = not settings.default.derandomize
     seeds = range(1001, 1101) if is_deep else range(2, 7)

@@ -17,8 +17,8 @@ from symdice import NEVER, Chain, Die, SymdiceError, TooLarge, Walk, d, limits, 
 from symdice.algebra import balls
 from symdice.engine import law_of
 from symdice.symbolic.expressions.constants import is_zero
-from symdice.symbolic.expressions.piecewise import pruned
 from symdice.symbolic.expressions.substitute import evaluate
+from symdice.symbolic.regions.piecewise import pruned
 
 COIN, STEP = Die({0: 1 - p, 1: p}), Die({1: p, -1: 1 - p})
 FAIR = Die([-1, 1])

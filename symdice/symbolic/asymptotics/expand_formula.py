@@ -18,7 +18,7 @@ from symdice.symbolic.asymptotics.truncated_series import Expansion, over_factor
 from symdice.symbolic.expressions import constants
 from symdice.symbolic.expressions.elementary import expression, index_beside
 from symdice.symbolic.expressions.from_sympy import tidy
-from symdice.verification.compare import ORDERS
+from symdice.symbolic.regions.domains import ORDERS
 
 _MOST_FACTORS = 30  # of a binomial that is multiplied out
 _REACH = {  # the fixed argument that takes about a second

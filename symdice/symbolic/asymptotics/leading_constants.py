@@ -22,8 +22,8 @@ from symdice.symbolic.expressions import constants
 from symdice.symbolic.expressions.elementary import expression, free_symbols
 from symdice.symbolic.expressions.from_sympy import element
 from symdice.symbolic.expressions.substitute import evaluate
-from symdice.verification import prove
-from symdice.verification.domains import Domain, End, Span
+from symdice.symbolic.prover import prove
+from symdice.symbolic.regions.domains import Domain, End, Span
 
 _MOST_RADICAL_DEGREE = 24  # up to this, the field itself knows that the power of a prime's root is the prime
 _DEGREE_IN_A_SECOND = 500

@@ -1,7 +1,6 @@
 """Running an expansion: longer until enough terms are left, and for each remainder of n where that matters."""
 
-import itertools
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Generic, NamedTuple, TypeVar
 
@@ -14,15 +13,12 @@ from symdice.errors import SymdiceError
 from symdice.symbolic.asymptotics.expand_formula import Expander
 from symdice.symbolic.asymptotics.leading_constants import Constants, NoExpansion, Periodic
 from symdice.symbolic.asymptotics.truncated_series import SeriesArithmetic, TooShort
-from symdice.verification import spot_checks
-from symdice.verification.compare import satisfies
-from symdice.verification.domains import Case, Domain
+from symdice.symbolic.regions.domains import Domain
 
 T = TypeVar("T")
 
 _PARITIES = {"even": (2, 0), "odd": (2, 1)}
 _MOST_CLASSES = 400
-_MOST_CHECKED = 24  # estimates
 _MOST_CANCELLED = 12  # terms
 
 
@@ -53,19 +49,10 @@ class Growth:
             raise SymdiceError(f"{n} must be free to grow through the integers or the reals, unlike {self.span}")
         own = [c for c in domain.implied if n.name in {symbol.name for symbol in c.free_symbols}]
         self.conditions = [c.xreplace({x: n for x in c.free_symbols if x.name == n.name}) for c in own]
-        others = {name: replace(span, listed=None) for name, span in domain.spans.items() if name != n.name}
-        self.constants = Constants(Domain(others, tuple(c for c in domain.conditions if c not in own)))
+        others = {name: span for name, span in domain.spans.items() if name != n.name}
+        self.fixed = Domain(others, tuple(c for c in domain.conditions if c not in own))
+        self.constants = Constants(self.fixed.with_spans(replace(span, listed=None) for span in others.values()))
         self.meter = Meter("this expansion", "Ask for fewer terms")
-
-    def check(self, estimates: Iterable[spot_checks.Estimate]) -> None:
-        """Raise if values at large n contradict one of the estimates."""
-
-        def admits(case: Case) -> bool:
-            return self.span.admits(case[self.n.name]) and all(satisfies(c, case) for c in self.conditions)
-
-        others = {name: span for name, span in self.domain.spans.items() if name != self.n.name}
-        for estimate in itertools.islice(estimates, _MOST_CHECKED):
-            spot_checks.check_expansion(estimate, self.n, Domain(others, self.constants.domain.conditions), admits)
 
     def classes(self, ask: Callable[[Expander, bool], T], size: int) -> list[ResidueClass[T]]:
         """`ask` raises `TooShort` for longer series, and is told when there will be no longer ones."""

@@ -17,8 +17,8 @@ from symdice.errors import SymdiceError
 from symdice.symbolic.coefficients.of_products import TermsPower, at_least, coefficient, where
 from symdice.symbolic.expressions.elementary import expression, index_beside
 from symdice.symbolic.expressions.from_sympy import tidy
-from symdice.symbolic.expressions.signs import zeros_of
 from symdice.symbolic.expressions.substitute import FiniteSum, Substitution
+from symdice.symbolic.regions.weight_signs import zeros_of
 
 _MOST_STRANDS = 100
 _MOST_POLES = 3  # with more ways for roots to meet, one sum is shorter than a case for each

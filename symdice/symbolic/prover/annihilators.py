@@ -5,11 +5,12 @@ from typing import NamedTuple, TypeVar
 
 from symdice.algebra import elements
 from symdice.algebra.field import ONE, Scalar
-from symdice.symbolic.prover import coefficient_field, constant_terms, elimination, factor_signs, finite_sums, translate
-from symdice.symbolic.prover.case_splits import Cell, Split
-from symdice.symbolic.prover.index_polynomials import Unprovable, Variable
+from symdice.symbolic.prover import constant_terms, elimination, finite_sums, translate
 from symdice.symbolic.prover.normal_form import Factorial, NormalForm
 from symdice.symbolic.prover.proof_tree import Cancels, ExtractionStep, Induction, ProofStep
+from symdice.symbolic.regions import coefficient_field, factor_signs
+from symdice.symbolic.regions.case_splits import Cell, Split
+from symdice.symbolic.regions.index_polynomials import Unprovable, Variable
 
 T = TypeVar("T")
 

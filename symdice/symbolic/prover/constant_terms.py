@@ -13,13 +13,13 @@ from typing import NamedTuple
 from symdice.algebra import elements
 from symdice.algebra.field import ONE, Generator, Scalar, product, total
 from symdice.algebra.polynomials.univariate import polynomial
-from symdice.symbolic.prover import coefficient_field, factor_signs
-from symdice.symbolic.prover.case_splits import Cell
-from symdice.symbolic.prover.index_polynomials import IndexPolynomial, Unprovable, Variable
-from symdice.symbolic.prover.index_polynomials import added as forms_added
 from symdice.symbolic.prover.normal_form import Atoms, ConstantTerm, NormalForm, added
-from symdice.symbolic.prover.polyhedra import Bound
 from symdice.symbolic.prover.proof_tree import Rewrite
+from symdice.symbolic.regions import coefficient_field, factor_signs
+from symdice.symbolic.regions.case_splits import Cell
+from symdice.symbolic.regions.index_polynomials import IndexPolynomial, Unprovable, Variable
+from symdice.symbolic.regions.index_polynomials import added as forms_added
+from symdice.symbolic.regions.polyhedra import Bound
 
 LETTER = Variable("#x", False)
 X = coefficient_field.of_form(LETTER.form)

@@ -13,11 +13,12 @@ from symdice.algebra import elements
 from symdice.algebra.field import ONE, Scalar, product, total
 from symdice.algebra.linear.nullspace import first_dependency
 from symdice.algebra.recurrences import zeilberger
-from symdice.symbolic.prover import certificates, coefficient_field, constant_terms, finite_sums
-from symdice.symbolic.prover.case_splits import Cell
-from symdice.symbolic.prover.index_polynomials import Unprovable, Variable
+from symdice.symbolic.prover import certificates, constant_terms, finite_sums
 from symdice.symbolic.prover.normal_form import NormalForm, SumAtom, Summation, added
 from symdice.symbolic.prover.proof_tree import Certificate, Derivative
+from symdice.symbolic.regions import coefficient_field
+from symdice.symbolic.regions.case_splits import Cell
+from symdice.symbolic.regions.index_polynomials import Unprovable, Variable
 
 _MOST_UNKNOWNS = 60
 

@@ -13,11 +13,11 @@ import sympy
 
 from symdice.algebra import elements
 from symdice.algebra.field import Scalar, total
-from symdice.symbolic.prover import coefficient_field, factor_signs
-from symdice.symbolic.prover.case_splits import Cell, serial
-from symdice.symbolic.prover.index_polynomials import IndexPolynomial, Unprovable, Variable
 from symdice.symbolic.prover.normal_form import NormalForm, SumAtom, Summation, added, factorial, falling, multiplied
-from symdice.symbolic.prover.polyhedra import Bound
+from symdice.symbolic.regions import coefficient_field, factor_signs
+from symdice.symbolic.regions.case_splits import Cell, serial
+from symdice.symbolic.regions.index_polynomials import IndexPolynomial, Unprovable, Variable
+from symdice.symbolic.regions.polyhedra import Bound
 
 
 def ratio(piece: NormalForm, letter: Variable, cell: Cell) -> Scalar:

@@ -14,12 +14,13 @@ from sympy import Expr
 from symdice.algebra import elements
 from symdice.algebra.field import ONE, Scalar, total
 from symdice.algebra.recurrences import zeilberger
-from symdice.symbolic.prover import coefficient_field, constant_terms, factor_signs, finite_sums
-from symdice.symbolic.prover.case_splits import Cell
-from symdice.symbolic.prover.index_polynomials import IndexPolynomial, Unprovable, Variable
+from symdice.symbolic.prover import constant_terms, finite_sums
 from symdice.symbolic.prover.normal_form import Factorial, NormalForm, added, falling
-from symdice.symbolic.prover.polyhedra import Bound
 from symdice.symbolic.prover.proof_tree import Antidifference, KnownSeries
+from symdice.symbolic.regions import coefficient_field, factor_signs
+from symdice.symbolic.regions.case_splits import Cell
+from symdice.symbolic.regions.index_polynomials import IndexPolynomial, Unprovable, Variable
+from symdice.symbolic.regions.polyhedra import Bound
 
 Read = Callable[[Expr], NormalForm]  # for a formula in the letters of the cell
 

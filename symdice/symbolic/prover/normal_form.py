@@ -16,9 +16,9 @@ from symdice.algebra.field import ONE, Scalar, Weight, product
 from symdice.caching import cached
 from symdice.costs import capped
 from symdice.symbolic.expressions.from_sympy import element
-from symdice.symbolic.prover import coefficient_field
-from symdice.symbolic.prover.case_splits import Cell
-from symdice.symbolic.prover.index_polynomials import IndexPolynomial, IntegerSymbol, Unprovable, Values, Variable
+from symdice.symbolic.regions import coefficient_field
+from symdice.symbolic.regions.case_splits import Cell
+from symdice.symbolic.regions.index_polynomials import IndexPolynomial, IntegerSymbol, Unprovable, Values, Variable
 
 MOST_UNROLLED = 1000
 

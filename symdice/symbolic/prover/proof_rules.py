@@ -13,14 +13,10 @@ from typing import NamedTuple, TypeAlias
 from symdice.algebra import elements
 from symdice.algebra.field import ONE, Scalar
 from symdice.symbolic.expressions.constants import is_zero
-from symdice.symbolic.prover import coefficient_field, constant_terms, factor_signs, finite_sums, translate
+from symdice.symbolic.prover import constant_terms, finite_sums, translate
 from symdice.symbolic.prover import elimination as eliminating
-from symdice.symbolic.prover.case_splits import Cell, Split, cases, primed
 from symdice.symbolic.prover.elimination import Elimination
-from symdice.symbolic.prover.factor_signs import Signs
-from symdice.symbolic.prover.index_polynomials import Unprovable, Variable
 from symdice.symbolic.prover.normal_form import Factorial, NormalForm, SumAtom
-from symdice.symbolic.prover.polyhedra import Bound, Region
 from symdice.symbolic.prover.proof_tree import (
     ByCases,
     Cancels,
@@ -32,6 +28,11 @@ from symdice.symbolic.prover.proof_tree import (
     Sides,
     Vacuous,
 )
+from symdice.symbolic.regions import coefficient_field, factor_signs
+from symdice.symbolic.regions.case_splits import Cell, Split, cases, primed
+from symdice.symbolic.regions.factor_signs import Signs
+from symdice.symbolic.regions.index_polynomials import Unprovable, Variable
+from symdice.symbolic.regions.polyhedra import Bound, Region
 
 Problem: TypeAlias = Callable[
     [Cell], tuple[NormalForm, NormalForm] | None

@@ -7,9 +7,9 @@ from typing import NamedTuple, TypeAlias
 from sympy import Expr
 
 from symdice.algebra.field import Scalar
-from symdice.symbolic.prover.index_polynomials import IndexPolynomial, Variable
 from symdice.symbolic.prover.normal_form import NormalForm, Summation
-from symdice.symbolic.prover.polyhedra import Bound
+from symdice.symbolic.regions.index_polynomials import IndexPolynomial, Variable
+from symdice.symbolic.regions.polyhedra import Bound
 
 
 class ProofStep:

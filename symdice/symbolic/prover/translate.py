@@ -20,14 +20,15 @@ from symdice.symbolic.expressions.evaluate import UNWORKED
 from symdice.symbolic.expressions.from_sympy import element
 from symdice.symbolic.expressions.infinite_tails import factorial_argument, hypergeometric_sum
 from symdice.symbolic.expressions.substitute import evaluate
-from symdice.symbolic.prover import coefficient_field, egorychev, factor_signs, finite_sums, infinite_sums
-from symdice.symbolic.prover.case_splits import Cell, Split, cases, serial
-from symdice.symbolic.prover.index_polynomials import IndexPolynomial, Unprovable, Variable
-from symdice.symbolic.prover.index_polynomials import added as forms_added
-from symdice.symbolic.prover.index_polynomials import multiplied as forms_multiplied
+from symdice.symbolic.prover import egorychev, finite_sums, infinite_sums
 from symdice.symbolic.prover.normal_form import Factorial, NormalForm, added, factorial, falling, multiplied, opaque
-from symdice.symbolic.prover.polyhedra import Bound
 from symdice.symbolic.prover.proof_tree import Coefficient
+from symdice.symbolic.regions import coefficient_field, factor_signs
+from symdice.symbolic.regions.case_splits import Cell, Split, cases, serial
+from symdice.symbolic.regions.index_polynomials import IndexPolynomial, Unprovable, Variable
+from symdice.symbolic.regions.index_polynomials import added as forms_added
+from symdice.symbolic.regions.index_polynomials import multiplied as forms_multiplied
+from symdice.symbolic.regions.polyhedra import Bound
 
 _WRITTEN_OUT = 64  # terms of a sum, and factors of a binomial
 _ORDERS = {"==": {0}, "!=": {-1, 1}, "<": {-1}, "<=": {-1, 0}, ">": {1}, ">=": {0, 1}}

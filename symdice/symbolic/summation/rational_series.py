@@ -22,7 +22,7 @@ from symdice.symbolic.coefficients.partial_sums import holds
 from symdice.symbolic.expressions.constants import sign
 from symdice.symbolic.expressions.elementary import expression, free_symbols
 from symdice.symbolic.expressions.from_sympy import element, tidy
-from symdice.symbolic.expressions.signs import is_never_negative
+from symdice.symbolic.regions.weight_signs import is_never_negative
 from symdice.symbolic.summation.summands import Summand
 
 _MOST_SCHUR_DEGREE = 4

@@ -16,8 +16,8 @@ from sympy import Expr
 from symdice.algebra.scalars import Number, Rational, plain, size_of
 from symdice.budget import Meter
 from symdice.costs import CALL
-from symdice.symbolic.prover.index_polynomials import IndexPolynomial, Unprovable, Values, Variable
-from symdice.symbolic.prover.polyhedra import Bound, Region
+from symdice.symbolic.regions.index_polynomials import IndexPolynomial, Unprovable, Values, Variable
+from symdice.symbolic.regions.polyhedra import Bound, Region
 
 T = TypeVar("T")
 

@@ -19,9 +19,9 @@ from symdice.errors import SymdiceError
 from symdice.symbolic.expressions.assumptions import Assumptions, is_integer_valued, means_chance, means_integer
 from symdice.symbolic.expressions.elementary import expression, free_symbols, is_rational_function
 from symdice.symbolic.expressions.from_sympy import element
-from symdice.symbolic.expressions.piecewise import shortened
-from symdice.symbolic.expressions.signs import is_never_negative, zeros_of
 from symdice.symbolic.expressions.substitute import Substitution, decided
+from symdice.symbolic.regions.piecewise import shortened
+from symdice.symbolic.regions.weight_signs import is_never_negative, zeros_of
 
 Conditions = frozenset[Basic]
 

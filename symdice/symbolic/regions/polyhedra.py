@@ -13,7 +13,7 @@ from symdice.algebra.scalars import Rational, plain
 from symdice.budget import Meter
 from symdice.caching import cached
 from symdice.costs import CALL
-from symdice.symbolic.prover.index_polynomials import IndexPolynomial, Monomial, Values, Variable
+from symdice.symbolic.regions.index_polynomials import IndexPolynomial, Monomial, Values, Variable
 
 Direction: TypeAlias = tuple[tuple[Monomial, int], ...]  # sorted, with coprime coefficients
 Slack: TypeAlias = tuple[Rational, bool]  # direction + the number ≥ 0, and whether it may be 0

@@ -12,10 +12,8 @@ from symdice import display
 from symdice.algebra import elements
 from symdice.algebra.field import Scalar
 from symdice.symbolic.expressions.printing import spelt
-from symdice.symbolic.prover import coefficient_field, constant_terms
-from symdice.symbolic.prover.index_polynomials import IndexPolynomial, Variable
+from symdice.symbolic.prover import constant_terms
 from symdice.symbolic.prover.normal_form import Factorial, NormalForm, SumAtom
-from symdice.symbolic.prover.polyhedra import Bound
 from symdice.symbolic.prover.proof_tree import (
     Antidifference,
     ByCases,
@@ -34,6 +32,9 @@ from symdice.symbolic.prover.proof_tree import (
     Sides,
     Vacuous,
 )
+from symdice.symbolic.regions import coefficient_field
+from symdice.symbolic.regions.index_polynomials import IndexPolynomial, Variable
+from symdice.symbolic.regions.polyhedra import Bound
 from symdice.typesetting import displayed
 
 Part: TypeAlias = str | Basic

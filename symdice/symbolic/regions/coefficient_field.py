@@ -19,7 +19,7 @@ from symdice.costs import CALL, capped
 from symdice.symbolic.expressions.elementary import expression
 from symdice.symbolic.expressions.from_sympy import element
 from symdice.symbolic.expressions.substitute import evaluate
-from symdice.symbolic.prover.index_polynomials import IndexPolynomial, Monomial, Unprovable, Values, Variable
+from symdice.symbolic.regions.index_polynomials import IndexPolynomial, Monomial, Unprovable, Values, Variable
 
 _STEEP = 100  # as the slope of an exponent
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import sympy
 from sympy import Basic, Expr
 
-from symdice.symbolic.prover.index_polynomials import IntegerSymbol
+from symdice.symbolic.regions.index_polynomials import IntegerSymbol
 
 _KEEP_REAL = (  # these are real at real arguments
     *(sympy.Add, sympy.Mul, sympy.Piecewise, sympy.Sum, sympy.Product, sympy.Mod, sympy.Min, sympy.Max),

@@ -18,10 +18,10 @@ from symdice.costs import capped
 from symdice.symbolic.expressions import constants
 from symdice.symbolic.expressions.evaluate import of_rational
 from symdice.symbolic.expressions.from_sympy import element
-from symdice.symbolic.prover import coefficient_field, reality
-from symdice.symbolic.prover.case_splits import Cell
-from symdice.symbolic.prover.index_polynomials import IndexPolynomial, Unprovable, Variable
-from symdice.symbolic.prover.polyhedra import Bound
+from symdice.symbolic.regions import coefficient_field, reality
+from symdice.symbolic.regions.case_splits import Cell
+from symdice.symbolic.regions.index_polynomials import IndexPolynomial, Unprovable, Variable
+from symdice.symbolic.regions.polyhedra import Bound
 
 Signs: TypeAlias = frozenset[int]
 

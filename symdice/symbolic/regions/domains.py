@@ -21,6 +21,8 @@ from symdice.symbolic.expressions.elementary import expression
 
 Case: TypeAlias = dict[str, Outcome]
 
+# The signs of a − b for which a relation holds between a and b.
+ORDERS = {"==": {0}, "!=": {-1, 1}, "<": {-1}, "<=": {-1, 0}, ">": {1}, ">=": {0, 1}}
 MOST_LISTED = 10**6
 _OF_WHOLES = (
     sympy.factorial,

@@ -11,15 +11,14 @@ from sympy import Basic, Expr, Symbol
 from symdice.algebra.scalars import is_rational
 from symdice.budget import current_limits, limits
 from symdice.errors import SymdiceError
-from symdice.symbolic.prover.case_splits import Cell, Work
-from symdice.symbolic.prover.index_polynomials import Unprovable, Variable
 from symdice.symbolic.prover.normal_form import NormalForm
-from symdice.symbolic.prover.polyhedra import Bound, Region
 from symdice.symbolic.prover.proof_rules import Goal, prove
+from symdice.symbolic.prover.proof_text import Proof
 from symdice.symbolic.prover.translate import Meaningless, Translator
-from symdice.verification.compare import ORDERS
-from symdice.verification.domains import Case, Domain, Span
-from symdice.verification.proof_text import Proof
+from symdice.symbolic.regions.case_splits import Cell, Work
+from symdice.symbolic.regions.domains import ORDERS, Case, Domain, Span
+from symdice.symbolic.regions.index_polynomials import Unprovable, Variable
+from symdice.symbolic.regions.polyhedra import Bound, Region
 
 FAILURES = (Unprovable, Meaningless, SymdiceError, ZeroDivisionError, RecursionError)
 _SHARE = 1 / 30  # of the limit on seconds
