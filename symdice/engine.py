@@ -12,7 +12,6 @@ from symdice.die.values import NotAnOutcome, as_test, faces_of, law_of, mapped, 
 from symdice.laws import moments, outcomes
 from symdice.laws.addition import add, repeat
 from symdice.laws.arithmetic import clip
-from symdice.laws.bisection import first_true
 from symdice.laws.callbacks import OPERATORS, call, guarded, refuse, results_of
 from symdice.laws.code_inspection import reach
 from symdice.laws.display_names import renamed
@@ -62,7 +61,6 @@ __all__ = [
     "die_of",
     "faces_of",
     "finite_law",
-    "first_true",
     "gathered",
     "geometric",
     "guarded",

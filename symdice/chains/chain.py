@@ -12,6 +12,7 @@ from symdice import symbolic
 from symdice.algebra.field import ONE, ZERO, Weight, bits_of, quotient, shares
 from symdice.algebra.linear.systems import advanced
 from symdice.algebra.scalars import Answer, Outcome, exact, is_sympy
+from symdice.algebra.state_space import StateSpace
 from symdice.arguments import brief, integer_argument
 from symdice.boundary import answer
 from symdice.budget import Meter, backstop, check_deadline, current_limits, limits, require, require_entries
@@ -19,7 +20,6 @@ from symdice.caching import cached
 from symdice.chains.endings import Ending
 from symdice.chains.n_step import AfterSteps
 from symdice.chains.rewards import Duration, TotalReward
-from symdice.chains.state_space import Numbering
 from symdice.chains.stepping import stepped
 from symdice.chains.stopping_times import Unexplored
 from symdice.chains.transitions import Graph, Row
@@ -150,16 +150,16 @@ class Chain(Conditional, NotAnOutcome):
 
     @backstop()
     def _explore(self) -> tuple[list[Outcome], Graph]:
-        numbering = Numbering("a chain with this many states", _TOO_MANY)
+        space = StateSpace[Outcome]("a chain with this many states", _TOO_MANY)
 
         def chances(row: WeightTable | None) -> Row:
             if row is None:
                 return {}
-            places = numbering.number(row.weights, bits_of(row.total) + 3000 * (not row.field.rational))
+            places = space.numbers(row.weights, bits_of(row.total) + 3000 * (not row.field.rational))
             return dict(zip(places, shares(row.weights.values(), row.total)))
 
         start = chances(self._start)
-        return numbering.states, Graph(start, [chances(self._row(state)) for state in numbering.states])  # they grow
+        return space.states, Graph(start, [chances(self._row(state)) for state in space.states])  # they grow
 
     def _die(self, chances: Mapping[Outcome, Weight]) -> Die:
         weight_table, graph = weight_table_of(chances, 1), self._explored[1]
@@ -319,13 +319,13 @@ class Chain(Conditional, NotAnOutcome):
     @cached
     def _first_look(self) -> tuple[bool, list[Outcome]]:
         """Whether its states are soon counted, and those whose rows were read. If not, they may be endless."""
-        numbering, read = Numbering("", ""), []
-        numbering.number(self._start.weights)
+        space, read = StateSpace[Outcome]("a first look"), []
+        space.numbers(self._start.weights)
         with suppress(TooLarge), limits(seconds=_FIRST_LOOK):
-            for state in numbering.states:
+            for state in space.states:
                 row = self._row(state)
                 read.append(state)
-                numbering.number(row.weights if row else (), bits_of(row.total) if row else 0)
+                space.numbers(row.weights if row else (), bits_of(row.total) if row else 0)
             return True, read
         return False, read
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Sequence
 from symdice.algebra.field import ZERO, Scalar, bits_of, total
 from symdice.algebra.lattice import INTEGERS, Lattice, Relation
 from symdice.algebra.scalars import Rational
-from symdice.boundary import scalar, sign
+from symdice.boundary import scalar
 from symdice.budget import Meter, backstop, require_entries
 from symdice.costs import CALL, addition
 from symdice.engine import (
@@ -18,7 +18,6 @@ from symdice.engine import (
     UnreducedProbability,
     WeightTable,
     demand,
-    first_true,
     gathered,
     moments,
     once,
@@ -59,13 +58,11 @@ class Time(Law):
         require_entries("these chances", 20 * (steps.stop - steps.start))
         return part_of_table({t: chance for t in steps if (chance := self.exactly(t))}, 1)
 
-    @backstop()
     def quantile(self, q: Rational) -> Operand:
-        if q in (0, 1):
-            return self.bounds()[int(q)]
-        if self.letters():
-            self.refuse("an answer that depends on which chance is greater, for the weights")
-        return first_true(lambda t: t >= 0 and sign(self.reached(t) - scalar(q)) >= 0, 1)
+        return self.search_quantile(q, 1)  # the mean may be infinite
+
+    def _reaches(self, x: Rational, q: Rational) -> bool:
+        return self._reaches_exactly(x, q)
 
 
 def from_binomial_moments(binomial: Sequence[Scalar]) -> list[Scalar]:

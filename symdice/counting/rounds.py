@@ -9,6 +9,7 @@ from typing import Generic, TypeVar
 
 from symdice.algebra.rational.power_series import PowerSeries
 from symdice.algebra.rational.transfer_matrix import walk_series
+from symdice.algebra.state_space import Numbering
 from symdice.arguments import integer_argument
 from symdice.budget import Meter, require
 from symdice.costs import BIT, CALL, capped
@@ -58,14 +59,11 @@ class Walks(Generic[State]):
         return sum(count for state, count in counts.items() if self._accepts(state))
 
     def _series(self, last: int | None) -> PowerSeries:
-        states, meter = list(self.starts), Meter("this count")
-        numbers = {state: number for number, state in enumerate(states)}
+        numbers, meter = Numbering(self.starts), Meter("this count")
+        states = numbers.states
         edges: list[dict[int, int]] = []
         for state in states:  # which grows on the way
             row = self._round({state: 1}, None, meter, (len(states) - len(edges)) // 4)
-            for reached in row.keys() - numbers.keys():
-                numbers[reached] = len(states)
-                states.append(reached)
             edges.append({numbers[reached]: ways for reached, ways in row.items()})
             meter.charge(0, len(states) * len(row) * 50)
         ends = [int(self._accepts(state)) for state in states]

@@ -25,11 +25,11 @@ from symdice.boundary import chance, number, scalar, sign
 from symdice.budget import Meter, backstop, require
 from symdice.costs import BIT, CALL, capped
 from symdice.errors import NoClosedForm, SymdiceError
-from symdice.laws.bisection import exactly_or_in_balls, first_true
+from symdice.laws.exact_or_balls import exactly_or_in_balls
 from symdice.laws.existence import gathered
 from symdice.laws.generating_function import GeneratingFunction, on_one_lattice
 from symdice.laws.outcomes import Operand, Vector, added_up, as_number, is_infinite, plus, raised, remainder, times
-from symdice.laws.quantiles import WIDE, far_quantile
+from symdice.laws.quantiles import WIDE, far_quantile, first_true
 from symdice.laws.weight_table import UnreducedProbability, WeightTable, weight_table_of
 
 T = TypeVar("T")
@@ -290,13 +290,13 @@ class Law:  # not an ABC, whose isinstance is slow
         return self.weight_table().factors
 
     def quantile(self, q: Rational) -> Outcome:
-        if self.finite:
-            return self.weight_table().quantile(q)
+        return self.weight_table().quantile(q) if self.finite else self.search_quantile(q)
+
+    def search_quantile(self, q: Rational, near: Rational | None = None) -> Outcome:
+        """Return the least outcome whose `cdf` is at least q, by single chances around `near`, or else the mean."""
         if q in (0, 1):
             return cast(Outcome, self.bounds()[int(q)])
-        if self.symbolic:
-            return self._first(lambda reached: sign(reached - scalar(q)) >= 0)
-        lattice, centre = self._centre()
+        lattice, centre = self._centre(near)
         guess = int(lattice.position(centre) // 1)
 
         def reaches(k: int) -> bool:
@@ -305,12 +305,15 @@ class Law:  # not an ABC, whose isinstance is slow
         def tail(k: int, bits: int) -> "int | balls.Ball":
             return self.enclosure("<=", lattice.outcome(k), bits, opposite=True)
 
-        if abs(guess) > WIDE and (spread := math.isqrt(number(self.cumulants(2)[1]) // lattice.unit**2)) > WIDE:
+        is_far = near is None and not self.symbolic and abs(guess) > WIDE
+        if is_far and (spread := math.isqrt(number(self.cumulants(2)[1]) // lattice.unit**2)) > WIDE:
             return lattice.outcome(far_quantile(reaches, tail, q, guess, spread))
         return lattice.outcome(first_true(reaches, guess))
 
     def _reaches(self, x: Rational, q: Rational) -> bool:
         """Whether `cdf(x)` is at least q. A ball around the nearer tail decides, unless it holds the other side too."""
+        if self.symbolic:
+            return self._reaches_exactly(x, q)
         upper, tail = 2 * q > 1, balls.quotient(*min(q, 1 - q).as_integer_ratio())
 
         def in_balls() -> bool:
@@ -322,12 +325,17 @@ class Law:  # not an ABC, whose isinstance is slow
                         return (balls.sign(excess) > 0) != upper
             raise balls.Imprecise(excess)
 
-        return exactly_or_in_balls(lambda: sign(self.weigh("<=", x).chance - scalar(q)) >= 0, in_balls)
+        return exactly_or_in_balls(lambda: self._reaches_exactly(x, q), in_balls)
 
-    def _centre(self) -> tuple[Lattice, Rational]:
-        """The lattice and about the mean, for a search among the outcomes."""
+    def _reaches_exactly(self, x: Rational, q: Rational) -> bool:
+        return sign(self.weigh("<=", x).chance - scalar(q)) >= 0
+
+    def _centre(self, near: Rational | None = None) -> tuple[Lattice, Rational]:
+        """Return the lattice, and the point at which a search among the outcomes starts: `near`, or about the mean."""
         if self.letters() or (lattice := self.lattice()) is None:
             self.refuse("an answer that depends on which chance is greater, for the weights")
+        if near is not None:
+            return lattice, near
         [mean] = self.cumulants(1)
         return lattice, symbolic.floor_of(number(mean)) if isinstance(mean, Element) else fraction(mean)
 

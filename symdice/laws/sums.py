@@ -30,7 +30,7 @@ from symdice.algebra.scalars import (
     plain,
 )
 from symdice.arguments import brief, integer_argument
-from symdice.boundary import scalar, sign
+from symdice.boundary import scalar
 from symdice.budget import require
 from symdice.costs import TERM, capped
 from symdice.errors import NoClosedForm, SymdiceError
@@ -351,7 +351,7 @@ class Sum(Law):
         if q in (0, 1):
             return self.bounds()[int(q)]
         if self.symbolic and not self.symbolic_outcomes and not self.letters():  # a few chances, and not the table
-            return self._first(lambda reached: sign(reached - scalar(q)) >= 0)
+            return self.search_quantile(q)
         unexpanded = self.unexpanded()
         return unexpanded.quantile(q, *map(fraction, self.cumulants(2))) if unexpanded else super().quantile(q)  # type: ignore[arg-type]
 

@@ -13,7 +13,7 @@ from symdice.algebra.scalars import Outcome, Rational
 from symdice.budget import Method, require
 from symdice.caching import cached
 from symdice.costs import CALL, FFT_BIT, capped
-from symdice.laws.bisection import first_true
+from symdice.laws.quantiles import first_true
 from symdice.laws.weight_table import UnreducedProbability, WeightTable
 
 _SINGLE_QUESTIONS = "pmf, cdf, sf, ppf and the moments of a sum need no table"

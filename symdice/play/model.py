@@ -8,9 +8,9 @@ from typing import Final, NamedTuple, Protocol, TypeAlias
 from symdice import display
 from symdice.algebra.linear.graphs import components
 from symdice.algebra.scalars import Rational
+from symdice.algebra.state_space import StateSpace
 from symdice.arguments import brief, rational
 from symdice.budget import check_deadline
-from symdice.chains.state_space import Numbering
 from symdice.die import Die
 from symdice.engine import Law, outcomes, part_of
 from symdice.errors import SymdiceError
@@ -60,8 +60,8 @@ class GameRules(NamedTuple):
 
 class Model:
     def __init__(self, rules: GameRules, advice: str, seconds_each: float, progress: bool) -> None:
-        self.numbering = Numbering("a game with this many states", advice, seconds_each)
-        self.states = self.numbering.states
+        self.space = StateSpace[State]("a game with this many states", advice, seconds_each)
+        self.states = self.space.states
         self.options: list[list[Option]] = []
         self.payoffs: dict[int, Rational] = {}
         self.start = self._option(None, rules.start, 0)
@@ -83,12 +83,12 @@ class Model:
 
     def _option(self, move: Move, following: object, gain: Rational) -> Option:
         if not isinstance(part := part_of(following), Law):
-            return move, self.numbering.number([part]), (1,), 1, gain
+            return move, self.space.numbers([part]), (1,), 1, gain
         if (weight_table := part.weight_table()).symbolic:
             raise SymdiceError("best play needs numbers for the weights; put them in first, with .subs")
         counts = weight_table.counts("best play")
         weights = tuple(counts.values())
-        return move, self.numbering.number(counts), weights, sum(weights), gain
+        return move, self.space.numbers(counts), weights, sum(weights), gain
 
     def stages(self) -> list[list[int]]:
         """Sets of states that can recur, each after all that it leads to."""

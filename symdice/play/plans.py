@@ -36,9 +36,9 @@ class Plan(display.Report):
         self.value, self.error_bound = self._solution.worth(self._model.start), self._solution.error_bound
 
     def _number(self, state: State) -> int:
-        if state not in self._model.numbering.numbers:
+        if state not in self._model.space:
             raise SymdiceError(f"the game cannot reach the state {brief(state)} from its start")
-        return self._model.numbering.numbers[state]
+        return self._model.space[state]
 
     def value_of(self, state: State) -> Value:
         """The mean result from this state on."""

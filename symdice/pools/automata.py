@@ -14,6 +14,7 @@ from typing import NamedTuple, TypeAlias, TypeVar, cast
 
 from symdice.algebra.field import Weight, bits_of
 from symdice.algebra.scalars import Outcome
+from symdice.algebra.state_space import Numbering
 from symdice.budget import Meter
 from symdice.costs import BIT, CALL, capped, schoolbook
 from symdice.engine import outcomes
@@ -273,16 +274,12 @@ class Remembered(Automaton):
 
     def __init__(self, inner: Automaton) -> None:
         super().__init__(inner.reading)
-        self.inner, self.states, self.numbers = inner, list[State](), dict[State, int]()
-        self.starts = {self._number(state): weight for state, weight in inner.starts.items()}
+        self.inner, self.numbers = inner, Numbering[State]()
+        self.states = self.numbers.states
+        self.starts = {self.numbers[state]: weight for state, weight in inner.starts.items()}
         self._kinds = list(map(inner.kind, range(len(self.faces))))
         self._layers: dict[Hashable, Layer] = {}
         self._held = 0
-
-    def _number(self, state: State) -> int:
-        if (number := self.numbers.setdefault(state, len(self.states))) == len(self.states):
-            self.states.append(state)
-        return number
 
     def kind(self, place: int) -> Hashable:
         return self._kinds[place]
@@ -291,7 +288,7 @@ class Remembered(Automaton):
         inner = self.inner.moves(place)
 
         def from_number(number: int) -> Sequence[Move]:
-            found = [(counts, self._number(rest), weight) for counts, rest, weight in inner(self.states[number])]
+            found = [(counts, self.numbers[rest], weight) for counts, rest, weight in inner(self.states[number])]
             self._held += len(found)
             self.meter.charge(len(found) * CALL, self._held * 200)
             return found

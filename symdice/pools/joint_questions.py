@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from symdice.algebra.field import Weight
 from symdice.algebra.scalars import Outcome
+from symdice.algebra.state_space import Numbering
 from symdice.costs import CALL
 from symdice.engine import outcomes
 from symdice.pools import rules
@@ -111,8 +112,8 @@ class Question:
         self._begin()
 
     def _begin(self) -> None:
-        self._states = [(self.rule.start, tuple(view.start() for view in self.views))]  # that of the rule and each view
-        self._numbers = {self._states[0]: 0}
+        self._numbers = Numbering([(self.rule.start, tuple(view.start() for view in self.views))])
+        self._states = self._numbers.states  # each is a state of the rule and one of each view
         self.steps = Memo(self._step)
 
     def needs_order(self) -> bool:
@@ -140,10 +141,7 @@ class Question:
             return number, 0, True
         by_source = dict(zip(self.sources, counts))
         views, shown = zip(*[view.step(each, by_source, descending) for view, each in zip(self.views, views)])
-        reached = self.rule.step(own, sign, *shown), views
-        if (number := self._numbers.setdefault(reached, len(self._states))) == len(self._states):
-            self._states.append(reached)
-        return number, shown[0], self._is_over(views)
+        return self._numbers[self.rule.step(own, sign, *shown), views], shown[0], self._is_over(views)
 
     def _is_over(self, views: tuple[State, ...]) -> bool:
         return views.count(_OVER) == len(views)

@@ -9,7 +9,6 @@ The j-th falling moment is h(h − 1)… · a(a − 1)… / ((a + b)(a + b − 1
 
 import math
 from collections.abc import Iterator
-from functools import partial
 from random import Random
 from typing import cast
 
@@ -30,7 +29,6 @@ from symdice.engine import (
     UnreducedProbability,
     WeightTable,
     finite_law,
-    first_true,
     moments,
     once,
 )
@@ -168,9 +166,7 @@ class LargeCount(Law):
             return tail if is_upper == opposite else 1 - tail
 
     def quantile(self, q: Rational) -> Outcome:
-        if q in (0, 1):
-            return self.bounds()[int(q)]
-        return first_true(partial(self._reaches, q=q), self.mode)
+        return self.search_quantile(q, self.mode)
 
     def modes(self) -> tuple[Outcome, ...]:
         is_tied = self.least < self.mode and len(set(next(self._ratios(self.mode, -1)))) == 1

@@ -33,7 +33,6 @@ from symdice.engine import (
     certain,
     clip,
     compound,
-    first_true,
     geometric,
     negate,
     once,
@@ -249,11 +248,19 @@ class Passage(OfCourse, Time):
     def quantile(self, q: Rational) -> Operand:
         if 0 < q < 1 and not (self.given or self.letters()) and sign(self.ends() - scalar(q)) <= 0:
             return math.inf
-        if self.symbolic or q in (0, 1) or not (self.climbs or single_steps(self.step)):
+        if q in (0, 1) or not self._has_far_chances():
             return super().quantile(q)
         [drift] = self.step.cumulants(1)
         guess = self.distance // abs(number(drift)) if drift else self.distance**2
-        return first_true(lambda steps: steps > 0 and self._reaches(steps, q), max(guess, 1))
+        return self.search_quantile(q, max(guess, 1))
+
+    @once
+    def _has_far_chances(self) -> bool:
+        """Whether `enclosure` gives the `cdf` at any number of steps."""
+        return not self.symbolic and (self.climbs or single_steps(self.step) is not None)
+
+    def _reaches(self, x: Rational, q: Rational) -> bool:
+        return Law._reaches(self, x, q) if x > 0 and self._has_far_chances() else self._reaches_exactly(x, q)
 
     @once
     def weight_table(self) -> WeightTable:
