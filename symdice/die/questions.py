@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import reduce
 from random import Random
@@ -37,6 +37,12 @@ from symdice.laws.moments import moments_from_cumulants
 from symdice.laws.outcomes import Operand, Vector, is_infinite, like, plus
 from symdice.laws.uniform import Uniform
 from symdice.laws.vectors import linear_image
+from symdice.typing import Face
+
+
+def _is_numeric(outcome: Outcome) -> bool:
+    """Whether the outcome is a number, an infinite end, or a tuple of such."""
+    return all(map(_is_numeric, outcome)) if isinstance(outcome, tuple) else is_number(outcome) or is_infinite(outcome)
 
 
 class Questions(HasLaw):
@@ -47,6 +53,13 @@ class Questions(HasLaw):
 
     def _answer(self, value: Weight) -> Answer:
         return answer(value, in_letters=self._has_symbols())
+
+    def _outcomes(self, outcomes: Iterable[Outcome]) -> tuple[Face, ...]:
+        """Some outcomes as an answer. Only numbers and tuples of them can carry the die's conditions."""
+        found = tuple(outcomes)
+        if self._conditions and not all(map(_is_numeric, found)):
+            raise NoClosedForm("an outcome that is not a number, where the die exists for only some of its letters")
+        return found
 
     def _require_numbers(self, purpose: str) -> None:
         if not self._law.numeric:
@@ -116,7 +129,7 @@ class Questions(HasLaw):
         q = rational(chance, "the chance")
         if not 0 <= q <= 1:
             raise SymdiceError(f"the chance must be between 0 and 1, not {brief(chance)}")
-        return self._law.quantile(q)
+        return self._outcomes([self._law.quantile(q)])[0]
 
     def median(self) -> Operand:
         """`ppf(1/2)`: the lower of the two where the halves meet between outcomes.
@@ -134,7 +147,7 @@ class Questions(HasLaw):
         >>> (3 @ d(6)).modes()
         (10, 11)
         """
-        return self._law.modes()
+        return self._outcomes(self._law.modes())
 
     def support(self) -> tuple[Operand, Operand]:
         """The least and the greatest outcome.
@@ -143,7 +156,8 @@ class Questions(HasLaw):
         >>> (3 @ d(6) - 1).support()
         (2, 17)
         """
-        return self._law.bounds()
+        least, greatest = self._outcomes(self._law.bounds())
+        return least, greatest
 
     def mean(self) -> Answer:
         """The expected value; for a die of vectors, a tuple.
@@ -346,7 +360,7 @@ class Questions(HasLaw):
         """
         counts = self._law.weight_table().counts("a list of faces")
         require_entries("this list of faces", capped(sum(counts.values())) / 10, "counts() has the same in less room")
-        return tuple(outcome for outcome in self._law.weight_table().listed for _ in range(counts[outcome]))
+        return self._outcomes([x for x in self._law.weight_table().listed for _ in range(counts[x])])
 
     def gf(self, x: object = None, *, closed: bool = False) -> Answer:
         """The generating function of the counts, in a symbol or at a number; `closed` sums each geometric series.

@@ -16,6 +16,7 @@ from typing import Any, ParamSpec, Self, TypeAlias, TypeVar, cast
 from symdice import symbolic
 from symdice.algebra.field import Weight, total
 from symdice.algebra.scalars import Formula, is_number
+from symdice.laws.outcomes import as_number
 
 T = TypeVar("T")
 P = ParamSpec("P")
@@ -27,7 +28,8 @@ _SPECIAL_METHODS = {
     *(f"__{side}{name}__" for name in _OPERATORS for side in ("", "r")),
     *(f"__{name}__" for name in ("neg", "abs", "floor", "ceil", "round", "invert", "lt", "le", "gt", "ge")),
 }
-_SEE_TO_THEIR_OWN = ("subs", "rows")  # one decides conditions, and the other gathers answers that carry them
+# `subs` decides conditions, `rows` gathers answers that carry them, and `states` are labels, like the keys of a dict.
+_UNWRAPPED = ("subs", "rows", "states")
 
 _gathered: ContextVar[Conditions | None] = ContextVar("conditions", default=None)
 
@@ -109,14 +111,17 @@ def _initialising(initialise: Callable[..., None]) -> Callable[..., None]:
 
 
 def _restricted(result: object, conditions: Conditions) -> object:
+    """The result with the conditions on each of its parts. False, True and an infinite end count as numbers."""
     if isinstance(result, Conditional):
         return result._under(result._conditions | conditions)
     if isinstance(result, tuple):
         return getattr(result, "_make", tuple)(_restricted(part, conditions) for part in result)
+    if isinstance(result, list):
+        return [_restricted(part, conditions) for part in result]
     if isinstance(result, Mapping):
         return {key: _restricted(value, conditions) for key, value in result.items()}
-    if is_number(result) and not isinstance(result, bool):
-        return symbolic.restricted(result, conditions)
+    if is_number(result) or isinstance(result, float):
+        return symbolic.restricted(as_number(result), conditions)
     return result
 
 
@@ -130,7 +135,7 @@ class Conditional:
         for name, member in list(vars(cls).items()):
             if name == "__init__" and super(cls, cls).__init__ is object.__init__:  # which a subclass calls in turn
                 setattr(cls, name, _initialising(member))
-            elif name in _SEE_TO_THEIR_OWN or (name.startswith("_") and name not in _SPECIAL_METHODS):
+            elif name in _UNWRAPPED or (name.startswith("_") and name not in _SPECIAL_METHODS):
                 continue
             elif isinstance(member, FunctionType):
                 setattr(cls, name, carrying(member))

@@ -38,7 +38,7 @@ P = ParamSpec("P")
 Rolling: TypeAlias = Generator[tuple["Law", int], Operand, Operand]  # asks for totals of its parts, and gives its own
 
 SHALLOW = 12  # a graph no deeper than this is walked by plain recursion
-_BULKY = ("listing", "function")
+_BULKY = ("weight_table", "function")
 _SHORT_RECURRENCE = 30
 _UNANSWERED = object()
 

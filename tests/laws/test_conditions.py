@@ -143,6 +143,33 @@ def test_a_die_with_conditions_has_letters():
     assert "only where a + b >= 3" in table({"reds": REDS, "d2": d(2)})
 
 
+@pytest.mark.parametrize(
+    ("ask", "inside"),
+    [
+        (lambda: (LAZY + d(2).explode()).support(), [0, sympy.oo]),
+        (lambda: (LAZY - d(2).explode()).support(), [-sympy.oo, 0]),
+        (lambda: (LAZY > 0).support(), [0, 1]),
+        (lambda: [LAZY.map(lambda face: d(2).explode()).ppf(1)], [sympy.oo]),
+        (lambda: LAZY.map(lambda face: d(3) > 1).modes(), [1]),
+        (lambda: LAZY.map(lambda face: d(2) > 1).faces(), [0, 1]),
+        (lambda: LAZY.map(lambda face: (True, 2)).median(), [1, 2]),
+        (lambda: Chain(LAZY, lambda state: None).matrix()[0], [1, 0, 0]),
+    ],
+)
+def test_every_part_of_an_answer_carries_the_condition(ask, inside):
+    parts = ask()
+    assert [part.subs(p, HALF / 2) for part in parts] == inside
+    assert {part.subs(p, 1) for part in parts} == {nan}
+
+
+@pytest.mark.parametrize("question", [Die.support, Die.median, Die.modes, Die.faces])
+def test_a_label_that_cannot_carry_the_condition_is_refused(question):
+    die = LAZY.map(lambda face: "hit")
+    with pytest.raises(SymdiceError, match="subs"):
+        question(die)
+    assert question(die.subs(p, HALF)) == question(Die(["hit"]))
+
+
 def test_a_formula_with_a_condition_is_input():
     assert verify(REDS.mean(), 3 * a / (a + b)).status == "proved"
     assert verify(d(6).given(low=n).mean(), (n + 6) / 2, where=n >= 1).status == "proved"
