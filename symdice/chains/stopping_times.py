@@ -29,7 +29,7 @@ from symdice.errors import SymdiceError
 Operand = outcomes.Operand
 
 
-class Time(Law):
+class StoppingTime(Law):
     finite = False
 
     @abstractmethod
@@ -75,7 +75,7 @@ def from_binomial_moments(binomial: Sequence[Scalar]) -> list[Scalar]:
     return moments.cumulants_from_moments(raw)
 
 
-class Unexplored(Time):
+class Unexplored(StoppingTime):
     """The duration of a chain that may have endlessly many states. Only `whole`, which explores them, knows it all."""
 
     def __init__(

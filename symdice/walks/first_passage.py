@@ -1,9 +1,9 @@
-"""The time at which a walk first reaches its one wall, which is the high one.
+"""The first passage time: the number of steps until a walk reaches its one barrier, which is the high one.
 
 A walk that only climbs takes more than t steps if t rolls fall short. One that climbs by single steps ends at step t
-with chance (distance/t)·P(t rolls total the distance), by Kemperman's theorem. If it also falls by single steps,
-it has ended by then with chance P(total ≥ distance) + (up/down)^distance·P(total < −distance), by reflection. Any other
-is followed step by step.
+with chance (distance/t)·P(t rolls total the distance), by Kemperman's hitting time theorem. If it also falls by single
+steps, it has ended by then with chance P(total ≥ distance) + (up/down)^distance·P(total < −distance), by the reflection
+principle. Any other is followed step by step.
 """
 
 import copy
@@ -20,7 +20,7 @@ from symdice.algebra.scalars import Formula, Number, Rational, exact, is_sympy
 from symdice.boundary import number, scalar, sign
 from symdice.budget import Meter, backstop, require, require_entries
 from symdice.caching import cached
-from symdice.chains.stopping_times import Time, from_binomial_moments
+from symdice.chains.stopping_times import StoppingTime, from_binomial_moments
 from symdice.costs import capped, entries, multiplication, schoolbook
 from symdice.engine import (
     Among,
@@ -43,7 +43,7 @@ from symdice.engine import (
 )
 from symdice.errors import Infinite, SymdiceError
 from symdice.lazy import on_first_use
-from symdice.walks.barriers import Course, OfCourse
+from symdice.walks.barriers import WalkLaw, WalkSpec
 from symdice.walks.simple_walk import narrowed, single_steps
 from symdice.walks.wiener_hopf import Ladder
 
@@ -58,14 +58,19 @@ Operand = outcomes.Operand
 _FEW_STEPS = 64
 
 
-class Passage(OfCourse, Time):
-    """Its chances leave out that of never ending, unless it is `given` that the walk ends."""
+class FirstPassageTime(WalkLaw, StoppingTime):
+    """The duration of a walk with only a high barrier. `name` is the walk as the user wrote it.
+
+    If the walk may never end, the chances add up to less than 1, unless they are `given_it_ends`.
+    """
 
     _CACHES = (*Law._CACHES, "ladder")
 
-    def __init__(self, course: Course, again: Callable[[Change], Law], name: str, *, given: bool = False) -> None:
-        super().__init__(course, again)
-        self.step, self.distance, self.given = course.step, course.distance, given
+    def __init__(
+        self, spec: WalkSpec, again: Callable[[Change], Law], name: str, *, given_it_ends: bool = False
+    ) -> None:
+        super().__init__(spec, again)
+        self.step, self.distance, self.given_it_ends = spec.step, spec.distance, given_it_ends
         self.name = name
         self.least, self.most = self.step.bounds()
         self.climbs = bool(self.least >= 0)
@@ -78,32 +83,35 @@ class Passage(OfCourse, Time):
     def ladder(self) -> Ladder:
         return Ladder(self.step)
 
-    def _unless_there(self, value: Operand, otherwise: Operand) -> Scalar:
-        """`value`, or `otherwise` where a symbolic distance is not positive."""
+    def _unless_at_barrier(self, value: Operand, otherwise: Operand) -> Scalar:
+        """Return `value`, with a case of `otherwise` where a symbolic distance is not positive."""
         return (
             scalar(formulas.if_positive(self.distance, value, otherwise)) if is_sympy(self.distance) else scalar(value)
         )
 
     @once
-    def ends(self) -> Scalar:
-        """The chance that it ever does."""
+    def chance_to_end(self) -> Scalar:
+        """Return the chance that the walk ever reaches its barrier."""
         if self.climbs:
             return ONE
         ladder = self.ladder
-        if self.step.letters() and ladder.skips_none:
-            once_more = formulas.chance_to_climb(ladder.denominator, ladder.numerator) ** ladder.in_units(self.distance)
-            return self._unless_there(formulas.if_positive(-number(ladder.drift), once_more, 1), 1)
+        if self.step.letters() and ladder.is_skip_free:
+            all_units = formulas.chance_to_climb(ladder.denominator, ladder.numerator) ** ladder.in_units(self.distance)
+            return self._unless_at_barrier(formulas.if_positive(-number(ladder.drift), all_units, 1), 1)
         if not self.step.letters() and sign(ladder.drift) >= 0:
             return ONE
-        return self._unless_there(ladder.overshoot(ladder.in_units(self.distance)).total(), 1)
+        return self._unless_at_barrier(ladder.overshoot(ladder.in_units(self.distance)).total(), 1)
 
-    def _scaled(self, chance: Scalar) -> Scalar:
-        return chance / self.ends() if self.given else chance
+    def _conditioned(self, chance: Scalar) -> Scalar:
+        """Return the chance of an event in which the walk ends, given that it ends if this law is."""
+        return chance / self.chance_to_end() if self.given_it_ends else chance
 
-    def _short(self, steps: Operand) -> Scalar:
+    def _falls_short(self, steps: Operand) -> Scalar:
+        """Return the chance that so many rolls of the step total less than the distance."""
         return repeat(steps, self.step).share("<", self.distance).chance
 
     def _by_kemperman(self, steps: Operand) -> Scalar:
+        """Return the chance that a skip-free walk ends at exactly this step, which must be positive."""
         distance = self.ladder.in_units(self.distance) * self.ladder.unit
         return (
             repeat(steps, self.step).share("==", distance).chance * scalar(distance) / scalar(steps * self.ladder.unit)
@@ -112,7 +120,7 @@ class Passage(OfCourse, Time):
     @once
     def reached(self, steps: int) -> Scalar:
         if self.climbs:
-            return 1 - self._short(steps)
+            return 1 - self._falls_short(steps)
         if is_sympy(self.distance):
             return total(map(self.exactly, range(steps + 1)))
         if steps > _FEW_STEPS and not self.symbolic and (single := single_steps(self.step)):
@@ -120,15 +128,15 @@ class Passage(OfCourse, Time):
             if steps < units:
                 return ZERO
             mirrored = rolls.share("<", -units * single.unit).chance * (single.up / single.down) ** units
-            return self._scaled(1 - self._short(steps) + mirrored)
-        return self._scaled(self._followed(1 << max(steps - 1, 7).bit_length())[steps])
+            return self._conditioned(1 - self._falls_short(steps) + mirrored)
+        return self._conditioned(self._cdf_by_steps(1 << max(steps - 1, 7).bit_length())[steps])
 
     def exactly(self, steps: int) -> Scalar:
-        if self.climbs or not (is_sympy(self.distance) or (steps > _FEW_STEPS and self.ladder.skips_none)):
+        if self.climbs or not (is_sympy(self.distance) or (steps > _FEW_STEPS and self.ladder.is_skip_free)):
             return super().exactly(steps)
-        if not self.ladder.skips_none:
+        if not self.ladder.is_skip_free:
             self.refuse("a single chance")
-        return self._scaled(self._unless_there(self._by_kemperman(steps) if steps else ZERO, int(not steps)))
+        return self._conditioned(self._unless_at_barrier(self._by_kemperman(steps) if steps else ZERO, int(not steps)))
 
     def digits(self, relation: Relation, x: Operand, digits: int, *, opposite: bool) -> object:
         unlisted = copy.copy(self)
@@ -143,10 +151,14 @@ class Passage(OfCourse, Time):
         return found
 
     def _in_balls(self, relation: Relation, steps: int, bits: int, *, opposite: bool) -> Operand:
+        """Return a ball that holds the chance of exactly, or of at most, so many steps; or that of the opposite.
+
+        It is made from chances of sums of steps, each good to `bits` bits. They may cancel, so the ball may be worse.
+        """
         step, single = self.step, single_steps(self.step)
-        if not (self.climbs or single or (relation == "==" and self.ladder.skips_none and not self.given)):
+        if not (self.climbs or single or (relation == "==" and self.ladder.is_skip_free and not self.given_it_ends)):
             raise SymdiceError("only the exact chance is known")
-        if single and self.given and single.up < single.down:
+        if single and self.given_it_ends and single.up < single.down:
             step, single = negate(step), single._replace(up=single.down, down=single.up)  # as it is, given that it ends
 
         def total_of(count: int, how: Relation, x: int, *, above: bool = False) -> Operand:
@@ -158,16 +170,20 @@ class Passage(OfCourse, Time):
         if self.climbs:
             return total_of(steps, "<", self.distance, above=not opposite)
         units = self.ladder.in_units(self.distance)
-        wall = units * self.ladder.unit
+        barrier = units * self.ladder.unit
         if relation == "==" or not single:
-            return total_of(steps, "==", wall) * units / steps
-        mirrored = total_of(steps, "<", -wall) * (balls.at_most(0) + single.up / single.down) ** units
-        direct = total_of(steps, "<", wall, above=not opposite)
+            return total_of(steps, "==", barrier) * units / steps
+        mirrored = total_of(steps, "<", -barrier) * (balls.at_most(0) + single.up / single.down) ** units
+        direct = total_of(steps, "<", barrier, above=not opposite)
         return direct - mirrored if opposite else direct + mirrored
 
     @once
-    def _followed(self, horizon: int) -> list[Scalar]:
-        """The chances to have ended, up to so many steps. A longer step than matters in that time is cut."""
+    def _cdf_by_steps(self, horizon: int) -> list[Scalar]:
+        """Return the chances to have ended within 0, 1, …, `horizon` steps.
+
+        The weights of the positions short of the barrier are a polynomial, which each step multiplies. A step without
+        bound is cut where a longer one makes no difference within the horizon.
+        """
         if self.least == -math.inf and self.most == math.inf:
             raise SymdiceError("a step without bound in both directions has irrational chances; cut it with .clip")
         low = -horizon * self.most if self.least == -math.inf else None
@@ -185,58 +201,63 @@ class Passage(OfCourse, Time):
             going, lowest, scale = going * step, lowest + least, scale * weight_table.total
             inside = max(min(self.distance - lowest, going.length()), 0)
             found.append(found[-1] + going.right_shift(inside)(1) / scale)
-            hopeless = min(max(self.distance - left * most - lowest, 0), inside)  # these cannot reach the wall in time
+            hopeless = min(max(self.distance - left * most - lowest, 0), inside)  # too far from the barrier
             going, lowest = going.truncate(inside).right_shift(hopeless), lowest + hopeless
         return found
 
     def formula(self, relation: Relation, x: Number, piecewise: bool) -> Formula:
-        if not self.climbs and not self.ladder.skips_none:
+        if not self.climbs and not self.ladder.is_skip_free:
             self.refuse("the chance of a symbolic number of steps")
-        at_once = self._unless_there(0, 1)
+        at_once = self._unless_at_barrier(0, 1)
 
         def chance(steps: Operand, cumulative: bool) -> Scalar:
-            if self.climbs and (cumulative or self.step.has_symbolic_size or not self.ladder.skips_none):
-                found = 1 - self._short(steps) if cumulative else self._short(steps - 1) - self._short(steps)
+            if self.climbs and (cumulative or self.step.has_symbolic_size or not self.ladder.is_skip_free):
+                found = (
+                    1 - self._falls_short(steps)
+                    if cumulative
+                    else self._falls_short(steps - 1) - self._falls_short(steps)
+                )
             elif cumulative:
                 t = symbolic.index_beside(x, self.distance, *self.step.letters())
-                found = at_once + self._unless_there(formulas.summed_from_one(self._by_kemperman(t), t, steps), 0)
+                found = at_once + self._unless_at_barrier(formulas.summed_from_one(self._by_kemperman(t), t, steps), 0)
             else:
-                found = self._unless_there(self._by_kemperman(steps), 0)
-            return self._scaled(found)
+                found = self._unless_at_barrier(self._by_kemperman(steps), 0)
+            return self._conditioned(found)
 
-        return formulas.of_steps(relation, x, at_once, chance)
+        return formulas.time_formula(relation, x, at_once, chance)
 
     @once
     def cumulants(self, order: int) -> list[Scalar]:
+        """Return the cumulants, or raise `Infinite` if the drift is 0, or is away and the walk is not given to end."""
         if self.step.has_symbolic_size:
             self.refuse("a moment")
         ladder = self.ladder
         if not self.climbs and self.step.letters():
-            return [self._unless_there(each, 0) for each in self._cumulants_by_drift(order)]
-        if not self.climbs and sign(ladder.drift) <= 0 and not (self.given and ladder.drift):
+            return [self._unless_at_barrier(each, 0) for each in self._cumulants_by_drift(order)]
+        if not self.climbs and sign(ladder.drift) <= 0 and not (self.given_it_ends and ladder.drift):
             if not is_sympy(self.distance) or symbolic.sign(self.distance) == 1:
                 raise Infinite(self, "this walk takes infinitely long on average")
-            return [self._unless_there(math.inf, 0)] * order
+            return [self._unless_at_barrier(math.inf, 0)] * order
         found = from_binomial_moments(ladder.binomial_moments(ladder.in_units(self.distance), order))
-        return [self._unless_there(each, 0) for each in found]
+        return [self._unless_at_barrier(each, 0) for each in found]
 
     def _cumulants_by_drift(self, order: int) -> list[Formula]:
-        """With letters in the weights, the walk may drift either way."""
+        """Return the cumulants for symbolic weights, with a case for each sign of the drift."""
         ladder, drift = self.ladder, number(self.ladder.drift)
-        if not ladder.skips_none:
+        if not ladder.is_skip_free:
             self.refuse("a moment")
 
         def cumulants(chance: Scalar) -> list[Formula]:
             units = ladder.in_units(self.distance)
             return [units * symbolic.tidy(number(each)) for each in ladder.cumulants_of_one_unit(chance, order)]
 
-        endless: list[Operand] = [math.inf] * order
+        infinite: list[Operand] = [math.inf] * order
         if not drift:
-            return endless
-        if self.given:
+            return infinite
+        if self.given_it_ends:
             away = cumulants(scalar(formulas.chance_to_climb(ladder.denominator, ladder.numerator)))
-            endless = [formulas.if_positive(-drift, each, math.inf) for each in away]
-        return [formulas.if_positive(drift, each, other) for each, other in zip(cumulants(ONE), endless)]
+            infinite = [formulas.if_positive(-drift, each, math.inf) for each in away]
+        return [formulas.if_positive(drift, each, other) for each, other in zip(cumulants(ONE), infinite)]
 
     def bounds(self) -> tuple[Operand, Operand]:
         if self.has_symbolic_size:
@@ -246,7 +267,7 @@ class Passage(OfCourse, Time):
 
     @backstop()
     def quantile(self, q: Rational) -> Operand:
-        if 0 < q < 1 and not (self.given or self.letters()) and sign(self.ends() - scalar(q)) <= 0:
+        if 0 < q < 1 and not (self.given_it_ends or self.letters()) and sign(self.chance_to_end() - scalar(q)) <= 0:
             return math.inf
         if q in (0, 1) or not self._has_far_chances():
             return super().quantile(q)
@@ -269,28 +290,29 @@ class Passage(OfCourse, Time):
 
     @once
     def function(self) -> GeneratingFunction:
+        """A walk that climbs or rests takes a geometric number of steps for each of its moves."""
         if self.finite:
             return super().function()
         if self.has_symbolic_size or not self.climbs:
             raise SymdiceError(
                 f"{self.describe()} has no rational generating function. It has pmf, cdf, ppf and moments"
             )
-        moving = Passage(
-            self.course._replace(step=reroll(self.step, Among([0], "the step"), None)), self.again, self.name
+        moving = FirstPassageTime(
+            self.spec._replace(step=reroll(self.step, Among([0], "the step"), None)), self.again, self.name
         )
         return compound(moving, add(geometric(self.step.weigh("==", 0).chance), certain(1))).function()
 
     def pgf(self, x: Number, closed: bool) -> Number:
         if self.climbs and not self.has_symbolic_size:
             return super().pgf(x, closed)
-        if self.step.has_symbolic_size or not self.ladder.skips_none:
+        if self.step.has_symbolic_size or not self.ladder.is_skip_free:
             self.refuse("the generating function")
         one_step = formulas.time_to_climb(self.ladder.denominator, self.ladder.numerator, x)
         if isinstance(units := self.ladder.in_units(self.distance), int) and not is_sympy(exact(x)):
             require("this power", schoolbook(capped(units) * bits_of(scalar(x))))
         power = one_step**units  # outside the field, which would multiply it out
         return (formulas.if_positive(self.distance, power, 1) if is_sympy(self.distance) else power) * number(
-            self._scaled(ONE)
+            self._conditioned(ONE)
         )
 
     def rolling(self, count: int, rng: Operand) -> Rolling:
@@ -298,9 +320,9 @@ class Passage(OfCourse, Time):
             raise SymdiceError("a sample of this walk may never end; ask for pmf, cdf or ppf")
         steps = 0
         for _ in range(count):
-            place = 0
-            while place < self.distance:
-                place, steps = place + (yield self.step, 1), steps + 1
+            position = 0
+            while position < self.distance:
+                position, steps = position + (yield self.step, 1), steps + 1
         return steps
 
     def roll_seconds(self, count: float) -> float:

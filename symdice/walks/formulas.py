@@ -1,4 +1,4 @@
-"""The formulas and algebraic numbers that walks need."""
+"""The formulas and algebraic numbers in which answers about walks are written. This module loads sympy."""
 
 import math
 from collections.abc import Callable, Iterable
@@ -27,11 +27,11 @@ _MOST_FACTORED = 60  # terms
 _MOST_CONJUGATES = 10
 _MOST_ROOT_BITS = 100  # sympy takes minutes to isolate the roots of the equation of a much longer number
 _HIGHEST_DEGREE = 20  # beyond it, one chance fills many pages
-_FAR_WALL = "Its chances by each step are exact, and a second wall far away gives fractions as near as you like"
+_FAR_BARRIER = "Its chances by each step are exact, and a second wall far away gives fractions as near as you like"
 
 
-def _solved(value: Expr, relation: str) -> sympy.Basic:
-    """That the value is 0 or positive, with a lone letter on the left."""
+def _condition(value: Expr, relation: str) -> sympy.Basic:
+    """Return the condition that the value is 0, for "==", or positive, for ">". A lone symbol is solved for."""
     if len(value.free_symbols) == 1 and (line := value.as_poly(*value.free_symbols)) and line.degree() == 1:
         slope, constant = line.all_coeffs()
         if slope.is_Rational and constant.is_Rational:
@@ -42,32 +42,40 @@ def _solved(value: Expr, relation: str) -> sympy.Basic:
 
 
 def vanishing(value: Scalar) -> sympy.Basic:
+    """Return the condition that the value is 0, from the distinct factors of its numerator."""
     _, parts = elements.factors(elements.sides(value)[0])
-    return _solved(sympy.expand(expression(product(part for part, _ in parts))), "==")
+    return _condition(sympy.expand(expression(product(part for part, _ in parts))), "==")
 
 
 def if_positive(test: Number, value: object, otherwise: object) -> Expr:
+    """Return the formula that is `value` where `test` is positive, and `otherwise` elsewhere, as one flat Piecewise."""
     if sign(test) == 1:
         return expression(value)
-    return Piecewise(*flat(expression(value), _solved(expression(test), ">")), *flat(expression(otherwise), sympy.true))
+    return Piecewise(
+        *flat(expression(value), _condition(expression(test), ">")), *flat(expression(otherwise), sympy.true)
+    )
 
 
-def presented(value: object, places: Iterable[object], chances: Iterable[Scalar] = ()) -> Expr:
-    """Without the cases that cannot occur, as where a chance is negative, and with no index named like a place."""
-    formula, taken = expression(value), free_symbols(tuple(places))
+def presented(value: object, positions: Iterable[object], chances: Iterable[Scalar] = ()) -> Expr:
+    """Return a formula without the cases that cannot occur, such as those in which one of the `chances` is negative.
+
+    An index of summation that is named like a symbol of the `positions` is renamed.
+    """
+    formula, taken = expression(value), free_symbols(tuple(positions))
     for index in sorted(formula.atoms(Index), key=str):
-        if index.name in {letter.name for letter in taken}:
+        if index.name in {symbol.name for symbol in taken}:
             formula = formula.xreplace({index: index_beside(*taken, *formula.atoms(sympy.Symbol))})
-    formula = formula.xreplace({letter > -1: letter >= 0 for letter in taken if means_integer(letter)})
-    return pruned(formula, [~_solved(-expression(chance), ">") for chance in chances if free_symbols(chance)])
+    formula = formula.xreplace({symbol > -1: symbol >= 0 for symbol in taken if means_integer(symbol)})
+    return pruned(formula, [~_condition(-expression(chance), ">") for chance in chances if free_symbols(chance)])
 
 
 def in_cases(value: Scalar) -> Scalar:
-    """A sum of a few formulas with cases, as one."""
+    """Return a sum of a few formulas with cases as one formula with cases."""
     return element(pruned(sympy.piecewise_fold(pruned(expression(value)))))
 
 
 def factored(value: Scalar) -> Expr:
+    """Return the value as a product of irreducible factors, unless it has too many terms."""
     if elements.size(value) > _MOST_FACTORED:
         return expression(value)
     number, parts = elements.factors(value)
@@ -75,17 +83,20 @@ def factored(value: Scalar) -> Expr:
 
 
 def as_one_root(value: Scalar) -> Scalar:
-    """A real number that is written with roots of polynomials, as the root of one, unless that would be too long."""
+    """Return a real number that is written with several roots of polynomials as the root of one.
+
+    Resultants give an equation for it, and balls tell which root it is. If that would be long, it is left as it is.
+    """
     formula, t = expression(value), sympy.Symbol("t")
     roots = {root: sympy.Dummy() for root in formula.atoms(sympy.CRootOf)}
     if not roots or formula.free_symbols or math.prod(root.poly.degree() for root in roots) > _MOST_CONJUGATES:
         return value
     if any(max(abs(number.p), number.q) >> _MOST_ROOT_BITS for number in formula.atoms(sympy.Rational)):
         return value
-    top, bottom = (expression(side).xreplace(roots) for side in elements.sides(value))
-    norm = t * bottom - top
-    for root, letter in roots.items():
-        norm = sympy.resultant(root.poly.as_expr(letter), norm, letter)
+    numerator, denominator = (expression(side).xreplace(roots) for side in elements.sides(value))
+    norm = t * denominator - numerator
+    for root, dummy in roots.items():
+        norm = sympy.resultant(root.poly.as_expr(dummy), norm, dummy)
     if norm == 0 or not sympy.Poly(norm, t).domain.is_QQ | sympy.Poly(norm, t).domain.is_ZZ:
         return value
     candidates = sympy.Poly(norm, t).sqf_part().real_roots()
@@ -99,8 +110,11 @@ def as_one_root(value: Scalar) -> Scalar:
     return element(balls.refined(which))
 
 
-def of_steps(relation: Relation, x: Number, at_once: Scalar, chance: Callable[[Expr, bool], Scalar]) -> Expr:
-    """`chance` is of exactly so many steps, or of at most so many, from 1 up. `at_once` is that of none."""
+def time_formula(relation: Relation, x: Number, at_once: Scalar, chance: Callable[[Expr, bool], Scalar]) -> Expr:
+    """Return the chance that a number of steps is in this relation to a symbolic x.
+
+    `chance(t, cumulative)` is that of at most t steps, or else of exactly t, for t ≥ 1. `at_once` is that of none.
+    """
     steps = sympy.Dummy("t", integer=True, positive=True)
 
     def formula(k: Expr, cumulative: bool) -> Expr:
@@ -118,46 +132,56 @@ def summed_from_one(term: Scalar, index: Expr, last: Expr) -> Expr:
 
 
 def _root_near_zero(c0: Expr, c1: Expr, c2: Expr) -> Expr:
-    """Of c0 + c1·y + c2·y², where c1 is negative. In this form it also holds where c2 is 0."""
+    """Return the root of c0 + c1·y + c2·y² that is 0 where c0 is, for c1 < 0. This form also holds where c2 is 0."""
     if c2 == 0:
         return tidy(-c0 / c1)
     return tidy(2 * c0) / (tidy(-c1) + sympy.sqrt(1 - tidy(1 - c1**2 + 4 * c0 * c2)))
 
 
 def _quadratic(coefficients: list[Expr], what: str) -> list[Expr]:
+    """Return the coefficients padded to three, or raise `NoClosedForm` for `what` if there are more."""
     if len(coefficients) > 3:
         raise NoClosedForm(f"{what}, a root of an equation of degree {len(coefficients) - 1},", "its chances are exact")
     return [*coefficients, *[sympy.S.Zero] * (3 - len(coefficients))]
 
 
-def chance_to_climb(bottom: Polynomial, top: Polynomial) -> Expr:
-    """That of one unit, for a drift away from the wall. It is the least root of the numerator of 1 − G(1/y)."""
-    mirrored, unit = together([reverse(top - bottom), polynomial([1, -1])])
-    scaled = (c / bottom[top.degree() - 1] for c in (mirrored // unit).coeffs())  # so the first is the chance of a rise
+def chance_to_climb(denominator: Polynomial, numerator: Polynomial) -> Expr:
+    """Return the chance that a skip-free walk which drifts down ever rises by one unit.
+
+    It is the least positive root of 1 − G(1/y), for the step's generating function G = numerator/denominator.
+    """
+    mirrored, unit = together([reverse(numerator - denominator), polynomial([1, -1])])
+    scaled = (
+        c / denominator[numerator.degree() - 1] for c in (mirrored // unit).coeffs()
+    )  # so the first is the chance of a rise
     c0, c1, c2 = _quadratic(list(map(expression, scaled)), "the chance that this walk ends")
     if c2 == 0:
         return tidy(-c0 / c1)
     return tidy(2 * c0) / (tidy(-c1) + sympy.sqrt(tidy(c1**2 - 4 * c0 * c2)))
 
 
-def time_to_climb(bottom: Polynomial, top: Polynomial, x: Number) -> Expr:
-    """The generating function of the time for one unit: the root y of x·G(1/y) = 1 that is 0 at x = 0."""
+def time_to_climb(denominator: Polynomial, numerator: Polynomial, x: Number) -> Expr:
+    """Return the generating function, at x, of the time in which a skip-free walk rises by one unit.
+
+    It is the root y of x·G(1/y) = 1 that is 0 at x = 0, for the step's G = numerator/denominator.
+    """
     if not expression(x).free_symbols and abs(expression(x)) > 1:
         raise SymdiceError("the generating function may not converge at this point; ask for it in a symbol")
-    degree, scale = top.degree(), bottom[top.degree() - 1]
+    degree, scale = numerator.degree(), denominator[numerator.degree() - 1]
     coefficients = [
-        expression(x) * expression(top[k] / scale) - expression(bottom[k] / scale) for k in range(degree, -1, -1)
+        expression(x) * expression(numerator[k] / scale) - expression(denominator[k] / scale)
+        for k in range(degree, -1, -1)
     ]
     return _root_near_zero(*_quadratic(coefficients, "the generating function of this walk's time"))
 
 
-def with_outer_roots(whole: Polynomial) -> Polynomial:
-    """The factor whose roots lie outside the unit circle. None may lie on it but 1."""
-    if not field_of([whole]).rational:
+def with_outer_roots(characteristic: Polynomial) -> Polynomial:
+    """Return the factor of a polynomial over ℚ that has its roots outside the unit circle. Only 1 may lie on it."""
+    if not field_of([characteristic]).rational:
         raise NoClosedForm("the end of a walk with irrational weights", "round them to decimals")
-    require("the roots of this equation", capped(whole.degree()) ** 2 * 10 * CALL, advice=_FAR_WALL)
+    require("the roots of this equation", capped(characteristic.degree()) ** 2 * 10 * CALL, advice=_FAR_BARRIER)
     result, degree = polynomial([ONE]), 1
-    for factor, times in whole.factor()[1]:
+    for factor, times in characteristic.factor()[1]:
         if factor(1):
             part, own = _outer_part(factor, _HIGHEST_DEGREE // degree)
             (result, part), degree = together([result, part]), degree * own
@@ -166,16 +190,19 @@ def with_outer_roots(whole: Polynomial) -> Polynomial:
 
 
 def _outer_part(factor: Polynomial, most: int) -> tuple[Polynomial, int]:
-    """That of an irreducible polynomial, and the degree of the number that it is written in."""
+    """Return the factor of an irreducible polynomial that has its roots outside the unit circle, and a degree.
+
+    The degree is that of the algebraic number in which the factor is written. Above `most`, the factor is refused.
+    """
     scale = math.lcm(*(int(expression(c).q) for c in factor.coeffs()))
-    whole = [int(expression(c) * scale) for c in factor.coeffs()]
-    own, mirrored = ([c * (1 if each[0] > 0 else -1) for c in each] for each in (whole, whole[::-1]))
-    found = smaller_part(min(own, mirrored), most, _FAR_WALL)  # so a walk and its mirror image share one number
+    integers = [int(expression(c) * scale) for c in factor.coeffs()]
+    own, mirrored = ([c * (1 if each[0] > 0 else -1) for c in each] for each in (integers, integers[::-1]))
+    found = smaller_part(min(own, mirrored), most, _FAR_BARRIER)  # so a walk and its mirror image share one number
     is_mirrored = mirrored < own
     if found is None:
         raise SymdiceError(
             f"the end of this walk needs algebraic numbers of degree above {_HIGHEST_DEGREE}, which are too long to "
-            f"write. {_FAR_WALL}"
+            f"write. {_FAR_BARRIER}"
         )
     if isinstance(found, bool):
         return (factor if found != is_mirrored else polynomial([ONE])), 1

@@ -1,14 +1,13 @@
-"""A walk between two walls, where the start or a wall is a letter.
+"""The gambler's ruin problem: a walk between two barriers, where the start or a barrier is a symbol.
 
-The mean h(y) of something about the ending, from the place y, is the mean of h one step later. That is a recurrence
-with constant coefficients, whose solution is fixed by its values beyond the walls. The means of C(T, j) obey the same,
-with the one before as a further term. Where the drift is 0, or the longest step has chance 0, the recurrence has other
-roots and is solved apart (Feller, volume 1, chapter XIV).
+The mean h(y) of a payoff at the ending, from the position y, is the mean of h one step later. That is a recurrence with
+constant coefficients, whose solution is fixed by its values beyond the barriers. For the duration T, the mean of C(T,
+j) obeys the same recurrence, with that of C(T, j − 1) as a further term. Where the drift is 0, or the longest step has
+chance 0, the recurrence has other roots and is solved apart (Feller, volume 1, chapter XIV).
 """
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING
 
 import sympy
 from sympy import Expr
@@ -24,53 +23,53 @@ from symdice.boundary import scalar
 from symdice.budget import require
 from symdice.chains.stopping_times import from_binomial_moments
 from symdice.costs import TERM, capped
-from symdice.engine import Change, GeneratingFunction, Law, UnreducedProbability, WeightTable, moments, once, outcomes
+from symdice.engine import Change, GeneratingFunction, Law, UnreducedProbability, WeightTable, moments, once
 from symdice.errors import NoClosedForm, SymdiceError
-from symdice.lazy import on_first_use
 from symdice.symbolic.coefficients.partial_sums import holds
 from symdice.symbolic.expressions.elementary import expression, flat
 from symdice.symbolic.expressions.from_sympy import tidy
-from symdice.walks.barriers import Course, OfCourse
-from symdice.walks.formulas import factored, presented
+from symdice.typing import Face
+from symdice.walks.barriers import Position, WalkLaw, WalkSpec
+from symdice.walks.formulas import factored, presented, vanishing
 from symdice.walks.simple_walk import SingleSteps, single_steps
 
-if TYPE_CHECKING:
-    from symdice.walks import formulas
-else:
-    formulas = on_first_use("symdice.walks.formulas")
-
-
-Operand = outcomes.Operand
-Chances = Mapping[int, Scalar]
-Ending = Callable[[Expr], Operand]  # the value of ending at a place
+Chances = Mapping[int, Scalar]  # of each step
+Cases = list[tuple[Expr, sympy.Basic | bool]]  # formulas with their conditions, as in a Piecewise
+Payoff = Callable[[Expr], Number]  # the value of ending at a position
 
 _MOST_UNKNOWNS = 2  # the formula has a determinant of this size
 
 
-class _Solver:
-    """A sequence is a list of its first values, from the lowest place that a step can reach.
+class _BoundaryProblem:
+    """The recurrence h(y) − Σ chances[i]·h(y + i) = gain(y) between the barriers, with h given on and beyond them.
 
-    `side` is −1 if the chances and the course are the mirror image of the walk in question.
+    A step goes at most `back` down and `ahead` up, so the recurrence has the order `size`, their sum, and `row` holds
+    its coefficients. A solution is held as a list of its first values, from `lowest`, the lowest position that a step
+    can reach. `side` is −1 if `chances` and `spec` are the mirror image of the user's walk, and otherwise 1.
     """
 
-    def __init__(self, chances: Chances, course: Course, side: int) -> None:
-        self.chances, self.course, self.side = chances, course, side
+    def __init__(self, chances: Chances, spec: WalkSpec, side: int) -> None:
+        self.chances, self.spec, self.side = chances, spec, side
         self.back, self.ahead = max(-min(chances), 0), max(max(chances), 0)
-        self.size, self.lowest = self.back + self.ahead, course.low - self.back + 1
+        self.size, self.lowest = self.back + self.ahead, spec.low - self.back + 1
         require("this formula", capped(self.size) ** 2 * TERM)
         self.row = [int(i == 0) - chances.get(i, ZERO) for i in range(-self.back, self.ahead + 1)]
 
     def _continued(self, first: Sequence[Scalar], gains: Sequence[Scalar]) -> list[Scalar]:
+        """Return the `size` first values of a solution, followed by one more value for each of the gains."""
         values = list(first)
         for y, gain in enumerate(gains):
             values.append((gain - total(c * v for c, v in zip(self.row[:-1], values[y:]))) / self.row[-1])
         return values
 
-    def _at(self, values: Sequence[Scalar], power: int, place: Operand) -> Scalar:
-        """For a sequence that obeys the recurrence's characteristic polynomial to this power."""
+    def _at(self, values: Sequence[Scalar], power: int, position: Position) -> Scalar:
+        """Return the term at a position, which may be symbolic, of the sequence that starts with these values.
+
+        The characteristic polynomial of the sequence must be that of the recurrence, raised to `power`.
+        """
         *lower, lead = (polynomial(self.row) ** power).coeffs()
         recurrence = CFinite(values[: len(lower)], [-c / lead for c in reversed(lower)])
-        y = sympy.expand(place - self.lowest)
+        y = sympy.expand(position - self.lowest)
         if y.is_Integer:
             return recurrence.first(int(y) + 1)[-1]
         if self.size > 2 and not field_of(self.row).rational:
@@ -80,17 +79,17 @@ class _Solver:
         modes = recurrence.modes(0)
         if not all(roots := [_real_roots(mode.polynomial) for mode in modes]):
             return scalar(symbolic.closed_form(recurrence, y))
-        shift, letters = y.as_coeff_Add()
+        shift, exponent = y.as_coeff_Add()
         parts = []
         for mode, own in zip(modes, roots):
             for root in own:
                 rows = (total(c * root**i for i, c in enumerate(row)) for row in mode.amplitudes)
                 amplitude = total(c * scalar(y) ** j for j, c in enumerate(rows))
-                parts.append(amplitude * root ** int(shift) * scalar(expression(root) ** letters))
+                parts.append(amplitude * root ** int(shift) * scalar(expression(root) ** exponent))
         return total(parts)
 
     def _highest_order(self) -> float:
-        """That of the moments whose formulas are soon written. Each complication multiplies their length."""
+        """Return the highest order of a moment whose formula is short enough. Each complication lengthens it."""
         if self.ahead > _MOST_UNKNOWNS:
             return -1
         degree = max(factor.degree() for factor, _ in polynomial(self.row).factor()[1])
@@ -98,45 +97,53 @@ class _Solver:
         complications = (degree > 2) + (degree > 4) + (self.ahead > 1) + has_symbols
         return 2 - complications if complications else math.inf
 
-    def binomial_moments(self, ending: Ending, order: int) -> list[Scalar]:
-        """The means of C(T, j) times the value of the ending."""
+    def binomial_moments(self, payoff: Payoff, order: int) -> list[Scalar]:
+        """Return the means of C(T, j)·payoff(ending) from the start, for the duration T and j = 0, …, order.
+
+        Each is found by shooting. A particular solution has the right values at the low barrier. To it are added the
+        `free` solutions, which are 0 there, with the weights that make the values at the high barrier right.
+        """
         if self.back and self.ahead and order > self._highest_order():
             raise NoClosedForm(
                 "this answer between symbolic walls, for so long a step,",
                 "put in numbers for the start and the walls",
             )
         require("this formula", capped((self.size * (order + 1)) ** 3) * TERM)
-        length, beyond = self.size * order, [self.course.high + i for i in range(self.ahead)]
+        length, beyond = self.size * order, [self.spec.high + i for i in range(self.ahead)]
         units = [[ONE * int(i == self.back + j) for i in range(self.size)] for j in range(self.ahead)]
         free = [self._continued(unit, [ZERO] * length) for unit in units]
-        matrix = [[self._at(values, 1, place) for values in free] for place in beyond]
-        free_at_start = [self._at(values, 1, self.course.start) for values in free]
+        matrix = [[self._at(values, 1, position) for values in free] for position in beyond]
+        free_at_start = [self._at(values, 1, self.spec.start) for values in free]
         found, gains = [], [ZERO] * length
         for j in range(order + 1):
-            below = [ZERO if j else scalar(ending(self.side * (self.lowest + i))) for i in range(self.back)]
+            below = [ZERO if j else scalar(payoff(self.side * (self.lowest + i))) for i in range(self.back)]
             values = self._continued([*below, *[ZERO] * self.ahead], gains)
             missing = [
-                (ZERO if j else scalar(ending(self.side * place))) - self._at(values, j + 1, place) for place in beyond
+                (ZERO if j else scalar(payoff(self.side * position))) - self._at(values, j + 1, position)
+                for position in beyond
             ]
-            weights = _solved(matrix, missing)
+            weights = _by_cramer(matrix, missing)
             found.append(
-                self._at(values, j + 1, self.course.start) + total(w * v for w, v in zip(weights, free_at_start))
+                self._at(values, j + 1, self.spec.start) + total(w * v for w, v in zip(weights, free_at_start))
             )
             values = [v + total(w * each[y] for w, each in zip(weights, free)) for y, v in enumerate(values)]
             gains = [total(p * values[y + self.back + i] for i, p in self.chances.items()) for y in range(length)]
         return found
 
 
-def _solved(matrix: Sequence[Sequence[Scalar]], right: Sequence[Scalar]) -> list[Scalar]:
-    """Cramer's rule keeps one denominator, where the field cannot cancel irrational factors."""
+def _by_cramer(matrix: Sequence[Sequence[Scalar]], right: Sequence[Scalar]) -> list[Scalar]:
+    """Return the x with matrix·x = right.
+
+    Two unknowns go by Cramer's rule, which keeps one denominator where the field cannot cancel irrational factors.
+    """
     if len(right) != 2:
         return solve(matrix, right) if right else []
     ((a, b), (c, d)), (u, v) = matrix, right
-    return [top / (a * d - b * c) for top in (u * d - b * v, a * v - c * u)]
+    return [numerator / (a * d - b * c) for numerator in (u * d - b * v, a * v - c * u)]
 
 
 def _real_roots(factor: Polynomial) -> list[Scalar]:
-    """Of an irreducible polynomial, if it is linear, or quadratic over ℚ with real roots; otherwise none."""
+    """Return the roots of an irreducible polynomial that is linear, or quadratic over ℚ with real roots; else none."""
     if factor.degree() == 1:
         return [-factor[0] / factor[1]]
     if factor.degree() > 2 or not field_of([factor]).rational:
@@ -146,46 +153,57 @@ def _real_roots(factor: Polynomial) -> list[Scalar]:
 
 
 def _by_two_roots(recurrence: CFinite, y: Expr) -> Scalar:
+    """Return term y of a recurrence of order 2 by Binet's formula. Its two characteristic roots must differ."""
     (first, second), (linear, constant) = recurrence
     root = scalar(sympy.sqrt(factored(linear**2 + 4 * constant)))
     larger, smaller = (linear + root) / 2, (linear - root) / 2
-    shift, letters = y.as_coeff_Add()
-    a, b = (each ** int(shift) * scalar(expression(each) ** letters) for each in (larger, smaller))
+    shift, exponent = y.as_coeff_Add()
+    a, b = (each ** int(shift) * scalar(expression(each) ** exponent) for each in (larger, smaller))
     return ((second - first * smaller) * a - (second - first * larger) * b) / root
 
 
-def _shares(weights: Chances) -> Chances:
-    whole = total(weights.values())
-    return {face: weight / whole for face, weight in weights.items() if weight}
+def _normalised(weights: Chances) -> Chances:
+    """Return the chances that these weights give, without the steps of weight 0."""
+    total_weight = total(weights.values())
+    return {face: weight / total_weight for face, weight in weights.items() if weight}
 
 
-def _by_weights(
-    chances: Chances, course: Course, side: int, ask: Callable[[_Solver], list[Scalar]]
-) -> list[list[Operand]]:
-    """For each answer, its formulas with their conditions."""
-    pieces: list[list[Operand]] = [[(factored(value), True)] for value in ask(_Solver(chances, course, side))]
-    top, drift = max(chances), total(face * p for face, p in chances.items())
-    others = {face: p for face, p in chances.items() if face != top}
-    special = [(chances[top], others)] if top > 0 else []
-    if min(chances) < 0 < top:
-        if not _has_plain_places(course if side > 0 else course.mirrored()):
+def _cases_by_weights(
+    chances: Chances, spec: WalkSpec, side: int, ask: Callable[[_BoundaryProblem], list[Scalar]]
+) -> list[Cases]:
+    """Return the cases of each value that `ask` finds from the boundary problem, with the general formula last.
+
+    That formula fails where symbols in the chances make the drift 0, or the chance of an extreme step 0. Each such
+    condition gets a case of its own, from the problem with the chances that it leaves.
+    """
+    pieces: list[Cases] = [[(factored(value), True)] for value in ask(_BoundaryProblem(chances, spec, side))]
+    highest, drift = max(chances), total(face * p for face, p in chances.items())
+    others = {face: p for face, p in chances.items() if face != highest}
+    special = [(chances[highest], others)] if highest > 0 else []
+    if min(chances) < 0 < highest:
+        if not _has_plain_positions(spec if side > 0 else spec.mirrored()):
             special.append((chances[min(chances)], {face: p for face, p in chances.items() if face != min(chances)}))
-        special.append((drift, {**others, top: chances[top] - drift / top}))
+        special.append((drift, {**others, highest: chances[highest] - drift / highest}))
     for zero, weights in special:
         if symbolic.free_symbols(zero) and any(weights) and total(weights.values()):
-            condition = formulas.vanishing(zero)
-            for own, inner in zip(pieces, _by_weights(_shares(_where(condition, weights)), course, side, ask)):
+            condition = vanishing(zero)
+            for own, inner in zip(
+                pieces, _cases_by_weights(_normalised(_weights_where(condition, weights)), spec, side, ask)
+            ):
                 own[:0] = flat(sympy.Piecewise(*inner), condition)
     return pieces
 
 
-def _has_plain_places(course: Course) -> bool:
-    """If not, a root that may be 0 can have a negative exponent."""
-    return course.low == 0 and all(expression(place).is_Atom for place in course[1:])
+def _has_plain_positions(spec: WalkSpec) -> bool:
+    """Whether the low barrier is 0, and the start and the high barrier are each one symbol or number.
+
+    Otherwise a characteristic root that may be 0 can have a negative exponent.
+    """
+    return spec.low == 0 and all(expression(position).is_Atom for position in spec[1:])
 
 
-def _where(condition: sympy.Basic, weights: Chances) -> Chances:
-    """The weights as numbers, if the condition gives their letter a value at which the walk moves."""
+def _weights_where(condition: sympy.Basic, weights: Chances) -> Chances:
+    """Return the weights as numbers if the condition fixes their symbol so that the walk moves; else as they are."""
     value = {condition.lhs: condition.rhs} if isinstance(condition, sympy.Eq) and condition.lhs.is_Symbol else {}
     known = {face: expression(weight).xreplace(value) for face, weight in weights.items()}
     if all(w.is_Rational and w >= 0 for w in known.values()) and any(face * w for face, w in known.items()):
@@ -193,38 +211,52 @@ def _where(condition: sympy.Basic, weights: Chances) -> Chances:
     return weights
 
 
-def answers(course: Course, ask: Callable[[_Solver], list[Scalar]], at_once: Sequence[Operand]) -> list[Scalar]:
-    """`at_once` are the answers for a start that is not between the walls."""
-    weight_table = course.step.weight_table()
-    weights: dict[Operand, Scalar] = {face: ONE * weight for face, weight in weight_table.weights.items()}
-    side = -1 if 0 < -min(weights) < max(weights) else 1  # there is an unknown for each place beyond the high wall
-    chances = _shares({side * face: weight for face, weight in weights.items()})
-    if not (pieces := _by_weights(chances, course if side > 0 else course.mirrored(), side, ask)):
+def _solutions(
+    spec: WalkSpec, ask: Callable[[_BoundaryProblem], list[Scalar]], at_once: Sequence[Number]
+) -> list[Scalar]:
+    """Return each value that `ask` finds from the walk's boundary problem, as one formula with all its cases.
+
+    `at_once` has the values for a start that is not between the barriers. `ask` returns no values for chances with
+    which the walk cannot reach the ending in question.
+    """
+    weight_table = spec.step.weight_table()
+    weights: dict[Face, Scalar] = {face: ONE * weight for face, weight in weight_table.weights.items()}
+    side = (
+        -1 if 0 < -min(weights) < max(weights) else 1
+    )  # there is an unknown for each position beyond the high barrier
+    chances = _normalised({side * face: weight for face, weight in weights.items()})
+    if not (pieces := _cases_by_weights(chances, spec if side > 0 else spec.mirrored(), side, ask)):
         raise SymdiceError("the walk cannot reach that ending")
-    firsts = (flat(expression(value), _is_outside(course)) for value in at_once)
-    return [scalar(presented(sympy.Piecewise(*first, *own), course[1:])) for first, own in zip(firsts, pieces)]
+    firsts = (flat(expression(value), _is_outside(spec)) for value in at_once)
+    return [scalar(presented(sympy.Piecewise(*first, *own), spec[1:])) for first, own in zip(firsts, pieces)]
 
 
-def _is_outside(course: Course) -> sympy.Basic:
-    return holds(course.start, "<=", course.low) | holds(course.high, "<=", course.start)
+def _is_outside(spec: WalkSpec) -> sympy.Basic:
+    """Return the condition that the walk starts on or beyond a barrier."""
+    return holds(spec.start, "<=", spec.low) | holds(spec.high, "<=", spec.start)
 
 
-def _test(course: Course, relation: Relation, x: Operand) -> Ending:
-    """Whether an ending is in this relation to x. The walls are at least 2 apart, since the start is between them."""
+def _indicator(spec: WalkSpec, relation: Relation, x: Number) -> Payoff:
+    """Return the payoff that is 1 for an ending in this relation to x, and otherwise 0.
+
+    The start lies between the barriers, so they are at least 2 apart, which decides most comparisons with them.
+    """
     gap = sympy.Dummy(nonnegative=True, integer=True)
 
-    def passes(place: Expr) -> Operand:
+    def passes(position: Expr) -> Number:
         for side in (0, 1, -1):
-            if (rest := sympy.expand(place - x - side * (course.high - course.low))).is_number:
+            if (rest := sympy.expand(position - x - side * (spec.high - spec.low))).is_number:
                 decided = sympy.Rel(rest + side * (gap + 2), 0, relation)
                 if decided in (True, False):
                     return int(bool(decided))
-        return symbolic.indicator(holds(place, relation, x))
+        return symbolic.indicator(holds(position, relation, x))
 
     return passes
 
 
-class _Between(OfCourse):
+class _BetweenBarriers(WalkLaw):
+    """A law of a walk between symbolic barriers. It has formulas, but no table and no rational function."""
+
     def lattice(self) -> Lattice:
         return INTEGERS
 
@@ -234,93 +266,103 @@ class _Between(OfCourse):
     def function(self) -> GeneratingFunction:
         self.refuse("this question")
 
-    def bounds(self) -> tuple[Operand, Operand]:
+    def bounds(self) -> tuple[Number, Number]:
         self.refuse("the range")
 
 
-class Exit(_Between):
-    """The place at which it ends."""
+class ExitPosition(_BetweenBarriers):
+    """The position at which the walk ends. Its chance to be at or below the low barrier is that of ruin."""
 
     symbolic_outcomes = True
 
     def describe(self) -> str:
-        return f"<Die: the end of a walk between {self.course.low} and {self.course.high}>"
+        return f"<Die: the end of a walk between {self.spec.low} and {self.spec.high}>"
 
     def formula(self, relation: Relation, x: Number, piecewise: bool) -> Expr:
-        at_once, test = symbolic.indicator(holds(self.course.start, relation, x)), _test(self.course, relation, x)
-        return expression(*answers(self.course, lambda solver: solver.binomial_moments(test, 0), [at_once]))
+        at_once, test = symbolic.indicator(holds(self.spec.start, relation, x)), _indicator(self.spec, relation, x)
+        return expression(*_solutions(self.spec, lambda problem: problem.binomial_moments(test, 0), [at_once]))
 
-    def weigh(self, relation: Relation, x: Operand) -> UnreducedProbability:
+    def weigh(self, relation: Relation, x: Number) -> UnreducedProbability:
         return UnreducedProbability(scalar(self.formula(relation, x, False)), 1)
 
     @once
     def cumulants(self, order: int) -> list[Scalar]:
-        def ask(solver: _Solver) -> list[Scalar]:
-            raw = [solver.binomial_moments(lambda place: place**j, 0)[0] for j in range(1, order + 1)]  # noqa: B023
+        def ask(problem: _BoundaryProblem) -> list[Scalar]:
+            raw = [problem.binomial_moments(lambda position: position**j, 0)[0] for j in range(1, order + 1)]  # noqa: B023
             return moments.cumulants_from_moments([ONE, *raw])
 
-        return answers(self.course, ask, [self.course.start, *[0] * (order - 1)])
+        return _solutions(self.spec, ask, [self.spec.start, *[0] * (order - 1)])
 
     def pgf(self, x: Number, closed: bool) -> Number:
         power = expression(x).__pow__
         return expression(
-            *answers(self.course, lambda solver: solver.binomial_moments(power, 0), [power(self.course.start)])
+            *_solutions(self.spec, lambda problem: problem.binomial_moments(power, 0), [power(self.spec.start)])
         )
 
 
-class Stay(_Between):
-    """The number of steps; given that it ends at one of the `endings`, if there are any."""
+class ExitTime(_BetweenBarriers):
+    """The number of steps until the walk ends, given that it ends at one of the `endings` if any are named."""
 
     finite = False
 
-    def __init__(self, course: Course, again: Callable[[Change], Law], endings: Sequence[Operand]) -> None:
-        super().__init__(course, again)
+    def __init__(self, spec: WalkSpec, again: Callable[[Change], Law], endings: Sequence[Number]) -> None:
+        super().__init__(spec, again)
         self.endings = endings
 
     def describe(self) -> str:
-        return f"<Die: the duration of a walk between {self.course.low} and {self.course.high}>"
+        return f"<Die: the duration of a walk between {self.spec.low} and {self.spec.high}>"
 
-    def _is_wanted(self, place: Expr) -> Operand:
-        return sympy.Max(*(_test(self.course, "==", x)(place) for x in self.endings)) if self.endings else 1
+    def _is_wanted(self, position: Expr) -> Number:
+        """Return 1 if an ending at this position counts, and otherwise 0."""
+        return sympy.Max(*(_indicator(self.spec, "==", x)(position) for x in self.endings)) if self.endings else 1
 
     @once
     def cumulants(self, order: int) -> list[Scalar]:
-        def ask(solver: _Solver) -> list[Scalar]:
-            found = solver.binomial_moments(self._is_wanted, order)
+        def ask(problem: _BoundaryProblem) -> list[Scalar]:
+            found = problem.binomial_moments(self._is_wanted, order)
             return from_binomial_moments(found) if found[0] else []  # these weights cannot reach the ending
 
-        return answers(self.course, ask, [0] * order)
+        return _solutions(self.spec, ask, [0] * order)
 
     def pgf(self, x: Number, closed: bool) -> Number:
+        """Return the mean of xᵀ for the duration T, from the boundary problem with every chance multiplied by x."""
         if x == 1:
             return sympy.S.One
-        if (steps := single_steps(self.course.step)) and steps.unit == 1:
+        if (steps := single_steps(self.spec.step)) and steps.unit == 1:
             return self._pgf_of_single_steps(steps, expression(x))
 
-        def ask(solver: _Solver) -> list[Scalar]:
-            marked = _Solver({face: p * scalar(x) for face, p in solver.chances.items()}, solver.course, solver.side)
-            [reaching], [value] = (each.binomial_moments(self._is_wanted, 0) for each in (solver, marked))
+        def ask(problem: _BoundaryProblem) -> list[Scalar]:
+            marked = _BoundaryProblem(
+                {face: p * scalar(x) for face, p in problem.chances.items()}, problem.spec, problem.side
+            )
+            [reaching], [value] = (each.binomial_moments(self._is_wanted, 0) for each in (problem, marked))
             return [value / reaching] if reaching else []
 
-        (at_once, outside), *others = expression(*answers(self.course, ask, [1])).args
+        (at_once, outside), *others = expression(*_solutions(self.spec, ask, [1])).args
         return sympy.Piecewise((at_once, outside), *((end, sympy.Eq(x, end)) for end in (0, 1)), *others)
 
     def _pgf_of_single_steps(self, steps: SingleSteps, x: Expr) -> Expr:
-        """Feller's formula, in roots that need no division by a chance."""
-        _, start, low, high = self.course
+        """Return the mean of xᵀ for steps of −1, 0 and 1 (Feller, volume 1, XIV.4).
+
+        The two characteristic roots are scaled so that nothing is divided by a chance. A double root has its own case.
+        """
+        _, start, low, high = self.spec
         up, down, width = expression(steps.up), expression(steps.down), high - low
         moving = 1 - expression(1 - steps.up - steps.down) * x
         square = moving**2 - tidy(4 * up * down) * x**2
         larger, smaller = moving + sympy.sqrt(square), moving - sympy.sqrt(square)
         apart = double = sympy.S.Zero
-        for wall, chance, near, far in ((low, down, start - low, high - start), (high, up, high - start, start - low)):
-            straight = self._is_wanted(expression(wall)) * sympy.Mul(2 * x, chance) ** near
+        for barrier, chance, near, far in (
+            (low, down, start - low, high - start),
+            (high, up, high - start, start - low),
+        ):
+            straight = self._is_wanted(expression(barrier)) * sympy.Mul(2 * x, chance) ** near
             apart += straight * (larger**far - smaller**far)
             double += straight * far / moving**near
         cases = [(double / width, sympy.Eq(square, 0)), (apart / (larger**width - smaller**width), sympy.true)]
         reaching = sympy.S.One
         if self.endings:
-            [found] = answers(self.course, lambda solver: solver.binomial_moments(self._is_wanted, 0), [1])
+            [found] = _solutions(self.spec, lambda problem: problem.binomial_moments(self._is_wanted, 0), [1])
             reaching = expression(found)
         inside = ((value / reaching, condition) for value, condition in cases)
-        return presented(sympy.Piecewise((1, _is_outside(self.course)), *inside), ())
+        return presented(sympy.Piecewise((1, _is_outside(self.spec)), *inside), ())

@@ -1,7 +1,7 @@
-"""The time of a walk whose step is one unit up, one down or none, at any size (Feller, volume 1, chapters III and XIV).
+"""Far chances of the duration of a simple walk, whose step is one unit up, one down or none.
 
-With one wall, the paths that have touched it and come back are reflections of those that end beyond its mirror image.
-Between two, the matrix of the walk has sines as eigenvectors.
+Between two barriers the transition matrix has sines as eigenvectors, so the chance of each duration is a sum of powers
+of its eigenvalues (Feller, volume 1, XIV.5). With one barrier, `first_passage` uses reflection.
 """
 
 from collections.abc import Callable, Hashable
@@ -15,21 +15,23 @@ from symdice.algebra.scalars import Rational
 from symdice.budget import require
 from symdice.costs import CALL, capped, multiplication
 from symdice.engine import Change, GeneratingFunction, Law, Rolling, UnreducedProbability, WeightTable, once, outcomes
-from symdice.walks.barriers import Course
+from symdice.walks.barriers import WalkSpec
 
 Operand = outcomes.Operand
 
-_FEW_PLACES = 40  # with no more, the generating function is as quick
+_FEW_POSITIONS = 40  # with no more, the generating function is as quick
 
 
 class SingleSteps(NamedTuple):
+    """The step of a simple walk: its length, and the chances that it goes up and that it goes down."""
+
     unit: int
     up: Operand
     down: Operand
 
 
 def single_steps(step: Law) -> SingleSteps | None:
-    """None unless the step is of this kind, and goes both ways."""
+    """Return the step as that of a simple walk, or None unless it is one that goes both ways."""
     if step.has_symbolic_size or not step.finite:
         return None
     weight_table, (least, most) = step.weight_table(), step.bounds()
@@ -41,7 +43,10 @@ def single_steps(step: Law) -> SingleSteps | None:
 
 
 def narrowed(compute: Callable[[int], Operand], bits: int) -> Operand:
-    """A ball with so many significant bits, where terms cancel. `compute` is told how many to aim at."""
+    """Return a ball with so many significant bits, from a computation whose terms may cancel.
+
+    `compute` is given the number of bits to aim at in each term, which grows until its result is narrow enough.
+    """
 
     def attempt() -> Operand:
         found = compute(balls.current_bits() // 2)
@@ -52,18 +57,24 @@ def narrowed(compute: Callable[[int], Operand], bits: int) -> Operand:
     return balls.refined(attempt, 2 * bits + 64, 20 * balls.TIE_BITS)
 
 
-def with_far_chances(exact: Law, course: Course, sides: tuple[bool, bool]) -> Law:
-    """The duration between two walls, given that it ends on one of these sides, the low one first."""
-    steps = None if exact.symbolic else single_steps(course.step)
-    if steps is None or course.high - course.low <= _FEW_PLACES * steps.unit:
+def with_far_chances(exact: Law, spec: WalkSpec, sides: tuple[bool, bool]) -> Law:
+    """Return the duration `exact` of a walk between two barriers, with quicker digits if it is a wide simple walk.
+
+    `sides` says whether the duration counts the endings at the low barrier, and those at the high one.
+    """
+    steps = None if exact.symbolic else single_steps(spec.step)
+    if steps is None or spec.high - spec.low <= _FEW_POSITIONS * steps.unit:
         return exact
-    below, above = (-(-gap // steps.unit) for gap in (course.start - course.low, course.distance))
+    below, above = (-(-gap // steps.unit) for gap in (spec.start - spec.low, spec.distance))
     exits = [(below, steps.down, steps.up), (above, steps.up, steps.down)]
-    return _Corridor(exact, below + above, tuple(way for way, is_wanted in zip(exits, sides) if is_wanted))
+    return _SimpleExitTime(exact, below + above, tuple(way for way, is_wanted in zip(exits, sides) if is_wanted))
 
 
-class _Corridor(Law):
-    """An exit is its distance, and the chances of a step towards it and away from it."""
+class _SimpleExitTime(Law):
+    """The law `exact`, with an `enclosure` from the eigenvalues of a simple walk between barriers `width` units apart.
+
+    Each of the `exits` that count is a barrier's distance, and the chances of a step towards it and away from it.
+    """
 
     def __init__(self, exact: Law, width: int, exits: tuple[tuple[int, Operand, Operand], ...]) -> None:
         self.exact, self.width, self.exits = exact, width, exits
@@ -105,7 +116,10 @@ class _Corridor(Law):
 
     @once
     def _modes(self, bits: int) -> list[tuple[Operand, Operand]]:
-        """The chance of t + 1 steps is the sum of amplitude·rootᵗ."""
+        """Return pairs (amplitude, root) of balls, such that the chance of t + 1 steps is the sum of amplitude·rootᵗ.
+
+        They have the current precision, for which `bits` stands in the cache.
+        """
         _, up, down = self.exits[0]
         mean, modes = balls.function("sqrt", up * down), []
         scales = [(far, towards * (towards / mean) ** (far - 1)) for far, towards, _ in self.exits]
@@ -114,8 +128,8 @@ class _Corridor(Law):
             waves = sum(scale * balls.function("sin_pi", turn * far) for far, scale in scales)
             root = 2 * mean * balls.function("cos_pi", turn) + (1 - up - down)
             modes.append((waves * balls.function("sin_pi", turn), root))
-        whole = sum(amplitude / (1 - root) for amplitude, root in modes)
-        return [(amplitude / whole, root) for amplitude, root in modes]
+        reaching = sum(amplitude / (1 - root) for amplitude, root in modes)
+        return [(amplitude / reaching, root) for amplitude, root in modes]
 
     def enclosure(self, relation: Relation, x: Rational, bits: int, *, opposite: bool) -> int | balls.Ball:
         t = INTEGERS.index(relation, x)

@@ -1,8 +1,9 @@
-"""A walk towards one wall, by its records (Wiener and Hopf; Feller, volume 2, chapter XVIII).
+"""The Wiener–Hopf factorisation of a walk towards one barrier (Feller, volume 2, chapter XVIII).
 
 For a step with generating function G, 1 − z·G(x) = A(x, z)·B(x, z) over its poles, where A has the roots outside the
-unit circle. Each new record then adds a height and a time with the generating function 1 − A/up, for the rising poles
-`up`. So the walk crosses the wall as one that only climbs does, and for such a one A is all of the numerator.
+unit circle. Each new record, or ladder point, then adds a height and a time with the generating function 1 − A/up,
+where `up` is the denominator of the rising part of G. So the walk crosses the barrier as one that only climbs does, and
+for such a one A is all of the numerator.
 """
 
 import math
@@ -19,9 +20,10 @@ from symdice.boundary import scalar, sign
 from symdice.budget import require
 from symdice.caching import cached
 from symdice.costs import CALL, capped
-from symdice.engine import Law, moments, outcomes
+from symdice.engine import Law, moments
 from symdice.errors import NoClosedForm
 from symdice.lazy import on_first_use
+from symdice.walks.barriers import Position
 
 if TYPE_CHECKING:
     from symdice.walks import formulas
@@ -29,22 +31,21 @@ else:
     formulas = on_first_use("symdice.walks.formulas")
 
 
-Operand = outcomes.Operand
+def coefficient(series: PowerSeries, index: Position) -> Scalar:
+    """Return the coefficient at an index that is not negative, in closed form if the index is a formula."""
+    if isinstance(index, int):
+        return series[index]
+    return scalar(symbolic.closed_form(series.reduced().recurrence(), index))
 
 
-def coefficient(series: PowerSeries, place: Operand) -> Scalar:
-    """That at a place which is not negative, and may be a formula."""
-    if isinstance(place, int):
-        return series[place]
-    return scalar(symbolic.closed_form(series.reduced().recurrence(), place))
-
-
-def quotient(top: Polynomial, bottom: Polynomial) -> PowerSeries:
-    top, bottom, scale = together([top, bottom, polynomial([bottom[0]])])
-    return PowerSeries(top // scale, bottom // scale)
+def series_quotient(numerator: Polynomial, denominator: Polynomial) -> PowerSeries:
+    """Return the power series of a quotient, whose denominator must not vanish at 0."""
+    numerator, denominator, scale = together([numerator, denominator, polynomial([denominator[0]])])
+    return PowerSeries(numerator // scale, denominator // scale)
 
 
 def _times(*factors: Polynomial) -> Polynomial:
+    """Return the product of polynomials that may lie over different fields."""
     first, *others = together(factors)
     for other in others:
         first *= other
@@ -52,6 +53,7 @@ def _times(*factors: Polynomial) -> Polynomial:
 
 
 def _minus(left: Polynomial, *others: Polynomial) -> Polynomial:
+    """Return the first polynomial less the others, which may lie over different fields."""
     first, *rest = together([left, *others])
     for other in rest:
         first -= other
@@ -59,7 +61,11 @@ def _minus(left: Polynomial, *others: Polynomial) -> Polynomial:
 
 
 class Ladder:
-    """It counts in `unit`s, of which every step is a multiple."""
+    """The ascending ladder process, or the records, of the walks with this step.
+
+    Heights are counted in `unit`s, the gcd of the steps, and G is `numerator`/`denominator`. The walk `climbs` if it
+    never falls, and `is_skip_free` if it never rises by more than one unit.
+    """
 
     def __init__(self, step: Law) -> None:
         self.step, found = step, step.function()
@@ -74,31 +80,35 @@ class Ladder:
             ]
         )
         least, most = function.bounds()
-        self.climbs, self.skips_none = least is not None and least >= 0, most == 1
+        self.climbs, self.is_skip_free = least is not None and least >= 0, most == 1
         [self.drift] = step.cumulants(1)
 
-    def in_units(self, distance: Operand) -> Operand:
+    def in_units(self, distance: Position) -> Position:
+        """Return the least number of units that cover a distance."""
         if isinstance(distance, int):
             return -(-distance // self.unit)
         return distance if self.unit == 1 else -symbolic.safe_floor(-distance / self.unit)
 
     @cached
     def outer(self) -> Polynomial:
-        """A at z = 1. With letters in the weights, it is for a drift towards the wall."""
-        whole = self.denominator - self.numerator
+        """The factor A at z = 1. With symbols in the weights, it holds for a drift towards the barrier."""
+        characteristic = self.denominator - self.numerator
         if self.climbs:
-            return whole
+            return characteristic
         if self.step.letters():
-            if not self.skips_none:
+            if not self.is_skip_free:
                 raise NoClosedForm("the end of a walk that can both jump the wall and move away from it")
             return polynomial([1, -1])
-        factor = formulas.with_outer_roots(whole)
+        factor = formulas.with_outer_roots(characteristic)
         return _times(factor, polynomial([1, -1])) if sign(self.drift) >= 0 else factor
 
-    def overshoot(self, distance: Operand) -> RationalFunction:
-        """The chances of ending 0, 1, 2, … units beyond the wall."""
+    def overshoot(self, distance: Position) -> RationalFunction:
+        """Return the generating function of how many units beyond a barrier, `distance` units away, the walk ends.
+
+        Its value at 1 is the chance that the walk ends at all.
+        """
         size = max(self.outer.degree(), 1)
-        records = quotient(self.up.left_shift(size - 1), self.outer)  # shifted, so that no place is negative
+        records = series_quotient(self.up.left_shift(size - 1), self.outer)  # shifted, so that no index is negative
         require("where this walk ends", capped(size) ** 2 * CALL)
         if isinstance(distance, int) and distance < 20 * size:
             records.first(distance + size)
@@ -111,17 +121,17 @@ class Ladder:
         return RationalFunction(0, *together([polynomial(beyond), self.up]))
 
     def cumulants_of_one_unit(self, chance: Scalar, order: int) -> list[Scalar]:
-        """Of the time that single steps take, given that they arrive, which has this chance.
+        """Return the cumulants of the time in which a skip-free walk rises one unit, given that it does.
 
-        Given that, a step of j has its chance times chance⁻ʲ. For the cumulant function K of such a step, that of the
-        time is the −θ with K(θ) = −s.
+        `chance` is the chance that it does. Given that, a step of j has its chance times chance⁻ʲ. For the cumulant
+        function K of such a step, that of the time is the −θ with K(θ) = −s, which is solved as a power series in s.
         """
-        sides = []
+        of_sides = []
         for side in (self.numerator, self.denominator):
             tilted = polynomial(c * chance ** (side.degree() - j) for j, c in enumerate(side.coeffs()))
             sums = power_sums(tilted, 0, order)
-            sides.append(moments.cumulants_from_moments([each / sums[0] for each in sums]))
-        drift, *higher = (a - b for a, b in zip(*sides))
+            of_sides.append(moments.cumulants_from_moments([each / sums[0] for each in sums]))
+        drift, *higher = (a - b for a, b in zip(*of_sides))
         theta = polynomial([])
         for _ in range(order):  # each round makes one more term right
             rest = ((theta**j).truncate(order + 1) for j in range(2, order + 1))
@@ -130,27 +140,30 @@ class Ladder:
         return [-theta[j] * math.factorial(j) for j in range(1, order + 1)]
 
     def _lifted(self, order: int) -> list[Polynomial]:
-        """The terms of A in powers of z − 1, by Hensel's lemma."""
-        outer, whole, top = together([self.outer, self.denominator - self.numerator, self.numerator])
-        inner = whole // outer
+        """Return the coefficients of (z − 1)⁰, …, (z − 1)^order in A, lifted from `outer` by Hensel's lemma."""
+        outer, characteristic, numerator = together([self.outer, self.denominator - self.numerator, self.numerator])
+        inner = characteristic // outer
         outers, inners = [outer], [inner]
         inverse = (outer % inner).xgcd(inner)[1] if inner.degree() else inner * 0
         for k in range(1, order + 1):
-            error = _minus(top * -int(k == 1), *(outers[i] * inners[k - i] for i in range(1, k)))
+            error = _minus(numerator * -int(k == 1), *(outers[i] * inners[k - i] for i in range(1, k)))
             inners.append(error * inverse % inner)
             outers.append((error - inners[k] * outer) // inner)
         return outers
 
-    def binomial_moments(self, distance: Operand, order: int) -> Sequence[Scalar]:
-        """The means of C(T, j) where the walk ends. They are finite unless its drift is 0."""
-        lifted, tops = self._lifted(order), [polynomial([ONE])]
-        for k in range(1, order + 1):  # 1/A is the sum of tops[k]·(z − 1)ᵏ/outer^(k + 1)
-            parts = (_times(lifted[i], tops[k - i], lifted[0] ** (i - 1)) for i in range(1, k + 1))
-            tops.append(_minus(polynomial([]), *parts))
+    def binomial_moments(self, distance: Position, order: int) -> Sequence[Scalar]:
+        """Return the means of C(T, j) for j = 0, …, order, where T is the time to rise `distance` units.
+
+        A walk that never gets there counts as 0. The drift must not be 0, or they are infinite.
+        """
+        lifted, numerators = self._lifted(order), [polynomial([ONE])]
+        for k in range(1, order + 1):  # 1/A is the sum of numerators[k]·(z − 1)ᵏ/outer^(k + 1)
+            parts = (_times(lifted[i], numerators[k - i], lifted[0] ** (i - 1)) for i in range(1, k + 1))
+            numerators.append(_minus(polynomial([]), *parts))
         ends = [a(1) / self.up(1) for a in lifted]
-        needed = tops if ends[0] else tops[:-1]
+        needed = numerators if ends[0] else numerators[:-1]
         sums = [
-            coefficient(quotient(_times(self.up, top), lifted[0] ** (k + 1)).sums, distance - 1)
-            for k, top in enumerate(needed)
+            coefficient(series_quotient(_times(self.up, numerator), lifted[0] ** (k + 1)).sums, distance - 1)
+            for k, numerator in enumerate(needed)
         ]
         return [int(j == 0) - total(s * ends[j - k] for k, s in enumerate(sums[: j + 1])) for j in range(order + 1)]
