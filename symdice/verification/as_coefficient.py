@@ -26,10 +26,10 @@ class Extraction(NamedTuple):
 def as_coefficient(node: Expr, n: Symbol) -> Extraction | None:
     """What the sum is for all large n."""
     domain, x = domain_from(node, n, 1), sympy.Dummy("x")
-    letters = prove.letters_of([node, n], domain)
+    letters = domain.variables([node, n])
     symbols = {constant_terms.LETTER.symbol: x, **{letter.symbol: symbol for symbol, letter in letters.items()}}
     with suppress(*prove.FAILURES):
-        whole = prove.whole_cell(domain, Work(True))
+        whole = domain.cell(Work(True))
         _, terms = for_large(letters[n], whole, lambda cell: Translator(cell, letters).read(node))
         is_worked_out = not (constant_terms.is_in(terms) or terms.depth or whole.work.provisos)
         if is_worked_out and len(letters) == 1 and not (value := terms.written()).has(sympy.Sum):

@@ -60,9 +60,9 @@ def in_symbols(value: Scalar, letters: dict[Symbol, Variable]) -> Scalar:
 def annihilator(formula: Expr, n: Symbol) -> Annihilator | None:
     """Its order need not be the least."""
     domain = domain_from(formula, n, 1)
-    letters = prove.letters_of([formula, n], domain)
+    letters = domain.variables([formula, n])
     for extracts in (True, False):
-        cell = prove.whole_cell(domain, Work(extracts))
+        cell = domain.cell(Work(extracts))
         try:
             start, (coefficients, step) = for_large(
                 letters[n], cell, lambda cell: annihilated(Translator(cell, letters).read(formula), letters[n], cell)
@@ -94,7 +94,7 @@ def _far(formula: Expr, letters: dict[Symbol, Variable], n: Variable, cell: Cell
 
 def _proposal(formula: Expr, n: Symbol, domain: Domain) -> list[Scalar]:
     """That of one case, such as n ≥ m; or of a lone sum's term, whose limits may depend on a remainder of n."""
-    letters, whole = prove.letters_of([formula, n], domain), prove.whole_cell(domain, Work(False))
+    letters, whole = domain.variables([formula, n]), domain.cell(Work(False))
     with suppress(Unprovable):
         for part, found in cases(whole, lambda cell: _far(formula, letters, letters[n], cell, whole)):
             if found and part.values == whole.values:
@@ -102,9 +102,9 @@ def _proposal(formula: Expr, n: Symbol, domain: Domain) -> list[Scalar]:
     factor, loop = formula.as_independent(sympy.Sum, as_Add=False)
     if not isinstance(loop, sympy.Sum) or loop.limits[1:]:
         return []
-    cell = prove.whole_cell(domain, Work(False))
+    cell = domain.cell(Work(False))
     k = cell.work.index()
-    letters = {**prove.letters_of([formula, n], domain), loop.variables[0]: k}
+    letters = {**domain.variables([formula, n]), loop.variables[0]: k}
 
     def term(part: Cell) -> NormalForm:
         return Translator(part, letters).read(factor * loop.function).normal(part)

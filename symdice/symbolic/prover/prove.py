@@ -1,12 +1,11 @@
 """From a claim and its domain to a proof, within a bounded amount of work."""
 
-from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
 import sympy
-from sympy import Basic, Expr, Symbol
+from sympy import Basic, Expr
 
 from symdice.algebra.scalars import is_rational
 from symdice.budget import current_limits, limits
@@ -17,8 +16,7 @@ from symdice.symbolic.prover.proof_text import Proof
 from symdice.symbolic.prover.translate import Meaningless, Translator
 from symdice.symbolic.regions.case_splits import Cell, Work
 from symdice.symbolic.regions.domains import ORDERS, Case, Domain, Span
-from symdice.symbolic.regions.index_polynomials import Unprovable, Variable
-from symdice.symbolic.regions.polyhedra import Bound, Region
+from symdice.symbolic.regions.index_polynomials import Unprovable
 
 FAILURES = (Unprovable, Meaningless, SymdiceError, ZeroDivisionError, RecursionError)
 _SHARE = 1 / 30  # of the limit on seconds
@@ -36,23 +34,8 @@ class Attempt(NamedTuple):
 
     def calls_empty(self, case: Case) -> bool:
         """Whether the case lies in a part of the domain that the proof took to have none."""
-        point = {_name(name): value for name, value in case.items() if is_rational(value)}
+        point = {Span(name, False).variable.name: value for name, value in case.items() if is_rational(value)}
         return any(cell.contains({x: point[x.name] for x in cell.values if x.name in point}) for cell in self.empty)
-
-
-def _name(name: str) -> str:
-    """A letter's name, without the marks that the prover gives to letters of its own."""
-    return name.replace("#", "♯").replace("′", "'")
-
-
-def _letter(span: Span) -> Variable:
-    return Variable(_name(span.name), span.whole)
-
-
-def _bounds(span: Span) -> Iterator[Bound]:
-    for end, side in ((span.low, 1), (span.high, -1)):
-        if end:
-            yield Bound((_letter(span).form - end.value) * side, end.closed)
 
 
 def _forwards(formulas: list[Expr], domain: Domain) -> Domain | None:
@@ -66,24 +49,15 @@ def _forwards(formulas: list[Expr], domain: Domain) -> Domain | None:
     return None if narrower == domain else narrower
 
 
-def letters_of(formulas: Iterable[Basic], domain: Domain) -> dict[Symbol, Variable]:
-    return {x: _letter(domain.spans[x.name]) for formula in formulas for x in formula.free_symbols}
-
-
-def whole_cell(domain: Domain, work: Work) -> Cell:
-    region = Region((bound for span in domain.spans.values() for bound in _bounds(span)), work.meter)
-    return Cell(region, {}, work).naming(*map(_letter, domain.spans.values()))
-
-
 def follows(condition: Basic, domain: Domain) -> bool:
     """True only if the bounds on the letters are sure to imply the condition."""
     if not {symbol.name for symbol in condition.free_symbols} <= {*domain.spans}:
         return False
     if any(callable(domain.spans[symbol.name].listed) for symbol in condition.free_symbols):
         return False
-    cell = whole_cell(domain, Work(False))
+    cell = domain.cell(Work(False))
     with suppress(*FAILURES):
-        return cell.is_sure(lambda: Translator(cell, letters_of([condition], domain)).holds(condition))
+        return cell.is_sure(lambda: Translator(cell, domain.variables([condition])).holds(condition))
     return False
 
 
@@ -155,7 +129,7 @@ def _may_hold(condition: Basic, reader: Translator) -> bool:
 def _in_passes(claim: Expr, truth: Expr, relation: str, domain: Domain) -> Attempt:
     """With generating functions where they apply, and then without."""
     conditions: list[Basic] = domain.implied
-    letters = letters_of([claim, truth, *conditions], domain)
+    letters = domain.variables([claim, truth, *conditions])
 
     empty: list[Cell] = []
 
@@ -171,13 +145,13 @@ def _in_passes(claim: Expr, truth: Expr, relation: str, domain: Domain) -> Attem
         work = Work(extracts)
         empty.clear()
         with suppress(*FAILURES):
-            step = prove(sides, whole_cell(domain, work), Goal(frozenset(ORDERS[relation])))
+            step = prove(sides, domain.cell(work), Goal(frozenset(ORDERS[relation])))
             narrowed = replace(domain, conditions=(*domain.conditions, *dict.fromkeys(work.provisos)))
             proof = Proof(step, claim, truth, relation, str(narrowed), work.extracted)
             return Attempt(proof, narrowed, [], bool(work.provisos), not work.provisos, tuple(empty))
         if not work.extracted:
             break
-    names = {_letter(span): name for name, span in domain.spans.items()}
+    names = {span.variable: name for name, span in domain.spans.items()}
     suspects: list[Case] = [
         {names[letter]: value for letter, value in point.items() if letter in names} for point in work.suspects
     ]

@@ -161,7 +161,7 @@ def weighable(weights: Collection[Weight]) -> Conditions:
     def is_implied(factor: Scalar) -> bool:
         others = Add.make_args(expression(1 - factor))
         is_rest = all(x.is_Symbol and (x in alone - counts or means_chance(x)) for x in others)
-        return is_rest or expression(factor + 1) in counts or _is_never_negative(factor)
+        return is_rest or expression(factor + 1) in counts or is_never_negative(factor)
 
     if all(_sign_of(weight, is_implied) == 1 for weight in doubtful):
         return frozenset()
@@ -169,7 +169,7 @@ def weighable(weights: Collection[Weight]) -> Conditions:
     def is_sure(factor: Scalar) -> bool:
         value = expression(factor)
         known = all(x in alone or means_chance(x) for x in value.free_symbols)
-        return bool(value.is_Pow and value.base.is_positive) or (known and _is_never_negative(factor))
+        return bool(value.is_Pow and value.base.is_positive) or (known and is_never_negative(factor))
 
     return _each(*(_weight_is_not_negative(weight, is_sure) for weight in weights if free_symbols(weight)))
 
@@ -203,15 +203,6 @@ def _sign_of(weight: Weight, is_not_negative: Callable[[Scalar], bool]) -> Expr:
     for factor in (factor for factor, exponent in factors if exponent % 2):
         sign *= next((side for side in (1, -1) if is_not_negative(side * factor)), expression(factor))
     return sign
-
-
-def _is_never_negative(factor: Scalar) -> bool:
-    """By its coefficients, or because it is positive at 0 and has no root, as 1 − 3p + 3p²."""
-    if is_never_negative(factor):
-        return True
-    value = expression(factor)
-    at_zero = value.xreplace(dict.fromkeys(value.free_symbols, sympy.S.Zero)) if value.is_polynomial() else sympy.nan
-    return bool(at_zero.is_positive) and not list(zeros_of([factor]))
 
 
 def split_conditions(formula: Expr) -> tuple[Expr, Conditions]:

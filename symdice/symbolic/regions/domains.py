@@ -18,6 +18,9 @@ from symdice.errors import SymdiceError
 from symdice.symbolic.expressions.assumptions import is_plain, means_chance, means_integer
 from symdice.symbolic.expressions.constants import floor_of
 from symdice.symbolic.expressions.elementary import expression
+from symdice.symbolic.regions.case_splits import Cell, Work
+from symdice.symbolic.regions.index_polynomials import Variable
+from symdice.symbolic.regions.polyhedra import Bound, Region
 
 Case: TypeAlias = dict[str, Outcome]
 
@@ -86,6 +89,11 @@ class Span:
             return self
         return replace(self, low=end) if side > 0 else replace(self, high=end)
 
+    @property
+    def variable(self) -> Variable:
+        """The symbol as a cell knows it. Its name lacks the marks that cells give to variables of their own."""
+        return Variable(self.name.replace("#", "♯").replace("′", "'"), self.whole)
+
     def values(self, case: Case) -> list[Outcome]:
         if not callable(self.listed):
             return list(self.listed or ())
@@ -138,6 +146,20 @@ class Domain:
         """The conditions, with those that the assumptions amount to."""
         facts = (_FACTS[span.fact](Symbol(span.name)) for span in self.spans.values() if span.fact)
         return [*self.conditions, *(fact for fact in facts if fact is not None)]
+
+    def variables(self, formulas: Iterable[Basic]) -> dict[Symbol, Variable]:
+        """The variable that stands for each free symbol of the formulas in `cell`."""
+        return {x: self.spans[x.name].variable for formula in formulas for x in formula.free_symbols}
+
+    def cell(self, work: Work) -> Cell:
+        """The box between the ends of the spans. It contains the domain, since it ignores lists and conditions."""
+        bounds = [
+            Bound((span.variable.form - end.value) * side, end.closed)
+            for span in self.spans.values()
+            for end, side in ((span.low, 1), (span.high, -1))
+            if end
+        ]
+        return Cell(Region(bounds, work.meter), {}, work).naming(*(span.variable for span in self.spans.values()))
 
     def with_spans(self, spans: Iterable[Span]) -> "Domain":
         return replace(self, spans={**self.spans, **{span.name: span for span in spans}})

@@ -25,7 +25,7 @@ from symdice.symbolic.regions.polyhedra import Bound
 
 Signs: TypeAlias = frozenset[int]
 
-ANY, POSITIVE, NOT_NEGATIVE = frozenset({-1, 0, 1}), frozenset({1}), frozenset({0, 1})
+ANY, POSITIVE, NOT_NEGATIVE, NOT_ZERO = frozenset({-1, 0, 1}), frozenset({1}), frozenset({0, 1}), frozenset({-1, 1})
 
 
 def _factoring(value: Scalar) -> float:
@@ -133,7 +133,7 @@ def _of_factor(factor: Scalar, cell: Cell) -> Signs:
             return frozenset([cell.sign(form)])
         if len(form.letters) == 1:
             return _by_roots(form, min(form.letters), cell)
-    return _by_coefficients(factor, cell)
+    return by_coefficients(factor, cell)
 
 
 def _by_roots(form: IndexPolynomial, letter: Variable, cell: Cell) -> Signs:
@@ -186,7 +186,7 @@ def _distances(factor: Scalar, cell: Cell) -> Iterator[tuple[Variable, Scalar, G
             )
 
 
-def _by_coefficients(factor: Scalar, cell: Cell) -> Signs:
+def by_coefficients(factor: Scalar, cell: Cell) -> Signs:
     known: dict[Generator, bool] = {}  # those that are not negative, and whether they may be 0
 
     def free_of_power(generator: Generator) -> Scalar | None:

@@ -1,7 +1,7 @@
 """Leaving out the cases of a formula that cannot occur, and the conditions that go without saying.
 
-A condition a − b ≤ c is an edge of length c, and such conditions can hold together unless a circle is negative (Pratt,
-"Two easy theories whose combination is hard", 1977). Any other condition is taken to be possible.
+A condition is searched one disjunct at a time, and the linear inequalities on each path go to the test of emptiness in
+`polyhedra`. Any other comparison is taken to be possible.
 """
 
 from collections.abc import Sequence
@@ -10,60 +10,58 @@ from functools import lru_cache
 import sympy
 from sympy import And, Basic, Expr, Or, Piecewise
 
+from symdice.algebra.scalars import exact
+from symdice.budget import Meter
 from symdice.symbolic.expressions.assumptions import means_integer
+from symdice.symbolic.regions.index_polynomials import IndexPolynomial, Variable
+from symdice.symbolic.regions.polyhedra import Bound, Region
 
 _MOST_SHORTENED = 8  # comparisons
 
-Length = tuple[Expr, int]  # the second part is negative for a strict inequality
-Edge = tuple[Expr, Expr, Length]
+
+@lru_cache(maxsize=1000)
+def _bound(smaller: Expr, greater: Expr, is_strict: bool) -> tuple[Bound, ...]:
+    """An inequality as one bound if it is linear, and otherwise as none.
+
+    Every variable is real, so that n ≤ ½ stays as it is. Only a strict inequality among integers is tightened.
+    """
+    terms = (greater - smaller).as_coefficients_dict()
+    constant = terms.pop(1, sympy.S.Zero)
+    if not all(x.is_Symbol for x in terms) or not all(c.is_Rational for c in (constant, *terms.values())):
+        return ()
+    form = IndexPolynomial({(Variable(sympy.srepr(x), False),): exact(c) for x, c in terms.items()}) + exact(constant)
+    if is_strict and form.denominator == 1 and all(map(means_integer, terms)):
+        return (Bound(form - 1),)
+    return (Bound(form, not is_strict),)
 
 
 @lru_cache(maxsize=1000)
-def _edge(smaller: Expr, greater: Expr, is_strict: bool) -> tuple[Edge, ...]:
-    constant, rest = (greater - smaller).as_coeff_Add()
-    terms = {c: term for term, c in rest.as_coefficients_dict().items()} if rest != 0 else {}
-    a, b = terms.get(-1, sympy.S.Zero), terms.get(1, sympy.S.Zero)
-    if rest != b - a or not constant.is_Rational or not all(term.is_Symbol for term in terms.values()):
-        return ()
-    if is_strict and constant.is_Integer and all(map(means_integer, terms.values())):
-        return ((a, b, (constant - 1, 0)),)
-    return ((a, b, (constant, -is_strict)),)
+def _is_feasible(bounds: tuple[Bound, ...]) -> bool:
+    return not Region(bounds, Meter("these conditions")).is_empty
 
 
-def _agree(edges: Sequence[Edge]) -> bool:
-    points = {point for a, b, _ in edges for point in (a, b)}
-    shortest: dict[Expr, Length] = dict.fromkeys(points, (sympy.S.Zero, 0))
-    for _ in range(len(points) + 1):  # Bellman and Ford
-        before = dict(shortest)
-        for a, b, (length, strictness) in edges:
-            shortest[b] = min(shortest[b], (shortest[a][0] + length, shortest[a][1] + strictness))
-        if shortest == before:
-            return True
-    return False
-
-
-def _possible(claims: Sequence[tuple[Basic, bool]], edges: tuple[Edge, ...] = ()) -> bool:
+def _possible(claims: Sequence[tuple[Basic, bool]], bounds: tuple[Bound, ...] = ()) -> bool:
     """Whether each condition might have the truth value beside it."""
     if not claims:
         return True
     (condition, truth), *rest = claims
     if condition in (sympy.true, sympy.false):
-        return bool(condition) == truth and _possible(rest, edges)
+        return bool(condition) == truth and _possible(rest, bounds)
     if isinstance(condition, (And, Or)):
         parts = [(part, truth) for part in condition.args]
         if isinstance(condition, And) == truth:
-            return _possible([*parts, *rest], edges)
-        return any(_possible([part, *rest], edges) for part in parts)
+            return _possible([*parts, *rest], bounds)
+        return any(_possible([part, *rest], bounds) for part in parts)
     if not condition.is_Relational:
-        return _possible(rest, edges)
+        return _possible(rest, bounds)
     (a, b), relation = condition.args, (condition if truth else condition.negated).rel_op
     if relation == "==":
-        options = [_edge(a, b, False) + _edge(b, a, False)]
+        options = [_bound(a, b, False) + _bound(b, a, False)]
     elif relation == "!=":
-        options = [_edge(a, b, True), _edge(b, a, True)]
+        options = [_bound(a, b, True), _bound(b, a, True)]
     else:
-        options = [_edge(*((a, b) if "<" in relation else (b, a)), "=" not in relation)]
-    return any(_agree(edges + more) and _possible(rest, edges + more) for more in options)
+        options = [_bound(*((a, b) if "<" in relation else (b, a)), "=" not in relation)]
+    return any((not more or _is_feasible(bounds + more)) and _possible(rest, bounds + more) for more in options)
 
 
 def _shortened(condition: Basic, known: list[tuple[Basic, bool]]) -> Basic:

@@ -39,7 +39,7 @@ class _Rows(dict[Direction, Slack]):
         if direction and all(letter.whole for monomial, _ in direction for letter in monomial):
             slack: Slack = (constant // scale if closed else -(-constant // scale) - 1), True
         else:
-            slack = plain(Fraction(constant, scale)), closed
+            slack = plain(constant if scale == 1 else Fraction(constant, scale)), closed
         self[direction] = min(slack, self.get(direction, slack))
 
     def add_bound(self, bound: Bound) -> None:
@@ -86,8 +86,9 @@ class Region:
 
     def _products(self, monomials: Iterable[Monomial]) -> Iterator[Bound]:
         """For a product of two letters, the products of the linear bounds that they are in."""
-        linear = [form for form, _ in self.bounds if form.is_linear]
-        for a, b in {monomial for monomial in monomials if len(monomial) == 2}:
+        pairs = {monomial for monomial in monomials if len(monomial) == 2}
+        linear = [form for form, _ in self.bounds if form.is_linear] if pairs else []
+        for a, b in pairs:
             for first in (form for form in linear if a in form.letters):
                 for second in (form for form in linear if b in form.letters):
                     if min(len(first.letters), len(second.letters)) == 1:
@@ -99,8 +100,9 @@ class Region:
             rows, target = _Rows(self._rows), Variable("", varying.is_whole)
             for bound in self._products([*varying.terms, *(monomial for row in rows for monomial, _ in row)]):
                 rows.add_bound(bound)
-            rows.add_bound(Bound(varying - target.form))
-            rows.add_bound(Bound(target.form - varying))
+            scale = varying.denominator
+            for side in (scale, -scale):  # the target equals the form
+                rows.add({(target,): -side, **{m: int(c * side) for m, c in varying.terms.items()}}, 0, True)
             while others := sorted({monomial for row in rows for monomial, _ in row} - {(target,)}):
                 self.meter.charge(len(rows) * 15 * CALL)
                 rows = rows.without(max(others, key=len))
