@@ -5,7 +5,18 @@ from typing import TypeAlias
 
 from flint import fmpq
 
-from symdice.algebra.field import ONE, Element, Generator, Multivariate, Scalar, field_of, field_with, product, total
+from symdice.algebra.field import (
+    ONE,
+    ZERO,
+    Element,
+    Generator,
+    Multivariate,
+    Scalar,
+    field_of,
+    field_with,
+    product,
+    total,
+)
 from symdice.budget import require
 from symdice.costs import CALL, capped
 
@@ -78,6 +89,14 @@ def grouped(value: Scalar, test: Test) -> dict[Powers, Scalar]:
     return {
         key: value.field.fraction(top, value.denominator) for key, top in _grouped(value, value.numerator, test).items()
     }
+
+
+def by_powers(value: Scalar, generator: Generator) -> list[Scalar]:
+    """The coefficients of a polynomial in one generator, the constant first."""
+    groups = grouped(value, generator.__eq__)
+    terms = {powers[0][1] if powers else 0: c for powers, c in groups.items()}
+    require("this polynomial", 0, capped(max(terms)) * 100)
+    return [terms.get(k, ZERO) for k in range(max(terms) + 1)]
 
 
 def of_powers(powers: Powers) -> Scalar:

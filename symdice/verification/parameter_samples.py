@@ -9,9 +9,9 @@ import sympy
 from sympy import Expr, Symbol
 
 from symdice.algebra import elements
+from symdice.algebra.elements import by_powers
 from symdice.algebra.scalars import Rational, exact
 from symdice.errors import SymdiceError
-from symdice.symbolic.asymptotics.leading_constants import by_powers
 from symdice.symbolic.expressions.constants import floor_of
 from symdice.symbolic.expressions.elementary import expression
 from symdice.symbolic.expressions.from_sympy import element

@@ -10,15 +10,15 @@ import sympy
 from sympy import Expr
 
 from symdice.algebra import elements
+from symdice.algebra.elements import by_powers
 from symdice.algebra.field import ONE, ZERO, Scalar, product, total
 from symdice.symbolic.asymptotics import laplace
 from symdice.symbolic.asymptotics.gamma_terms import Summand
-from symdice.symbolic.asymptotics.growth import Path, generator_of
+from symdice.symbolic.asymptotics.growth import Path
 from symdice.symbolic.asymptotics.harmonic_sums import Limits
-from symdice.symbolic.asymptotics.leading_constants import by_powers
 from symdice.symbolic.asymptotics.truncated_series import Expansion
 from symdice.symbolic.expressions.elementary import expression
-from symdice.symbolic.expressions.from_sympy import element
+from symdice.symbolic.expressions.from_sympy import element, generator_of
 
 
 def _step(summand: Summand) -> Scalar:

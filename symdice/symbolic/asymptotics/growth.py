@@ -7,17 +7,14 @@ import sympy
 from sympy import Expr, Symbol
 
 from symdice.algebra import elements
+from symdice.algebra.elements import by_powers
 from symdice.algebra.field import ZERO, Element, Generator, Scalar
 from symdice.arguments import brief
-from symdice.symbolic.asymptotics.leading_constants import NoExpansion, Periodic, by_powers
+from symdice.symbolic.asymptotics.leading_constants import NoExpansion, Periodic
 from symdice.symbolic.asymptotics.truncated_series import LINEAR, Expansion, SeriesArithmetic, scale_of
 from symdice.symbolic.expressions.assumptions import Opaque
 from symdice.symbolic.expressions.elementary import expression
-from symdice.symbolic.expressions.from_sympy import element
-
-
-def generator_of(symbol: Symbol) -> Generator:
-    return elements.generators(element(symbol))[0]
+from symdice.symbolic.expressions.from_sympy import element, generator_of
 
 
 class Path(ABC):

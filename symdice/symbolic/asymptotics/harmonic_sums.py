@@ -10,14 +10,15 @@ import sympy
 from sympy import Expr, Symbol
 
 from symdice.algebra import elements
+from symdice.algebra.elements import by_powers
 from symdice.algebra.field import ZERO, Scalar, total
 from symdice.costs import TERM, capped
-from symdice.symbolic.asymptotics.growth import Path, generator_of
+from symdice.symbolic.asymptotics.growth import Path
 from symdice.symbolic.asymptotics.laplace import value_at
-from symdice.symbolic.asymptotics.leading_constants import NoExpansion, by_powers
+from symdice.symbolic.asymptotics.leading_constants import NoExpansion
 from symdice.symbolic.asymptotics.stirling_series import bernoulli
 from symdice.symbolic.expressions.elementary import expression
-from symdice.symbolic.expressions.from_sympy import element, tidy
+from symdice.symbolic.expressions.from_sympy import element, generator_of, tidy
 
 Limits = tuple[Symbol, Expr, Expr]
 

@@ -12,10 +12,11 @@ from typing import TypeAlias
 import sympy
 
 from symdice.algebra import balls, elements
+from symdice.algebra.elements import by_powers
 from symdice.algebra.field import ONE, ZERO, Element, Generator, Scalar, Weight, bits_of, quotient, total
 from symdice.budget import Meter, require
 from symdice.costs import CALL, capped
-from symdice.symbolic.asymptotics.leading_constants import Constants, by_powers
+from symdice.symbolic.asymptotics.leading_constants import Constants
 from symdice.symbolic.asymptotics.truncated_series import Expansion
 from symdice.symbolic.expressions.elementary import expression
 from symdice.symbolic.expressions.from_sympy import element

@@ -12,17 +12,18 @@ import sympy
 from sympy import Expr
 
 from symdice.algebra import elements
+from symdice.algebra.elements import by_powers
 from symdice.algebra.field import ONE, Scalar, product, quotient
 from symdice.symbolic.asymptotics import laplace
 from symdice.symbolic.asymptotics.gamma_terms import Gamma, Summand
-from symdice.symbolic.asymptotics.growth import Path, generator_of
+from symdice.symbolic.asymptotics.growth import Path
 from symdice.symbolic.asymptotics.harmonic_sums import Limits
 from symdice.symbolic.asymptotics.laplace import Series
-from symdice.symbolic.asymptotics.leading_constants import NoExpansion, by_powers
+from symdice.symbolic.asymptotics.leading_constants import NoExpansion
 from symdice.symbolic.asymptotics.stirling_series import bernoulli
 from symdice.symbolic.asymptotics.truncated_series import Expansion
 from symdice.symbolic.expressions.elementary import expression, free_symbols
-from symdice.symbolic.expressions.from_sympy import element
+from symdice.symbolic.expressions.from_sympy import element, generator_of
 
 
 def _interval(summand: Summand, low: Expr, high: Expr) -> tuple[Scalar, Scalar | None]:

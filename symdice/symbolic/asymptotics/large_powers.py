@@ -14,11 +14,12 @@ import sympy
 from sympy import Expr
 
 from symdice.algebra import balls, elements
+from symdice.algebra.elements import by_powers
 from symdice.algebra.field import ONE, ZERO, Element, Generator, Scalar, product, quotient, total
 from symdice.symbolic.asymptotics import laplace
 from symdice.symbolic.asymptotics.growth import Path
 from symdice.symbolic.asymptotics.laplace import Series, value_at
-from symdice.symbolic.asymptotics.leading_constants import NoExpansion, Periodic, by_powers
+from symdice.symbolic.asymptotics.leading_constants import NoExpansion, Periodic
 from symdice.symbolic.asymptotics.truncated_series import Expansion
 from symdice.symbolic.expressions import constants
 from symdice.symbolic.expressions.elementary import expression

@@ -13,7 +13,7 @@ from sympy import Expr, Symbol
 
 from symdice.algebra import elements
 from symdice.algebra.elements import Powers, generators, variable
-from symdice.algebra.field import ONE, ZERO, Element, Generator, Scalar, bits_of, product, quotient, total
+from symdice.algebra.field import ONE, Element, Generator, Scalar, bits_of, product, quotient, total
 from symdice.arguments import brief
 from symdice.budget import require
 from symdice.costs import capped, multiplication
@@ -366,11 +366,3 @@ def _rationalised(value: Scalar) -> Scalar:
         inverse_top, inverse_bottom = elements.sides(part**-times)
         above, below = above * inverse_top, below * inverse_bottom
     return above / below
-
-
-def by_powers(value: Scalar, generator: Generator) -> list[Scalar]:
-    """The coefficients of a polynomial in one generator, the constant first."""
-    groups = elements.grouped(value, generator.__eq__)
-    terms = {powers[0][1] if powers else 0: c for powers, c in groups.items()}
-    require("this polynomial", 0, capped(max(terms)) * 100)
-    return [terms.get(k, ZERO) for k in range(max(terms) + 1)]

@@ -95,6 +95,10 @@ def element(value: object) -> Scalar:
         raise SymdiceError(f"{brief(root)} divides by zero") from None
 
 
+def generator_of(symbol: sympy.Symbol) -> Generator:
+    return _generator(symbol)
+
+
 def tidy(value: object) -> Expr:
     """The expression cancelled and written short, unless that is too much work."""
     with suppress(TooLarge):
