@@ -18,7 +18,7 @@ from symdice.costs import capped
 from symdice.symbolic.expressions.from_sympy import element
 from symdice.symbolic.regions import coefficient_field
 from symdice.symbolic.regions.case_splits import Cell
-from symdice.symbolic.regions.index_polynomials import IndexPolynomial, IntegerSymbol, Unprovable, Values, Variable
+from symdice.symbolic.regions.index_polynomials import IndexPolynomial, SymbolOfInteger, Unprovable, Values, Variable
 
 MOST_UNROLLED = 1000
 
@@ -277,7 +277,7 @@ def _standard(node: Expr) -> Expr:
 
     def renamed(loop: Expr) -> Expr:
         depth = len(loop.function.atoms(sympy.Sum))
-        names = {limit[0]: IntegerSymbol(f"#-{100 * depth + i + 100}") for i, limit in enumerate(loop.limits)}
+        names = {limit[0]: SymbolOfInteger(f"#-{100 * depth + i + 100}") for i, limit in enumerate(loop.limits)}
         outside, inside = loop.function.as_independent(*names, as_Add=False)
         return outside * sympy.Sum(inside, *loop.limits).xreplace(names)
 

@@ -16,8 +16,11 @@ class Unprovable(Exception):
     """No rule applies. That says nothing about the claim."""
 
 
-class IntegerSymbol(Symbol):  # type: ignore[misc]
-    """A symbol that stands for an integer. sympy is not told so, and so deduces nothing from it."""
+class SymbolOfInteger(Symbol):  # type: ignore[misc]
+    """A symbol that stands for an integer. sympy is not told so, and so deduces nothing from it.
+
+    sympy prints terms in the order of their class names, so this one must sort after `Symbol`.
+    """
 
 
 class Variable(NamedTuple):
@@ -26,11 +29,11 @@ class Variable(NamedTuple):
 
     @staticmethod
     def of(symbol: Symbol) -> "Variable":
-        return Variable(symbol.name, isinstance(symbol, IntegerSymbol))
+        return Variable(symbol.name, isinstance(symbol, SymbolOfInteger))
 
     @property
     def symbol(self) -> Symbol:
-        return (IntegerSymbol if self.whole else Symbol)(self.name)
+        return (SymbolOfInteger if self.whole else Symbol)(self.name)
 
     @property
     def form(self) -> "IndexPolynomial":

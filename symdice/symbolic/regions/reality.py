@@ -5,7 +5,7 @@ from collections.abc import Callable
 import sympy
 from sympy import Basic, Expr
 
-from symdice.symbolic.regions.index_polynomials import IntegerSymbol
+from symdice.symbolic.regions.index_polynomials import SymbolOfInteger
 
 _KEEP_REAL = (  # these are real at real arguments
     *(sympy.Add, sympy.Mul, sympy.Piecewise, sympy.Sum, sympy.Product, sympy.Mod, sympy.Min, sympy.Max),
@@ -20,7 +20,7 @@ _KEEP_REAL = (  # these are real at real arguments
 def _is_whole(node: Expr) -> bool:
     if node.is_Add or node.is_Mul:
         return all(map(_is_whole, node.args))
-    return isinstance(node, (sympy.Integer, IntegerSymbol, sympy.floor, sympy.ceiling))
+    return isinstance(node, (sympy.Integer, SymbolOfInteger, sympy.floor, sympy.ceiling))
 
 
 def is_real(node: Basic, is_not_negative: Callable[[Expr], bool]) -> bool:
