@@ -6,11 +6,11 @@ Fraction(638543, 1679616)
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from symdice.budget import limits
 from symdice.die import Die, P, d, joint, table, ways
-from symdice.errors import SymdiceError, TooLarge
+from symdice.errors import NoClosedForm, SymdiceError, TooLarge
 from symdice.icepool_hints import advice as _advice
 
 if TYPE_CHECKING:
@@ -20,11 +20,13 @@ if TYPE_CHECKING:
     from symdice.factoring import factor, factorizations, loadings, sicherman
     from symdice.nontransitive import Tournament
     from symdice.notation import parse
-    from symdice.play import best_play
+    from symdice.play import Plan, best_play
     from symdice.plotting import plot
-    from symdice.pools import Deck, Pool
-    from symdice.verification import asymptotic, derive, guess, recurrence
+    from symdice.pools import Deck, Hands, Pool, Roll
+    from symdice.verification import Recurrence, Verdict, asymptotic, derive, guess, recurrence
     from symdice.walks import Walk
+
+__version__ = "0.3.0"
 
 # These load on first use, which keeps `import symdice` quick and free of sympy.
 _HOMES = {
@@ -32,17 +34,17 @@ _HOMES = {
     "anydice": "anydice",
     "parse": "notation",
     "plot": "plotting",
-    "best_play": "play",
+    **dict.fromkeys(["Plan", "best_play"], "play"),
     "bias": "bias",
     "games": "games",
     "counting": "counting",
     **dict.fromkeys(["NEVER", "Chain", "collect", "race", "wait"], "chains"),
     "Walk": "walks",
-    **dict.fromkeys(["Deck", "Pool"], "pools"),
+    **dict.fromkeys(["Deck", "Hands", "Pool", "Roll"], "pools"),
     "nontransitive": "nontransitive",
     "Tournament": "nontransitive",
     **dict.fromkeys(["factor", "factorizations", "loadings", "sicherman"], "factoring"),
-    **dict.fromkeys(["asymptotic", "derive", "guess", "recurrence"], "verification"),
+    **dict.fromkeys(["Recurrence", "Verdict", "asymptotic", "derive", "guess", "recurrence"], "verification"),
     **dict.fromkeys(["audit", "verify"], "claims"),
 }
 
@@ -51,11 +53,17 @@ __all__ = [
     "Chain",
     "Deck",
     "Die",
+    "Hands",
+    "NoClosedForm",
     "P",
+    "Plan",
     "Pool",
+    "Recurrence",
+    "Roll",
     "SymdiceError",
     "TooLarge",
     "Tournament",
+    "Verdict",
     "Walk",
     "anydice",
     "asymptotic",
@@ -87,12 +95,14 @@ __all__ = [
 ]
 
 
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'symdice' has no attribute {name!r}{_advice('symdice', name)}")
-    module = import_module(f"symdice.{_HOMES[name]}")
-    globals()[name] = module if _HOMES[name] == name else getattr(module, name)
-    return globals()[name]
+if not TYPE_CHECKING:  # or a type checker would accept every misspelt name
+
+    def __getattr__(name):
+        if name not in _HOMES:
+            raise AttributeError(f"module 'symdice' has no attribute {name!r}{_advice('symdice', name)}")
+        module = import_module(f"symdice.{_HOMES[name]}")
+        globals()[name] = module if _HOMES[name] == name else getattr(module, name)
+        return globals()[name]
 
 
 def __dir__() -> list[str]:

@@ -10,7 +10,7 @@ from symdice.errors import NoClosedForm
 
 
 def scalar(value: Number | Weight) -> Scalar:
-    return to_flint(value) if is_weight(value) or is_rational(value) else symbolic.element(value)
+    return to_flint(value) if is_rational(value) or is_weight(value) else symbolic.element(value)
 
 
 def answer(value: Weight, *, in_letters: bool = False) -> Answer:

@@ -7,7 +7,7 @@ function through `call`, `guarded` or `results_of`.
 
 from symdice.die.core import die_of
 from symdice.die.rows import Rows, Tabular, in_given_order, shown_outcome
-from symdice.die.sweeps import Sweep, dice_by_name, is_event, sweep
+from symdice.die.sweeps import Parameter, Subjects, Sweep, dice_by_name, is_event, sweep
 from symdice.die.values import NotAnOutcome, as_test, faces_of, law_of, mapped, outcome_of, part_of
 from symdice.laws import moments, outcomes
 from symdice.laws.addition import add, repeat
@@ -38,8 +38,10 @@ __all__ = [
     "GeneratingFunction",
     "Law",
     "NotAnOutcome",
+    "Parameter",
     "Rolling",
     "Rows",
+    "Subjects",
     "Sweep",
     "Tabular",
     "Test",

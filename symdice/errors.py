@@ -10,7 +10,14 @@ class TooLarge(SymdiceError):
 
 
 class NoClosedForm(SymdiceError):
-    """A question that has an answer for each value of the letters, but no formula in them that symdice knows."""
+    """A question that has an answer for each value of the letters, but no formula in them that symdice knows.
+
+    >>> from sympy.abc import n
+    >>> from symdice import d
+    >>> (n @ d(6)).counts()
+    Traceback (most recent call last):
+    symdice.errors.NoClosedForm: symdice knows no closed form for the list of outcomes of n @ d(6); put in numbers ...
+    """
 
     def __init__(self, what: str, advice: str = "put in numbers first, with .subs") -> None:
         super().__init__(what, advice)

@@ -19,14 +19,14 @@ from symdice.arguments import brief, collection, integer_argument, one_of, plain
 from symdice.budget import require
 from symdice.costs import CALL, STEP, capped
 from symdice.die import Die, P
-from symdice.engine import outcomes
 from symdice.errors import SymdiceError
 from symdice.pools.sources import multisets
+from symdice.typing import DieLike, Face, Numeric
 
 Ties: TypeAlias = Literal["count", "replay"]
 Name: TypeAlias = Outcome
-Faces: TypeAlias = Die | Iterable[object]
-DiceSet: TypeAlias = str | Mapping[outcomes.Operand, Faces] | Iterable[Faces]
+Faces: TypeAlias = Die | Iterable[DieLike]
+DiceSet: TypeAlias = str | Mapping[Face, Faces] | Iterable[Faces]
 
 _KNOWN = {
     "efron": "0 0 4 4 4 4 / 3 3 3 3 3 3 / 2 2 2 2 6 6 / 1 1 1 5 5 5",
@@ -173,18 +173,15 @@ class Tournament(display.Report):
 
 
 def find_cycles(
-    faces: int, labels: Iterable[object], length: int = 3, ties: Ties = "count"
+    faces: int, labels: Iterable[Numeric], length: int = 3, ties: Ties = "count"
 ) -> Iterator[tuple[Die, ...]]:
     """Every circle of `length` dice with this many faces, labelled from `labels` with repeats allowed. Each comes once.
 
     >>> sum(1 for _ in find_cycles(6, range(1, 7)))
     581
     """
-    faces, length, replay = (
-        integer_argument(faces, "the number of faces", 1),
-        integer_argument(length, "length", 3),
-        _replays(ties),
-    )
+    faces = integer_argument(faces, "the number of faces", 1)
+    length, replay = integer_argument(length, "length", 3), _replays(ties)
     given = collection(labels, "labels is a collection of numbers, such as range(1, 7)")
     values = sorted({rational(label, "a label") for label in itertools.islice(given, 10**5)})
     _require_contests(len(values), faces)
@@ -211,7 +208,7 @@ def finishing_orders(dice: DiceSet) -> Die:
     Die({('B', 'A'): 2, ('A', 'B'): 2})
     """
     counts = {name: die.counts() for name, die in named_dice(dice).items()}
-    values: set[outcomes.Operand] = {value for weights in counts.values() for value in weights}
+    values: set[Face] = {value for weights in counts.values() for value in weights}
     _require_orders(len(counts), sum(map(len, counts.values())))
     orders: dict[tuple[Name, ...], Number] = {(): 1}  # of the dice that are already placed, from the lowest up
     for value in sorted(values):

@@ -1,6 +1,7 @@
 """The types of what users hand over, for annotations. Each public call still checks its arguments when it runs."""
 
 from collections.abc import Callable, Hashable, Iterable
+from fractions import Fraction
 from typing import Any, Protocol, SupportsFloat, SupportsIndex, TypeAlias
 
 from symdice.algebra.scalars import Outcome
@@ -16,7 +17,7 @@ class Expression(Protocol):
 
 
 Numeric: TypeAlias = SupportsFloat | Expression  # an int, a float, a Fraction, a Decimal, a numpy number or a formula
-Count: TypeAlias = SupportsIndex | Expression  # a number of dice, faces, cards or steps
+Count: TypeAlias = SupportsIndex | Fraction | Expression  # of dice, faces, cards or steps; a Fraction must be whole
 DieLike: TypeAlias = Hashable  # a die, or a plain value that stands for itself for certain; both can be hashed
 Face: TypeAlias = Any  # an outcome on its way to the user, who alone knows its type
 FaceTest: TypeAlias = Callable[[Face], object] | Iterable[Outcome] | Outcome  # a predicate, some outcomes, or one

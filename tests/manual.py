@@ -7,12 +7,11 @@ import typing
 from pathlib import Path
 
 import symdice
-from symdice.pools.roll import Roll
 
 DOCS = Path(__file__).parents[1] / "docs"
 MODULES = ["anydice", "counting", "nontransitive", "bias", "games", "games.yahtzee", "games.backgammon", "oracle"]
 RETURNED = "What these return"
-INTERNAL = re.compile(r"symdice\.(laws|series\.(field|scalars))")
+INTERNAL = re.compile(r"symdice\.(laws|algebra\.(field|scalars))")
 PREAMBLE = """# Reference
 
 Every public function and class, with the first paragraph of its docstring. `help(...)` has the rest, with an example.
@@ -69,7 +68,7 @@ def classes_in(annotation, module):
 
 def returned_types(known):
     """The classes that the public functions and methods give, and those that theirs give."""
-    found = [*known, Roll]  # which `ask` hands to a function
+    found = list(known)
     for value in found:  # which grows on the way
         functions = [f for _, f in methods(value)] if inspect.isclass(value) else [value]
         types = [(inspect.signature(getattr(f, "fget", f)).return_annotation, getattr(f, "fget", f)) for f in functions]

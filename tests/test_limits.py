@@ -51,7 +51,8 @@ def test_every_public_name_is_called_at_a_size_or_has_none():
         for name, value in manual.members(module) if title != "symdice.oracle" else ():  # which is slow on purpose
             missing |= {name} - called
             own = re.findall(r"\.(\w+)", " ".join(calls[0] for calls in asked(name))) if name in METHODS else []
-            for method, _ in manual.methods(value) if inspect.isclass(value) else ():
+            has_methods = inspect.isclass(value) and name != "Roll"  # a roll puts its questions to a Pool
+            for method, _ in manual.methods(value) if has_methods else ():
                 if method not in own and not any(f".{method}(" in call for call in FUNCTIONS if name == "Die"):
                     missing.add(f"{name}.{method}")
     assert missing == set(WITHOUT_SIZE)

@@ -8,12 +8,13 @@ With counts c in n throws, and weights w that add up to W, Pearson's statistic i
 import math
 from collections.abc import Collection, Iterable, Mapping, Set
 from fractions import Fraction
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from symdice.algebra.scalars import Outcome, Rational, exact, is_rational, ratio
 from symdice.arguments import brief, integer_argument, sequence
 from symdice.die import Die, d
 from symdice.errors import SymdiceError
+from symdice.typing import Count
 
 _SPELLINGS = "write Die([...]) for faces, or Die({face: weight, ...}) for weights"
 
@@ -52,7 +53,7 @@ class Sample(NamedTuple):
 
 def weights_of(die: object) -> dict[Outcome, int]:
     """The least whole weights of a die, or of the fair die with that many faces."""
-    weights = (Die(die) if isinstance(die, (Die, Iterable)) else d(die)).counts()
+    weights = (Die(die) if isinstance(die, (Die, Iterable)) else d(cast(Count, die))).counts()
     if not all(map(is_rational, weights.values())):
         raise SymdiceError("a test needs a die whose weights are numbers; substitute for its symbols with subs()")
     common = math.gcd(*map(int, weights.values()))

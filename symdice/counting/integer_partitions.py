@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from itertools import pairwise
 from operator import add
-from typing import overload
+from typing import cast, overload
 
 from symdice import symbolic
 from symdice.algebra.coefficients.exact_coefficient import coefficient_method
@@ -108,7 +108,7 @@ def _composition_formula(total: object, parts: object, sizes: object) -> Formula
     )
     if sizes is not None:
         kinds = dict(_sizes(sizes, None, 0))
-        return sympy.powsimp((parts @ Die(kinds)).pmf(total) * sum(kinds.values()) ** k)
+        return sympy.powsimp((cast(Formula, parts) @ Die(kinds)).pmf(total) * sum(kinds.values()) ** k)
     may_be_zero = [size for size in (n, k) if size.is_nonnegative and not size.is_positive]
     empty = [(sympy.KroneckerDelta(n, k), sympy.Eq(size, 0)) for size in may_be_zero]
     return sympy.Piecewise(*empty, (sympy.binomial(n - 1, k - 1), True))

@@ -4,7 +4,7 @@ import enum
 import numbers
 from collections.abc import Callable, Iterable, Mapping
 from itertools import pairwise
-from typing import NoReturn, cast
+from typing import NoReturn, TypeAlias, cast
 
 from symdice import symbolic
 from symdice.algebra.field import Element, Weight
@@ -33,16 +33,20 @@ from symdice.laws.comparison import Comparison
 from symdice.laws.conditioning import Progression, within
 from symdice.laws.eventually_constant import settled
 from symdice.laws.existence import ALWAYS, Conditions, carrying, demand_weights
-from symdice.laws.explicit import checked, event
+from symdice.laws.explicit import FiniteLaw, checked, event
 from symdice.laws.law import Law, bottom_up, substituted
 from symdice.laws.mixtures import compound, mix
-from symdice.laws.outcomes import Operand
+from symdice.laws.outcomes import Vector
 from symdice.laws.rerolls import Among
 from symdice.laws.sums import affine, number_of_dice
 from symdice.laws.uniform import Uniform, uniform
 from symdice.laws.weight_table import UnreducedProbability, order_test
+from symdice.typing import Count, DieLike, Expression, Face, FaceTest, Numeric, Outcome
 
 _LISTED_RANGE = 1000  # a longer range stays a shifted fair die
+
+_Operator: TypeAlias = Callable[["Die", DieLike], "Die"]
+_End: TypeAlias = Numeric | tuple[Numeric | None, ...] | None  # a tuple has an end for each component
 
 
 def die_of(law: Law) -> "Die":
@@ -78,15 +82,15 @@ def _law_from(outcomes: object) -> Law:
     return mix((part_of(outcome), weight) for outcome, weight in checked(parts))
 
 
-def _operators(operation: Callable[[Law, Law], Law], sign: int = 0) -> tuple[Callable[["Die", object], "Die"], ...]:
+def _operators(operation: Callable[[Law, Law], Law], sign: int = 0) -> tuple[_Operator, _Operator]:
     """With a sign, the operation adds a whole number so many times, which is too common to make a law of it first."""
 
-    def forward(self: "Die", other: object) -> "Die":
+    def forward(self: "Die", other: DieLike) -> "Die":
         if sign and type(other) is int and self._law.numeric:
             return die_of(affine(self._law, 1, sign * other))
         return die_of(operation(self._law, law_of(other)))
 
-    def reflected(self: "Die", other: object) -> "Die":
+    def reflected(self: "Die", other: DieLike) -> "Die":
         if sign == 1 and type(other) is int and self._law.numeric:
             return forward(self, other)
         return die_of(operation(law_of(other), self._law))
@@ -106,11 +110,11 @@ class Die(Views):
     __slots__ = ()
     __array_ufunc__ = None  # numpy then leaves `int64(3) @ die` to us
 
-    def __init__(self, outcomes: "Iterable[object] | Mapping[Operand, object] | Die") -> None:
+    def __init__(self, outcomes: "Iterable[DieLike] | Mapping[Face, Numeric] | Die") -> None:
         self._law = _law_from(outcomes)
 
     @staticmethod
-    def from_gf(function: object, x: object = None) -> "Die":
+    def from_gf(function: Numeric, x: Expression | None = None) -> "Die":
         """The die with this generating function of counts or probabilities. Powers stay unexpanded.
 
         A rational function is read as its series, once it is proved that no coefficient of that is negative.
@@ -125,15 +129,15 @@ class Die(Views):
 
         return die_of(law_from_function(function, x))
 
-    def subs(self, *arguments: Operand, **values: object) -> "Die":
+    def subs(self, *arguments: Numeric | str | Mapping[Face, Numeric], **values: Numeric) -> "Die":
         """The die with values for its symbols: `subs(n, 3)`, `subs({n: 3})` or `subs(n=3)`.
 
         >>> from sympy.abc import m, n
         >>> (n @ d(m)).subs({n: 3, m: 6})
         3 @ d(6)
         """
-        given: dict[Operand, object] = {arguments[0]: arguments[1]} if len(arguments) == 2 else dict(*arguments)
-        given |= values
+        pairs: Face = [[arguments]] if len(arguments) == 2 else arguments
+        given: dict[Face, object] = dict(*pairs, **values)
         law = substituted(self._law, given)
         return die_of(law)._under(self._conditions and symbolic.conditions_at(self._conditions, given))
 
@@ -197,9 +201,9 @@ class Die(Views):
 
     def __invert__(self) -> "Die":
         """The opposite event."""
-        return die_of(event(_share_of_event(self).opposite))
+        return die_of(event(_probability_of(self).opposite))
 
-    def __rmatmul__(self, count: object) -> "Die":
+    def __rmatmul__(self, count: Count) -> "Die":
         return die_of(repeat(number_of_dice(count), self._law))
 
     def __matmul__(self, other: "Die") -> "Die":
@@ -212,19 +216,19 @@ class Die(Views):
             return UnreducedProbability(int(how != "==" and (side > 0) == (how in ("<", "<="))), 1)
         return comparison.compare(self._law, how, law_of(other))
 
-    def __lt__(self, other: object) -> "Die":
+    def __lt__(self, other: DieLike) -> "Die":
         return die_of(event(self._compared("<", other)))
 
-    def __le__(self, other: object) -> "Die":
+    def __le__(self, other: DieLike) -> "Die":
         return die_of(event(self._compared("<=", other)))
 
-    def __gt__(self, other: object) -> "Die":
+    def __gt__(self, other: DieLike) -> "Die":
         return die_of(event(self._compared(">", other)))
 
-    def __ge__(self, other: object) -> "Die":
+    def __ge__(self, other: DieLike) -> "Die":
         return die_of(event(self._compared(">=", other)))
 
-    def eq(self, other: object) -> "Die":
+    def eq(self, other: DieLike) -> "Die":
         """The event that the roll equals a value, or another die's roll.
 
         >>> P((2 @ d(6)).eq(7))
@@ -232,7 +236,7 @@ class Die(Views):
         """
         return die_of(event(self._compared("==", other)))
 
-    def ne(self, other: object) -> "Die":
+    def ne(self, other: DieLike) -> "Die":
         """The event that the roll differs.
 
         >>> P(d(6).ne(d(6)))
@@ -240,7 +244,7 @@ class Die(Views):
         """
         return ~self.eq(other)
 
-    def between(self, low: Operand, high: Operand) -> "Die":
+    def between(self, low: DieLike, high: DieLike) -> "Die":
         """The event that one roll is from `low` to `high`, both included.
 
         >>> P((2 @ d(6)).between(4, 8))
@@ -255,12 +259,12 @@ class Die(Views):
             up_to, below = UnreducedProbability(up_to.chance, 1), UnreducedProbability(below.chance, 1)
         inside = up_to.weight - below.weight
         if not (is_sympy(low) or is_sympy(high)):
-            inside = inside if low <= high else 0
+            inside = inside if cast(Face, low) <= high else 0
         elif infinity(low) != -1 and infinity(high) != 1:
             inside = scalar(symbolic.if_ordered(low, high, inside))
         return die_of(event(UnreducedProbability(inside, up_to.total)))
 
-    def map(self, function: "Callable[[Operand], object] | Mapping[Operand, object]") -> "Die":
+    def map(self, function: Callable[[Face], DieLike] | Mapping[Face, DieLike]) -> "Die":
         """Replace each outcome by a value or a die. A mapping leaves the outcomes that it lacks as they are.
 
         For an unbounded die, the function may only compare the roll with numbers.
@@ -280,7 +284,7 @@ class Die(Views):
         is_changed = Among(changes, "map")
         return self.map(lambda outcome: changes[outcome] if is_changed(outcome) else outcome)
 
-    def bands(self, starts: Mapping[Operand, object], below: object = ...) -> "Die":
+    def bands(self, starts: Mapping[Face, DieLike], below: DieLike = ...) -> "Die":
         """The label, value or die of the highest start that the roll reaches, or else `below`. It needs no table.
 
         >>> d(6).explode().bands({4: "hit", 8: "raise"}, below="miss").pmf("raise")
@@ -300,14 +304,14 @@ class Die(Views):
         labels = [below, *(starts[start] for start in ascending)]
         return die_of(mix(((part_of(label), chance) for label, chance in zip(labels, chances) if chance), 1))
 
-    def starmap(self, function: Callable[..., object]) -> "Die":
+    def starmap(self, function: Callable[..., DieLike]) -> "Die":
         """`map` for a die of tuples, with each component as an argument.
 
         >>> joint(d(6), d(6)).starmap(lambda first, second: first == second).mean()
         Fraction(1, 6)
         """
         weight_table = self._law.weight_table()
-        rolls = cast("Iterable[tuple[Operand, ...]]", weight_table.weights)
+        rolls = cast("Iterable[Vector]", weight_table.weights)
         return die_of(mapped(weight_table, call(lambda: [function(*roll) for roll in rolls])))
 
     def marginal(self, index: int | str) -> "Die":
@@ -320,12 +324,12 @@ class Die(Views):
 
     def given(
         self,
-        condition: object = ...,
+        condition: FaceTest = ...,
         *,
-        low: object = None,
-        high: object = None,
-        mod: object = None,
-        remainder: object = None,
+        low: Outcome = None,
+        high: Outcome = None,
+        mod: Numeric | None = None,
+        remainder: Numeric | None = None,
     ) -> "Die":
         """The die, knowing that its outcome passes a test, is among some values, lies in a range or has a remainder.
 
@@ -347,10 +351,10 @@ class Die(Views):
 
     def explode(
         self,
-        on: object = None,
+        on: FaceTest = None,
         times: int | None = None,
         *,
-        score: Callable[[Operand], object] | None = None,
+        score: Callable[[Face], DieLike] | None = None,
         penetrate: bool = False,
     ) -> "Die":
         """On these faces (by default the highest) roll again and add: without limit, or at most `times` times.
@@ -369,7 +373,7 @@ class Die(Views):
         scoring = None if score is None else lambda face: part_of(call(score, face))
         return die_of(rerolls.explode(self._law, test, most, scoring, int(flag(penetrate, "penetrate"))))
 
-    def reroll(self, on: object, times: int | None = None) -> "Die":
+    def reroll(self, on: FaceTest, times: int | None = None) -> "Die":
         """Roll again on these faces: until another shows, or at most `times` times.
 
         >>> d(6).reroll([1], times=1).mean(), d(6).reroll(1).mean()
@@ -378,7 +382,7 @@ class Die(Views):
         most = None if times is None else integer_argument(times, "times")
         return die_of(rerolls.reroll(self._law, as_test(on, "reroll", faces_of(self._law)), most))
 
-    def clip(self, low: object = None, high: object = None) -> "Die":
+    def clip(self, low: _End = None, high: _End = None) -> "Die":
         """Raise outcomes below `low` to it, and lower those above `high`. A vector is clipped by component.
 
         >>> (d(4) - 2).clip(low=0)
@@ -389,7 +393,7 @@ class Die(Views):
 
 
 @carrying
-def d(faces: object) -> Die:
+def d(faces: Count) -> Die:
     """The fair die with faces 1 … `faces`.
 
     >>> 2 @ d(6) + 3
@@ -400,13 +404,17 @@ def d(faces: object) -> Die:
     return die_of(uniform(faces))
 
 
-def _share_of_event(die: object) -> UnreducedProbability:
+def _probability_of(die: object) -> UnreducedProbability:
     if not isinstance(die, Die):
         raise TypeError(
             f"P takes an event such as x >= 7 or x.eq(7), not {brief(die)}; x == y compares two whole distributions"
         )
     law = die._law
-    if not law.numeric or not {0, 1}.issuperset(law.bounds()) or not law.is_whole:
+    if type(law) is FiniteLaw:
+        is_event = {0, 1}.issuperset(law.weight_table().weights)
+    else:
+        is_event = law.numeric and {0, 1}.issuperset(law.bounds()) and law.is_whole
+    if not is_event:
         raise TypeError(f"{die!r} is not an event, whose outcomes are False and True: write P(x >= 7) or x.pmf(7)")
     return law.weigh("==", 1)
 
@@ -418,11 +426,11 @@ def P(event: Die) -> Answer:
     >>> P(9 @ d(4) > 6 @ d(6))
     Fraction(48679795, 84934656)
     """
-    return chance(*_share_of_event(event))
+    return chance(*_probability_of(event))
 
 
 @carrying
-def joint(*dice: object) -> Die:
+def joint(*dice: DieLike) -> Die:
     """The die of tuples, one component for each of these independent dice.
 
     >>> joint(d(6), d(6)).map(max).mean()

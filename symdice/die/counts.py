@@ -4,17 +4,20 @@ from symdice import symbolic
 from symdice.algebra.coefficients.exact_coefficient import coefficient_method
 from symdice.algebra.coefficients.modular import modular_methods
 from symdice.algebra.polynomials.product import Product, Run
-from symdice.algebra.scalars import Integer, Number, exact, integer, is_sympy
+from symdice.algebra.scalars import Formula, Integer, exact, integer, is_sympy
 from symdice.arguments import integer_argument, rational
 from symdice.budget import Method, cheapest
 from symdice.errors import SymdiceError
 from symdice.laws.existence import carrying
 from symdice.laws.sums import number_of_dice
 from symdice.laws.uniform import uniform
+from symdice.typing import Count, Numeric
 
 
 @carrying
-def ways(dice: object, faces: object, total: object, mod: int | None = None, *, piecewise: bool = False) -> Number:
+def ways(
+    dice: Count, faces: Count, total: Numeric, mod: int | None = None, *, piecewise: bool = False
+) -> int | Formula:
     """How many ordered rolls of `dice` dice with faces 1 … `faces` add up to `total`, modulo `mod` if given.
 
     With symbols it is the inclusion–exclusion sum or, with `piecewise`, one polynomial for each die.

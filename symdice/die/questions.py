@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import reduce
+from operator import itemgetter
 from random import Random
 from typing import Literal, cast
 
@@ -13,7 +14,6 @@ from symdice.algebra.field import ZERO, Scalar, Weight
 from symdice.algebra.scalars import (
     Answer,
     Formula,
-    Number,
     Outcome,
     exact,
     fraction,
@@ -34,10 +34,10 @@ from symdice.laws.existence import ALWAYS
 from symdice.laws.explicit import certain, event
 from symdice.laws.law import Law, require_moment, roll
 from symdice.laws.moments import moments_from_cumulants
-from symdice.laws.outcomes import Operand, Vector, is_infinite, like, plus
+from symdice.laws.outcomes import Vector, is_infinite, like, plus
 from symdice.laws.uniform import Uniform
 from symdice.laws.vectors import linear_image
-from symdice.typing import Face
+from symdice.typing import DieLike, Expression, Face, Numeric
 
 
 def _is_numeric(outcome: Outcome) -> bool:
@@ -88,7 +88,7 @@ class Questions(HasLaw):
         in_letters = self._has_symbols() or bool(getattr(x, "free_symbols", None))
         return chance(*(found.opposite if how == ">" and law.numeric else found), in_letters=in_letters)
 
-    def pmf(self, outcome: object, *, digits: int | None = None, piecewise: bool = False) -> Answer:
+    def pmf(self, outcome: Outcome, *, digits: int | None = None, piecewise: bool = False) -> Answer:
         """The chance of exactly this outcome; with `digits`, that many correct digits as an mpmath number.
 
         A symbolic outcome gives a formula, and with `piecewise` explicit polynomials. `cdf` and `sf` do likewise.
@@ -101,7 +101,7 @@ class Questions(HasLaw):
         """
         return self._chance("==", outcome, digits, piecewise)
 
-    def cdf(self, outcome: object, *, digits: int | None = None, piecewise: bool = False) -> Answer:
+    def cdf(self, outcome: Outcome, *, digits: int | None = None, piecewise: bool = False) -> Answer:
         """The chance of at most this outcome.
 
         >>> from symdice import d
@@ -110,7 +110,7 @@ class Questions(HasLaw):
         """
         return self._chance("<=", outcome, digits, piecewise)
 
-    def sf(self, outcome: object, *, digits: int | None = None, piecewise: bool = False) -> Answer:
+    def sf(self, outcome: Outcome, *, digits: int | None = None, piecewise: bool = False) -> Answer:
         """The chance of more than this outcome.
 
         >>> from symdice import d
@@ -119,7 +119,7 @@ class Questions(HasLaw):
         """
         return self._chance(">", outcome, digits, piecewise)
 
-    def ppf(self, chance: object) -> Operand:
+    def ppf(self, chance: Numeric) -> Face:
         """The least outcome whose `cdf` reaches this chance.
 
         >>> from symdice import d
@@ -131,7 +131,7 @@ class Questions(HasLaw):
             raise SymdiceError(f"the chance must be between 0 and 1, not {brief(chance)}")
         return self._outcomes([self._law.quantile(q)])[0]
 
-    def median(self) -> Operand:
+    def median(self) -> Face:
         """`ppf(1/2)`: the lower of the two where the halves meet between outcomes.
 
         >>> from symdice import d
@@ -140,7 +140,7 @@ class Questions(HasLaw):
         """
         return self.ppf(Fraction(1, 2))
 
-    def modes(self) -> tuple[Operand, ...]:
+    def modes(self) -> tuple[Face, ...]:
         """The likeliest outcomes.
 
         >>> from symdice import d
@@ -149,7 +149,7 @@ class Questions(HasLaw):
         """
         return self._outcomes(self._law.modes())
 
-    def support(self) -> tuple[Operand, Operand]:
+    def support(self) -> tuple[Face, Face]:
         """The least and the greatest outcome.
 
         >>> from symdice import d
@@ -167,7 +167,7 @@ class Questions(HasLaw):
         (Fraction(3500000000, 1), (Fraction(4, 1), Fraction(4, 1)))
         """
         if self._law.numeric or not (vector := self._law.zero or self._vector_of_formulas()):
-            return self.cumulant(1)
+            return self._cumulant(1)
         means = (self._components("a mean", index).cumulants(1)[0] for index in range(len(vector)))
         return cast(Formula, like(vector, map(self._answer, means)))
 
@@ -189,7 +189,7 @@ class Questions(HasLaw):
             fields.index(index) if index in fields else integer_argument(index, "the index", None) for index in indices
         ]
 
-        def added(vector: Operand) -> Operand:
+        def added(vector: Face) -> Face:
             return reduce(plus, (vector[place] for place in places))
 
         try:
@@ -217,7 +217,7 @@ class Questions(HasLaw):
         return self._answer((self._components("cov", i, j).cumulants(2)[1] - first - second) / 2)
 
     @backstop()
-    def expect(self, formula: object, outcome: object = None) -> Answer:
+    def expect(self, formula: Numeric | Callable[[Face], DieLike], outcome: Expression | None = None) -> Answer:
         """The mean of a formula in the symbol `outcome`; for a finite die, also of a Python function.
 
         It is `sympy.oo` where the sum diverges, and a `sympy.Sum` where no closed form is found.
@@ -252,7 +252,7 @@ class Questions(HasLaw):
         >>> d(6).var()
         Fraction(35, 12)
         """
-        return self.cumulant(2)
+        return self._cumulant(2)
 
     def std(self) -> Answer:
         """The standard deviation: a Fraction if it is rational, otherwise a sympy number.
@@ -277,6 +277,9 @@ class Questions(HasLaw):
                 raise
         return symbolic.expression(math.inf)
 
+    def _cumulant(self, order: int) -> Answer:
+        return self._from_cumulants(order, itemgetter(-1))
+
     def cumulant(self, order: int) -> Answer:
         """The first is the mean, the second the variance; they add when dice add.
 
@@ -289,7 +292,7 @@ class Questions(HasLaw):
             require_moment(law, k)  # fair dice have a formula for each cumulant, which needs no moments
         else:
             require_entries("a cumulant of this order", k, bits=capped(k))
-        return self._from_cumulants(k, lambda cumulants: cumulants[-1])
+        return self._cumulant(k)
 
     def moment(self, order: int, *, central: bool = False) -> Answer:
         """The mean of the outcome to this power or, if `central`, of its distance from the mean.
@@ -305,7 +308,7 @@ class Questions(HasLaw):
         )
 
     @backstop()
-    def entropy(self, base: object = None) -> Answer:
+    def entropy(self, base: Numeric | None = None) -> Answer:
         """The entropy in nats, or in bits with `base=2`.
 
         >>> from symdice import d
@@ -322,7 +325,7 @@ class Questions(HasLaw):
             value = symbolic.entropy(dict(Counter(law.weight_table().weights.values())), base)
         return fraction(exact(value)) if value.is_Rational and not self._has_symbols() else value
 
-    def counts(self) -> dict[Outcome, Number]:
+    def counts(self) -> dict[Face, int | Formula]:
         """Each outcome with its number of ways, ascending and never reduced.
 
         >>> from symdice import d
@@ -336,7 +339,7 @@ class Questions(HasLaw):
             raise SymdiceError("a die with irrational weights has no counts; use probabilities() or pgf()")
         return {outcome: symbolic.expression(weight) for outcome, weight in weight_table.listed.items()}
 
-    def probabilities(self, low: object = None, high: object = None) -> dict[Outcome, Answer]:
+    def probabilities(self, low: Outcome = None, high: Outcome = None) -> dict[Face, Answer]:
         """Each outcome with its chance, ascending; only those from `low` to `high`, which an unbounded die needs.
 
         >>> from symdice import Die, d
@@ -351,7 +354,7 @@ class Questions(HasLaw):
         window, in_letters = self._law.window(first, last), self._has_symbols()
         return {x: chance(weight, window.total, in_letters=in_letters) for x, weight in window.weights.items()}
 
-    def faces(self) -> tuple[Operand, ...]:
+    def faces(self) -> tuple[Face, ...]:
         """Each outcome as many times as its count.
 
         >>> from symdice import Die
@@ -362,7 +365,7 @@ class Questions(HasLaw):
         require_entries("this list of faces", capped(sum(counts.values())) / 10, "counts() has the same in less room")
         return self._outcomes([x for x in self._law.weight_table().listed for _ in range(counts[x])])
 
-    def gf(self, x: object = None, *, closed: bool = False) -> Answer:
+    def gf(self, x: Numeric | None = None, *, closed: bool = False) -> Answer:
         """The generating function of the counts, in a symbol or at a number; `closed` sums each geometric series.
 
         >>> from symdice import d
@@ -371,7 +374,7 @@ class Questions(HasLaw):
         """
         return self._generating_function(x, counts=True, closed=closed)
 
-    def pgf(self, x: object = None, *, closed: bool = False) -> Answer:
+    def pgf(self, x: Numeric | None = None, *, closed: bool = False) -> Answer:
         """The generating function of the probabilities.
 
         >>> from symdice import d
@@ -382,7 +385,7 @@ class Questions(HasLaw):
 
     def _generating_function(self, x: object, *, counts: bool, closed: bool) -> Answer:
         self._require_numbers("a generating function")
-        point: Operand = exact(x) if is_rational(exact(x)) else symbolic.variable(x)
+        point: Face = exact(x) if is_rational(exact(x)) else symbolic.variable(x)
         may_diverge = (
             not self._law.finite and self._has_symbols() and not symbolic.free_symbols(point) and abs(point) != 1
         )
@@ -398,7 +401,7 @@ class Questions(HasLaw):
             return fraction(exact(value))
         return symbolic.expression(value)
 
-    def sample(self, size: int | None = None, *, seed: int | str | Random | None = None) -> Operand:
+    def sample(self, size: int | None = None, *, seed: int | str | Random | None = None) -> Face:
         """One roll, or a list of `size` rolls, with exactly the die's weights. The same seed gives the same rolls.
 
         >>> from symdice import d

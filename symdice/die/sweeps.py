@@ -1,10 +1,10 @@
 """Several things by name, and their means or chances as a parameter varies: what `table` and `plot` are given."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from operator import length_hint
-from typing import NamedTuple, cast
+from typing import NamedTuple, TypeAlias, cast
 
 from symdice import symbolic
 from symdice.algebra.scalars import exact, is_number, is_rational, is_sympy
@@ -13,7 +13,11 @@ from symdice.budget import backstop, check_deadline, require_entries
 from symdice.die.rows import Tabular
 from symdice.errors import SymdiceError
 from symdice.laws.explicit import FiniteLaw
-from symdice.laws.outcomes import Operand
+from symdice.typing import DieLike, Face, Numeric
+
+_Subject: TypeAlias = Tabular | Numeric | Callable[[Face], DieLike]  # formulas and functions need a parameter
+Subjects: TypeAlias = _Subject | Iterable[_Subject] | Mapping[Face, _Subject]
+Parameter: TypeAlias = Iterable[Face] | Mapping[Face, Iterable[Face]]  # its values, or its name with them
 
 _LONGEST_NAME = 22
 _DIGITS = 20  # of an irrational number
@@ -74,16 +78,16 @@ class Sweep(NamedTuple):
     """Each curve has a height for each of the parameter's values, and a measure: "mean", "chance" or "value"."""
 
     parameter: str
-    values: list[Operand]
+    values: list[Face]
     curves: dict[str, list[Fraction]]
     measures: dict[str, str]
 
 
-def _letters(thing: object) -> set[Operand]:
+def _letters(thing: object) -> set[Face]:
     return set(thing._letters() if isinstance(thing, Tabular) else getattr(thing, "free_symbols", ()))
 
 
-def _at(thing: Operand, parameter: str, value: Operand) -> object:
+def _at(thing: Face, parameter: str, value: Face) -> object:
     if callable(thing) and not is_sympy(thing):
         check_deadline()
         return thing(value)
@@ -96,7 +100,7 @@ def _at(thing: Operand, parameter: str, value: Operand) -> object:
         raise TypeError(f"the values of {parameter} must be numbers, unlike {brief(value)}")
     if not isinstance(thing, Tabular):
         return symbolic.Substitution({parameter: value}).number(thing)
-    return cast(Operand, thing).subs({parameter: value})
+    return cast(Face, thing).subs({parameter: value})
 
 
 def _height(result: object, place: str) -> Fraction:

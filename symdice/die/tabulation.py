@@ -7,11 +7,11 @@ from typing import Any
 
 from symdice import display
 from symdice.algebra.scalars import exact, is_rational, is_sympy
-from symdice.arguments import brief, flag, integer_argument
+from symdice.arguments import brief, flag, integer_argument, plain_name
 from symdice.budget import backstop
 from symdice.caching import cached
 from symdice.die.rows import MOST_ROWS, Row, Rows, Tabular, evenly, in_given_order, shown_outcome
-from symdice.die.sweeps import Sweep, dice_by_name, sweep
+from symdice.die.sweeps import Parameter, Subjects, Sweep, dice_by_name, sweep
 from symdice.errors import SymdiceError
 from symdice.typesetting import Math
 
@@ -129,7 +129,7 @@ class _Columns:
 
 def _chosen(columns: object) -> list[str]:
     names = [columns] if isinstance(columns, str) or not isinstance(columns, Iterable) else list(columns)
-    chosen = [str(name).lower().replace("-", " ").replace("_", " ").strip() for name in names]
+    chosen = [plain_name(str(name)) for name in names]
     if not chosen or not set(chosen) <= set(COLUMNS):
         raise SymdiceError(f"the columns must be some of {', '.join(COLUMNS)}; not {brief(columns)}")
     return chosen
@@ -202,10 +202,10 @@ def _of_sweep(found: Sweep, digits: int | None, style: display.Style) -> str:
 
 
 def table(
-    *dice: object,
+    *dice: Subjects,
     style: display.Style = "text",
     columns: Iterable[str] | None = None,
-    over: object = None,
+    over: Parameter | None = None,
     full: bool = False,
     digits: int | None = None,
 ) -> str:

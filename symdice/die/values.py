@@ -170,6 +170,8 @@ def faces_of(law: Law) -> Collection[Outcome]:
 
 def ends_of(low: object, high: object) -> tuple[Outcome, Outcome]:
     """Two ends as outcomes, with None for one that is missing or infinite."""
+    if low is None and high is None:
+        return None, None
     first, last = (None if infinity(end) == side else end for end, side in ((low, -1), (high, 1)))
     if infinity(first) or infinity(last):
         raise SymdiceError(f"no outcome is from {low} to {high}")

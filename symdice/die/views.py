@@ -2,14 +2,20 @@
 
 from collections.abc import Iterable
 from html import escape
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from symdice import display, typesetting
-from symdice.algebra.scalars import Number
+from symdice.algebra.scalars import Number, Outcome
 from symdice.die import tabulation
 from symdice.die.rows import Tabular
 from symdice.errors import SymdiceError
 from symdice.icepool_hints import Habits
+
+if TYPE_CHECKING:
+    import numpy
+    import pandas
+    from numpy.typing import NDArray
+    from scipy.stats import rv_discrete
 
 
 def _as_float(outcome: object) -> float:
@@ -57,7 +63,7 @@ class Views(Tabular, Habits):
         table, name = self._table_if_any("latex"), typesetting.escape_latex(repr(self))
         return table and f"\\texttt{{{name}}}\n{typesetting.over_pages(table)}"
 
-    def to_numpy(self, low: Any = None, high: Any = None) -> tuple[Any, Any]:
+    def to_numpy(self, low: Outcome = None, high: Outcome = None) -> "tuple[NDArray[Any], NDArray[numpy.float64]]":
         """Arrays of the outcomes and of their chances as floats. An unbounded die needs `high`.
 
         >>> from symdice import d
@@ -73,7 +79,7 @@ class Views(Tabular, Habits):
         array = numpy.array(outcomes) if self._law.numeric else numpy.fromiter(chances, object)
         return array, numpy.array(list(map(float, chances.values())))
 
-    def to_pandas(self, low: Any = None, high: Any = None) -> Any:
+    def to_pandas(self, low: Outcome = None, high: Outcome = None) -> "pandas.Series":
         """A pandas Series of the chances as floats, by outcome.
 
         >>> from symdice import d
@@ -85,7 +91,7 @@ class Views(Tabular, Habits):
         outcomes, chances = self.to_numpy(low, high)
         return pandas.Series(chances, pandas.Index(outcomes, name="outcome"), name="probability")
 
-    def to_scipy(self) -> Any:
+    def to_scipy(self) -> "rv_discrete":
         """The die as a `scipy.stats.rv_discrete`.
 
         >>> from symdice import d

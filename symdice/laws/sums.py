@@ -157,7 +157,7 @@ class Sum(Law):
             if type(scale) is not int or (type(law) is Uniform and law.faces * count > most):
                 return None
             weights = law.weight_table().weights
-            if len(weights) > most or not WHOLE.issuperset(map(type, weights)):
+            if type(law) is not Uniform and (len(weights) > most or not WHOLE.issuperset(map(type, weights))):
                 return None
             powers.append((cast("Mapping[int, int]", weights), scale, int(count)))
         found = powers_over_fields.small_product([*powers, ({self.offset: 1}, 1, 1)] if self.offset else powers, most)
@@ -462,8 +462,8 @@ def affine(law: Law, scale: Number, shift: Number = 0) -> Law:
             return FiniteLaw(law.weight_table().relabelled([plus(times(outcome, scale), shift) for outcome in weights]))
         return FiniteLaw(_moved(law.weight_table(), scale, shift))
     terms, offset = _terms_of(law)
-    if scale == 1 and (type(law) is Uniform or (type(law) is Sum and law._unshifted)):
-        unshifted = getattr(law, "_unshifted", law)
+    if scale == 1 and (type(law) is Uniform or (type(law) is Sum and (law._unshifted or offset == 0))):
+        unshifted = getattr(law, "_unshifted", None) or law
     else:
         terms = _terms_of(unshifted := _scaled(law, scale))[0]
     moved = sum_of(terms, plus(times(offset, scale), shift))

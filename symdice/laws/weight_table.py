@@ -69,7 +69,7 @@ class WeightTable:
     def __init__(self, weights: Mapping[Operand, Weight], *, ascending_numbers: bool = False) -> None:
         self.weights: Mapping[Outcome, Weight] = weights
         if ascending_numbers:
-            self.__dict__.update(numeric=True, ordered=weights, listed=weights)
+            self.numeric, self.ordered, self.listed = True, weights, weights
 
     @property
     def symbolic(self) -> bool:
@@ -290,7 +290,7 @@ def _successes(trials: int, weight: int, whole: int, rng: Random) -> int:
 def part_of_table(weights: Mapping[Operand, Weight], whole: Weight) -> WeightTable:
     """Some outcomes, as they are, and the weight of all."""
     weight_table = WeightTable(weights)
-    weight_table.__dict__["total"] = whole
+    weight_table.total = whole
     return weight_table
 
 

@@ -2,15 +2,18 @@
 
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from symdice.algebra.scalars import exact, is_rational
-from symdice.arguments import brief
+from symdice.arguments import brief, one_of, plain_name
 from symdice.budget import backstop, require
-from symdice.engine import Sweep, dice_by_name, shown_outcome, sweep
+from symdice.engine import Parameter, Subjects, Sweep, dice_by_name, shown_outcome, sweep
 from symdice.errors import SymdiceError
 from symdice.nontransitive import Tournament
 from symdice.plotting import captions, distributions, tournaments
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 _MOST_ABREAST = 3  # heat maps
 _SECOND_SCALE = 0.65  # inches
@@ -89,15 +92,15 @@ def _save(picture: Any, file: str | PathLike[str]) -> None:
 
 @backstop()
 def plot(
-    *dice: object,
-    kind: str = "exactly",
+    *dice: Subjects | Tournament,
+    kind: Literal["exactly", "at least", "at most"] = "exactly",
     normal: bool = False,
-    over: object = None,
+    over: Parameter | None = None,
     title: str | None = None,
     ylabel: str | None = None,
     file: str | PathLike[str] | None = None,
-    axes: Any = None,
-) -> Any:
+    axes: "Axes | None" = None,
+) -> "Axes":
     """Draw dice, or a dict of them, as chances of "exactly", "at least" or "at most"; or a `Tournament` as a graph.
 
     With `over={"name": values}` it draws functions of that parameter, or dice and formulas with it as their symbol:
@@ -110,11 +113,9 @@ def plot(
     >>> plot({"sword": lambda armour: (d(8) - armour).clip(low=0)}, over={"armour": range(5)}).get_ylabel()
     'mean'
     """
-    kind = str(kind).lower().replace("-", " ").replace("_", " ")
-    if kind not in distributions.KINDS:
-        raise SymdiceError(f'kind must be "exactly", "at least" or "at most", not {brief(kind)}')
+    shown = one_of(plain_name(str(kind)), "kind", *distributions.KINDS)
     if over is not None:
-        if kind != "exactly" or normal:
+        if shown != "exactly" or normal:
             raise TypeError("over= takes neither kind= nor normal=; for a chance, return an event such as die >= 10")
         found = sweep(dice, over)
         panels = _panels(axes, 1, file is not None)
@@ -124,15 +125,15 @@ def plot(
         tournaments.draw(panels[0], dice[0])
     else:
         named = dice_by_name(dice, "plot")
-        distributions.check(named, kind, normal)
+        distributions.check(named, shown, normal)
         has_maps = distributions.are_pairs(named) and (axes is None or len(named) == 1)
         require("a picture of this many dice", len(named) * captions.MARK_SECONDS * (20 if has_maps else 1))
         panels = _panels(axes, len(named) if has_maps else 1, file is not None)
         if has_maps:
             distributions.heat_maps(panels, named)
         else:
-            distributions.draw(panels[0], named, kind, normal)
-    first = panels[0]
+            distributions.draw(panels[0], named, shown, normal)
+    first: Axes = panels[0]
     if title is not None:
         (first.figure.suptitle if panels[1:] else first.set_title)(captions.wrapped(title, 60))
     if ylabel is not None:

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from decimal import Decimal
 from enum import Enum
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import sympy
 from sympy import Basic, Symbol
@@ -22,6 +22,7 @@ from symdice.die import Die
 from symdice.engine import law_of
 from symdice.errors import SymdiceError
 from symdice.symbolic.regions.domains import Case, parameters
+from symdice.typing import Numeric
 from symdice.verification.compare import Quantity, at, is_float, quantity
 
 ALONE = object()  # in place of the truth, where the claim is a relation
@@ -87,7 +88,7 @@ def with_values(side: object, case: Case) -> object:
         return [with_values(item, case) for item in side]
     if not (names := {symbol.name for symbol in symbols_of(side)} & set(case)):
         return side
-    return side.subs({name: case[name] for name in names}) if isinstance(side, Die) else at(side, case)
+    return side.subs({name: cast(Numeric, case[name]) for name in names}) if isinstance(side, Die) else at(side, case)
 
 
 def _is_no_wording(text: str) -> bool:

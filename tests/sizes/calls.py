@@ -99,6 +99,20 @@ METHODS = {
         worst(2).sum().mean()""",
     ),
     "Deck": ("Deck({1: 2*n, 2: n})  Deck(range(3*n))", "deal(n, n).map(lambda a, b: a > b)  deal(n).count(1).mean()"),
+    "Hands": (
+        "Deck({1: n, 2: n}).deal(n, n)  Deck(range(n)).deal(1, 1)",
+        "ask(lambda a, b: a.sum() > b.sum())  fold(lambda t, f, a, b: t + a * b, 0)  map(max)",
+    ),
+    "Plan": (
+        'best_play(0, lambda i: None if i >= n else {"a": i + d(2), "b": i + d(3)}, payoff=lambda i: i)',
+        """best_moves(0)  chain().duration().mean()  final()  move(0)  move_values(0)  result()  table(limit=n)
+        under(lambda i: "a").value  value_of(0)""",
+    ),
+    "Recurrence": (
+        "recurrence(binomial(2*s, s) * n**s, s)",
+        "latex()  table()  term(n, mod=10**9 + 7)  terms(n, n + 1)",
+    ),
+    "Verdict": ("verify(s + n, s + n + 1)", "latex()  table()"),
     "Chain": (
         """Chain(0, lambda i: None if i >= n else i + d(2))  Chain(0, lambda i: None if i == 1 else d(n))
         Chain(1, lambda i: None if i in (0, n) else i + Die([-1, 1]))  Chain(0, lambda i: (i + d(2)) % 3)
@@ -165,6 +179,7 @@ METHODS = {
 }
 
 WITHOUT_SIZE = split("""
+    NoClosedForm  Roll
     limits  SymdiceError  TooLarge  DepthWarning  Odds  Reply  Record  Advice  Advice.table  pips  roll  Craps.of_four
     Craps.sparc  ChiSquare.freedom  ChiSquare.rejected  ChiSquare.throws
 """)
