@@ -1,28 +1,38 @@
 """`verify` and `audit` as users call them: text is read into formulas here, and `verification` gives the verdict."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
+from enum import Enum
+from typing import Any, TypeAlias
 
 from sympy import Symbol
 
 from symdice import verification
 from symdice.arguments import brief
+from symdice.die import Die
 from symdice.errors import SymdiceError, TooLarge
-from symdice.verification import Audit, Verdict
+from symdice.typing import Expression, Numeric
+from symdice.verification import Audit, Conjecture, Recurrence, Verdict
 from symdice.verification.sides import ALONE, leaves
+
+Side: TypeAlias = Numeric | str | Enum | Die | Conjecture | Recurrence | Callable[..., object] | Collection[object]
+Condition: TypeAlias = Expression | str | bool  # sympy makes a bool of a condition that it can decide
+Range: TypeAlias = Numeric | str | Enum | Iterable[object] | Callable[..., object]  # one value, or many
+Row: TypeAlias = tuple[object, Side, Side] | tuple[object, Side, Side, Mapping[str, Any]]
+UnlabelledRow: TypeAlias = tuple[Side, Side] | tuple[Side, Side, Mapping[str, Any]]
 
 _WORST_FIRST = ("refuted", "checked", "proved")
 
 
 def verify(
-    claim: object,
-    truth: object = ALONE,
+    claim: Side,
+    truth: Side = ALONE,
     /,
     *,
-    where: object = None,
-    asymptotic: object = None,
+    where: Condition | Collection[Condition] | None = None,
+    asymptotic: Expression | str | None = None,
     dialect: str | None = None,
-    **ranges: object,
+    **ranges: Range,
 ) -> Verdict:
     """Whether a claim equals the truth: `proved`, `checked` on some cases, or `refuted` by a counterexample.
 
@@ -83,7 +93,7 @@ def _from_text(
     return replace(worst, reason="; ".join(reasons), proof=None)
 
 
-def audit(claims: Iterable[tuple[object, ...]] | Mapping[str, tuple[object, ...]]) -> Audit:
+def audit(claims: Iterable[Row] | Mapping[Any, UnlabelledRow]) -> Audit:
     """Verify many claims, each (label, claim, truth) or (label, claim, truth, ranges), and report them as a table.
 
     >>> from symdice import d
@@ -96,7 +106,10 @@ def audit(claims: Iterable[tuple[object, ...]] | Mapping[str, tuple[object, ...]
     1 proved, 0 checked, 1 refuted
     """
     verdicts = []
-    for row in ((label, *rest) for label, rest in claims.items()) if isinstance(claims, Mapping) else claims:
+    rows: Iterable[tuple[Any, ...]] = (
+        ((label, *rest) for label, rest in claims.items()) if isinstance(claims, Mapping) else claims
+    )
+    for row in rows:
         if isinstance(row, str) or len(row) not in (3, 4):
             raise TypeError(f"a claim is (label, claim, truth) or (label, claim, truth, ranges), not {brief(row)}")
         try:

@@ -1,12 +1,11 @@
 """A claim: two sides and their relation. A side is a formula, a number, a function, a die, a list or a dict."""
 
 import numbers
-import re
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from decimal import Decimal
 from enum import Enum
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 import sympy
 from sympy import Basic, Symbol
@@ -25,7 +24,7 @@ from symdice.symbolic.regions.domains import Case, parameters
 from symdice.typing import Numeric
 from symdice.verification.compare import Quantity, at, is_float, quantity
 
-ALONE = object()  # in place of the truth, where the claim is a relation
+ALONE: Any = object()  # in place of the truth, where the claim is a relation
 
 
 def is_function(side: object) -> bool:
@@ -89,12 +88,6 @@ def with_values(side: object, case: Case) -> object:
     if not (names := {symbol.name for symbol in symbols_of(side)} & set(case)):
         return side
     return side.subs({name: cast(Numeric, case[name]) for name in names}) if isinstance(side, Die) else at(side, case)
-
-
-def _is_no_wording(text: str) -> bool:
-    """It is a printed number, or a formula, which is refused."""
-    is_printed = re.fullmatch(r"[-+]?[0-9.,/]+ ?%?|1 in [0-9.,]+", text)
-    return bool(is_printed or re.search(r"[a-z]\(|[\^*\\]|(?:\b[a-zA-Z]|[0-9)]) *[-+/] *(?:[a-zA-Z]\b|[0-9(])", text))
 
 
 def _differentiated(formula: sympy.Expr) -> sympy.Expr:
@@ -167,13 +160,16 @@ class Claim(NamedTuple):
         return [(label, self._replace(claim=a, truth=b)) for label, a, b in pairs]
 
     def quantities(self) -> tuple[Quantity, Quantity] | None:
-        """The sides, if both are numbers or formulas. Text is a printed number, unless both sides are words."""
+        """The two sides if both are numbers or formulas, and otherwise None.
+
+        Text is a printed number, except that two texts which functions returned are plain outcomes.
+        """
         sides = [_differentiated(side) if isinstance(side, sympy.Expr) else side for side in self[:2]]
         sides = [side.as_expr() if isinstance(side, sympy.Poly) else side for side in sides]
         is_numeric = [is_float(side) or is_number(exact(side)) for side in sides]
         if not all(numeric or isinstance(side, str) for side, numeric in zip(sides, is_numeric)):
             return None
-        if not any(is_numeric) and not (self.typed and all(_is_no_wording(str(side)) for side in sides)):
+        if not (self.typed or any(is_numeric)):
             return None
         claim, truth = (
             quantity(sides[0], typed=self.typed),

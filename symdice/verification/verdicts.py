@@ -16,7 +16,6 @@ from symdice.errors import SymdiceError
 from symdice.symbolic.expressions.constants import significant_parts
 from symdice.symbolic.expressions.printing import spelt
 from symdice.symbolic.prover.proof_text import Proof
-from symdice.symbolic.prover.proof_tree import Induction, KeepsSign, ProvedCase, Vacuous
 from symdice.typesetting import Math, displayed, escape_latex
 from symdice.verification.compare import is_float
 
@@ -70,33 +69,6 @@ def place(case: Mapping[str, object]) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'s' * (count != 1)}"
-
-
-def argument(proof: Proof, claim: Expr, truth: Expr, run: str) -> str:
-    """A proof in one line. `run` is the values in a row that were tried."""
-    steps = list(proof.step.walk())
-    for step in steps:
-        if isinstance(step, Induction) and step.letter:
-            letter, order = step.letter.name.rstrip("′"), len(step.coefficients) - 1
-            return f"by induction on {letter}, with a recurrence of order {order}"
-    if any(isinstance(step, Induction) for step in steps):
-        return "the difference telescopes"
-    if proof.extracted:
-        return "by generating functions"
-    cases = [step for step in steps if isinstance(step, ProvedCase) and not isinstance(step.proof, Vacuous)]
-    each = f" in each of {len(cases)} cases" if cases[1:] else ""
-    if any(isinstance(step, KeepsSign) for step in steps):
-        return f"the difference's factors give it the right sign{each}"
-    if each and run and not any(form.letters for case in cases for form in case.replaced.values()):
-        return f"the difference is 0 at {run}, and between and beyond its breakpoints it cancels"
-    if each or claim.has(sympy.Sum) or truth.has(sympy.Sum):
-        return f"the difference cancels{each}"
-    if str(claim) == str(truth):
-        return "the two are exactly equal"
-    is_quotient = claim.is_rational_function() and truth.is_rational_function()
-    return (
-        f"the difference cancels: it is an {'identity of rational functions' if is_quotient else 'algebraic identity'}"
-    )
 
 
 @dataclass(frozen=True, repr=False)

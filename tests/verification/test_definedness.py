@@ -4,7 +4,7 @@ import pytest
 from sympy import Eq, Piecewise, Product, Sum, binomial, factorial, nan, oo
 from sympy.abc import j, k, m, n, x
 
-from symdice import SymdiceError, verify
+from symdice import SymdiceError, recurrence, verify
 
 
 def only(formula, condition):
@@ -49,3 +49,19 @@ def test_a_side_with_no_value_in_the_domain_gets_no_verdict():
         verify(only(n, n <= 6), n, where=n > 6)
     with pytest.raises(SymdiceError):
         verify(only(n, n <= 6), n, n=[7, 8])
+
+
+def test_a_series_may_converge_by_the_index_of_an_outer_sum():
+    series = Sum(Sum((x / j) ** k, (k, 0, oo)), (j, 1, n))
+    assert verify(series, Sum(j / (j - x), (j, 1, n)), where=x > 0)
+    assert not verify(series, Sum(j / (j + x), (j, 1, n)), where=x > 0)
+
+
+def test_a_sum_that_runs_backwards_has_no_value():
+    backwards = Sum(k, (k, n, 10))
+    assert verify(backwards, 55 - n * (n - 1) / 2).domain == "every integer n from 1 to 11"
+    with pytest.raises(SymdiceError, match="no case"):
+        verify(n < 0, where=backwards <= 0, n=range(12, 20))
+    for formula in (backwards, backwards + 1 / (n - 13)):
+        with pytest.raises(SymdiceError):
+            recurrence(formula, n).term(12)

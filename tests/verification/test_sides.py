@@ -4,7 +4,25 @@ from functools import reduce
 
 import pytest
 import sympy
-from sympy import Derivative, Integral, Sum, cos, exp, factorial, fibonacci, floor, hyper, log, oo, pi, rf, sin, sqrt
+from sympy import (
+    Derivative,
+    Float,
+    Integral,
+    Rational,
+    Sum,
+    cos,
+    exp,
+    factorial,
+    fibonacci,
+    floor,
+    hyper,
+    log,
+    oo,
+    pi,
+    rf,
+    sin,
+    sqrt,
+)
 from sympy import binomial as C
 from sympy.abc import a, b, k, m, n, t, x, y, z
 
@@ -56,6 +74,19 @@ def test_a_function_that_returns_an_unknown_object_is_not_refuted():
 def test_a_formula_is_not_refuted_by_its_wording(sides):
     with pytest.raises((SymdiceError, TypeError)):
         verification.verify(*sides)
+
+
+@pytest.mark.parametrize(
+    "sides", [("1.62e-4", "0.000162"), ("½", "0.5"), ("0.5…", "1/2"), ("50 percent", "0.5")], ids=str
+)
+def test_two_printed_numbers_are_compared_by_value(sides):
+    assert verify(*sides).status == "proved"
+    assert verify(sides[0], "0.75").status == "refuted"
+
+
+def test_the_words_that_functions_return_are_compared_as_they_stand():
+    assert verify(lambda n: "odd" if n % 2 else "even", lambda n: ("even", "odd")[n % 2]).status == "checked"
+    assert verify(lambda n: "odd" if n % 2 else "even", lambda n: "odd").counterexample == {"n": 2}
 
 
 def test_a_verdict_on_constants_shows_them():
@@ -120,3 +151,21 @@ def test_a_proof_that_is_too_long_is_given_up():
     with limits(seconds=3):
         assert verify((x + y + z + 1) ** 40 >= 0).status == "checked"
     assert verify(Sum(k**10**400, (k, 0, n)) >= 1).status == "checked"
+
+
+def test_a_long_float_proves_nothing():
+    assert verify(Float("0.1000000000000000000000000001", 40), Rational(1, 10)).status != "proved"
+    assert verify(1 - (1 / 6) ** 19, 1).status == "checked"
+
+
+def test_what_cannot_be_told_is_no_verdict():
+    with pytest.raises(TypeError, match="became True"):
+        verify(x**2 != 4)
+    with pytest.raises(SymdiceError, match="too close"):
+        verify((1 / 6) ** n, Rational(1, 7) ** n, n=[20])
+
+
+@pytest.mark.parametrize("keyword", [{"relation": ">="}, {"N": range(3)}])
+def test_a_keyword_is_a_letter_of_the_claim(keyword):
+    with pytest.raises((SymdiceError, TypeError), match=next(iter(keyword))):
+        verify(n, n + 1, **keyword)

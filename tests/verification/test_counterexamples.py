@@ -1,4 +1,4 @@
-"""Claims on which a checker can easily prove what is false, refute what is true, or give no verdict."""
+"""False claims whose failure is far out, narrow or hidden by sympy, and true ones that are easily taken for false."""
 
 from fractions import Fraction
 
@@ -6,7 +6,6 @@ import pytest
 import sympy
 from sympy import (
     E,
-    Float,
     Interval,
     Max,
     Mod,
@@ -22,9 +21,7 @@ from sympy import (
 )
 from sympy.abc import N, j, k, m, n, p, s, x
 
-from symdice import Die, P, Pool, SymdiceError, d, recurrence, verify, wait, ways
-from tests.corpus.claims import Statement
-from tests.verification.test_corpus import proof_alone
+from symdice import Die, P, Pool, d, verify, wait, ways
 
 COIN = Die({0: 1 - p, 1: p})
 GOLDEN = (1 + sqrt(5)) / 2
@@ -105,75 +102,7 @@ def test_claims_with_an_argument_are_proved(name):
     assert PROVED[name]().status == "proved"
 
 
-def test_the_witness_is_the_least():
+def test_the_counterexample_is_the_least():
     assert FALSE["a floor that sympy drops"]().counterexample == {"N": 1}
     assert FALSE["a strict inequality"]().counterexample == {"m": 1}
     assert FALSE["a term from 200 on"]().counterexample == {"n": 200}
-
-
-def test_a_long_float_proves_nothing():
-    assert verify(Float("0.1000000000000000000000000001", 40), Rational(1, 10)).status != "proved"
-    assert verify(1 - (1 / 6) ** 19, 1).status == "checked"
-
-
-def test_what_cannot_be_told_is_no_verdict():
-    with pytest.raises(TypeError, match="became True"):
-        verify(x**2 != 4)
-    with pytest.raises(SymdiceError, match="too close"):
-        verify((1 / 6) ** n, Rational(1, 7) ** n, n=[20])
-
-
-@pytest.mark.parametrize("keyword", [{"relation": ">="}, {"N": range(3)}])
-def test_a_keyword_is_a_letter_of_the_claim(keyword):
-    with pytest.raises((SymdiceError, TypeError), match=next(iter(keyword))):
-        verify(n, n + 1, **keyword)
-
-
-@pytest.mark.parametrize(
-    ("claim", "where"),
-    [
-        (x < 1000, sympy.sin(x) ** 2 > 0),
-        (Max(0, x - 1000) * sympy.sin(x) ** 2 <= 0, None),
-        (sympy.acos(x / 1000) ** 2 >= 0, None),
-        (sympy.acos(n / 1000) ** 2 >= 0, None),
-        (Sum(sympy.acos(k / 1000), (k, n, 2 * n)) ** 2 >= 0, None),
-        (1 / sympy.gamma(20 - n) > 0, None),
-    ],
-    ids=str,
-)
-def test_a_square_may_be_negative_and_a_reciprocal_0(claim, where):
-    assert proof_alone(Statement(claim.lhs, claim.rel_op, claim.rhs, (where,) * (where is not None))).proof is None
-    assert claim.has(Sum) or verify(claim, where=where).status == "refuted"
-
-
-def test_the_square_of_a_real_value_is_not_negative():
-    assert verify(sympy.log(x) ** 2 >= 0, where=x > 0).status == "proved"
-    assert verify(sympy.acos(x / 9) ** 2 >= 0, x=Interval.open(-9, 9)).status == "proved"
-    assert verify(sympy.atan(n) ** 2 >= 0).status == "proved"
-
-
-def test_the_square_of_a_sine_has_no_false_recurrence():
-    with pytest.raises(SymdiceError, match="no recurrence"):
-        recurrence(Max(sympy.sin(n) ** 2, 0), n)
-
-
-def test_gamma_has_the_poles_of_the_factorial():
-    assert verify(1 / sympy.gamma(20 - n) > 0).counterexample == {"n": 20}
-    assert verify(1 / sympy.gamma(20 - n), 1 / factorial(19 - n)).status == "proved"
-    assert verify(Sum(1 / sympy.gamma(k - 3), (k, 0, oo)), E)
-
-
-def test_a_series_may_converge_by_the_index_of_an_outer_sum():
-    series = Sum(Sum((x / j) ** k, (k, 0, oo)), (j, 1, n))
-    assert verify(series, Sum(j / (j - x), (j, 1, n)), where=x > 0)
-    assert not verify(series, Sum(j / (j + x), (j, 1, n)), where=x > 0)
-
-
-def test_a_sum_that_runs_backwards_has_no_value():
-    backwards = Sum(k, (k, n, 10))
-    assert verify(backwards, 55 - n * (n - 1) / 2).domain == "every integer n from 1 to 11"
-    with pytest.raises(SymdiceError, match="no case"):
-        verify(n < 0, where=backwards <= 0, n=range(12, 20))
-    for formula in (backwards, backwards + 1 / (n - 13)):
-        with pytest.raises(SymdiceError):
-            recurrence(formula, n).term(12)

@@ -1,0 +1,198 @@
+"""The verdict on one claim: look for a counterexample, then for a proof, and then further for a counterexample.
+
+Only a case refutes, and a proof is never the only witness. The last search runs whether or not there is a proof.
+"""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+import sympy
+from sympy import Basic, Expr
+
+from symdice.algebra.scalars import is_number
+from symdice.budget import current_limits, limits
+from symdice.die import Die
+from symdice.errors import NoClosedForm, SymdiceError, TooLarge
+from symdice.symbolic.expressions.infinite_tails import Unevaluable
+from symdice.symbolic.prover import prove
+from symdice.symbolic.regions.domains import Domain, End, Span
+from symdice.verification import reasons
+from symdice.verification.compare import satisfies
+from symdice.verification.counterexamples import Failure, Trial
+from symdice.verification.definedness import restricted, where_defined
+from symdice.verification.guards import contradicted
+from symdice.verification.remarks import remark
+from symdice.verification.sides import Claim, PythonSide, leaves, symbols_of
+from symdice.verification.single_case import CaseJudge
+from symdice.verification.verdicts import Verdict, place, shown
+
+_FEWEST_TELLING = 5  # cases, for a remark that the claim holds on a part of its domain
+_REMARKS_SHARE = 1 / 120  # of the limit on seconds, for the cases of all remarks
+
+
+class Inquiry:
+    """One claim whose sides are not lists or dicts, though its functions may return those.
+
+    The arguments are those of `CaseJudge`. The domain is narrowed to where the formulas have values.
+    """
+
+    def __init__(
+        self, claim: Claim, domain: Domain, functions: list[PythonSide | None], verdict_on: Callable[[Claim], Verdict]
+    ) -> None:
+        self.claim, self.has_functions = claim, any(functions)
+        self.formulas: list[Basic] = [x for side in claim[:2] for x in leaves(side) if isinstance(x, Basic)]
+        self.domain = where_defined(self.formulas, domain)
+        self.judge = CaseJudge(claim, self.domain, functions, verdict_on)
+        self.scope = self.domain  # what the verdict speaks of, which a proof may narrow
+        self._seconds = current_limits().seconds
+        self._for_remarks = self._seconds * _REMARKS_SHARE  # what is left
+
+    def verdict(self) -> Verdict:
+        if not self.domain.spans:
+            return self._without_symbols()
+        trial = Trial(self.judge, self.domain, opaque=self.has_functions)
+        found = self._settled(trial, patient=not self.has_functions)
+        if isinstance(found, Failure):
+            return self._refutation(trial.smallest(found))
+        if trial.passed and (
+            found or len(trial.passed) * 10 >= len(trial.skipped["undefined"]) or not self.has_functions
+        ):
+            return found or self._made("checked", reasons.checked(trial, self.claim.relation))
+        if trial.trouble and not trial.skipped["undefined"]:
+            raise trial.trouble
+        if trial.skipped["unknown"] and not trial.skipped["undefined"]:
+            raise Unevaluable(f"the sides are too close to tell apart at {place(trial.skipped['unknown'][0])}")
+        if self.has_functions and self.domain.free:
+            name = self.domain.free[0].name
+            raise SymdiceError(f"nearly every value tried is refused; give a range, such as {name}=range(2, 9)")
+        raise SymdiceError(f"no case was found at which both sides are defined, among {self.domain}")
+
+    def _made(self, status: str, reason: str, domain: Domain | None = None) -> Verdict:
+        return Verdict(status, reason, *self.claim[:2], domain=str(domain or self.domain))  # type: ignore[arg-type]
+
+    def _settled(self, trial: Trial, *, patient: bool = False) -> Failure | Verdict | None:
+        if failure := trial.first(self.formulas, patient=patient):
+            return failure
+        domain = trial.domain
+        if self._are_equal_dice() and trial.passed:
+            return self._made("proved", f"for {domain}, the two dice have one generating function", domain)
+        is_provable = all(side.digits == math.inf for side in self.judge.quantities or ())
+        if not (self.judge.quantities and is_provable) or any(callable(span.listed) for span in domain.spans.values()):
+            return trial.further([], self.formulas)
+        claim, truth = (restricted(side.formula, domain).formula for side in self.judge.quantities)
+        found = prove.attempt(claim, truth, self.claim.relation, domain, backwards=bool(trial.skipped["undefined"]))
+        if found.empty and (misplaced := next((case for case, _ in trial.passed if found.calls_empty(case)), None)):
+            contradicted(f"it takes the claim to say nothing at {place(misplaced)}")
+            found = prove.Attempt(None, domain, [])
+        provisos = found.domain.conditions[len(domain.conditions) :] if found.converges else ()
+        if found.is_complete and trial.passed:
+            failure = trial.after_proof(self.formulas)
+        else:
+            failure = trial.further(found.suspects, self.formulas) or trial.on_edges(provisos)
+        if failure and found.proof and all(satisfies(proviso, failure.case) for proviso in provisos):
+            contradicted(f"the claim fails at {place(failure.case)}")
+        if failure or found.proof is None or not trial.passed:
+            return failure
+        if _leaves_out(provisos, trial):
+            reason = f"{reasons.checked(trial, self.claim.relation)}. It is proved for {found.domain}"
+            return self._made("checked", reason, domain)
+        self.scope = found.domain
+        converges = " so that the series converges" * found.converges
+        argument = reasons.argument(found.proof, claim, truth, trial.run())
+        reason = f"for {found.domain}{converges}{trial.gaps()}, {argument}"
+        return replace(self._made("proved", reason, found.domain), proof=found.proof)
+
+    def _are_equal_dice(self) -> bool:
+        try:
+            return all(isinstance(side, Die) for side in self.claim[:2]) and self.claim.claim == self.claim.truth
+        except (NoClosedForm, TooLarge):
+            return False
+
+    def _holds(self, domain: Domain, change: Callable[[Expr], Expr] | None = None) -> str | None:
+        """How far the claim holds on another domain, or with its formulas changed."""
+        sides = [change(side) if change and isinstance(side, Expr) else side for side in self.claim[:2]]
+        if symbols_of(sides) - symbols_of(self.claim[:2]):  # sympy lifts a Piecewise out of an inner sum, index and all
+            return None
+        if self._for_remarks <= 0:
+            return None
+        changed = self.claim._replace(claim=sides[0], truth=sides[1])
+        inquiry = Inquiry(changed, domain, self.judge.functions, self.judge.verdict_on)
+        trial = Trial(inquiry.judge, domain, opaque=self.has_functions)
+        try:
+            with limits(seconds=self._seconds / 4):
+                found = inquiry._settled(trial)
+        except SymdiceError:
+            return None
+        finally:
+            self._for_remarks -= trial.seconds
+        telling = trial.passed if any(is_number(side) and side == 0 for side in sides) else trial.sampler.lively
+        if isinstance(found, Failure) or len(telling) < _FEWEST_TELLING:
+            return None
+        if found and found.status == "proved":
+            return f"is proved for {found.domain}"
+        return f"holds in all {len(trial.passed)} cases tried of {domain}"
+
+    def _refutation(self, failure: Failure) -> Verdict:
+        case, inner = failure.case, self.judge.refutation(failure.case)
+        reason = f"at {place(case)} {inner.reason}"
+        if self.domain.free:
+            reason += f"; the domain is {self.domain}"
+        doubtful = [span for span in self.domain.free if not span.whole and not span.high]
+        if any(not Span(span.name, True, End(1)).admits(case[span.name]) for span in doubtful):
+            counts = {span.name: Span(span.name, True, End(1)) for span in doubtful}
+            guessed = [span.name for span in doubtful if span.guessed]
+            if guessed and self._holds(self.domain.with_spans(counts[name] for name in guessed)):
+                name = next((name for name in guessed if not counts[name].admits(case[name])), guessed[0])
+                raise SymdiceError(
+                    f"the claim holds at the positive integers, but not at {place(case)}. Say what {name} is: "
+                    f"{name}=Range(1, oo) for those integers, or {name}=Interval(-oo, oo) for all real numbers"
+                )
+        if not self.judge.has_own_verdict(case):
+            reason += remark(failure, self.domain, self.formulas, self._holds)
+        where = case | (inner.counterexample or {})
+        return Verdict("refuted", reason, inner.claim, inner.truth, where, str(self.domain))
+
+    def _without_symbols(self) -> Verdict:
+        if self.has_functions:
+            return self.judge.verdict_on(self.judge.claim_at({}))
+        found = self.judge({})
+        if found.result == "fails":
+            return self.judge.refutation({})
+        if found.result == "undefined":
+            raise SymdiceError(
+                "a side of the claim has no value: it divides by 0, or has a sum that diverges or runs backwards"
+            )
+        if self.claim.claim is sympy.true:
+            return self._made("checked", "sympy found it true as it was written, and verify did not see its sides")
+        if self.judge.quantities is None:
+            return self._made("proved", reasons.compared_exactly(self.claim))
+        claim, truth = self.judge.quantities
+        if found.how:
+            printed, other = (claim, truth) if claim.printed else (truth, claim)
+            return self._made(
+                "checked", f"{str(printed.given).strip()} is {shown(other.given)} {found.how} to the printed digits"
+            )
+        if min(claim.digits, truth.digits) < math.inf and found.digits < math.inf:
+            return self._made("checked", f"the two agree to {found.digits} digits, which is as far as they are known")
+        if found.result == "holds" and found.digits == math.inf:
+            return self._made("proved", reasons.compared_exactly(self.claim))
+        if proof := prove.attempt(claim.formula, truth.formula, self.claim.relation, self.domain).proof:
+            return replace(self._made("proved", reasons.compared_exactly(self.claim)), proof=proof)
+        if found.result == "unknown":
+            raise Unevaluable("the sides are too close to tell apart, and it is not known whether they are equal")
+        return self._made("checked", f"they agree to {found.digits} digits")
+
+
+def _leaves_out(provisos: Iterable[Basic], trial: Trial) -> bool:
+    """Whether a condition for convergence fails at a case that was asked for, and not known to diverge.
+
+    A letter about which nothing was said is taken to range over the interval of convergence.
+    """
+    spans = trial.domain.spans.values()
+    asked = {span.name for span in spans if span.low or span.high or span.listed}
+    asked |= {x.name for condition in trial.domain.conditions for x in condition.free_symbols}
+    cases = [*(case for case, _ in trial.passed), *trial.skipped["unknown"]]
+    real = {span.name for span in spans if not span.whole}
+    binding = (proviso for proviso in provisos if asked & real & {x.name for x in proviso.free_symbols})
+    return not all(satisfies(proviso, case) for proviso in binding for case in cases)
