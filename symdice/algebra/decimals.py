@@ -19,6 +19,11 @@ _ARITHMETIC = ["add", "sub", "mul", "truediv", "mod", "pow"]
 _OPERATIONS = [*_ARITHMETIC, *(f"r{name}" for name in _ARITHMETIC), "neg", "pos", "abs", "lt", "le", "gt", "ge"]
 
 
+def bits_for(digits: int) -> int:
+    """Return the bits that hold this many digits and the guard digits."""
+    return (digits + GUARD_DIGITS) * 333 // 100
+
+
 def require_digits(digits: int) -> None:
     require("this many digits", capped(digits) ** 2 * 3 * BIT, capped(digits) * 5)
 
@@ -75,7 +80,6 @@ def binary_digits(mantissa: int, exponent: int, digits: int) -> Real:
 def ratio_digits(top: Integer, bottom: Integer, digits: int) -> Real:
     """top/bottom for two integers, as a number that prints and computes at `digits`."""
     require_digits(digits)
-    bits = int((digits + GUARD_DIGITS) * 3.33)
-    shift = bits - top.bit_length() + bottom.bit_length()
+    shift = bits_for(digits) - top.bit_length() + bottom.bit_length()
     mantissa = (top << shift) // bottom if shift >= 0 else top // (bottom << -shift)
     return binary_digits(int(mantissa), -shift, digits)

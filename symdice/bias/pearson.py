@@ -14,10 +14,10 @@ from symdice import display
 from symdice.algebra.decimals import Real, with_digits
 from symdice.algebra.scalars import Outcome, fraction, ratio
 from symdice.arguments import integer_argument, one_of, proportion
+from symdice.bias.chi_square_distribution import chi_square_tail, critical_value
 from symdice.bias.multinomial import exact_tail
 from symdice.bias.precision import to_real
 from symdice.bias.sample import Sample, sample_of
-from symdice.bias.tails import chi_square_tail, critical_value
 from symdice.budget import current_limits, limits
 from symdice.errors import TooLarge
 

@@ -10,8 +10,8 @@ from typing import Literal, TypeAlias
 
 from symdice.algebra.scalars import integer
 from symdice.arguments import brief, one_of, proportion
+from symdice.bias.chi_square_distribution import critical_value
 from symdice.bias.precision import context_for, digits_before_point, to_real
-from symdice.bias.tails import critical_value
 from symdice.errors import SymdiceError
 
 Method: TypeAlias = Literal["normal", "chebyshev"]
