@@ -12,7 +12,7 @@ from flint import fmpz, fmpz_poly, nmod_poly
 
 from benchmarks.harness import Case
 from symdice import Die, d, ways
-from symdice.algebra.coefficients import saddle_point  # noqa: F401 - loaded before the clock starts
+from symdice.algebra.coefficients import enclosures  # noqa: F401 - loaded before the clock starts
 
 PRIME = 10**9 + 7
 LOADED = [3, 1, 4, 1, 5, 9]

@@ -74,7 +74,7 @@ class Unexpanded:
         return UnreducedProbability(reduced.execute("this exact probability", _DIGITS), product.total())
 
     def digits(self, relation: Relation, x: Rational, digits: int, *, opposite: bool) -> object:
-        from symdice.algebra.coefficients.saddle_point import probability_digits
+        from symdice.algebra.coefficients.enclosures import probability_digits  # exact work never loads it
 
         product, k, cumulative = Product(self.product.powers.items()), self._index(relation, x), relation != "=="
         if opposite:

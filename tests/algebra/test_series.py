@@ -8,7 +8,8 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from symdice import oracle
-from symdice.algebra.coefficients import saddle_point
+from symdice.algebra import balls
+from symdice.algebra.coefficients import enclosures
 from symdice.algebra.coefficients.exact_coefficient import coefficient_method, methods
 from symdice.algebra.coefficients.inclusion_exclusion import binomial, inclusion_exclusion_ratios, series_sum
 from symdice.algebra.coefficients.modular import _by_remainders, _by_units
@@ -88,6 +89,7 @@ def test_the_integral_has_its_digits(parts, scale, place, cumulative):
     product, expected = build([(terms, n * scale) for terms, n in parts])
     k = int(place * (product.degree - cumulative))
     truth = Fraction(list(accumulate(expected))[k] if cumulative else expected[k], sum(expected))
-    value = saddle_point._approximate(Product(product.powers.items()), k, cumulative, 12, 10)
-    _, mantissa, exponent, _ = value._mpf_
-    assert abs(int(mantissa) * Fraction(2) ** exponent - truth) <= truth / 10**16
+    ball = enclosures.polynomial_by_contour(Product(product.powers.items()), k, cumulative, 60)
+    assert abs(balls.middle(ball) - truth) <= truth / 2**59
+    with balls.precision(500):
+        assert balls.may_be_zero(ball - balls.quotient(truth.numerator, truth.denominator))
