@@ -12,13 +12,15 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from fractions import Fraction
-from typing import Generic, NamedTuple, TypeVar
+from functools import wraps
+from typing import Generic, NamedTuple, ParamSpec, TypeVar
 
 from symdice.costs import capped, entries
 from symdice.errors import SymdiceError, TooLarge
 
 T = TypeVar("T")
 U = TypeVar("U")
+P = ParamSpec("P")
 
 
 class Limits(NamedTuple):
@@ -66,19 +68,31 @@ def limits(*, seconds: float | None = None, gigabytes: float | None = None) -> I
         _limits.reset(token)
 
 
-@contextmanager
-def backstop() -> Iterator[None]:
+class backstop:
     """Give all the steps inside one deadline, which every `require` checks. It also serves as a decorator.
 
     The deadline is one and a half times the limit, so a call that keeps to the limit never meets it. Where such blocks
-    nest, the outermost counts.
+    nest, the outermost counts. It is a class because a generator would slow the smallest calls.
     """
-    limit = _limits.get().seconds
-    token = _deadline.set(_deadline.get() or _Deadline(_clock() + limit + max(limit / 2, _LEAST_GRACE), limit))
-    try:
-        yield
-    finally:
-        _deadline.reset(token)
+
+    def __enter__(self) -> None:
+        limit = _limits.get().seconds
+        self._token = _deadline.set(
+            _deadline.get() or _Deadline(_clock() + limit + max(limit / 2, _LEAST_GRACE), limit)
+        )
+
+    def __exit__(self, *_: object) -> None:
+        _deadline.reset(self._token)
+
+    def __call__(self, function: Callable[P, T]) -> Callable[P, T]:
+        @wraps(function)
+        def call(*arguments: P.args, **keywords: P.kwargs) -> T:
+            if _deadline.get():
+                return function(*arguments, **keywords)
+            with backstop():
+                return function(*arguments, **keywords)
+
+        return call
 
 
 def check_deadline() -> None:
