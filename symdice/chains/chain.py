@@ -1,9 +1,8 @@
 """`Chain`: a Markov chain on any hashable states, explored from its start."""
 
 import enum
-import math
 import pickle
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cache, partial
 from typing import NamedTuple
@@ -11,19 +10,18 @@ from typing import NamedTuple
 from symdice import symbolic
 from symdice.algebra.field import ONE, ZERO, Weight, bits_of, quotient, shares
 from symdice.algebra.linear.systems import advanced
-from symdice.algebra.scalars import Answer, Outcome, exact, is_sympy
+from symdice.algebra.scalars import Answer, Formula, Number, Outcome, exact, is_sympy
 from symdice.algebra.state_space import StateSpace
 from symdice.arguments import brief, integer_argument
 from symdice.boundary import answer
-from symdice.budget import Meter, backstop, check_deadline, current_limits, limits, require, require_entries
+from symdice.budget import Meter, backstop, check_deadline, current_limits, limits, require_entries
 from symdice.caching import cached
-from symdice.chains.endings import Ending
-from symdice.chains.n_step import AfterSteps
+from symdice.chains.infinite_chains import EnclosedEnding, UnexploredDuration
+from symdice.chains.n_step import SymbolicSteps
 from symdice.chains.rewards import Duration, TotalReward
-from symdice.chains.stepping import stepped
-from symdice.chains.stopping_times import Unexplored
-from symdice.chains.transitions import Graph, Row
-from symdice.costs import CALL, addition, capped
+from symdice.chains.stepping import after_one_step, as_chances, law_of_weights
+from symdice.chains.transitions import Row, TransitionGraph
+from symdice.costs import capped
 from symdice.die import Die
 from symdice.engine import (
     Change,
@@ -48,8 +46,7 @@ from symdice.engine import (
     weight_table_of,
 )
 from symdice.errors import NoClosedForm, SymdiceError, TooLarge
-
-Operand = outcomes.Operand
+from symdice.typing import Count, DieLike, Face, FaceTest, Numeric
 
 
 class _Marker(enum.Enum):
@@ -70,7 +67,9 @@ _TOO_MANY = (
 )
 
 
-class _Place(NamedTuple):
+class _Progress(NamedTuple):
+    """The weights of the states after so many steps, and the seconds charged for getting there."""
+
     steps: int
     weights: Mapping[Outcome, Weight]
     seconds: float
@@ -87,14 +86,14 @@ class Chain(Conditional, NotAnOutcome):
 
     _advice = "ask it for .final(), .duration() or .after(steps)"
 
-    def __init__(self, start: object, step: Callable[[Operand], object]) -> None:
+    def __init__(self, start: DieLike, step: Callable[[Face], DieLike | None]) -> None:
         if not callable(step):
             raise TypeError(f"step must be a function from a state to a die of states, not {brief(step)}")
         self._start, self._step = law_of(start).weight_table(), guarded(step)
         self._rows: dict[Outcome, WeightTable | None] = {}  # threads can only write the same row twice
         self._row_conditions: dict[Outcome, Conditions] = {}  # of the rows that have any
         self._durations: dict[frozenset[int], TotalReward] = {}
-        self._place = _Place(0, self._start.weights, 0)  # where `after` last stopped
+        self._progress = _Progress(0, self._start.weights, 0)  # where `after` last stopped
 
     def __repr__(self) -> str:
         return f"<Chain from {brief(next(iter(self._start.weights)))}{', ...' * (len(self._start.weights) > 1)}>"
@@ -110,7 +109,7 @@ class Chain(Conditional, NotAnOutcome):
         return type(self), (die_of(FiniteLaw(self._start))._under(self._conditions), step)
 
     def _row(self, state: Outcome) -> WeightTable | None:
-        """The next states, or None at an ending. Each reading demands the conditions under which they exist."""
+        """Return the next states, or None at an ending. Each reading demands the conditions under which they exist."""
         if state in self._rows:
             if self._row_conditions:
                 demand(self._row_conditions.get(state, ()))
@@ -139,29 +138,32 @@ class Chain(Conditional, NotAnOutcome):
         return weight_table
 
     @property
-    def _explored(self) -> tuple[list[Outcome], Graph]:
+    def _explored(self) -> tuple[list[Outcome], TransitionGraph]:
+        """Every state that the chain can reach, and the graph on their indices. Reading it demands their conditions."""
         explored, conditions = self._exploration
         demand(conditions)
         return explored
 
     @cached
-    def _exploration(self) -> tuple[tuple[list[Outcome], Graph], Conditions]:
+    def _exploration(self) -> tuple[tuple[list[Outcome], TransitionGraph], Conditions]:
         return gathered(self._explore)
 
     @backstop()
-    def _explore(self) -> tuple[list[Outcome], Graph]:
+    def _explore(self) -> tuple[list[Outcome], TransitionGraph]:
         space = StateSpace[Outcome]("a chain with this many states", _TOO_MANY)
 
         def chances(row: WeightTable | None) -> Row:
             if row is None:
                 return {}
-            places = space.numbers(row.weights, bits_of(row.total) + 3000 * (not row.field.rational))
-            return dict(zip(places, shares(row.weights.values(), row.total)))
+            numbers = space.numbers(row.weights, bits_of(row.total) + 3000 * (not row.field.rational))
+            return dict(zip(numbers, shares(row.weights.values(), row.total)))
 
         start = chances(self._start)
-        return space.states, Graph(start, [chances(self._row(state)) for state in space.states])  # they grow
+        edges = [chances(self._row(state)) for state in space.states]  # which grow on the way
+        return space.states, TransitionGraph(start, edges)
 
     def _die(self, chances: Mapping[Outcome, Weight]) -> Die:
+        """Return the die of these chances of states, whose `subs` refuses values that trap the chain."""
         weight_table, graph = weight_table_of(chances, 1), self._explored[1]
         if not graph.chances:
             return die_of(FiniteLaw(weight_table))
@@ -191,8 +193,8 @@ class Chain(Conditional, NotAnOutcome):
         try:
             states, graph = self._explored
         except TooLarge as refusal:
-            with suppress(SymdiceError), limits(seconds=current_limits().seconds / 10):
-                return die_of(Ending(self._start, self._row, refusal))
+            with suppress(TooLarge, NoClosedForm), limits(seconds=current_limits().seconds / 10):
+                return die_of(EnclosedEnding(self._start, self._row, refusal))
             raise
         endings = {states[i]: chance for i, chance in graph.endings().items()}
         return self._die(endings | {NEVER: graph.never_ends() + endings.get(NEVER, 0)})
@@ -208,12 +210,12 @@ class Chain(Conditional, NotAnOutcome):
         return self._die({states[i]: chance for i, chance in graph.long_run().items()})
 
     @backstop()
-    def after(self, steps: object) -> Die:
+    def after(self, steps: Count | Die) -> Die:
         """The die of the state after this many steps; an ending stays put. The states need not be finite in number.
 
         The number of steps may be a finite die, or for a finite chain a symbol.
 
-        >>> Chain(0, lambda place: place + Die([-1, 1])).after(2)
+        >>> Chain(0, lambda index: index + Die([-1, 1])).after(2)
         Die({-2: 1, 0: 2, 2: 1})
         """
         if isinstance(steps, Die):
@@ -221,14 +223,14 @@ class Chain(Conditional, NotAnOutcome):
                 raise SymdiceError(f"the number of steps must have a last outcome; cut {steps!r} with .clip(high=...)")
             return steps.map(self.after)
         if is_sympy(count := number_of_steps(steps)):
-            return self._after_any(count)
-        meter, place = Meter("this many steps"), self._place
-        if place.steps > count:
-            place = _Place(0, self._start.weights, 0)
-        weights, meter.seconds = place.weights, place.seconds
-        met, conditions = set(weights), place.conditions
+            return self._after_symbolic(count)
+        meter, progress = Meter("this many steps"), self._progress
+        if progress.steps > count:
+            progress = _Progress(0, self._start.weights, 0)
+        weights, meter.seconds = progress.weights, progress.seconds
+        met, conditions = set(weights), progress.conditions
         demand(conditions)
-        for done in range(place.steps, count):
+        for done in range(progress.steps, count):
             rows = [self._row(state) for state in weights]
             if self._row_conditions:
                 conditions = conditions.union(*(self._row_conditions.get(state, ()) for state in weights))
@@ -240,24 +242,23 @@ class Chain(Conditional, NotAnOutcome):
                 met.update(reached for row in rows if row for reached in row.weights)
                 if known < len(met):
                     ahead = 1  # a power of the matrix may yet take all the other steps
-                elif far := self._far(weights, met, ahead):
+                elif far := self._by_matrix_power(weights, met, ahead):
                     return die_of(finite_law(far))
-            weights = _after_one_step(weights, rows, meter, ahead)
-        self._place = _Place(count, weights, meter.seconds, conditions)
-        is_whole = set(map(type, weights.values())) == {int}
-        return die_of(finite_law(_in_lowest_terms(weights)) if is_whole else finite_law(_as_chances(weights), 1))
+            weights = after_one_step(weights, rows, meter, ahead)
+        self._progress = _Progress(count, weights, meter.seconds, conditions)
+        return die_of(law_of_weights(weights))
 
-    def _after_any(self, steps: Operand) -> Die:
+    def _after_symbolic(self, steps: Number) -> Die:
         if not self._first_look[0]:
             raise NoClosedForm(
                 f"the state after {steps} steps of a chain whose states are endless, or many thousands",
                 f"put in a number of steps, or for a running total write start + {steps} @ step",
             )
         states, graph = self._explored
-        return die_of(AfterSteps(states, graph, steps, partial(_after_changed, states, graph, steps)))
+        return die_of(SymbolicSteps(states, graph, steps, partial(_after_changed, states, graph, steps)))
 
-    def states(self) -> list[Outcome]:
-        """Those that it can reach, ascending if they have an order, and otherwise as they are met.
+    def states(self) -> list[Face]:
+        """The states that it can reach, ascending if they have an order, and otherwise as they are met.
 
         >>> Chain(1, lambda stake: None if stake in (0, 2) else stake + Die([-1, 1])).states()
         [0, 1, 2]
@@ -277,26 +278,28 @@ class Chain(Conditional, NotAnOutcome):
         """
         states, graph = self._explored
         require_entries("this matrix", len(states) ** 2 / 10)
-        places = {state: place for place, state in enumerate(self.states())}
+        indices = {state: index for index, state in enumerate(self.states())}
         written = cache(partial(answer, in_letters=bool(graph.chances)))
         rows = [[written(ZERO)] * len(states) for _ in states]
         for i, state in enumerate(states):
             for j, chance in (graph.edges[i] or {i: ONE}).items():
-                rows[places[state]][places[states[j]]] = written(chance)
+                rows[indices[state]][indices[states[j]]] = written(chance)
         return rows
 
-    def _far(self, weights: Mapping[Outcome, Weight], met: set[Outcome], steps: int) -> dict[Outcome, Weight] | None:
-        """By a power of the matrix, if it is rational. No step leads out of the states met."""
+    def _by_matrix_power(
+        self, weights: Mapping[Outcome, Weight], met: set[Outcome], steps: int
+    ) -> dict[Outcome, Weight] | None:
+        """Return the chances so many steps after `weights`, or None unless they are rational. `met` is closed."""
         states = sorted(met, key=list(self._rows).index)
         rows = [self._row(state) or WeightTable({state: 1}) for state in states]
         if not all(row.field.rational for row in (self._start, *rows)):
             return None
         edges = [{states.index(x): quotient(w, row.total) for x, w in row.weights.items()} for row in rows]
-        vector = {states.index(state): chance for state, chance in _as_chances(weights).items()}
+        vector = {states.index(state): chance for state, chance in as_chances(weights).items()}
         return {states[i]: chance for i, chance in advanced(edges, vector, steps).items()}
 
     @backstop()
-    def duration(self, ending: object = ANY) -> Die:
+    def duration(self, ending: FaceTest = ANY) -> Die:
         """The die of the number of steps; given the ending, if one is named or a test of endings is.
 
         >>> from symdice import d
@@ -304,13 +307,13 @@ class Chain(Conditional, NotAnOutcome):
         Fraction(1, 2)
         """
         if ending is ANY and not self._first_look[0]:
-            law = Unexplored(self._start, self._row, self._whole_duration)
+            law = UnexploredDuration(self._start, self._row, self._explored_duration)
             rows = (self._start, *map(self._row, self._first_look[1]))
             law.symbolic = not all(row is None or row.field.rational for row in rows)
             return die_of(law)
-        return die_of(self._given_its_ending(self._whole_duration(ending)))
+        return die_of(self._given_its_ending(self._explored_duration(ending)))
 
-    def _whole_duration(self, ending: object = ANY) -> TotalReward:
+    def _explored_duration(self, ending: FaceTest = ANY) -> TotalReward:
         endings = self._endings(ending)
         if (found := self._durations.get(endings)) is None:
             found = self._durations[endings] = Duration(self._explored[1], endings)
@@ -318,7 +321,7 @@ class Chain(Conditional, NotAnOutcome):
 
     @cached
     def _first_look(self) -> tuple[bool, list[Outcome]]:
-        """Whether its states are soon counted, and those whose rows were read. If not, they may be endless."""
+        """Whether the states are soon counted, and the states whose rows were read in the attempt."""
         space, read = StateSpace[Outcome]("a first look"), []
         space.numbers(self._start.weights)
         with suppress(TooLarge), limits(seconds=_FIRST_LOOK):
@@ -330,7 +333,7 @@ class Chain(Conditional, NotAnOutcome):
         return False, read
 
     @backstop()
-    def total(self, reward: Callable[[Operand, Operand], object], ending: object = ANY) -> Die:
+    def total(self, reward: Callable[[Face, Face], Numeric | Die], ending: FaceTest = ANY) -> Die:
         """The die of the sum of `reward(state, next_state)`, a number or a die, over all steps.
 
         >>> from symdice import d
@@ -351,12 +354,13 @@ class Chain(Conditional, NotAnOutcome):
         return die_of(self._given_its_ending(TotalReward(graph, self._endings(ending), reward_of)))
 
     def _given_its_ending(self, law: TotalReward) -> TotalReward:
-        """The same law, once it is demanded that a wanted ending can be reached."""
+        """Return the law, and demand that its symbols let the chain reach a wanted ending."""
         if law.graph.chances and not law._is_certain_to_end():
             demand(symbolic.possible(law._reaching()))
         return law
 
-    def _endings(self, ending: object) -> frozenset[int]:
+    def _endings(self, ending: FaceTest) -> frozenset[int]:
+        """Return the indices of the endings that pass the user's test. `ANY` needs a chain that is sure to end."""
         states, graph = self._explored
         endings = {states[i]: i for i, *_ in graph.closed if not graph.edges[i]}
         if ending is ANY:
@@ -378,50 +382,25 @@ class ChainOfAnyStates(Chain):
         return law_of(following).weight_table()
 
 
-def _unless_trapped(graph: Graph, law: Law, change: Change) -> Law:
+def _unless_trapped(graph: TransitionGraph, law: Law, change: Change) -> Law:
+    """Return the law with values for its symbols, or raise if they trap the chain of this graph."""
     graph.changed(change)
     return law.rebuilt(change)
 
 
-def number_of_steps(steps: object) -> Operand:
+def number_of_steps(steps: object) -> int | Formula:
+    """Return a user's number of steps as an int, or as a formula that is demanded not to be negative."""
     if is_sympy(count := exact(steps)) and symbolic.free_symbols(count):
         return symbolic_count(count, "the number of steps", 0)
     return integer_argument(steps, "the number of steps")
 
 
-def _after_changed(states: list[Outcome], graph: Graph, steps: Operand, change: Change) -> Law:
+def _after_changed(states: list[Outcome], graph: TransitionGraph, steps: Number, change: Change) -> Law:
+    """Return the law of the state after so many steps, once the symbols of the graph and the steps have values."""
+
     def row(chances: Row) -> Die | None:
         weights = checked((states[j], change.weight(chance)) for j, chance in chances.items()) if chances else ()
         return die_of(finite_law(dict(weights))) if weights else None
 
     chain = ChainOfAnyStates(row(graph.start), dict(zip(states, map(row, graph.edges))).get)
-    return law_of(chain.after(change.number(steps)))
-
-
-def _in_lowest_terms(weights: Mapping[Outcome, Operand]) -> Mapping[Outcome, Weight]:
-    common = math.gcd(*weights.values())
-    return weights if common == 1 else {state: weight // common for state, weight in weights.items()}
-
-
-def _as_chances(weights: Mapping[Outcome, Weight]) -> dict[Outcome, Operand]:
-    integer_argument = sum(weights.values())
-    return {state: quotient(weight, integer_argument) for state, weight in weights.items()}
-
-
-def _after_one_step(
-    weights: Mapping[Outcome, Weight], rows: Sequence[WeightTable | None], meter: Meter, steps_left: int
-) -> dict[Outcome, Weight]:
-    """Rows over ℚ are brought to one total, so that whole weights stay whole."""
-    tables = [row.weights if row else {state: 1} for state, row in zip(weights, rows)]
-    totals: list[Operand] = [row.total if row else 1 for row in rows]
-    values: Collection[Operand] = weights.values()
-    is_whole = set(map(type, values)) == {int}
-    bits, links = max(values).bit_length() if is_whole else max(map(bits_of, values)), sum(map(len, tables))
-    seconds = (5 + len(rows)) * CALL + 2 * links * addition(bits) * (1 if is_whole else 30)
-    if all(rows):  # while no ending is in sight, the steps to come cost at least as much as this one
-        require(meter.what, meter.seconds + seconds * capped(steps_left))
-    meter.charge(seconds, links * 200 + len(weights) * bits / 4)
-    if set(map(type, totals)) != {int}:
-        return stepped(map(quotient, values, totals), tables)
-    common = math.lcm(*set(totals))
-    return stepped([weight * (common // total) for weight, total in zip(values, totals)], tables)
+    return law_of(chain.after(number_of_steps(change.number(steps))))

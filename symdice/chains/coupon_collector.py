@@ -1,6 +1,8 @@
-"""The coupon collector. By inclusion–exclusion, the wait for all is a signed mixture of waits for any one of a subset.
+"""The coupon collector's problem: the number T of rolls until each of some outcomes has shown.
 
-Subsets of equal weight merge, so a fair die of m faces has m terms (Flajolet, Gardy and Thimonier, 1992).
+By inclusion–exclusion P(T > k) = Σ (−1)^(|S| + 1)·(1 − P(S))ᵏ over the nonempty subsets S of those outcomes. So T is a
+signed mixture of geometric waits, each for any outcome of one subset. Subsets of equal weight merge, so a fair die of m
+faces has m terms (Flajolet, Gardy and Thimonier, 1992).
 """
 
 import math
@@ -9,7 +11,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import partial, reduce
 from operator import add
 from random import Random
-from typing import cast
+from typing import TYPE_CHECKING, SupportsIndex, cast
 
 from symdice import symbolic
 from symdice.algebra import balls
@@ -20,7 +22,7 @@ from symdice.algebra.scalars import Formula, Number, Outcome, Rational, exact, i
 from symdice.arguments import brief, integer_argument
 from symdice.boundary import number, scalar
 from symdice.budget import Meter, require, require_entries
-from symdice.chains.double_dixie_cup import Tail
+from symdice.chains.double_dixie_cup import CollectorTail
 from symdice.costs import BIT, CALL, FFT_BIT, STEP, TERM, capped, multiplication
 from symdice.die import Die
 from symdice.engine import (
@@ -45,23 +47,31 @@ from symdice.engine import (
     outcomes,
 )
 from symdice.errors import NoClosedForm, SymdiceError
+from symdice.lazy import on_first_use
+from symdice.typing import FaceTest
+
+if TYPE_CHECKING:
+    from symdice.chains import formulas
+else:
+    formulas = on_first_use("symdice.chains.formulas")
 
 
-def _wait(chance: Scalar, order: int) -> list[Scalar]:
-    """The cumulants of the wait for something of this chance."""
+def _wait_cumulants(chance: Scalar, order: int) -> list[Scalar]:
+    """Return the cumulants of the number of trials up to and with the first success, which has this chance."""
     return [cumulant + int(k == 0) for k, cumulant in enumerate(geometric(1 - chance).cumulants(order))]
 
 
-class Collection(Law):
-    """The rolls of `source` until all the wanted outcomes have shown, whose weights are these out of `whole`."""
+class CouponCollector(Law):
+    """The number of rolls of `source` until each of the `wanted` outcomes has shown.
+
+    Those outcomes have these `weights` out of `total_weight`, and `classes` counts how many have each weight.
+    """
 
     finite = False
-    times = 1  # that each must show
+    times = 1  # how often each must show
 
-    def __init__(
-        self, source: Law, wanted: Sequence[Outcome], weights: Iterable[Weight], integer_argument: Weight
-    ) -> None:
-        self.wanted, self.classes, self.whole = wanted, Counter(weights), integer_argument
+    def __init__(self, source: Law, wanted: Sequence[Outcome], weights: Iterable[Weight], total_weight: Weight) -> None:
+        self.wanted, self.classes, self.total_weight = wanted, Counter(weights), total_weight
         self.parts, self.symbolic = (source,), source.symbolic
 
     def details(self) -> Hashable:
@@ -69,14 +79,17 @@ class Collection(Law):
 
     def rebuilt(self, change: Change) -> Law:
         wanted = list(dict.fromkeys(map(change.outcome, self.wanted)))
-        return _collection(change.law(self.parts[0]), wanted, self.times)
+        return _collector_law(change.law(self.parts[0]), wanted, self.times)
 
     def describe(self) -> str:
         return f"<Die: the rolls to collect {len(self.wanted)} outcomes>"
 
     @once
-    def _signed(self) -> dict[Weight, int]:
-        """The weight of a subset → minus the sum of (−1)^size over the nonempty subsets of that weight."""
+    def _subset_terms(self) -> dict[Weight, int]:
+        """Return the terms of inclusion–exclusion, as {w: c} with P(T > k) = Σ c·(1 − w/total_weight)ᵏ.
+
+        Each c is the sum of (−1)^(size + 1) over the nonempty subsets of the wanted outcomes that have the weight w.
+        """
         terms: dict[Weight, int] = {0: -1}
         meter = Meter("collecting these outcomes")
         for weight, count in self.classes.items():
@@ -85,9 +98,9 @@ class Collection(Law):
             before, terms = terms, {}
             for j in range(count + 1):
                 choices = (-1) ** j * math.comb(count, j)
-                for amount, c in before.items():
-                    terms[amount + j * weight] = terms.get(amount + j * weight, 0) + c * choices
-        return {amount: c for amount, c in terms.items() if amount and c}
+                for subset_weight, c in before.items():
+                    terms[subset_weight + j * weight] = terms.get(subset_weight + j * weight, 0) + c * choices
+        return {subset_weight: c for subset_weight, c in terms.items() if subset_weight and c}
 
     def bounds(self) -> tuple[outcomes.Bound, outcomes.Bound]:
         return len(self.wanted) * self.times, math.inf
@@ -97,38 +110,48 @@ class Collection(Law):
 
     @once
     def cumulants(self, order: int) -> list[Scalar]:
+        """With equal weights T is a sum of independent geometric waits. Otherwise the signed mixture is used."""
         if len(self.classes) > 1:
-            letters = max(len(field_of(self.classes).generators) - 1, 0)  # each subset is a factor of the denominator
-            require("these moments", capped(math.comb(len(self._signed()) * order + letters, letters)) * TERM)
+            symbols = max(len(field_of(self.classes).generators) - 1, 0)  # each subset is a factor of the denominator
+            require("these moments", capped(math.comb(len(self._subset_terms()) * order + symbols, symbols)) * TERM)
             return moments.mixed_cumulants(
-                (c, _wait(quotient(w, self.whole), order)) for w, c in self._signed().items()
+                (c, _wait_cumulants(quotient(w, self.total_weight), order)) for w, c in self._subset_terms().items()
             )
         [(weight, count)] = self.classes.items()  # a sum of waits, for any of j missing outcomes
         require("these moments", capped(count) ** 2 * order * 10 * BIT + count * 30 * CALL)
-        return list(map(total, zip(*(_wait(quotient(j * weight, self.whole), order) for j in range(1, count + 1)))))
+        return list(
+            map(
+                total,
+                zip(*(_wait_cumulants(quotient(j * weight, self.total_weight), order) for j in range(1, count + 1))),
+            )
+        )
 
     def weigh(self, relation: Relation, x: Rational) -> UnreducedProbability:
-        k, integer_argument = INTEGERS.index(relation, x), ONE * self.whole
+        """Return the exact chance that T is in this relation to x, from the terms of inclusion–exclusion."""
+        k, scale = INTEGERS.index(relation, x), ONE * self.total_weight
         if k is None or k < len(self.wanted):
             return UnreducedProbability(0, 1)
-        bits = capped(k) * bits_of(self.whole)
-        require("this probability", len(self._signed()) * (CALL + bits * 2.5 * FFT_BIT), bits)
+        bits = capped(k) * bits_of(self.total_weight)
+        require("this probability", len(self._subset_terms()) * (CALL + bits * 2.5 * FFT_BIT), bits)
+        terms = self._subset_terms().items()
         if relation == "==":
-            return UnreducedProbability(
-                total(c * w * (integer_argument - w) ** (k - 1) for w, c in self._signed().items()), integer_argument**k
-            )
-        return UnreducedProbability(
-            total(c * (integer_argument - w) ** k for w, c in self._signed().items()), integer_argument**k
-        ).opposite
+            return UnreducedProbability(total(c * w * (scale - w) ** (k - 1) for w, c in terms), scale**k)
+        return UnreducedProbability(total(c * (scale - w) ** k for w, c in terms), scale**k).opposite
 
     def enclosure(self, relation: Relation, x: Rational, bits: int, *, opposite: bool) -> int | balls.Ball:
+        """Return a ball for the same sum as `weigh`. Its terms cancel, so the precision rises until it has `bits`."""
         k = INTEGERS.index(relation, x)
         if self.times > 1 or k is None or k < len(self.wanted):
             return super().enclosure(relation, x, bits, opposite=opposite)
 
         def in_balls() -> balls.Ball:
-            require("these digits", len(self._signed()) * k.bit_length() * 30 * multiplication(balls.current_bits()))
-            chances = ((c, balls.at_most(0) + cast(int, quotient(w, self.whole))) for w, c in self._signed().items())
+            require(
+                "these digits", len(self._subset_terms()) * k.bit_length() * 30 * multiplication(balls.current_bits())
+            )
+            chances = (
+                (c, balls.at_most(0) + cast(int, quotient(w, self.total_weight)))
+                for w, c in self._subset_terms().items()
+            )
             tail = sum(c * (w * (1 - w) ** (k - 1) if relation == "==" else (1 - w) ** k) for c, w in chances)
             found = tail if opposite or relation == "==" else 1 - tail
             if balls.accuracy(found) + balls.magnitude(found) < bits:
@@ -138,11 +161,13 @@ class Collection(Law):
         return balls.refined(in_balls, bits + 64 + k.bit_length(), math.inf)
 
     def _tail_stays_below(self, outcome: Rational, most: Scalar) -> bool:
+        """Bounding the tail takes the generating function, which is worth its cost only for a few outcomes."""
         return len(self.wanted) < 5 and super()._tail_stays_below(outcome, most)
 
     def formula(self, relation: Relation, x: Number, piecewise: bool) -> Formula:
-        require("this formula", len(self._signed()) * 5 * TERM)
-        chances = [(c, symbolic.expression(quotient(w, self.whole))) for w, c in self._signed().items()]
+        """Return the chance that T is in this relation to a symbolic x, with a power for each weight of a subset."""
+        require("this formula", len(self._subset_terms()) * 5 * TERM)
+        chances = [(c, symbolic.expression(quotient(w, self.total_weight))) for w, c in self._subset_terms().items()]
         terms = [(c, p) for c, p in chances if p != 1 or len(self.wanted) == 1]
 
         def at(k: Formula, cumulative: bool) -> Formula:
@@ -156,11 +181,16 @@ class Collection(Law):
 
     @once
     def function(self) -> GeneratingFunction:
-        require("this generating function", capped(len(self._signed())) ** 3 * STEP)
-        waits = (RationalFunction.of_lists(1, [c * w], [self.whole, w - self.whole]) for w, c in self._signed().items())
+        """Return the generating function of T, the signed sum of those of the geometric waits."""
+        require("this generating function", capped(len(self._subset_terms())) ** 3 * STEP)
+        waits = (
+            RationalFunction.of_lists(1, [c * w], [self.total_weight, w - self.total_weight])
+            for w, c in self._subset_terms().items()
+        )
         return GeneratingFunction(INTEGERS, reduce(add, waits))
 
     def rolling(self, count: int, rng: Random) -> Rolling:
+        """Sample the total of `count` collections, by rolling the source until nothing is missing."""
         rolls = 0
         for _ in range(count):
             missing = dict.fromkeys(self.wanted, self.times)
@@ -171,30 +201,33 @@ class Collection(Law):
         return rolls
 
     def roll_seconds(self, count: float) -> float:
-        rolls = capped(max(number(quotient(self.whole, weight)) for weight in self.classes)) * math.log(
-            len(self.wanted) + 2
-        )
+        """The rarest outcome sets the length of a collection, up to a logarithm of their number."""
+        longest_wait = max(number(quotient(self.total_weight, weight)) for weight in self.classes)
+        rolls = capped(longest_wait) * math.log(len(self.wanted) + 2)
         return capped(count * self.times) * rolls * self.parts[0].roll_seconds(1)
 
 
-class RepeatedCollection(Collection):
-    """The same until each has shown several times."""
+class RepeatedCollector(CouponCollector):
+    """The number of rolls until each wanted outcome has shown `times` times: the double dixie cup problem."""
 
     def __init__(
-        self, source: Law, wanted: Sequence[Outcome], weights: Iterable[Weight], integer_argument: Weight, times: int
+        self, source: Law, wanted: Sequence[Outcome], weights: Iterable[Weight], total_weight: Weight, times: int
     ) -> None:
-        super().__init__(source, wanted, weights, integer_argument)
+        super().__init__(source, wanted, weights, total_weight)
         self.times, self.least = times, len(wanted) * times
 
     def describe(self) -> str:
         return f"<Die: the rolls to collect {len(self.wanted)} outcomes {self.times} times>"
 
     @once
-    def _tail(self) -> Tail:
-        return Tail({quotient(weight, self.whole): count for weight, count in self.classes.items()}, self.times)
+    def _tail(self) -> CollectorTail:
+        return CollectorTail(
+            {quotient(weight, self.total_weight): count for weight, count in self.classes.items()}, self.times
+        )
 
     @once
-    def _ended(self, k: int) -> Scalar:
+    def _cdf(self, k: int) -> Scalar:
+        """Return the chance that k rolls are enough."""
         return 1 - self._tail().at(k) if k >= self.least else ZERO
 
     @once
@@ -204,7 +237,7 @@ class RepeatedCollection(Collection):
     def weigh(self, relation: Relation, x: Rational) -> UnreducedProbability:
         if (k := INTEGERS.index(relation, x)) is None:
             return UnreducedProbability(0, 1)
-        return UnreducedProbability(self._ended(k) - (self._ended(k - 1) if relation == "==" else 0), 1)
+        return UnreducedProbability(self._cdf(k) - (self._cdf(k - 1) if relation == "==" else 0), 1)
 
     def formula(self, relation: Relation, x: Number, piecewise: bool) -> Formula:
         def at(k: Formula, cumulative: bool) -> Formula:
@@ -218,8 +251,11 @@ class RepeatedCollection(Collection):
         return GeneratingFunction(INTEGERS, self._tail().function())
 
 
-class FairCollection(Law):
-    """All m faces, for a symbol m. The cumulants of the m waits add up to harmonic numbers."""
+class SymbolicCollector(Law):
+    """The number of rolls until a fair die has shown all of its m faces, for a symbol m.
+
+    It is the sum of m geometric waits, each for one of i missing faces, so its cumulants are harmonic numbers.
+    """
 
     finite = False
 
@@ -231,7 +267,7 @@ class FairCollection(Law):
         return ()
 
     def rebuilt(self, change: Change) -> Law:
-        return _collection(change.law(self.die), None, 1)
+        return _collector_law(change.law(self.die), None, 1)
 
     def describe(self) -> str:
         return f"collect({self.die.describe()})"
@@ -241,13 +277,13 @@ class FairCollection(Law):
 
     def formula(self, relation: Relation, x: Number, piecewise: bool) -> Formula:
         lattice = symbolic.SymbolicLattice(0, 1, [self.die.faces])
-        return lattice.chance(relation, x, partial(symbolic.all_faces, self.die.faces))
+        return lattice.chance(relation, x, partial(formulas.all_faces, self.die.faces))
 
     def weigh(self, relation: Relation, x: Rational) -> UnreducedProbability:
         return UnreducedProbability(scalar(self.formula(relation, x, False)), 1)
 
     def pgf(self, x: Number, closed: bool) -> Number:
-        return symbolic.all_faces_function(self.die.faces, x)
+        return formulas.all_faces_function(self.die.faces, x)
 
     def bounds(self) -> tuple[outcomes.Bound, outcomes.Bound]:
         return self.die.faces, math.inf
@@ -256,8 +292,9 @@ class FairCollection(Law):
         return INTEGERS
 
     def cumulants(self, order: int) -> list[Scalar]:
+        """Add up the cumulants of the m waits, each of which is a polynomial in the odds m/i − 1 against a new face."""
         m = scalar(self.die.faces)
-        sums = [m, *(m**e * scalar(symbolic.harmonic(self.die.faces, e)) for e in range(1, order + 1))]  # Σ (m/i)ᵉ
+        sums = [m, *(m**e * scalar(formulas.harmonic(self.die.faces, e)) for e in range(1, order + 1))]  # Σ (m/i)ᵉ
 
         def odds_to_the(j: int) -> Scalar:  # Σ (m/i − 1)ʲ over i = 1 … m
             return total(math.comb(j, e) * (-1) ** (j - e) * sums[e] for e in range(j + 1))
@@ -266,39 +303,39 @@ class FairCollection(Law):
         return [total(c * odds_to_the(j) for j, c in enumerate(row, 1)) + (m if k == 0 else 0) for k, row in rows]
 
 
-def _collection(law: Law, wanted: Sequence[Outcome] | None, times: int) -> Law:
+def _collector_law(law: Law, wanted: Sequence[Outcome] | None, times: int) -> Law:
+    """Return the law of the rolls until each wanted outcome has shown `times` times. None wants every outcome.
+
+    An outcome that the die cannot show is refused, since the wait would never end.
+    """
     if wanted is None and type(law) is Uniform and law.has_symbolic_size:
         if times > 1:
             raise NoClosedForm(
                 f"the wait for each face of {law.describe()} to show {times} times", "put in a number of faces"
             )
-        return FairCollection(law)
+        return SymbolicCollector(law)
     chances = None if wanted is None else named_chances(law, Among(wanted, "collect"))
     weight_table = law.weight_table() if chances is None else WeightTable(chances)
     weight_table.require_distinct("the wait for each outcome")
-    wanted, integer_argument = (
-        list(weight_table.weights) if wanted is None else wanted,
-        weight_table.total if chances is None else 1,
-    )
+    wanted = list(weight_table.weights) if wanted is None else wanted
+    total_weight = weight_table.total if chances is None else 1
     for outcome in wanted:
-        if not any(
-            map(Among([outcome], "collect"), weight_table.weights)
-            if law.symbolic
-            else [outcome in weight_table.weights]
-        ):
+        if law.symbolic:
+            can_show = any(map(Among([outcome], "collect"), weight_table.weights))
+        else:
+            can_show = outcome in weight_table.weights
+        if not can_show:
             raise SymdiceError(f"{law.describe()} cannot show {brief(outcome)}, so the wait would never end")
-    if not wanted or weight_table.weights[wanted[0]] == integer_argument:
+    if not wanted or weight_table.weights[wanted[0]] == total_weight:
         return certain(len(wanted) * times)
     weights = (weight_table.weights[outcome] for outcome in wanted)
-    return (
-        Collection(law, wanted, weights, integer_argument)
-        if times == 1
-        else RepeatedCollection(law, wanted, weights, integer_argument, times)
-    )
+    if times == 1:
+        return CouponCollector(law, wanted, weights, total_weight)
+    return RepeatedCollector(law, wanted, weights, total_weight, times)
 
 
 @carrying
-def collect(die: Die, outcomes: object = None, *, times: object = 1) -> Die:
+def collect(die: Die, outcomes: FaceTest | None = None, *, times: SupportsIndex = 1) -> Die:
     """The number of rolls until every outcome has shown `times` times, or every one of those chosen.
 
     >>> from symdice import d
@@ -313,7 +350,7 @@ def collect(die: Die, outcomes: object = None, *, times: object = 1) -> Die:
         raise NoClosedForm("collecting a symbolic number of times", "put in a number, or use wait for a single face")
     law, copies = law_of(die), integer_argument(times, "times", 1)
     if outcomes is None:
-        return die_of(_collection(law, None, copies))
+        return die_of(_collector_law(law, None, copies))
     repeated = isinstance(outcomes, list) and len(set(outcomes)) < len(outcomes)
     if repeated or isinstance(outcomes, Mapping):
         raise SymdiceError(
@@ -322,5 +359,5 @@ def collect(die: Die, outcomes: object = None, *, times: object = 1) -> Die:
     test = as_test(outcomes, "collect", faces_of(law))
     if isinstance(test, Among):
         require_entries("this list of outcomes", test.size)
-        return die_of(_collection(law, list(test.outcomes), copies))
-    return die_of(_collection(law, list(filter(test, law.weight_table().weights)), copies))
+        return die_of(_collector_law(law, list(test.outcomes), copies))
+    return die_of(_collector_law(law, list(filter(test, law.weight_table().weights)), copies))

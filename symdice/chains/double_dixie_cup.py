@@ -23,11 +23,11 @@ from symdice.costs import BIT, CALL, FFT_BIT, STEP, TERM, capped
 
 
 def _horner(coefficients: Iterable[Scalar], x: Scalar) -> Scalar:
-    """From the highest power down."""
+    """Return the value at x of the polynomial with these coefficients, which go from the highest power down."""
     return reduce(lambda value, c: value * x + c, coefficients, ZERO)
 
 
-class Tail:
+class CollectorTail:
     """The chance that some outcome is still short after k rolls, as Σ c·C(k, a)·(1 − w)ᵏ⁻ᵃ over `terms[w][a] = c`."""
 
     def __init__(self, chances: Mapping[Scalar, int], times: int) -> None:
@@ -56,28 +56,31 @@ class Tail:
         self.size = sum(map(len, self.terms.values()))
 
     def at(self, k: int) -> Scalar:
-        """For a k above every a."""
+        """Return the chance that some outcome is still short after k rolls. k must be above every a in `terms`."""
         bits = capped(k) * max(map(bits_of, self.terms))
         require("this probability", self.size * self.each + len(self.terms) * bits * 100 * FFT_BIT, bits)
         rows = ((1 - w, [c * math.comb(k, a) for a, c in enumerate(row)]) for w, row in self.terms.items())
         return total(rest ** (k + 1 - len(row)) * _horner(row, rest) for rest, row in rows)
 
     def formula(self, k: Formula, *, drop: bool) -> Formula:
-        """For a k above every a: the chance, or by how much it is less than at k − 1."""
+        """Return `at(k)` for a symbolic k, or with `drop` the chance `at(k − 1) − at(k)` of exactly k rolls."""
         require("this formula", self.size * 50 * TERM)
-        letter, terms = symbolic.unnamed(), []
+        symbol, terms = symbolic.unnamed(), []
         for w, row in self.terms.items():
             last, choices = len(row) - 1, [ONE]
             for a in range(last):
-                choices.append(choices[-1] * (scalar(letter) - a) / (a + 1))
+                choices.append(choices[-1] * (scalar(symbol) - a) / (a + 1))
             now = symbolic.expression(_horner(list(map(mul, row, choices)), 1 - w))
             rest = symbolic.expression(1 - w)
-            factor = symbolic.tidy(now.xreplace({letter: letter - 1}) - rest * now) if drop else now
-            terms.append(factor.xreplace({letter: k}) * rest ** (k - last - int(drop)) if rest != 0 else 0)
+            factor = symbolic.tidy(now.xreplace({symbol: symbol - 1}) - rest * now) if drop else now
+            terms.append(factor.xreplace({symbol: k}) * rest ** (k - last - int(drop)) if rest != 0 else 0)
         return symbolic.added_up(terms)
 
     def cumulants(self, order: int) -> list[Scalar]:
-        """The mean of C(T, j + 1) is Σ C(k, j) times the tail: the coefficient of yʲ in its series at 1 + y."""
+        """Return the cumulants of the number T of rolls, from its binomial moments.
+
+        The mean of C(T, j + 1) is Σ C(k, j)·P(T > k), the coefficient of yʲ in the series of the tail at 1 + y.
+        """
         require("these moments", self.size * order**2 * (self.each + self.bits * 100 * BIT))
 
         def weighed(w: Scalar, row: Sequence[Scalar], j: int, i: int) -> Scalar:
@@ -90,7 +93,7 @@ class Tail:
         return from_binomial_moments([ONE, *sums])
 
     def function(self) -> RationalFunction:
-        """That of the number of rolls, 1 + (x − 1) times the series of the tail."""
+        """Return the generating function of the number of rolls, which is 1 + (x − 1) times the series of the tail."""
         require("this generating function", capped(self.size) ** 3 * STEP)
         tails = RationalFunction.of_lists(0, [0])
         for w, row in self.terms.items():

@@ -15,15 +15,19 @@ from symdice.arguments import brief
 from symdice.boundary import scalar
 from symdice.budget import Meter, require
 from symdice.chains.stepping import stepped
-from symdice.chains.transitions import Graph
+from symdice.chains.transitions import TransitionGraph
 from symdice.costs import CALL, TERM, addition, capped
 from symdice.engine import Change, Law, UnreducedProbability, WeightTable, moments, once, outcomes, weight_table_of
 
 
-class AfterSteps(Law):
+class SymbolicSteps(Law):
+    """The state after a symbolic number of `steps`. `again` finds it anew once the symbols have values."""
+
     symbolic = True
 
-    def __init__(self, states: Sequence[Outcome], graph: Graph, steps: Number, again: Callable[[Change], Law]) -> None:
+    def __init__(
+        self, states: Sequence[Outcome], graph: TransitionGraph, steps: Number, again: Callable[[Change], Law]
+    ) -> None:
         self.states, self.graph, self.steps, self.again = states, graph, steps, again
         self._support = support = weight_table_of(dict.fromkeys(states, 1))
         self.numeric, self.zero, self.symbolic_outcomes = support.numeric, support.zero, support.symbolic_outcomes
@@ -45,7 +49,7 @@ class AfterSteps(Law):
 
     @once
     def _early(self) -> list[Mapping[int, Weight]]:
-        """Enough steps to fix every recurrence."""
+        """Return the chances of the states after 0, 1, …, 2n steps, which fix any recurrence of order at most n."""
         meter, edges = Meter("a formula for any number of steps"), self.graph.edges
         vectors: list[Mapping[int, Weight]] = [self.graph.start]
         for left in range(2 * len(edges), 0, -1):
@@ -57,7 +61,7 @@ class AfterSteps(Law):
         return vectors
 
     def _mean(self, values: Mapping[int, Weight]) -> Scalar:
-        """Of the function that has these values at the states in these places, and is 0 elsewhere."""
+        """Return the formula for the mean of a function of the state, given by index in `values`, and 0 elsewhere."""
         terms = [total(value * vector[i] for i, value in values.items() if i in vector) for vector in self._early()]
         recurrence = CFinite.berlekamp_massey(terms)
         require("a formula for any number of steps", _formula_seconds(len(recurrence.coefficients)))

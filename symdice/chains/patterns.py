@@ -11,7 +11,7 @@ from operator import length_hint
 
 from symdice import symbolic
 from symdice.algebra.field import Weight, total
-from symdice.algebra.scalars import Number, Outcome, exact, is_number, is_rational, is_sympy
+from symdice.algebra.scalars import Formula, Number, Outcome, exact, is_number, is_rational, is_sympy
 from symdice.arguments import brief, flag, integer_argument
 from symdice.boundary import scalar
 from symdice.budget import backstop, require
@@ -43,10 +43,13 @@ from symdice.engine import (
     symbolic_count,
 )
 from symdice.errors import NoClosedForm, SymdiceError
+from symdice.typing import Count, DieLike, Face, FaceTest
+
+Pattern = Iterable[FaceTest] | FaceTest  # what each roll in turn must be, or what a single roll must be
 
 
 def _items(pattern: object, law: Law) -> Sequence[object]:
-    """A list is a sequence of rolls. So is a tuple or a text, unless it is itself an outcome."""
+    """Return what each roll of a pattern must be. A tuple or a text is several rolls, unless it is an outcome."""
     if not isinstance(pattern, Iterable) or isinstance(pattern, (set, frozenset)):
         return [pattern]
     require("a pattern of this length", length_hint(pattern) ** 2 * CALL)
@@ -79,6 +82,7 @@ class _HasFace(Law):
 
 
 def _has_face(faces: Number, face: Outcome) -> Law:
+    """Return 0 for certain, with the proviso that d(faces) has this face; raise if it is known not to."""
     possible = is_number(face) and symbolic.is_integer_valued(symbolic.expression(face))
     if not possible or -1 in (symbolic.sign(face - 1), symbolic.sign(faces - face)):  # type: ignore[operator]
         raise SymdiceError(f"d({faces}) cannot show {brief(face)}, so the wait would never end")
@@ -101,6 +105,8 @@ class _IsCount(_HasFace):
 
 
 class _Wait(Duration):
+    """A duration that describes itself as the wait for a pattern."""
+
     def rebuilt(self, change: Change) -> Law:
         return _Wait(self.graph.changed(change), self.endings)
 
@@ -114,7 +120,11 @@ def _duration(chain: Chain) -> Die:
 
 
 class _Matcher:
-    """Each place of each pattern is a bit, set while the last rolls match the pattern up to there."""
+    """The shift-and automaton of some patterns, each repeated `run` times.
+
+    Each roll of each pattern is a bit, set while the last rolls match the pattern up to there. `firsts` has the first
+    bit of every pattern, and `lasts` lists their last bits. `fits` is the die of the bits that one roll fits.
+    """
 
     def __init__(self, die: Die, patterns: Iterable[object], run: int = 1) -> None:
         if not isinstance(die, Die):
@@ -133,9 +143,9 @@ class _Matcher:
         self.provisos: list[Law] = []
         weights, others = self._weights(law, tests)
         require("matching these patterns", len(weights) * len(tests) * 3 * addition(len(tests)))
-        fits = {face: sum(bool(test(face)) << place for place, test in enumerate(tests)) for face in weights}
-        for place, item in enumerate(items):
-            if not any(fit >> place & 1 for fit in fits.values()):
+        fits = {face: sum(bool(test(face)) << index for index, test in enumerate(tests)) for face in weights}
+        for index, item in enumerate(items):
+            if not any(fit >> index & 1 for fit in fits.values()):
                 raise SymdiceError(f"the die cannot show {brief(item)}, so the wait would never end")
         merged: dict[int, Weight] = {0: others}
         for face, weight in weights.items():
@@ -143,7 +153,7 @@ class _Matcher:
         self.fits = die_of(finite_law(merged))
 
     def _weights(self, law: Law, tests: list[Test]) -> tuple[Mapping[Outcome, Weight], Weight]:
-        """The weights of the faces that matter, and that of all others."""
+        """Return the weights of the faces that the tests can tell apart, and the total weight of all others."""
         if not all(isinstance(test, Among) for test in tests) or (law.finite and not law.has_symbolic_size):
             return law.weight_table().weights, 0
         require("this pattern", sum(test.size for test in tests if isinstance(test, Among)) * 10 * CALL)
@@ -155,16 +165,17 @@ class _Matcher:
         return chances, 1 - total(chances.values())
 
     def step(self, matched: int) -> Die:
+        """Return the die of the matched bits after one more roll."""
         return self.fits.map(lambda fit: (matched << 1 | self.firsts) & fit)
 
 
-def _at_least_one(count: object, name: str) -> Number:
+def _at_least_one(count: object, name: str) -> int | Formula:
     return symbolic_count(count, name, 1) if is_sympy(exact(count)) else integer_argument(count, name, 1)
 
 
 @carrying
 @backstop()
-def wait(die: Die, pattern: object, times: object = 1, *, run: object = 1, overlap: bool = True) -> Die:
+def wait(die: Die, pattern: Pattern, times: Count = 1, *, run: Count = 1, overlap: bool = True) -> Die:
     """The number of rolls until the pattern has shown `times` times. Occurrences may share rolls unless told not to.
 
     A pattern is a list of faces; in place of a face there may be a set of faces or a test. With `run`, it is that
@@ -191,15 +202,19 @@ def wait(die: Die, pattern: object, times: object = 1, *, run: object = 1, overl
 
 
 def _run(chance: Weight, length: Number) -> Law:
+    """Return the law of the trials until `length` successes of this chance come in a row."""
     if not chance:
         raise SymdiceError("with a chance of 0 to succeed, the wait would never end")
-    if is_sympy(length := _at_least_one(length, "run")):
-        return certain(length) if chance == 1 else RunWait(chance, length, _run)
-    return law_of(wait(die_of(finite_law(dict(checked([(0, 1 - chance), (1, chance)])))), 1, run=length))
+    if is_sympy(run := _at_least_one(length, "run")):
+        return certain(run) if chance == 1 else RunWait(chance, run, _run)
+    return law_of(wait(die_of(finite_law(dict(checked([(0, 1 - chance), (1, chance)])))), 1, run=run))
 
 
 def _rolls_until_run(matcher: _Matcher, length: Number, times: Number, *, overlap: bool) -> Law:
-    """For a symbolic length. Where runs overlap, the next roll completes another or else starts afresh."""
+    """Return the law of the wait for a run of symbolic length to show so many times.
+
+    Where runs overlap, the roll after one either completes another or else starts afresh.
+    """
     if matcher.lasts != [1]:
         raise NoClosedForm("a symbolic run of a pattern of several rolls", "put in a number for run")
     chance = law_of(matcher.fits).share("==", 1).chance
@@ -210,9 +225,13 @@ def _rolls_until_run(matcher: _Matcher, length: Number, times: Number, *, overla
 
 
 def _rolls_until(matcher: _Matcher, times: Number, *, overlap: bool) -> Die:
+    """Return the die of the rolls until the matcher's one pattern has shown so many times.
+
+    If every match leaves the same state, that is a sum of independent waits. Otherwise the chain counts the matches.
+    """
     [last] = matcher.lasts
 
-    def until_a_match(start: object) -> Chain:
+    def until_a_match(start: DieLike) -> Chain:
         return Chain(start, lambda matched: None if matched & last else matcher.step(matched))
 
     first = until_a_match(0)
@@ -236,7 +255,7 @@ def _rolls_until(matcher: _Matcher, times: Number, *, overlap: bool) -> Die:
 
 @carrying
 @backstop()
-def race(die: Die, patterns: Mapping[Outcome, object] | Iterable[object]) -> Chain:
+def race(die: Die, patterns: Mapping[Face, Pattern] | Iterable[Pattern]) -> Chain:
     """The chain that rolls until one of the patterns shows. It ends in that pattern's name, or its index in a list.
 
     Patterns completed by the same roll end it in the tuple of their names.
@@ -257,6 +276,8 @@ def race(die: Die, patterns: Mapping[Outcome, object] | Iterable[object]) -> Cha
 
 @dataclass(frozen=True)
 class _Racing:
+    """The state of a race that no pattern has won yet. It is a class so that it equals no user's name of a pattern."""
+
     matched: int
 
 

@@ -1,4 +1,4 @@
-"""The total of a reward along a chain, given how the chain ends; its duration is a reward of 1 for each step.
+"""Markov reward processes: the total of a reward along a chain, given its ending. A duration has rewards of 1.
 
 With Mₖ(i) the mean of totalᵏ from state i, counted only on the wanted endings, Mₖ(i) = Σⱼ p(i, j) · Σₗ C(k, l) ·
 E[rewardˡ] · Mₖ₋ₗ(j): one linear system for each moment. The generating function is the same system with x^reward.
@@ -21,7 +21,7 @@ from symdice.algebra.scalars import Number, Rational, is_rational
 from symdice.boundary import number, scalar
 from symdice.budget import Meter, backstop
 from symdice.chains.stepping import Stepper
-from symdice.chains.transitions import Graph, Row
+from symdice.chains.transitions import Row, TransitionGraph
 from symdice.costs import CALL, STEP, capped
 from symdice.engine import (
     Change,
@@ -44,28 +44,33 @@ _FEW_STATES = 30  # with more, early chances are quicker without the generating 
 
 
 class TotalReward(Law):
-    """Only the states that lead to a wanted ending are kept, so `edges` may lack some of each row's chance."""
+    """The total of `rewards(i, j)` over the steps from i to j, given that the chain stops at one of `endings`.
 
-    def __init__(self, graph: Graph, endings: frozenset[int], rewards: Rewards) -> None:
+    Only the states that lead to such an ending are kept, and `indices` numbers them anew. So a row of `edges` may add
+    up to less than 1.
+    """
+
+    def __init__(self, graph: TransitionGraph, endings: frozenset[int], rewards: Rewards) -> None:
         self.graph, self.endings = graph, endings
-        self.places = {i: place for place, i in enumerate(graph.leading_to(endings))}
-        if not self.places:
+        self.indices = {i: index for index, i in enumerate(graph.leading_to(endings))}
+        if not self.indices:
             raise SymdiceError("the chain cannot reach that ending")
-        self.start, *self.edges = map(self._kept, [graph.start, *(graph.edges[i] for i in self.places)])
+        self.start, *self.edges = map(self._kept, [graph.start, *(graph.edges[i] for i in self.indices)])
         self._set_rewards(rewards)
         self.symbolic |= bool(graph.chances)
         self.finite = self._is_finite()
 
     def _kept(self, row: Row) -> Row:
+        """Return the part of a row that leads to kept states, under their new indices."""
         return (
             row
-            if len(self.places) == len(self.graph.edges)
-            else {self.places[j]: p for j, p in row.items() if j in self.places}
+            if len(self.indices) == len(self.graph.edges)
+            else {self.indices[j]: p for j, p in row.items() if j in self.indices}
         )
 
     def _set_rewards(self, rewards: Rewards) -> None:
-        """Each edge's reward, as its place among the parts."""
-        states, laws = list(self.places), dict[Law, int]()
+        """Make the distinct rewards the `parts`, and store the reward of each edge as its index among them."""
+        states, laws = list(self.indices), dict[Law, int]()
         self.rewards = [
             {j: laws.setdefault(rewards(i, states[j]), len(laws)) for j in row} for i, row in zip(states, self.edges)
         ]
@@ -81,7 +86,7 @@ class TotalReward(Law):
 
     def rebuilt(self, change: Change) -> Law:
         def reward(i: int, j: int) -> Law:
-            return change.law(self.parts[self.rewards[self.places[i]][self.places[j]]])
+            return change.law(self.parts[self.rewards[self.indices[i]][self.indices[j]]])
 
         return TotalReward(self.graph.changed(change), self.endings, reward)
 
@@ -89,18 +94,21 @@ class TotalReward(Law):
         return f"<Die: a total over a chain of {len(self.edges)} states>"
 
     def _on_edges(self, value: Callable[[Law], T]) -> list[dict[int, T]]:
+        """Return the value of the reward of each edge, in the shape of `edges`. Equal rewards are asked once."""
         values = list(map(value, self.parts))
         return [{j: values[part] for j, part in row.items()} for row in self.rewards]
 
     def _from_start(self, values: Sequence[Scalar] | Mapping[int, Scalar]) -> Scalar:
-        """The mean over the start, given a wanted ending."""
+        """Return the mean over the start of values that count only the wanted endings, given such an ending."""
         return total(chance * values[i] for i, chance in self.start.items()) / self._reaching()
 
     def _ends(self) -> list[Scalar]:
+        """Return 1 for each wanted ending, and 0 for every other kept state."""
         return [ZERO if row else ONE for row in self.edges]
 
     @once
     def _reaching(self) -> Scalar:
+        """Return the chance of a wanted ending."""
         return total(chance * self._moments(0)[i] for i, chance in self.start.items())
 
     @once
@@ -109,13 +117,13 @@ class TotalReward(Law):
 
     @once
     def _moments(self, k: int) -> list[Scalar]:
-        """Mₖ for every state."""
+        """Return Mₖ for every kept state."""
         if k == 0 and self._is_certain_to_end():
             return [ONE] * len(self.edges)
         return solve_sparse(self.edges, self._gains(k) if k else self._ends())
 
     def _gains(self, k: int) -> list[Scalar]:
-        """The terms of Mₖ that come from lower moments."""
+        """Return the terms of Mₖ that come from lower moments, which are the right side of its linear system."""
         earlier = [self._moments(lower) for lower in range(k)]
         powers = self._on_edges(lambda law: moments.moments_from_cumulants(law.cumulants(k)))
 
@@ -159,7 +167,7 @@ class TotalReward(Law):
         if not all(is_rational(end) or outcomes.is_infinite(end) for pair in ends for end in pair):
             self.refuse("the range")
         lows, highs = [low for low, _ in ends], [-high for _, high in ends]
-        return _least(self.start, self.rewards, lows), -_least(self.start, self.rewards, highs)
+        return _least_total(self.start, self.rewards, lows), -_least_total(self.start, self.rewards, highs)
 
     def rolling(self, count: int, rng: Random) -> Rolling:
         if not self._is_certain_to_end():
@@ -175,6 +183,7 @@ class TotalReward(Law):
 
     @once
     def _choosers(self) -> list[WeightTable]:
+        """Return a table from which to roll the next state of each state, and last one for the start."""
         return [weight_table_of(row or {0: 1}) for row in [*self.edges, self.start]]
 
     @once
@@ -183,12 +192,12 @@ class TotalReward(Law):
         return capped(count) * (100 + 3 * capped(number(steps))) * CALL
 
 
-def _least(start: Row, edges: Sequence[Mapping[int, int]], costs: Sequence[outcomes.Bound]) -> outcomes.Bound:
-    """The least total of costs[edges[i][j]] on a path to an ending, by Bellman and Ford; −∞ if a circle is negative."""
+def _least_total(start: Row, edges: Sequence[Mapping[int, int]], costs: Sequence[outcomes.Bound]) -> outcomes.Bound:
+    """Return the least total of costs[edges[i][j]] on a path to an ending, or −∞, by Bellman and Ford's method."""
     if -math.inf in costs:
         return -math.inf
-    for circle in map(set, components(edges)) if min(costs, default=0) < 0 else ():
-        inside = [costs[part] for i in circle for j, part in edges[i].items() if j in circle]
+    for component in map(set, components(edges)) if min(costs, default=0) < 0 else ():
+        inside = [costs[part] for i in component for j, part in edges[i].items() if j in component]
         if inside and max(inside) <= 0 and min(inside) < 0:
             return -math.inf
     least, steps = dict.fromkeys(start, cast(outcomes.Bound, 0)), dict.fromkeys(start, 0)
@@ -208,9 +217,9 @@ def _least(start: Row, edges: Sequence[Mapping[int, int]], costs: Sequence[outco
 
 
 class Duration(TotalReward):
-    """Every reward is 1: taking steps gives the first terms and, over ℚ, a characteristic polynomial the rest."""
+    """The number of steps. Stepping gives its first chances and, over ℚ, a characteristic polynomial the rest."""
 
-    def __init__(self, graph: Graph, endings: frozenset[int]) -> None:
+    def __init__(self, graph: TransitionGraph, endings: frozenset[int]) -> None:
         step = certain(1)
         super().__init__(graph, endings, lambda i, j: step)
 
@@ -220,7 +229,7 @@ class Duration(TotalReward):
 
     def _is_finite(self) -> bool:
         return all(
-            len(c) == 1 and c[0] not in self.graph.edges[c[0]] for c in self.graph.components if c[0] in self.places
+            len(c) == 1 and c[0] not in self.graph.edges[c[0]] for c in self.graph.components if c[0] in self.indices
         )
 
     def details(self) -> Hashable:
@@ -237,7 +246,7 @@ class Duration(TotalReward):
 
     @once
     def _gains(self, k: int) -> list[Scalar]:
-        """They need no pass over the edges, since Σⱼ p(i, j)·Mₗ(j) is Mₗ(i) less its own gain."""
+        """The gains need no pass over the edges, since Σⱼ p(i, j)·Mₗ(j) is Mₗ(i) less its own gain."""
         lower = [(self._moments(order), self._gains(order) if order else self._ends()) for order in range(k)]
         return [
             total(math.comb(k, order) * (means[i] - gains[i]) for order, (means, gains) in enumerate(lower))
@@ -259,10 +268,11 @@ class Duration(TotalReward):
             )
         if self.symbolic:
             return super().function()
-        bottom, length = path_denominator(self.edges, self.start)
-        return GeneratingFunction(INTEGERS, RationalFunction.continuing(self._first_terms(length), bottom))
+        denominator, length = path_denominator(self.edges, self.start)
+        return GeneratingFunction(INTEGERS, RationalFunction.continuing(self._first_terms(length), denominator))
 
     def _is_early(self, steps: Rational) -> bool:
+        """Whether taking so many steps is quicker than finding the generating function."""
         return steps <= 2 * len(self.edges) and len(self.edges) > _FEW_STATES
 
     def weigh(self, relation: Relation, x: Rational) -> UnreducedProbability:
@@ -276,6 +286,7 @@ class Duration(TotalReward):
 
     @backstop()
     def quantile(self, q: Rational) -> outcomes.Operand:
+        """An early quantile is met while stepping, which needs neither the mean nor the generating function."""
         if 0 < q < 1 and not self.symbolic:
             remaining, steps = scalar(q) * self._reaching(), 0
             while self._is_early(steps):

@@ -6,6 +6,7 @@ Its generating function is (px)ʳ(1 − px)/(1 − x + qpʳxʳ⁺¹). One over t
 
 import math
 from collections.abc import Callable, Hashable, Sequence
+from typing import TYPE_CHECKING
 
 from symdice import symbolic
 from symdice.algebra.field import ONE, Scalar, Weight, total
@@ -14,16 +15,22 @@ from symdice.algebra.scalars import Formula, Number, Rational
 from symdice.arguments import brief
 from symdice.boundary import number, scalar
 from symdice.engine import Change, GeneratingFunction, Law, UnreducedProbability, moments, once, outcomes
+from symdice.lazy import on_first_use
+
+if TYPE_CHECKING:
+    from symdice.chains import formulas
+else:
+    formulas = on_first_use("symdice.chains.formulas")
 
 
-def _logarithm(terms: Sequence[tuple[Scalar, Scalar]], order: int) -> list[Scalar]:
-    """The cumulants of Σ c·xᵉ, scaled to be 1 at x = 1, from the pairs (c, e)."""
-    whole = total(c for c, _ in terms)
-    return moments.cumulants_from_moments([total(c * e**k for c, e in terms) / whole for k in range(order + 1)])
+def _cumulants_of_terms(terms: Sequence[tuple[Scalar, Scalar]], order: int) -> list[Scalar]:
+    """Return the cumulants of Σ c·xᵉ, scaled to be 1 at x = 1, from the pairs (c, e)."""
+    at_one = total(c for c, _ in terms)
+    return moments.cumulants_from_moments([total(c * e**k for c, e in terms) / at_one for k in range(order + 1)])
 
 
 class RunWait(Law):
-    """`again` makes the wait from a chance and a length."""
+    """The trials until `length` successes of this `chance` come in a row. `again` makes it for other such values."""
 
     finite = False
     symbolic = has_symbolic_size = True
@@ -50,15 +57,16 @@ class RunWait(Law):
         self.refuse("this question")
 
     def _unless_certain(self, value: Number, otherwise: Number) -> Formula:
+        """Return `value`, with a case of `otherwise` where the chance is 1."""
         return symbolic.pieces((otherwise, symbolic.holds(number(self.chance), "==", 1)), (value, True))
 
     @once
     def cumulants(self, order: int) -> list[Scalar]:
         p, r = scalar(self.chance), scalar(self.length)
         run = scalar(symbolic.counted_power(number(p), self.length))
-        top = _logarithm([(ONE, r), (-p, r + 1)], order)
-        bottom = _logarithm([(ONE, 0 * ONE), (-ONE, ONE), ((1 - p) * run, r + 1)], order)
-        found = enumerate(symbolic.factored(a - b) for a, b in zip(top, bottom))
+        numerator = _cumulants_of_terms([(ONE, r), (-p, r + 1)], order)
+        denominator = _cumulants_of_terms([(ONE, 0 * ONE), (-ONE, ONE), ((1 - p) * run, r + 1)], order)
+        found = enumerate(formulas.factored(a - b) for a, b in zip(numerator, denominator))
         return [scalar(self._unless_certain(cumulant, 0 if k else self.length)) for k, cumulant in found]
 
     def pgf(self, x: Number, closed: bool) -> Number:
@@ -73,7 +81,7 @@ class RunWait(Law):
         r = lattice.assumed(self.length)
 
         def series(k: Formula) -> Formula:
-            return symbolic.de_moivre(k, r, (p - 1) * p**r)
+            return formulas.de_moivre(k, r, (p - 1) * p**r)
 
         def at(k: Formula, cumulative: bool) -> Formula:
             if cumulative:

@@ -17,13 +17,15 @@ from symdice.errors import SymdiceError
 Row: TypeAlias = Mapping[int, Scalar]
 
 
-class Graph:
+class TransitionGraph:
+    """`start` has the chance of each first state, and `edges[i]` that of each state after i. States are indices."""
+
     def __init__(self, start: Row, edges: Sequence[Row]) -> None:
         self.start, self.edges = start, edges
 
     @cached
     def chances(self) -> frozenset[Scalar]:
-        """Those that are not rational."""
+        """All the chances in the graph if any is not rational, and otherwise none."""
         rows = (self.start, *self.edges)
         if field_of(chance for row in rows for chance in row.values()).rational:
             return frozenset()
@@ -31,7 +33,7 @@ class Graph:
 
     @cached
     def components(self) -> list[list[int]]:
-        """Those that can be reached, each after all that it leads to."""
+        """The strongly connected components that can be reached, each after all that it leads to."""
         reached, found = set(self.start), []
         for component in reversed(list(components(self.edges))):
             if not reached.isdisjoint(component):
@@ -41,7 +43,7 @@ class Graph:
 
     @cached
     def closed(self) -> list[list[int]]:
-        """The sets of states that are never left, endings among them."""
+        """The closed classes: the components that are never left. Each ending is one."""
         edges = self.edges
         return [c for c in self.components if not edges[c[0]] or set(c).issuperset(j for i in c for j in edges[i])]
 
@@ -56,23 +58,28 @@ class Graph:
         return [total(visits[i] for i in component) for component in self.closed]
 
     def endings(self) -> dict[int, Scalar]:
+        """Return the chance of arriving at each ending."""
         return {i: chance for (i, *_), chance in zip(self.closed, self.arrivals) if not self.edges[i]}
 
     def never_ends(self) -> Scalar:
+        """Return the chance of arriving in a closed class that is no ending."""
         if all(not self.edges[i] for i, *_ in self.closed):
             return ZERO
         return total(chance for (i, *_), chance in zip(self.closed, self.arrivals) if self.edges[i])
 
     def long_run(self) -> dict[int, Scalar]:
-        """The share of time in each state, which goes by its visits between two visits to the first of its class."""
-        shares = {}
+        """Return the fraction of time spent in each recurrent state in the long run.
+
+        Within a closed class it is proportional to the mean visits between two visits to the first state of the class.
+        """
+        fractions = {}
         for states, chance in zip(self.closed, self.arrivals):
-            places = {i: place for place, i in enumerate(states)}
-            into = transposed([{places[j]: p for j, p in self.edges[i].items() if j != states[0]} for i in states])
+            indices = {i: index for index, i in enumerate(states)}
+            into = transposed([{indices[j]: p for j, p in self.edges[i].items() if j != states[0]} for i in states])
             visits = solve_sparse(into, [ONE if i == states[0] else ZERO for i in states])
             scale = chance / total(visits)
-            shares.update({i: count * scale for i, count in zip(states, visits)})
-        return shares
+            fractions.update({i: count * scale for i, count in zip(states, visits)})
+        return fractions
 
     def leading_to(self, endings: Collection[int]) -> list[int]:
         """The states that can be reached and that can reach one of these endings."""
@@ -82,16 +89,16 @@ class Graph:
                 leading.update(component)
         return sorted(leading)
 
-    def changed(self, change: Change) -> "Graph":
-        """With values for its letters. A formula in them fails where they trap the chain, so those are refused."""
+    def changed(self, change: Change) -> "TransitionGraph":
+        """Return the graph with values for its symbols. Values that trap the chain break its formulas, and raise."""
         values = {chance: total([change.weight(chance)]) for chance in self.chances}
         if not values:
             return self
         start, *edges = (
             dict(checked((j, values[p]) for j, p in row.items())) if row else row for row in (self.start, *self.edges)
         )
-        graph = Graph(start, edges)
-        classes = {i: place for place, states in enumerate(self.closed) for i in states}
+        graph = TransitionGraph(start, edges)
+        classes = {i: index for index, states in enumerate(self.closed) for i in states}
         homes = [classes.get(states[0]) for states in graph.closed]
         if None in homes or len(set(homes)) < len(homes):
             raise SymdiceError(

@@ -18,6 +18,7 @@ from symdice.die import Die, P, d
 from symdice.errors import SymdiceError
 from symdice.play import best_play
 from symdice.pools import Pool
+from symdice.typing import DieLike
 
 Position: TypeAlias = tuple[int, ...]
 Steps: TypeAlias = tuple[int, ...]
@@ -148,13 +149,13 @@ class BearOff:
         require("this bear-off", size * 4000 * CALL, size * 50_000, "Use fewer checkers")
         plays, dice = _Plays(), roll()
 
-        def moves(state: tuple[Position, Steps]) -> dict[Position | str, object]:
+        def moves(state: tuple[Position, Steps]) -> dict[Position | str, DieLike]:
             board, steps = state
             if steps:
                 return {after: (after, ()) for after in plays(board, steps)}
             return {"roll": dice.map(lambda steps: (board, steps))} if any(board) else {}
 
-        def cost(state: tuple[Position, Steps], move: object) -> int:
+        def cost(state: tuple[Position, Steps], move: Position | str) -> int:
             return 0 if state[1] else 1
 
         self._plan = best_play((self.position, ()), moves, cost=cost, minimize=True, progress=progress)
@@ -215,7 +216,7 @@ def bear_off_race(mover: Iterable[int], opponent: Iterable[int], *, progress: bo
     require("this race", size * 2000 * CALL, size * 30_000, advice)
     plays, dice = functools.cache(_Plays()), roll()
 
-    def moves(state: tuple[int, Position, Position, Steps]) -> dict[Position | str, object]:
+    def moves(state: tuple[int, Position, Position, Steps]) -> dict[Position | str, DieLike]:
         player, own, other, steps = state
         if steps:
             return {after: (1 - player, other, after, ()) for after in plays(own, steps)}

@@ -11,8 +11,9 @@ from symdice.budget import require
 from symdice.costs import CALL, capped
 from symdice.die import Die, P, d
 from symdice.errors import SymdiceError
+from symdice.typing import Numeric, Outcome
 
-Prizes: TypeAlias = Mapping[int, object]
+Prizes: TypeAlias = Mapping[int, Numeric]
 
 
 class Rebate(NamedTuple):
@@ -31,17 +32,17 @@ class Bet:
     (Fraction(1, 6), Fraction(1, 6))
     """
 
-    def __init__(self, net: Die, staked: object = 1) -> None:
+    def __init__(self, net: Die, staked: Numeric = 1) -> None:
         self.net, self.staked = Die(net), amount(staked, "staked")
 
     @staticmethod
-    def on(event: Die, pays: object = 1) -> "Bet":
+    def on(event: Die, pays: Numeric = 1) -> "Bet":
         """One unit on an event, which pays `pays` to 1."""
         return Bet(Die({pays: P(event), -1: P(~event)}))
 
     @property
     def chance(self) -> Answer:
-        """Of coming out ahead."""
+        """The chance of coming out ahead."""
         return self.net.sf(0)
 
     @property
@@ -57,7 +58,7 @@ class Bet:
     def __repr__(self) -> str:
         return f"<Bet: wins with chance {display.number(self.chance)}, house edge {display.number(self.edge)}>"
 
-    def with_rebate(self, bets: int, share: object) -> Die:
+    def with_rebate(self, bets: int, share: Numeric) -> Die:
         """The die of the result of this many bets, when this share of a net loss is refunded.
 
         >>> Bet(Die([-1, 1])).with_rebate(1, share=0.5).mean()
@@ -66,7 +67,7 @@ class Bet:
         kept = 1 - _share(share)
         return (bets @ self.net).map(lambda net: net * kept if net < 0 else net)
 
-    def rebate(self, share: object) -> Rebate:
+    def rebate(self, share: Numeric) -> Rebate:
         """How long a rebate on losses keeps a losing bet profitable.
 
         >>> Bet.on((2 @ d(6)).eq(7), pays=4).rebate(0.5).last
@@ -92,13 +93,13 @@ def _require_sums(net: Die, most: int) -> None:
     require("this search", entries * CALL * (1 + capped(most) / 1000))
 
 
-def _share(share: object) -> Rational:
+def _share(share: Numeric) -> Rational:
     if not 0 <= (number := rational(share, "the share")) <= 1:
         raise SymdiceError(f"the share must be between 0 and 1, not {brief(share)}")
     return number
 
 
-def chuck_a_luck(pays: Prizes | None = None, dice: int = 3, die: Die | None = None, face: object = 1) -> Bet:
+def chuck_a_luck(pays: Prizes | None = None, dice: int = 3, die: Die | None = None, face: Outcome = 1) -> Bet:
     """Back a face. `pays` maps a number of matches to its prize, by default that number; anything else loses 1.
 
     >>> chuck_a_luck().edge, chuck_a_luck({1: 1, 2: 3, 3: 5}).edge

@@ -6,6 +6,7 @@ from symdice.errors import SymdiceError
 from symdice.games.bets import Prizes
 from symdice.play import Plan, best_play
 from symdice.pools import Pool
+from symdice.typing import DieLike, Face
 
 
 def maximization(dice: int = 5, die: Die | None = None) -> Plan:
@@ -42,11 +43,11 @@ def roller_coaster(prizes: Prizes | None = None, throw: Die | None = None) -> Pl
         raise SymdiceError("the game needs at least one prize")
     longest = max(integer_argument(calls, "a number of calls") for calls in gains)
 
-    def moves(state: object) -> dict[str, object]:
+    def moves(state: DieLike) -> dict[str, DieLike]:
         if not isinstance(state, tuple):
             return {}
         calls, last = state
-        stop = {"stop": gains[calls]} if calls in gains else {}
+        stop: dict[str, Face] = {"stop": gains[calls]} if calls in gains else {}
         if calls == longest:
             return stop
         return stop | {

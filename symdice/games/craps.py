@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import TypeAlias, TypedDict, Unpack
 
 from symdice.algebra.scalars import Number, Outcome
 from symdice.arguments import amount, brief, integer_argument
@@ -10,10 +10,10 @@ from symdice.boundary import answer, scalar
 from symdice.budget import backstop, check_deadline, require_entries
 from symdice.chains import Chain
 from symdice.die import Die, d, joint
-from symdice.engine import outcomes
 from symdice.errors import SymdiceError
 from symdice.games.bets import Bet, Prizes
 from symdice.pools import Pool
+from symdice.typing import Face, Numeric
 
 Totals: TypeAlias = int | Iterable[int]
 
@@ -27,6 +27,16 @@ _PLACE = {
     10: Fraction(9, 5),
 }
 _HARD = {4: 7, 6: 9, 8: 9, 10: 7}
+
+
+class CrapsRules(TypedDict, total=False):
+    """The keywords of `Craps`."""
+
+    seven: int
+    wins: Totals
+    loses: Totals
+    void: Totals
+    barred: Totals
 
 
 def _totals(totals: Totals) -> frozenset[int]:
@@ -59,14 +69,14 @@ class Craps:
         self.wins, self.loses, self.void, self.barred = map(_totals, (wins, loses, void, barred))
         if twice := (self.wins & self.loses) | (self.void & (self.wins | self.loses)):
             raise SymdiceError(f"an opening {min(twice)} can only be in one of wins, loses and void")
-        totals: Iterable[outcomes.Operand] = self.total.probabilities()
+        totals: Iterable[Face] = self.total.probabilities()
         self.points: list[int] = [total for total in totals if total not in self.wins | self.loses | self.void]
         if seven in self.points:
             raise SymdiceError(f"{seven} ends a point, so as an opening throw it must be in wins, loses or void")
         self._opening = self.total.given(lambda total: total not in self.void)
 
     @staticmethod
-    def controlled(chance_of_seven: object, **rules: Any) -> "Craps":
+    def controlled(chance_of_seven: Numeric, **rules: Unpack[CrapsRules]) -> "Craps":
         """A shooter who throws 7 with this chance, and the other totals in their usual proportions.
 
         >>> Craps.controlled(Fraction(1, 7)).place(6).gain
@@ -77,24 +87,23 @@ class Craps:
         return Craps(Die({sevens: chance, others: 1 - chance}), **rules)
 
     @staticmethod
-    def of_four(positions: tuple[int, int] = (1, 2), **rules: Any) -> "Craps":
+    def of_four(positions: tuple[int, int] = (1, 2), **rules: Unpack[CrapsRules]) -> "Craps":
         """Two of four dice count: the middle ones, or with (0, 3) the outer ones.
 
         >>> Craps.of_four().pass_line().chance
         Fraction(12488020, 24143373)
         """
-        return Craps(Pool(d(6), 4).map(lambda roll: tuple(roll[place] for place in positions)), **rules)
+        return Craps(Pool(d(6), 4).map(lambda roll: tuple(roll[index] for index in positions)), **rules)
 
     @staticmethod
-    def sparc(**rules: Any) -> "Craps":
+    def sparc(**rules: Unpack[CrapsRules]) -> "Craps":
         """Two eight-sided dice, with 9 in the role of 7.
 
         >>> Craps.sparc().pass_line().chance
         Fraction(16011, 29120)
         """
-        return Craps(
-            joint(d(8), d(8)), **{"seven": 9, "wins": (4, 9, 14, 15, 16), "loses": (2, 3), "barred": (), **rules}
-        )
+        usual = CrapsRules(seven=9, wins=(4, 9, 14, 15, 16), loses=(2, 3), barred=())
+        return Craps(joint(d(8), d(8)), **(usual | rules))
 
     def before_seven(self, totals: Totals) -> Die:
         """The event that this total, or one of these, comes before a seven."""
@@ -128,8 +137,8 @@ class Craps:
         return answer(scalar(self.total.pmf(self.seven)) / scalar(self.total.pmf(point)))
 
     @backstop()
-    def _line(self, odds: object, pays: Prizes | None, side: int) -> Bet:
-        """`side` is 1 for a bet with the shooter, and −1 for one against."""
+    def _line(self, odds: Numeric | Prizes, pays: Prizes | None, side: int) -> Bet:
+        """Return a line bet with odds. `side` is 1 for a bet with the shooter, and −1 for one against."""
         by_point = odds if isinstance(odds, Mapping) else dict.fromkeys(self.points, odds)
         multiple = {point: amount(by_point.get(point, 0), "odds") for point in self.points}
         price = {point: self._odds_price(point, pays) for point in self.points}
@@ -147,7 +156,7 @@ class Craps:
 
         return Bet(self._opening.map(net), self._opening.map(staked).mean())
 
-    def pass_line(self, odds: object = 0, pays: Prizes | None = None) -> Bet:
+    def pass_line(self, odds: Numeric | Prizes = 0, pays: Prizes | None = None) -> Bet:
         """The pass or come bet, taking `odds` more units on the point: a number, or one for each point.
 
         Odds are paid fairly for these dice, unless `pays` gives the price for each point.
@@ -157,7 +166,7 @@ class Craps:
         """
         return self._line(odds, pays, 1)
 
-    def dont_pass(self, odds: object = 0, pays: Prizes | None = None) -> Bet:
+    def dont_pass(self, odds: Numeric | Prizes = 0, pays: Prizes | None = None) -> Bet:
         """The opposite bet, laying odds against the point so as to win `odds` more units. A tie counts as staked.
 
         >>> Craps().dont_pass().edge, Craps().dont_pass(odds=1).edge
@@ -165,8 +174,8 @@ class Craps:
         """
         return self._line(odds, pays, -1)
 
-    def proposition(self, totals: Totals, pays: object) -> Bet:
-        """On the next throw being this total, or one of these.
+    def proposition(self, totals: Totals, pays: Numeric) -> Bet:
+        """A bet on the next throw being this total, or one of these.
 
         >>> Craps().proposition([2, 3, 12], pays=7).edge
         Fraction(1, 9)
@@ -174,23 +183,23 @@ class Craps:
         return self.field(dict.fromkeys(_totals(totals), pays))
 
     def field(self, pays: Prizes | None = None) -> Bet:
-        """On the next throw, by a table of prizes; other totals lose.
+        """A bet on the next throw, by a table of prizes; other totals lose.
 
         >>> Craps().field().edge
         Fraction(1, 18)
         """
         return Bet(self.total.map(lambda total: (_FIELD if pays is None else pays).get(total, -1)))
 
-    def place(self, total: int, pays: object = None) -> Bet:
-        """On a total before a seven, by default at the usual price. Big 6 and big 8 pay 1.
+    def place(self, total: int, pays: Numeric | None = None) -> Bet:
+        """A bet on a total before a seven, by default at the usual price. Big 6 and big 8 pay 1.
 
         >>> Craps().place(6).edge, Craps().place(6, pays=1).edge
         (Fraction(1, 66), Fraction(1, 11))
         """
         return Bet.on(self.before_seven(total), _price(pays, _PLACE, total))
 
-    def hard_way(self, total: int, pays: object = None) -> Bet:
-        """On a total as a double, before it comes any other way or a seven does.
+    def hard_way(self, total: int, pays: Numeric | None = None) -> Bet:
+        """A bet on a total as a double, before it comes any other way or a seven does.
 
         >>> Craps().hard_way(6).edge
         Fraction(1, 11)
@@ -253,7 +262,7 @@ class Craps:
         return Chain((frozenset(), False), step).final().starmap(lambda made, _: len(made))
 
     def fire_bet(self, pays: Prizes | None = None) -> Bet:
-        """On the number of different points made, by default 24, 249 and 999 to 1 for four, five and six.
+        """A bet on the number of different points made, by default 24, 249 and 999 to 1 for four, five and six.
 
         >>> round(float(Craps().fire_bet().edge), 4)
         0.2076
@@ -262,7 +271,7 @@ class Craps:
         return Bet(self.points_made().map(lambda count: prizes.get(count, -1)))
 
 
-def _price(pays: object, usual: Prizes, total: int) -> object:
+def _price(pays: Numeric | None, usual: Prizes, total: int) -> Numeric:
     if pays is None and total not in usual:
         raise SymdiceError(f"there is no usual price for {brief(total)}; give pays=")
     return usual[total] if pays is None else pays

@@ -11,6 +11,7 @@ from symdice.costs import capped
 from symdice.die import Die, P, d
 from symdice.errors import SymdiceError
 from symdice.games.bets import Bet
+from symdice.typing import Numeric
 
 Rule: TypeAlias = tuple[Iterable[int], Iterable[int]]
 
@@ -36,13 +37,13 @@ class Parrondo:
 
         self.x, self.y, self.reach = step(x), step(y), integer_argument(reach, "reach", 1)
 
-    def chain(self, chance: object = 1) -> Chain:
+    def chain(self, chance: Numeric = 1) -> Chain:
         """The token's square, when before each throw game I is picked with this chance, and otherwise game II."""
         first = amount(chance, "the chance")
-        steps = [Die({0: share, 1: 1 - share}).map({0: self.x, 1: self.y}) for share in (first, 1 - first)]
+        steps = [Die({0: p, 1: 1 - p}).map({0: self.x, 1: self.y}) for p in (first, 1 - first)]
         return Chain(0, lambda square: square + steps[square % 2] if abs(square) < self.reach else None)
 
-    def bet(self, chance: object = 1) -> Bet:
+    def bet(self, chance: Numeric = 1) -> Bet:
         """The whole game as one bet."""
         return Bet(self.chain(chance).final() / self.reach)
 
@@ -65,7 +66,7 @@ class Race:
         return Chain(score, lambda now: (now + self.throw).clip(high=self.goal) if now < self.goal else None).duration()
 
     def chance(self, first: int = 0, second: int = 0) -> Answer:
-        """That the player to move wins, from these scores."""
+        """The chance that the player to move wins, from these scores."""
         return P(self.turns(first) <= self.turns(second))
 
     def normal_chance(self, first: int = 0, second: int = 0) -> float:

@@ -18,18 +18,20 @@ from symdice.boundary import answer
 from symdice.budget import Meter
 from symdice.costs import CALL, FFT_BIT
 from symdice.errors import SymdiceError
-from symdice.play.model import TARGETS, GameRules, Model, Option
+from symdice.play.model import TARGETS, GameGraph, GameRules, Option
 
 _STAGES_CHARGED_AT_ONCE = 256
 _FRACTION_BIT = 6 * FFT_BIT  # each bit of a sum of fractions, with its gcd
 
 
-class Exact:
+class ExactSolution:
+    """The `Solution` in fractions, found one stage at a time from the endings back."""
+
     error_bound: float = 0
 
     def __init__(self, rules: GameRules, progress: bool) -> None:
         advice = "Check that they are finite; tolerance= allows more, in floating point"
-        self.model = model = Model(rules, advice, 150 * CALL, progress)
+        self.model = model = GameGraph(rules, advice, 150 * CALL, progress)
         self.choices: dict[int, int] = {}
         self._values = [ZERO] * len(model.states)
         meter = Meter("solving this game exactly", "tolerance= solves it in floating point, with a bound on the error")
@@ -40,7 +42,7 @@ class Exact:
             elif len(stage) == 1 and not any(i in option[TARGETS] for option in model.options[i]):
                 self.choices[i], self._values[i] = self._best(i)
             else:
-                self._iterate(stage, meter)
+                self._policy_iteration(stage, meter)
             if done % _STAGES_CHARGED_AT_ONCE == 0:
                 _charge_stages(meter, self._links([i]), bits_of(self._values[i]), done)
 
@@ -59,7 +61,7 @@ class Exact:
         return mean + (gain if type(gain) is int else to_flint(gain)) if gain else mean
 
     def _best(self, i: int) -> tuple[int, Scalar]:
-        """The place of a state's first best option, and its worth."""
+        """Return the index of a state's first best option, and its worth."""
         worths = [self._worth(option) for option in self.model.options[i]]
         best = (max if self.model.maximizes[i] else min)(worths)  # type: ignore[type-var]  # all are rational
         return worths.index(best), best
@@ -67,8 +69,9 @@ class Exact:
     def _links(self, states: Sequence[int]) -> int:
         return sum(len(option[TARGETS]) for i in states for option in self.model.options[i])
 
-    def _iterate(self, stage: list[int], meter: Meter) -> None:
-        self.choices |= self.model.way_out(stage)
+    def _policy_iteration(self, stage: list[int], meter: Meter) -> None:
+        """Set the best choices and the values of a stage whose states can recur. Later stages must be solved."""
+        self.choices |= self.model.proper_policy(stage)
         players = [[i for i in stage if self.model.maximizes[i] == side] for side in (True, False)]
         links = self._links(stage)
         while True:
@@ -79,16 +82,16 @@ class Exact:
 
     def _evaluate(self, stage: list[int], meter: Meter) -> None:
         """Set the values of a stage to those of its present choices."""
-        places = {i: place for place, i in enumerate(stage)}
+        indices = {i: index for index, i in enumerate(stage)}
         edges, constants = [], []
         for i in stage:
             _, targets, weights, total, gain = self.model.options[i][self.choices[i]]
-            edges.append({places[j]: quotient(w, total) for j, w in zip(targets, weights) if j in places})
-            outside = (self._values[j] * w for j, w in zip(targets, weights) if j not in places)
+            edges.append({indices[j]: quotient(w, total) for j, w in zip(targets, weights) if j in indices})
+            outside = (self._values[j] * w for j, w in zip(targets, weights) if j not in indices)
             constants.append(sum(outside, ZERO) / total + to_flint(gain))
-        for circle in map(set, components(edges)):
-            if all(circle.issuperset(edges[k]) and sum(edges[k].values()) == 1 for k in circle):
-                state = brief(self.model.states[stage[min(circle)]])
+        for component in map(set, components(edges)):
+            if all(component.issuperset(edges[k]) and sum(edges[k].values()) == 1 for k in component):
+                state = brief(self.model.states[stage[min(component)]])
                 raise SymdiceError(
                     f"from the state {state} a player gains by going on for ever, so there is no best plan"
                 )
@@ -99,14 +102,14 @@ class Exact:
         """Whether any of these states had a strictly better option, which it now takes."""
         changed = False
         for i in states:
-            place, best = self._best(i)
+            index, best = self._best(i)
             if best != self._values[i]:
-                self.choices[i], changed = place, True
+                self.choices[i], changed = index, True
         return changed
 
 
 def _charge_stages(meter: Meter, links: int, bits: float, done: int) -> None:
-    """The last stage stands for those before it."""
+    """Charge for a batch of stages, as if each cost as much as the last."""
     meter.charge(_STAGES_CHARGED_AT_ONCE * links * bits * _FRACTION_BIT, done * bits / 4)
 
 

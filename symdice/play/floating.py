@@ -16,17 +16,17 @@ from symdice import display
 from symdice.budget import Meter
 from symdice.costs import CALL, STEP
 from symdice.errors import SymdiceError
-from symdice.play.model import GameRules, Model, Option
+from symdice.play.model import GameGraph, GameRules, Option
 
 Floats: TypeAlias = NDArray[np.float64]
 
 _ROUNDING = 2.0**-50  # for each term of a sum, relative to the largest value
 
 
-class _Iteration:
+class _ValueIteration:
     """The map T on arrays. The options of all states lie end to end, and so do the targets of all options."""
 
-    def __init__(self, model: Model, tolerance: float, sweeps: Iterator[int]) -> None:
+    def __init__(self, model: GameGraph, tolerance: float, sweeps: Iterator[int]) -> None:
         self.tolerance, self.sweeps = tolerance, sweeps
         playing = [i for i, options in enumerate(model.options) if options]
         _, reached, weights, totals, gains = zip(*chain.from_iterable(model.options))
@@ -44,12 +44,13 @@ class _Iteration:
         )
 
     def _worths(self, values: Floats) -> Floats:
-        """Of each option, to the player who chooses it."""
+        """Return the worth of each option under these values of the states, to the player who chooses it."""
         means = np.add.reduceat(values[self.targets] * self.chances, self.first_target)
         worths: Floats = (means + self.gains) * self.option_signs
         return worths
 
     def _settled(self, values: Floats, bonus: float) -> Floats:
+        """Apply T with a bonus for each move until no value changes by half the bonus, and return the values."""
         values = values.copy()
         for _ in self.sweeps:
             self.meter.charge(100 * CALL + len(self.targets) * STEP / 10)
@@ -64,7 +65,7 @@ class _Iteration:
         return values
 
     def bracket(self, values: Floats) -> tuple[Floats, Floats]:
-        """L and U, close enough for the tolerance."""
+        """Return the bounds L and U, whose middle is within the tolerance of the true values."""
         bonus = self.tolerance / 8
         while True:
             upper = self._settled(values, bonus)
@@ -74,7 +75,7 @@ class _Iteration:
             values, bonus = (lower + upper) / 2, bonus * self.tolerance / error / 2
 
     def choices(self, lower: Floats, upper: Floats) -> dict[int, int]:
-        """Each player is greedy for the bound that is the worse for that player."""
+        """Return the index of each state's option. Each player is greedy for the less favourable bound."""
         safe = np.where(self.option_signs > 0, self._worths(lower), self._worths(upper)).tolist()
         spans = (safe[start : start + size] for start, size in zip(self.first_option.tolist(), self.counts))
         return {i: span.index(max(span)) for i, span in zip(self.playing.tolist(), spans)}
@@ -84,16 +85,18 @@ def _error_of_middle(lower: Floats, upper: Floats) -> float:
     return float((upper - lower).max() / 2 + abs(upper).max() * _ROUNDING)
 
 
-class Floating:
+class FloatSolution:
+    """The `Solution` in floating point, by value iteration."""
+
     def __init__(self, rules: GameRules, tolerance: float, progress: bool) -> None:
-        self.model = model = Model(rules, "Check that they are finite", 30 * CALL, progress)
+        self.model = model = GameGraph(rules, "Check that they are finite", 30 * CALL, progress)
         for stage in model.stages():
             if model.options[stage[0]]:
-                model.way_out(stage)  # which refuses a game that never ends
+                model.proper_policy(stage)  # which refuses a game that never ends
         self.choices: dict[int, int] = {}
         lower = upper = np.array([float(model.payoffs.get(i, 0)) for i in range(len(model.states))])
         if any(model.options):
-            iteration = _Iteration(model, tolerance, iter(display.progress(count(), "sweeps", shown=progress)))
+            iteration = _ValueIteration(model, tolerance, iter(display.progress(count(), "sweeps", shown=progress)))
             lower, upper = iteration.bracket(lower)
             self.choices = iteration.choices(lower, upper)
         self.error_bound = _error_of_middle(lower, upper)

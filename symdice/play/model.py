@@ -1,4 +1,4 @@
-"""A game explored from its start: numbered states, and for each its options or its payoff."""
+"""A Markov decision process or stochastic game, explored from its start: each state has its options or a payoff."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -12,12 +12,16 @@ from symdice.algebra.state_space import StateSpace
 from symdice.arguments import brief, rational
 from symdice.budget import check_deadline
 from symdice.die import Die
-from symdice.engine import Law, outcomes, part_of
+from symdice.engine import Law, part_of
 from symdice.errors import SymdiceError
+from symdice.typing import DieLike, Face, Numeric
 
-State: TypeAlias = outcomes.Operand  # whatever the user's functions take and give
-Move: TypeAlias = outcomes.Operand
-Moves: TypeAlias = Callable[[State], Mapping[Move, object] | None]
+State: TypeAlias = Face  # whatever the user's functions take and give
+Move: TypeAlias = Face
+Moves: TypeAlias = Callable[[State], Mapping[Move, DieLike] | None]
+Payoff: TypeAlias = Callable[[State], Numeric | Die]
+Cost: TypeAlias = Numeric | Callable[[State, Move], Numeric]
+Turn: TypeAlias = Callable[[State], int]
 Value: TypeAlias = Fraction | float  # a float only if a tolerance was given
 
 # A move, the numbers of the states that it leads to, their weights, the total weight, and what it adds to the result.
@@ -28,19 +32,23 @@ TARGETS: Final = 1
 
 
 class GameRules(NamedTuple):
-    start: object
+    """The arguments of `best_play`."""
+
+    start: DieLike
     moves: Moves
-    payoff: Callable[[State], object] | None
-    cost: object
+    payoff: Payoff | None
+    cost: Cost
     minimize: bool
-    turn: Callable[[State], object] | None
+    turn: Turn | None
     tolerance: float | None
 
     def gain(self, state: State, move: Move) -> Rational:
+        """Return what a move adds to the result: its cost when minimising, and otherwise minus its cost."""
         cost = rational(self.cost(state, move) if callable(self.cost) else self.cost, "a cost")
         return cost if self.minimize else -cost
 
     def ending(self, state: State) -> Rational | Die:
+        """Return the payoff of an ending, as an exact number or a die."""
         payoff = self.payoff(state) if self.payoff else 0
         if self.tolerance is not None and isinstance(payoff, float) and math.isfinite(payoff):
             return Fraction(payoff)  # such as a square root
@@ -58,7 +66,12 @@ class GameRules(NamedTuple):
         return bool(player) == self.minimize
 
 
-class Model:
+class GameGraph:
+    """The states that a game can reach. By number, each has its `options`, or else one of the `payoffs`.
+
+    `start` is an option that leads to the first states, and `maximizes` says of each state whose turn it is.
+    """
+
     def __init__(self, rules: GameRules, advice: str, seconds_each: float, progress: bool) -> None:
         self.space = StateSpace[State]("a game with this many states", advice, seconds_each)
         self.states = self.space.states
@@ -81,7 +94,7 @@ class Model:
         if rules.turn:
             self.maximizes = [i not in self.payoffs and rules.maximizes(state) for i, state in enumerate(self.states)]
 
-    def _option(self, move: Move, following: object, gain: Rational) -> Option:
+    def _option(self, move: Move, following: DieLike, gain: Rational) -> Option:
         if not isinstance(part := part_of(following), Law):
             return move, self.space.numbers([part]), (1,), 1, gain
         if (weight_table := part.weight_table()).symbolic:
@@ -91,22 +104,22 @@ class Model:
         return move, self.space.numbers(counts), weights, sum(weights), gain
 
     def stages(self) -> list[list[int]]:
-        """Sets of states that can recur, each after all that it leads to."""
+        """Return the strongly connected components of the states, each after all that it leads to."""
         return list(components([[j for option in options for j in option[TARGETS]] for options in self.options]))
 
-    def way_out(self, stage: list[int]) -> dict[int, int]:
-        """A choice for each state of a stage by which the stage is sure to be left."""
+    def proper_policy(self, stage: list[int]) -> dict[int, int]:
+        """Return the index of an option for each state of a stage, by which it is sure to be left, or else raise."""
         inside, choices = set(stage), {}
         leading: dict[int, list[tuple[int, int]]] = {}
         for i in stage:
-            for place, option in enumerate(self.options[i]):
+            for index, option in enumerate(self.options[i]):
                 for j in option[TARGETS]:
-                    leading.setdefault(j if j in inside else -1, []).append((i, place))
+                    leading.setdefault(j if j in inside else -1, []).append((i, index))
         reached = [-1]
         for j in reached:  # which grows on the way
-            for i, place in leading.get(j, ()):
+            for i, index in leading.get(j, ()):
                 if i not in choices:
-                    choices[i] = place
+                    choices[i] = index
                     reached.append(i)
         if len(choices) < len(stage):
             raise SymdiceError(
@@ -118,8 +131,8 @@ class Model:
 class Solution(Protocol):
     """The mean results under best play, each to within `error_bound`."""
 
-    model: Model
-    choices: dict[int, int]  # for each state that is no ending, the place of its option
+    model: GameGraph
+    choices: dict[int, int]  # for each state that is no ending, the index of its option
     error_bound: float
 
     def value(self, state: int) -> Value: ...

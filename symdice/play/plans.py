@@ -11,8 +11,9 @@ from symdice.chains.chain import ChainOfAnyStates
 from symdice.die import Die
 from symdice.engine import call, guarded
 from symdice.errors import SymdiceError
-from symdice.play.exact import Exact
-from symdice.play.model import MOVE, GameRules, Move, Moves, Solution, State, Value
+from symdice.play.exact import ExactSolution
+from symdice.play.model import MOVE, Cost, GameRules, Move, Moves, Payoff, Solution, State, Turn, Value
+from symdice.typing import DieLike
 
 _SHOWN = 20  # states in a table
 _END = object()
@@ -20,14 +21,20 @@ _END = object()
 
 def _solution(rules: GameRules, progress: bool) -> Solution:
     if rules.tolerance is None:
-        return Exact(rules, progress)
-    from symdice.play.floating import Floating  # loads numpy
+        return ExactSolution(rules, progress)
+    from symdice.play.floating import FloatSolution  # loads numpy
 
-    return Floating(rules, rules.tolerance, progress)
+    return FloatSolution(rules, rules.tolerance, progress)
 
 
 class Plan(display.Report):
-    """A move for every state that the game can reach. `value` is its mean result, to within `error_bound`."""
+    """A move for every state that the game can reach. `value` is its mean result, to within `error_bound`.
+
+    >>> from symdice import d
+    >>> plan = best_play("start", lambda state: {"roll": d(6), "take": 3} if state == "start" else {}, lambda won: won)
+    >>> plan.value, plan.move("start"), plan.move_values("start")["take"]
+    (Fraction(7, 2), 'roll', Fraction(3, 1))
+    """
 
     @backstop()
     def __init__(self, rules: GameRules, progress: bool) -> None:
@@ -59,11 +66,11 @@ class Plan(display.Report):
         best, margin = values.get(self.move(state), 0), 2 * self.error_bound
         return tuple(move for move, value in values.items() if -margin <= value - best <= margin)
 
-    def under(self, policy: Callable[[State], object]) -> "Plan":
+    def under(self, policy: Callable[[State], Move | None]) -> "Plan":
         """The plan that plays `policy(state)` instead. Where that is None, it makes the best move in its place."""
         offered = self._rules.moves
 
-        def moves(state: State) -> Mapping[Move, object] | None:
+        def moves(state: State) -> Mapping[Move, DieLike] | None:
             if not (options := offered(state)) or (move := call(policy, state)) is None:
                 return options
             if move not in options:
@@ -96,7 +103,7 @@ class Plan(display.Report):
         if not callable(rules.cost) and rules.cost == 0:
             return self.final().map(rules.ending)
 
-        def step(state: State) -> object:
+        def step(state: State) -> DieLike:
             if state is _END:
                 return None
             return _END if (following := self._following(state)) is None else following
@@ -123,13 +130,13 @@ class Plan(display.Report):
 
 
 def best_play(
-    start: object,
+    start: DieLike,
     moves: Moves,
-    payoff: Callable[[State], object] | None = None,
+    payoff: Payoff | None = None,
     *,
-    cost: object = 0,
+    cost: Cost = 0,
     minimize: bool = False,
-    turn: Callable[[State], object] | None = None,
+    turn: Turn | None = None,
     tolerance: float | None = None,
     progress: bool = False,
 ) -> Plan:

@@ -32,7 +32,7 @@ class WalkSpec(NamedTuple):
         return any(map(is_sympy, self[1:]))
 
     @property
-    def distance(self) -> Position:
+    def distance(self) -> outcomes.Operand:
         """The distance from the start up to the high barrier."""
         gap = self.high - self.start
         return exact(symbolic.expanded(gap)) if is_sympy(gap) else gap

@@ -173,5 +173,5 @@ def _next_crossing(spec: WalkSpec, target: int, position: Face) -> Die | None:
             f"this walk can leap past {target} by any amount, and come back; cut its step with .clip, or give it "
             "a wall on that side"
         )
-    chances = {y: landing.pmf(y) for y in range(target, target + side * max(int(room), 1), side)}
+    chances: dict[Face, Answer] = {y: landing.pmf(y) for y in range(target, target + side * max(int(room), 1), side)}
     return Die({**chances, _GONE: 1 - sum(chances.values())})

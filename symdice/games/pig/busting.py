@@ -7,16 +7,17 @@ from typing import TypeAlias
 from symdice.algebra.scalars import Rational
 from symdice.arguments import brief, integer_argument, rational
 from symdice.die import Die, d
-from symdice.engine import as_test, call, outcomes
+from symdice.engine import as_test, call
 from symdice.errors import SymdiceError
+from symdice.typing import Face, FaceTest, Outcome
 
-Faces: TypeAlias = Die | Iterable[object]
-Score: TypeAlias = Callable[[outcomes.Operand], int]
+Faces: TypeAlias = Die | Iterable[Outcome]
+Score: TypeAlias = Callable[[Face], int]
 
 IN_FLOATS = "Pass tolerance=1e-9 to solve it in floating point, with an error bound"
 
 
-def split_faces(die: Faces | None, bust: object, score: Score | None) -> tuple[Fraction, Die]:
+def split_faces(die: Faces | None, bust: FaceTest, score: Score | None) -> tuple[Fraction, Die]:
     """The chance that one die does not bust, and the die of its points when it does not."""
     if score is not None and not callable(score):
         raise TypeError(f"score must be a function from a face to its points, not {brief(score)}")

@@ -19,6 +19,7 @@ from symdice.games.pig.busting import IN_FLOATS, Faces, Score, split_faces
 from symdice.games.pig.duel import Chances, Duel, Move, exact_chances, require_floats
 from symdice.play import Plan, best_play
 from symdice.play.model import Value
+from symdice.typing import FaceTest
 
 
 class Hog:
@@ -36,7 +37,7 @@ class Hog:
         most: int | None = None,
         *,
         goal: int = 100,
-        bust: object = 1,
+        bust: FaceTest = 1,
         score: Score | None = None,
     ) -> None:
         self.goal = integer_argument(goal, "goal", 1)

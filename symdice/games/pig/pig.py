@@ -21,6 +21,7 @@ from symdice.games.pig.busting import IN_FLOATS, Faces, Score, split_faces
 from symdice.games.pig.duel import Duel, Move, exact_chances, require_floats
 from symdice.play import Plan, best_play
 from symdice.play.model import Value
+from symdice.typing import DieLike, FaceTest
 
 BUST, WIPE = "bust", "wipe"
 Points: TypeAlias = int | str  # or the way in which they are lost
@@ -47,7 +48,7 @@ class Pig:
         dice: int = 1,
         *,
         goal: int = 100,
-        bust: object = 1,
+        bust: FaceTest = 1,
         wipe: bool | None = None,
         score: Score | None = None,
     ) -> None:
@@ -248,7 +249,7 @@ class Pig:
         chances = self._points.clip(high=self.goal).probabilities()
         return {integer_argument(gain, "a score"): self.safe * chance for gain, chance in chances.items()}
 
-    def _duel_moves(self, state: tuple[int, int, int, int]) -> dict[str, object]:
+    def _duel_moves(self, state: tuple[int, int, int, int]) -> dict[str, DieLike]:
         player, mine, theirs, total = state
 
         def seated(following: tuple[int, int]) -> tuple[int, int, int, int]:

@@ -65,9 +65,9 @@ class RerollLattice:
         cards = chances.shape[1]
         hands = tally(kept * cards + np.arange(cards), chances, len(self.row) * cards).reshape(-1, cards)
         for span, larger in self._larger:
-            share = hands[span] / self.faces
+            each_face = hands[span] / self.faces
             for rows in larger:
-                hands[rows] += share
+                hands[rows] += each_face
         return hands[self.full]
 
     def final_rolls(self, of_rolls: Floats, rerolls: int, chances: Floats) -> Floats:
@@ -82,6 +82,6 @@ class RerollLattice:
         return chances
 
 
-def tally(places: Indices, weights: Floats, size: int) -> Floats:
-    """The total weight at each of `size` places."""
-    return np.asarray(np.bincount(places.ravel(), weights.ravel(), size), np.float64)
+def tally(indices: Indices, weights: Floats, size: int) -> Floats:
+    """The total weight at each of `size` indices."""
+    return np.asarray(np.bincount(indices.ravel(), weights.ravel(), size), np.float64)

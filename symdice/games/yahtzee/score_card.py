@@ -9,7 +9,7 @@ import sys
 from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, TypedDict
 
 from symdice.arguments import brief, collection, integer_argument, one_of, plain_name
 from symdice.errors import SymdiceError
@@ -20,7 +20,7 @@ UPPER = {"ones": 1, "twos": 2, "threes": 3, "fours": 4, "fives": 5, "sixes": 6}
 LOWER = ("three of a kind", "four of a kind", "full house", "small straight", "large straight", "yahtzee", "chance")
 BOXES = (*UPPER, *LOWER)
 
-_MOST_POINTS = 10**9  # keeps every score a whole number that a float holds exactly
+_MOST_POINTS = 10**9  # keeps every score an integer that a float holds exactly
 
 
 def box_named(name: str) -> str:
@@ -58,6 +58,23 @@ def fits(box: str, roll: Faces) -> bool:
 def keeps(roll: Faces) -> list[Faces]:
     """Each different choice of dice to keep, from all of them to none."""
     return list(dict.fromkeys(kept for size in range(len(roll), -1, -1) for kept in itertools.combinations(roll, size)))
+
+
+class RuleKeywords(TypedDict, total=False):
+    """The keywords of `Rules`, for the functions that pass them on."""
+
+    boxes: Collection[str]
+    rerolls: int
+    bonus: int
+    threshold: int
+    full_house: int
+    small_straight: int
+    large_straight: int
+    yahtzee: int
+    yahtzee_bonus: int
+    joker: Literal["free", "forced", "none"]
+    dice: int
+    faces: int
 
 
 @dataclass(frozen=True)

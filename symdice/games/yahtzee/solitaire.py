@@ -7,7 +7,7 @@ and `faces` times to average over each die of each roll.
 
 import math
 from collections.abc import Iterable
-from typing import Any
+from typing import Unpack
 
 from symdice import display
 from symdice.arguments import brief, flag, integer_argument
@@ -15,7 +15,7 @@ from symdice.budget import require
 from symdice.caching import cached
 from symdice.costs import CALL, STEP, capped
 from symdice.errors import SymdiceError
-from symdice.games.yahtzee.score_card import UPPER, Faces, Rules, boxes_named
+from symdice.games.yahtzee.score_card import UPPER, Faces, RuleKeywords, Rules, boxes_named
 from symdice.pools.sources import multisets
 
 
@@ -67,7 +67,7 @@ class Solitaire(display.Report):
     (67.158118, True)
     """
 
-    def __init__(self, *, progress: bool = False, **rules: Any) -> None:
+    def __init__(self, *, progress: bool = False, **rules: Unpack[RuleKeywords]) -> None:
         self.rules = game = Rules(**rules)
         _require_room(game)
         from symdice.games.yahtzee.solver import Solver  # loads numpy

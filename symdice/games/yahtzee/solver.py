@@ -24,7 +24,7 @@ class Entries(NamedTuple):
 
     upper_bonus: Indices
     yahtzee_bonus: Indices
-    following: Indices  # the place of the next card in the flattened table
+    following: Indices  # the index of the next card in the flattened table
     worth: Floats
 
 
@@ -49,7 +49,7 @@ class Solver:
         return display.progress(masks, "cards", shown=self.progress)
 
     def _open(self, mask: int) -> list[str]:
-        return [box for place, box in enumerate(self.boxes) if mask >> place & 1]
+        return [box for index, box in enumerate(self.boxes) if mask >> index & 1]
 
     def _list_entries(self) -> None:
         """Number the entries: (box, points, whether the roll is a yahtzee). There are far fewer than rolls × boxes."""

@@ -7,17 +7,18 @@ same dice, so the kept dice are a state of their own, whose only move is to roll
 import functools
 from collections.abc import Callable, Iterable
 from fractions import Fraction
-from typing import Any, TypeAlias, cast
+from typing import TypeAlias, Unpack, cast
 
 from symdice.budget import require
 from symdice.costs import CALL, capped
 from symdice.die import Die, d
-from symdice.games.yahtzee.score_card import Faces, Rules, box_named, fits, keeps
+from symdice.games.yahtzee.score_card import Faces, RuleKeywords, Rules, box_named, fits, keeps
 from symdice.play import Plan, best_play
 from symdice.pools import Pool
 from symdice.pools.sources import multisets
+from symdice.typing import DieLike, Numeric
 
-Goal: TypeAlias = str | Callable[[Faces], object]
+Goal: TypeAlias = str | Callable[[Faces], Numeric | Die]
 
 
 def _require_turn(game: Rules) -> None:
@@ -26,7 +27,7 @@ def _require_turn(game: Rules) -> None:
     require("this turn", links * (2 + stages * (5 + stages / 50)) * CALL, links * stages * 100)
 
 
-def best_turn(goal: Goal, roll: Iterable[int] | None = None, **rules: Any) -> Plan:
+def best_turn(goal: Goal, roll: Iterable[int] | None = None, **rules: Unpack[RuleKeywords]) -> Plan:
     """The plan with the best mean score in a box, or the best mean of a function of the ascending roll.
 
     Its states are (roll, rerolls left) and its moves the dice to keep. With `roll`, the first roll is already made.
@@ -47,7 +48,7 @@ def best_turn(goal: Goal, roll: Iterable[int] | None = None, **rules: Any) -> Pl
     def rolled(kept: Faces, left: int) -> Die:
         return fresh(game.dice - len(kept)).map(lambda new: (tuple(sorted(kept + new)), left))
 
-    def moves(state: tuple[Faces, int]) -> dict[Faces | str, object]:
+    def moves(state: tuple[Faces, int]) -> dict[Faces | str, DieLike]:
         dice, left = state
         if len(dice) < game.dice:
             return {"roll": rolled(dice, left)}
@@ -57,7 +58,7 @@ def best_turn(goal: Goal, roll: Iterable[int] | None = None, **rules: Any) -> Pl
     return best_play(start, moves, lambda state: score(state[0]))
 
 
-def best_mean(goal: Goal, roll: Iterable[int] | None = None, **rules: Any) -> Fraction:
+def best_mean(goal: Goal, roll: Iterable[int] | None = None, **rules: Unpack[RuleKeywords]) -> Fraction:
     """The best mean score of one turn in a box, or by a function of the ascending roll.
 
     >>> best_mean("chance"), best_mean(max, dice=1, rerolls=1)
@@ -66,7 +67,9 @@ def best_mean(goal: Goal, roll: Iterable[int] | None = None, **rules: Any) -> Fr
     return cast(Fraction, best_turn(goal, roll, **rules).value)
 
 
-def best_chance(goal: Goal, roll: Iterable[int] | None = None, **rules: Any) -> Fraction:
+def best_chance(
+    goal: str | Callable[[Faces], object], roll: Iterable[int] | None = None, **rules: Unpack[RuleKeywords]
+) -> Fraction:
     """The best chance that one turn ends with the pattern of a box, or passes a test of the ascending roll.
 
     >>> best_chance("yahtzee")

@@ -5,9 +5,8 @@ from collections.abc import Callable
 import sympy
 from sympy import Expr, Symbol, binomial
 
-from symdice.algebra.field import Weight
 from symdice.algebra.scalars import Number, stirling
-from symdice.symbolic.expressions.assumptions import Assumptions, means_chance
+from symdice.symbolic.expressions.assumptions import Assumptions
 from symdice.symbolic.expressions.elementary import expression, free_symbols, index_beside
 from symdice.symbolic.expressions.substitute import FiniteSum
 
@@ -24,10 +23,6 @@ def pieces(*cases: tuple[Number, object]) -> Expr:
 def from_on(least: Number, k: Expr, value: Expr) -> Expr:
     """The value from k = `least` on, and 0 before."""
     return sympy.Piecewise((0, k < least), (value, True))
-
-
-def harmonic(n: Number, order: int) -> Expr:
-    return sympy.harmonic(n, order)
 
 
 def reaches(count: Number, least: int) -> Expr:
@@ -76,26 +71,6 @@ def place_from_below(position: Number, size: Number) -> Expr:
     return letters.restored(sympy.Piecewise((place, place >= 0), (place + expression(size), True)))
 
 
-def de_moivre(k: Expr, r: Expr, c: Expr) -> Expr:
-    """The coefficient of xᵏ in 1/(1 − x − c·xʳ⁺¹)."""
-    j = index_beside(k, r, c)
-    return from_on(0, k, sum_over(lambda i: binomial(k - i * r, i) * c**i, j, 0, sympy.floor(k / (r + 1))))
-
-
-def all_faces(faces: Number, k: Expr, cumulative: bool) -> Expr:
-    """The chance that the last of the faces first shows on roll k, or by then."""
-    m, j = expression(faces), index_beside(faces, k)
-    if cumulative:
-        return from_on(1, k, FiniteSum((-1) ** j * binomial(m, j) * (1 - j / m) ** k, (j, 0, m)))
-    return from_on(1, k, FiniteSum((-1) ** (j - 1) * binomial(m - 1, j - 1) * (1 - j / m) ** (k - 1), (j, 1, m)))
-
-
-def all_faces_function(faces: Number, x: Number) -> Expr:
-    """Its generating function, the product of those of the waits for a new face."""
-    m, x, j = expression(faces), expression(x), index_beside(faces, x)
-    return sympy.factorial(m) * x**m / sympy.Product(m - j * x, (j, 0, m - 1))
-
-
 def sum_over(term: Callable[[Expr], Expr], k: Symbol, first: int, last: Expr) -> Expr:
     if last.is_Integer and last - first < _UNROLLED:
         return sympy.Add(*(term(sympy.Integer(value)) for value in range(first, last + 1)))
@@ -116,15 +91,6 @@ def _groupings(groups: Expr, more: int) -> Expr:
     """Stirling's S(groups + more, groups), which is a polynomial of degree 2·more."""
     x, points = sympy.Dummy(), [(j, stirling(j + more, j)) for j in range(2 * more + 1)]
     return sympy.factor(sympy.interpolate(points, x)).xreplace({x: groups}) if more >= 0 else sympy.S.Zero
-
-
-def factored(value: Weight) -> Expr:
-    """A product of factors, also where powers such as pʳ stand among the letters."""
-    factors = []
-    for base, exponent in (factor.as_base_exp() for factor in sympy.Mul.make_args(sympy.factor(expression(value)))):
-        turns = exponent.is_Integer and base.as_coeff_Add()[0] < 0 and any(map(means_chance, base.free_symbols))
-        factors += [(-1) ** exponent, (-base) ** exponent] if turns else [base**exponent]
-    return sympy.Mul(*factors)
 
 
 def occupancy(dice: Number, faces: Number, j: Number) -> Expr:
