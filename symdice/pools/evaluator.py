@@ -6,23 +6,24 @@ total is one digit of a long integer, so that scoring is a shift (Kronecker's su
 """
 
 import struct
-from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
 from itertools import chain
 from operator import add
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, TypeAlias, TypeVar, cast
 
 from symdice.algebra.field import Weight, bits_of
-from symdice.algebra.scalars import quick_integer
+from symdice.algebra.scalars import Outcome, quick_integer
 from symdice.arguments import brief
 from symdice.budget import Meter, require
 from symdice.costs import BIT, CALL, STEP
-from symdice.engine import outcomes
-from symdice.pools.automata import Automaton, Counts, Layer, State
+from symdice.pools.automata import Automaton, Counts, Faces, Layer, State
 
-Operand = outcomes.Operand
-States = dict[State, dict[State, Operand]]  # the weights, by the state of the rule and then that of the automaton
+T = TypeVar("T")
+Feature: TypeAlias = Any  # what a rule knows of a face
+Packed: TypeAlias = Any  # a weight, or an integer whose digits are the weights of 0, 1, 2, … points
+States: TypeAlias = dict[State, dict[State, Packed]]  # by the state of the rule, and then of the automaton
 
 _SHORT = 2000  # bits; up to here Python's integers are quicker than FLINT's
 _NOTICEABLE = 0.01  # seconds for one face, from which it pays to look ahead
@@ -34,13 +35,40 @@ class Settled(NamedTuple):
     state: State
 
 
-class Rule(NamedTuple):
-    """`step(state, face, *counts)` gives the next state; with `most_points`, that and a whole number of points ≥ 0."""
+def _unchanged(value: T) -> T:
+    return value
 
-    start: State
-    step: Callable[..., State]
-    most_points: int | None = None
-    grows: bool = False  # unless some settle, its states do not become much fewer from face to face
+
+class Rule:
+    """A statistic of a roll, as a deterministic automaton that reads how many dice show each face.
+
+    `features(faces)` gives what the rule must know of each face, which by default is the face itself. From `start`,
+    `step(state, feature, *counts)` gives the next state, and `finish` gives the answer from the last one.
+
+    With `most_points`, a step gives its state and an integer ≥ 0, and those points add up to no more than that.
+    A rule `grows` if, until some settle, its states do not become much fewer from face to face.
+    """
+
+    def __init__(
+        self,
+        start: State,
+        step: Callable[..., State],
+        *,
+        finish: Callable[[State], Outcome] = _unchanged,
+        features: Callable[[Faces], Sequence[Feature]] = _unchanged,
+        needs_order: bool = False,
+        most_points: int | None = None,
+        grows: bool = False,
+    ) -> None:
+        self.start, self.step, self.finish, self.features = start, step, finish, features
+        self.needs_order, self.most_points, self.grows = needs_order, most_points, grows
+
+    def apply(self, faces: Faces, *rolls: Counter[Outcome]) -> Outcome:
+        """The answer for dice that are known. Each roll says how many show each of the faces."""
+        state = self.start
+        for face, feature in zip(faces, self.features(faces)):
+            state = self.step(state, feature, *[roll[face] for roll in rolls])
+        return self.finish(state)
 
 
 def evaluate(automaton: Automaton, rule: Rule) -> dict[State, Weight]:
@@ -50,12 +78,12 @@ def evaluate(automaton: Automaton, rule: Rule) -> dict[State, Weight]:
     unit = quick_integer(1) if rule.most_points and bits > _SHORT else 1
     states: States = {_hashable(rule.start): {state: weight * unit for state, weight in automaton.starts.items()}}
     finished: dict[State, Weight] = {}
-    for place, face in enumerate(automaton.faces):
+    for place, feature in enumerate(rule.features(automaton.faces)):
         moves, inners = automaton.layer(place), list(chain.from_iterable(states.values()))
         seconds = _charge(automaton, sum(map(len, map(moves, inners))), len(inners), bits)
         if rule.grows and not finished and seconds > _NOTICEABLE:
             _require_rest(automaton, place, seconds)
-        states, settled = _advanced(states, moves, rule, face, width, automaton.meter)
+        states, settled = _advanced(states, moves, rule, feature, width, automaton.meter)
         for state, by_inner in settled.items():
             ways = sum([weight * automaton.completion(place + 1, inner) for inner, weight in by_inner.items()])
             finished[state] = finished.get(state, 0) + ways
@@ -67,20 +95,20 @@ def evaluate(automaton: Automaton, rule: Rule) -> dict[State, Weight]:
 
 
 def _advanced(
-    states: States, moves: Layer, rule: Rule, face: Operand, width: int, meter: Meter
+    states: States, moves: Layer, rule: Rule, feature: Feature, width: int, meter: Meter
 ) -> tuple[States, States]:
     """The states after one more face: those that go on, and those that are settled. Nearly all the time goes here."""
     following: States = defaultdict(dict)
     settled: States = defaultdict(dict)
     step, scores, points = rule.step, rule.most_points is not None, 0
     for state, by_inner in states.items():
-        targets: dict[Counts, tuple[dict[State, Operand], int]] = {}
+        targets: dict[Counts, tuple[dict[State, Packed], int]] = {}
         for inner, weight in by_inner.items():
             for counts, rest, w in moves(inner):
                 if found := targets.get(counts):
                     target, points = found
                 else:
-                    reached = step(state, face, counts[0]) if len(counts) == 1 else step(state, face, *counts)
+                    reached = step(state, feature, counts[0]) if len(counts) == 1 else step(state, feature, *counts)
                     if scores:
                         reached, points = reached
                     try:
@@ -99,7 +127,7 @@ def _advanced(
     return following, settled
 
 
-def sorted_rolls(automaton: Automaton, hands: int = 0) -> dict[Operand, Weight]:
+def sorted_rolls(automaton: Automaton, hands: int = 0) -> dict[Outcome, Weight]:
     """The weight of each tuple of the faces that show; or of each tuple of so many of those.
 
     Rolls that differ at one face never merge, so whole tables of them move at once. The automaton reads from the top,
@@ -134,7 +162,7 @@ def sorted_rolls(automaton: Automaton, hands: int = 0) -> dict[Operand, Weight]:
     return reduce(_add_to, tables.values())
 
 
-def _add_to(table: dict[State, Operand], more: Mapping[State, Weight]) -> dict[State, Operand]:
+def _add_to(table: dict[State, Packed], more: Mapping[State, Weight]) -> dict[State, Packed]:
     for roll, weight in more.items():
         table[roll] = table.get(roll, 0) + weight
     return table

@@ -37,7 +37,7 @@ from symdice.errors import SymdiceError
 from symdice.pools.automata import Automaton, Climbing, FaceScan, Reversed
 from symdice.pools.multisets import Cases, Joined, Multiset, in_order, kept_at_an_end, require_cases
 from symdice.pools.plain import Plain
-from symdice.pools.rules import Position
+from symdice.pools.positions import Position
 
 Operand = outcomes.Operand
 Weights = Mapping[Outcome, Weight]

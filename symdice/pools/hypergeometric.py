@@ -36,9 +36,11 @@ from symdice.engine import (
 from symdice.errors import NoClosedForm, SymdiceError, TooLarge
 from symdice.pools import rules
 from symdice.pools.automata import Automaton, FaceScan
+from symdice.pools.evaluator import Rule
 from symdice.pools.large_hands import count_in_hand, falling, hand_cumulants
 from symdice.pools.multisets import Multiset, in_order
 from symdice.pools.plain import Plain
+from symdice.pools.positions import Position, spans_of
 from symdice.pools.sources import Cards, multisets
 
 Operand = outcomes.Operand
@@ -126,24 +128,18 @@ class SymbolicHand(Multiset):
         weight_table = weight_table_of(weights, falling(self.cards, size))
         return mapped(weight_table, [function(hand) for hand in weight_table.weights])  # type: ignore[arg-type]
 
-    def sum(self) -> Law:
-        return self.map(lambda hand: reduce(outcomes.plus, hand) if hand else 0)
-
-    def keep(self, positions: Sequence[rules.Position]) -> Law:
+    def keep(self, positions: Sequence[Position]) -> Law:
         if not isinstance(self.size, int):
             self._refuse()
         in_order([self], "keeping cards")
-        places = [place for span in rules.places(positions, self.size) for place in span]
+        places = [place for span in spans_of(positions, self.size) for place in span]
         return self.map(lambda hand: reduce(outcomes.plus, [hand[place] for place in places] or [0]))
 
-    def shape(self) -> Law:
-        return self.map(lambda hand: tuple(sorted(Counter(hand).values(), reverse=True)))
+    def statistic(self, rule: Rule) -> Law:
+        return self.map(lambda hand: rule.apply(list(dict.fromkeys(hand)), Counter(hand)))
 
-    def largest_set(self) -> Law:
-        return self.map(lambda hand: max(Counter(hand).values(), default=0))
-
-    def distinct(self) -> Law:
-        return self.map(lambda hand: len(set(hand)))
+    def sum(self) -> Law:
+        return self.statistic(rules.SUM)
 
 
 class _VastHand(SymbolicHand):
@@ -155,7 +151,7 @@ class _VastHand(SymbolicHand):
     def map(self, function: Callable[[tuple[Operand, ...]], object]) -> Law:
         self._refuse()
 
-    def keep(self, positions: Sequence[rules.Position]) -> Law:
+    def keep(self, positions: Sequence[Position]) -> Law:
         self._refuse()
 
 

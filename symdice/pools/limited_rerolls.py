@@ -18,6 +18,7 @@ from symdice.engine import Law, Test, finite_law, split
 from symdice.pools.automata import Automaton, FaceScan, Layer, Move, Reversed, Rolled, Starting, State, Together
 from symdice.pools.multisets import Cases, Joined, Multiset, require_cases
 from symdice.pools.plain import Plain
+from symdice.pools.rules import combined
 
 Guess = tuple[int, int] | None  # the rank of the last face to be rerolled, and how many of it are
 
@@ -115,7 +116,7 @@ class Rerolled(Multiset):
         starts = {state: (state[1], w) for state, w in result.starts.items() if removing.guessed_right(state)}
         for place, (dice, die) in enumerate(self.groups):
             weight_table, most = die.weight_table(), min(self.most, dice._most())
-            result = Together(result, Rolled(reading, [(weight_table.weights, most)]), Joined.combine)
+            result = combined(result, Rolled(reading, [(weight_table.weights, most)]))
             starts = {
                 (state, taken[place]): (taken, weight * weight_table.total ** (most - taken[place]))
                 for state, (taken, weight) in starts.items()

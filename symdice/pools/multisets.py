@@ -34,7 +34,6 @@ from symdice.pools import rules
 from symdice.pools.automata import (
     Automaton,
     Counting,
-    Counts,
     Either,
     FaceScan,
     Reversed,
@@ -44,7 +43,7 @@ from symdice.pools.automata import (
 )
 from symdice.pools.evaluator import Rule, evaluate, sorted_rolls
 from symdice.pools.pairing import paired
-from symdice.pools.rules import Position
+from symdice.pools.positions import Position, mirrored, saving_from_top, slices_of, spans_of
 from symdice.pools.sources import multisets
 
 Operand = outcomes.Operand
@@ -144,46 +143,46 @@ class Multiset(ABC):
         )
 
     def sum(self) -> Law:
-        return rules.weighted_sum(self.read(), [1] * self._most(), exactly=self.sizes()[0] == self._most())
+        least, most = self.sizes()[0], self._most()
+        return rules.kept_sum(self.read(), [range(most)], most, exactly=least == most)
 
     def keep(self, positions: Sequence[Position]) -> Law:
         least, most = self.sizes()[0], self._most()
         require("keeping these dice", capped(most) ** 2 * STEP)
-        if least == most:
-            times = rules.multiples(rules.places(positions, most), most)
-            used = [place for place, count in enumerate(times) if count]
-            descending = bool(used) and most - used[0] < used[-1] + 1  # from the end at which they are over sooner
-        elif (descending := _end_of(positions)) is not None:  # type: ignore[assignment]
-            times = rules.multiples(rules.places(positions, most), most)
-        else:
+        if least != most and _counts_from_top(positions) is None:
             return mix((part.keep(positions), weight) for part, weight in self.by_size())
+        spans = spans_of(positions, most)
+        descending = saving_from_top(spans, most) > 0 if least == most else bool(_counts_from_top(positions))
         automaton = self.read(descending=descending, ordered_for="keeping dice")
-        return rules.weighted_sum(automaton, times[::-1] if descending else times, exactly=least == most)
+        return rules.kept_sum(automaton, mirrored(spans, most) if descending else spans, most, exactly=least == most)
 
     def by_size(self) -> list[tuple["Multiset", Weight]]:
         """The multiset given each size, with the weight of that size."""
         sizes = self.fold(rules.counting(lambda face: True)).weights
         return [(OfSize(self, cast(int, size)), weight) for size, weight in sizes.items()]
 
+    def statistic(self, rule: Rule) -> Law:
+        """The law of a rule's answer."""
+        weight_table = self.fold(rule)
+        return mapped(weight_table, list(map(rule.finish, weight_table.weights)))
+
     def count(self, passes: Test) -> Law:
-        return mapped(weight_table := self.settled(passes).fold(rules.counting(passes)), list(weight_table.weights))
+        return self.settled(passes).statistic(rules.counting(passes))
 
     def largest_set(self) -> Law:
-        return mapped(weight_table := self.fold(rules.LARGEST_SET), list(weight_table.weights))
+        return self.statistic(rules.LARGEST_SET)
 
     def shape(self) -> Law:
-        return mapped(weight_table := self.fold(rules.SHAPE), list(weight_table.weights))
+        return self.statistic(rules.SHAPE)
 
     def by_presence(self, rule: Rule) -> Law:
-        weight_table = self.capped(1).fold(rule)
-        return mapped(weight_table, [cast("tuple[int]", state)[0] for state in weight_table.weights])
+        return self.capped(1).statistic(rule)
 
     def distinct(self) -> Law:
         return self.by_presence(rules.DISTINCT)
 
     def longest_straight(self) -> Law:
-        if not all(is_rational(face) and face.denominator == 1 for face in self.faces()):
-            raise TypeError("a straight needs faces that are whole numbers")
+        rules.require_integers(self.faces())
         return self.by_presence(rules.STRAIGHT)
 
     def versus(self, other: "Multiset") -> Law:
@@ -195,8 +194,8 @@ class Multiset(ABC):
         (least, most), (other_least, other_most) = self.sizes(), other.sizes()
         if least == most and other_least == other_most and both.reading.rational:
             return finite_law(paired(both.left, both.right, min(self._most(), other._most())))
-        finals = evaluate(both, rules.PAIRING)
-        return finite_law(outcomes.merged([state[:3] for state in finals], finals.values()), both.total())
+        finals = evaluate(both, rules.VERSUS)
+        return finite_law(outcomes.merged(list(map(rules.VERSUS.finish, finals)), finals.values()), both.total())
 
     def extreme(self, size: int, *, top: bool) -> "Multiset":
         """Only so many of the highest, or of the lowest."""
@@ -233,7 +232,7 @@ def is_ordered(faces: Collection[Outcome]) -> bool:
     return (found := outcomes.sorted_outcomes(faces)) is not None and not isinstance(found[0], str)
 
 
-def _end_of(positions: Sequence[Position]) -> bool | None:
+def _counts_from_top(positions: Sequence[Position]) -> bool | None:
     """True if slices count from the top whatever the size, False if from the bottom, and None if neither."""
     if not all(isinstance(position, slice) and position.step in (None, 1) for position in positions):
         return None
@@ -304,8 +303,7 @@ class Extreme(Derived):
         if size != most or not isinstance(size, int):
             return super().keep(positions)
         skipped = size - self._most() if self.top else 0
-        spans = rules.places(positions, self._most())
-        return self.inner.keep([slice(span.start + skipped, span.stop + skipped, span.step) for span in spans])
+        return self.inner.keep(slices_of(spans_of(positions, self._most()), skipped))
 
     def sum(self) -> Law:
         return self.keep([slice(None)]) if len(set(self.inner.sizes())) == 1 else super().sum()
@@ -329,29 +327,19 @@ class OfSize(Derived):
         return Starting(backwards, {state: w for state, w in backwards.starts.items() if state[1] == self.size})
 
 
-def _joined(left: Counts, right: Counts) -> Counts:
-    return (left[0] + right[0],)
-
-
-def _cancelled(left: Counts, right: Counts) -> Counts:
-    return (max(left[0] - right[0], 0),)
-
-
-def _common(left: Counts, right: Counts) -> Counts:
-    return (min(left[0], right[0]),)
-
-
 class Combined(Multiset):
     """Two independent multisets, combined face by face."""
 
-    combine: Callable[[Counts, Counts], Counts]
+    def __init__(self, left: Multiset, right: Multiset, operation: str = "+") -> None:
+        self.left, self.right, self.operation = left, right, operation
 
-    def __init__(self, left: Multiset, right: Multiset) -> None:
-        self.left, self.right = left, right
-
-    def _called(self, name: str) -> str:
+    def describe(self) -> str:
         left = f"({self.left.describe()})" if " + " in self.left.describe() else self.left.describe()
-        return f"{left}.{name}({self.right.describe()})"
+        return f"{left}.{self.operation}({self.right.describe()})"
+
+    def sizes(self) -> tuple[Number, Number]:
+        ours, theirs = self.left._most(), self.right._most()
+        return (0, min(ours, theirs)) if self.operation == "common" else (max(self.left.sizes()[0] - theirs, 0), ours)
 
     def faces(self) -> Collection[Outcome]:
         return dict.fromkeys([*self.left.faces(), *self.right.faces()])
@@ -360,13 +348,10 @@ class Combined(Multiset):
         return self.left.is_rational() and self.right.is_rational()
 
     def automaton(self, reading: FaceScan) -> Automaton:
-        left, right = (side.automaton(reading) for side in (self.left, self.right))
-        return Together(left, right, self.combine)
+        return rules.combined(self.left.automaton(reading), self.right.automaton(reading), self.operation)
 
 
 class Joined(Combined):
-    combine = staticmethod(_joined)
-
     def describe(self) -> str:
         return f"{self.left.describe()} + {self.right.describe()}"
 
@@ -399,26 +384,6 @@ class Joined(Combined):
 
     def keep(self, positions: Sequence[Position]) -> Law:
         return kept_at_an_end(self, positions) or super().keep(positions)
-
-
-class Common(Combined):
-    combine = staticmethod(_common)
-
-    def describe(self) -> str:
-        return self._called("common")
-
-    def sizes(self) -> tuple[Number, Number]:
-        return 0, min(self.left._most(), self.right._most())
-
-
-class Cancelled(Combined):
-    combine = staticmethod(_cancelled)
-
-    def describe(self) -> str:
-        return self._called("cancel")
-
-    def sizes(self) -> tuple[Number, Number]:
-        return max(self.left.sizes()[0] - self.right._most(), 0), self.left._most()
 
 
 def require_cases(what: str, count: float, dice: float = 0, bits: float = 0) -> None:

@@ -15,12 +15,12 @@ from symdice.budget import require
 from symdice.costs import BIT, CALL, STEP, capped, multiplication
 from symdice.engine import WeightTable
 from symdice.pools.automata import Faces
+from symdice.pools.positions import Spans
+from symdice.pools.rules import SPARSE
 from symdice.pools.sources import Dice, Source, multisets
 
-_GAPPY = 30  # a span this many times the number of faces is held sparsely
 
-
-def order_statistic(sources: Sequence[Source], faces: Faces, spans: Sequence[range]) -> WeightTable | None:
+def order_statistic(sources: Sequence[Source], faces: Faces, spans: Spans) -> WeightTable | None:
     if len(spans) > 1 or spans[0][1:]:
         return None
     size, place = sum(source.size for source in sources), spans[0][0]
@@ -58,7 +58,7 @@ def _require_order_statistic(sources: Sequence[Source], faces: int, place: int) 
     require("this order statistic", faces * each, faces * (bits / 7 + 200))
 
 
-def best_of_equal(sources: Sequence[Source], ascending: Faces, spans: Sequence[range]) -> WeightTable | None:
+def best_of_equal(sources: Sequence[Source], ascending: Faces, spans: Spans) -> WeightTable | None:
     """The k highest, or lowest, of equal dice."""
     [dice, *others], [span, *more] = sources, spans
     if others or more or not isinstance(dice, Dice) or not all(map(is_rational, ascending)):
@@ -78,7 +78,7 @@ def best_of_equal(sources: Sequence[Source], ascending: Faces, spans: Sequence[r
             [(level - low, w) for level, w in zip(levels[v + 1 :], weights[v + 1 :])] for v, low in enumerate(levels)
         )
         rows = [(low * k, outer, inner) for low, outer, inner in zip(levels, outers, above)]
-        expansion = shifted_compositions(rows, levels[-1] > _GAPPY * len(faces))
+        expansion = shifted_compositions(rows, levels[-1] > SPARSE * len(faces))
     pairs = [(plain(faces[0] * k + step * exponent), weight) for exponent, weight in zip(*expansion)]
     return WeightTable(dict(pairs if step > 0 else reversed(pairs)), ascending_numbers=True)
 
@@ -99,9 +99,9 @@ def _outers(weights: Sequence[int], n: int, k: int) -> list[list[int]]:
 
 def _is_quicker_by_runs(dice: Dice, levels: Sequence[int], k: int) -> bool:
     """Also refuses if neither way fits the limits."""
-    m, gappy = len(levels), levels[-1] > _GAPPY * len(levels)
+    m, is_sparse = len(levels), levels[-1] > SPARSE * len(levels)
     size = min(capped(k * levels[-1] + 1), multisets(m, k)) * (dice.bits + 64)
-    by_flint = m * (size * 10 * BIT * math.log2(k + 1) * (capped(k) if gappy else 1) + 10 * CALL + m * 2 * STEP)
+    by_flint = m * (size * 10 * BIT * math.log2(k + 1) * (capped(k) if is_sparse else 1) + 10 * CALL + m * 2 * STEP)
     by_runs = m * capped(k) ** 2 * 1.2 * (STEP + dice.bits * (1 + capped(k) / 60) * BIT)
     by_runs = by_runs if levels[-1] == m - 1 and dice.is_fair else math.inf
     outers = m * capped(k)

@@ -35,12 +35,12 @@ from symdice.engine import (
 )
 from symdice.errors import SymdiceError
 from symdice.pools import matching_sets, order_statistics, presence, rules, symbolic_size, unbounded_dice
-from symdice.pools.automata import Automaton, Dealt, Faces, FaceScan, Reversed, Rolled, Together
+from symdice.pools.automata import Automaton, Dealt, Faces, FaceScan, Reversed, Rolled
 from symdice.pools.birthdays import LargestSet
 from symdice.pools.evaluator import Rule
 from symdice.pools.large_hands import count_in_hand
-from symdice.pools.multisets import Joined, Multiset, in_order
-from symdice.pools.rules import Position
+from symdice.pools.multisets import Multiset, in_order
+from symdice.pools.positions import Position, Spans, positions_of, slices_of, spans_of
 from symdice.pools.sources import Cards, Dice, Source, multisets
 
 Operand = outcomes.Operand
@@ -110,7 +110,7 @@ class Plain(Multiset):
         else:
             automata = [Rolled(reading, chain) for chain in chains]
         automata += [Dealt(reading, hand.weights, hand.size) for hand in self.hands]
-        return reduce(partial(Together, combine=Joined.combine), automata or [Dealt(reading, {}, 0)])
+        return reduce(rules.combined, automata or [Dealt(reading, {}, 0)])
 
     def each(self, function: Callable[[Operand], object]) -> "Plain":
         def replaced(weight_table: WeightTable) -> Law:
@@ -153,7 +153,7 @@ class Plain(Multiset):
     def keep(self, positions: Sequence[Position]) -> Law:
         if self.has_symbolic_size:
             return symbolic_size.kept(self.groups, bool(self.hands), positions, partial(_kept_again, self, positions))
-        spans = rules.places(positions, self._most())
+        spans = spans_of(positions, self._most())
         finite = all(law.finite for law in self.groups)
         if spans == [range(self._most())] and (self.size > 1 or not finite):
             return self.sum()
@@ -220,8 +220,8 @@ class Plain(Multiset):
         return self._quickly("by_presence", in_order([self]), rule) or super().by_presence(rule)
 
 
-def _kept(groups: Mapping[Law, int], spans: Sequence[range]) -> Law:
-    return Plain(groups.items()).keep([slice(span.start, span.stop, span.step) for span in spans])
+def _kept(groups: Mapping[Law, int], spans: Spans) -> Law:
+    return Plain(groups.items()).keep(slices_of(spans))
 
 
 def _kept_again(pool: Plain, positions: Sequence[Position], change: Change) -> Law:
@@ -230,7 +230,7 @@ def _kept_again(pool: Plain, positions: Sequence[Position], change: Change) -> L
 
 def _ranked_again(pool: Plain, position: Formula, change: Change) -> Law:
     pool, place = pool.changed(change), change.number(position)
-    return pool.ranked(place) if is_sympy(place) else pool.keep(rules.positions_of([place]))
+    return pool.ranked(place) if is_sympy(place) else pool.keep(positions_of([place]))
 
 
 def _distinct_again(pool: Plain, change: Change) -> Law:

@@ -36,9 +36,8 @@ from symdice.pools.exploding import Explosion, in_turn
 from symdice.pools.hypergeometric import copies_of, dealt, number_of_cards
 from symdice.pools.limited_rerolls import Rerolled, of_equal_dice
 from symdice.pools.multisets import (
-    Cancelled,
     Cases,
-    Common,
+    Combined,
     Joined,
     Multiset,
     folded,
@@ -47,8 +46,8 @@ from symdice.pools.multisets import (
     require_no_text,
 )
 from symdice.pools.plain import Plain
+from symdice.pools.positions import positions_of
 from symdice.pools.roll import asked
-from symdice.pools.rules import positions_of
 
 Operand = outcomes.Operand
 
@@ -303,7 +302,7 @@ class Pool(Conditional, NotAnOutcome, Habits):
         >>> Pool(d(6), 2).cancel(Pool(d(6), 2)).count(range(1, 7)).pmf(0)
         Fraction(11, 216)
         """
-        return _pool_of(Cancelled(self._multiset, _multiset_of(other, "cancel").against(self._multiset)), self)
+        return _pool_of(Combined(self._multiset, _multiset_of(other, "cancel").against(self._multiset), "cancel"), self)
 
     @backstop()
     def common(self, other: "Pool") -> "Pool":
@@ -314,7 +313,7 @@ class Pool(Conditional, NotAnOutcome, Habits):
         Fraction(1625, 7776)
         """
         left, right = self._multiset, _multiset_of(other, "common")
-        return _pool_of(Common(left.against(right), right.against(left)), self)
+        return _pool_of(Combined(left.against(right), right.against(left), "common"), self)
 
     def best(self, k: int = 1) -> "Pool":
         """The pool of the k highest.

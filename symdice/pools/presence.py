@@ -5,9 +5,10 @@ each of those is the weight of the rolls confined to some faces.
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from operator import add
+from typing import cast
 
 from symdice.algebra.field import Weight
 from symdice.algebra.scalars import Outcome
@@ -24,16 +25,17 @@ Signed = dict[tuple[Weight, ...], int]  # the amount of each source's weight tha
 def confined(weights: Sequence[Mapping[Outcome, Weight]], faces: Faces, rule: Rule, most: float) -> dict[int, Signed]:
     """For each answer, the signed sum. The answer is the first item of the state, and cannot pass `most`."""
     states: dict[State, Signed] = {rule.start: {(0,) * len(weights): 1}}
+    answer = cast("Callable[[State], int]", rule.finish)
     meter = Meter("this question about the faces present")
-    for face in faces:
+    for face, feature in zip(faces, rule.features(faces)):
         extra = [source.get(face, 0) for source in weights]
         terms = sum(map(len, states.values()))
         meter.charge(terms * 1.5 * CALL, terms * 600)
         following: dict[State, Signed] = {}
         for state, signed in states.items():
-            absent = following.setdefault(rule.step(state, face, False), {})
-            reached = rule.step(state, face, True)
-            present = following.setdefault(reached, {}) if reached[0] <= most else {}
+            absent = following.setdefault(rule.step(state, feature, 0), {})
+            reached = rule.step(state, feature, 1)
+            present = following.setdefault(reached, {}) if answer(reached) <= most else {}
             for amounts, c in signed.items():
                 more = tuple(map(add, amounts, extra))
                 absent[amounts] = absent.get(amounts, 0) + c
@@ -42,7 +44,7 @@ def confined(weights: Sequence[Mapping[Outcome, Weight]], faces: Faces, rule: Ru
         states = following
     answers: dict[int, Signed] = {}
     for state, signed in states.items():
-        totals = answers.setdefault(state[0], {})
+        totals = answers.setdefault(answer(state), {})
         for amounts, c in signed.items():
             totals[amounts] = totals.get(amounts, 0) + c
     return answers

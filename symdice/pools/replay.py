@@ -18,13 +18,14 @@ from symdice.pools.automata import Automaton, Remembered
 from symdice.pools.joint_questions import (
     Answers,
     Question,
-    View,
-    alike,
-    answered,
-    of_whole_roll,
-    regrouped,
+    joint_by_sum,
+    joint_weights,
+    ordered_by_images,
+    representatives,
 )
 from symdice.pools.multisets import Multiset, in_order
+from symdice.pools.rules import VERSUS
+from symdice.pools.views import View
 
 Operand = outcomes.Operand
 Questions = tuple[Question, ...]
@@ -44,7 +45,7 @@ class _Table(NamedTuple):
         return self.rows[tuple(map(known.__getitem__, self.earlier))]
 
 
-class Inquiry:
+class Replay:
     """`waiting` are the runs still to make: the answers that each starts with, their weight and its total."""
 
     def __init__(self, multisets: Sequence[Multiset]) -> None:
@@ -59,27 +60,29 @@ class Inquiry:
         self._pools = cache(lambda question: frozenset(self.owners[source] for source in question.sources))
 
     def _folded(self, pools: tuple[int, ...], questions: Questions) -> tuple[Mapping[Answers, Weight], Weight]:
-        descending = sum(question.lean for question in questions) > 0
+        descending = sum(question.saving_from_top for question in questions) > 0
         first, *others = (self.multisets[pool] for pool in pools)
-        if others and any(question.needs_order() for question in questions):
+        if others and any(question.needs_order for question in questions):
             in_order([first, *others], "keeping or pairing dice")
-        elif any(question.name == "versus" for question in questions):
+        elif any(question.rule is VERSUS for question in questions):
             in_order([first], "pairing dice")
-        merged = alike(self.faces, questions) if self.owners.count(pools[0]) > 1 else None  # for hands of one deck
-        faces = regrouped(self.faces, questions) if len(self.multisets) == 1 and first.in_any_order else None
+        merged = (
+            representatives(self.faces, questions) if self.owners.count(pools[0]) > 1 else None
+        )  # for hands of one deck
+        faces = ordered_by_images(self.faces, questions) if len(self.multisets) == 1 and first.in_any_order else None
         if (automaton := self._automata.get(key := (pools, descending, merged, faces))) is None:
             if merged:
                 first = first.each(dict(zip(self.faces, merged)).__getitem__) or first
             automaton = self._automata[key] = Remembered(first.read(*others, descending=descending, faces=faces or ()))
         sources = tuple(source for source, owner in enumerate(self.owners) if owner in pools)
         automaton.meter.seconds = self.meter.seconds
-        found = answered(automaton, sources, questions)
+        found = joint_weights(automaton, sources, questions)
         self.meter.seconds = automaton.meter.seconds
         return found, automaton.total()
 
     def _joint(self, questions: Questions) -> _Table:
         pools = tuple(sorted(set().union(*map(self._pools, questions))))
-        weights, total = of_whole_roll(self.multisets[pools[0]], questions) or self._folded(pools, questions)
+        weights, total = joint_by_sum(self.multisets[pools[0]], questions) or self._folded(pools, questions)
         self.meter.charge(len(weights) * CALL + 100 * CALL, len(weights) * 400)
         rows: dict[Answers, dict[Operand, Weight]] = defaultdict(dict)
         for row, weight in weights.items():
@@ -98,7 +101,7 @@ class Inquiry:
     def faces_of(self, view: View) -> list[Operand]:
         if len(self.multisets) == 1:
             return self.faces
-        return in_order([self.multisets[pool] for pool in sorted({self.owners[source] for source in view.sources()})])
+        return in_order([self.multisets[pool] for pool in sorted({self.owners[source] for source in view.sources})])
 
     def branch(self, question: Question) -> Operand:
         """One answer to a new question. The others wait for runs of their own."""

@@ -26,10 +26,12 @@ from symdice.engine import (
 )
 from symdice.errors import SymdiceError
 from symdice.pools import rules
-from symdice.pools.joint_questions import View, added
+from symdice.pools.evaluator import Rule
 from symdice.pools.multisets import Multiset
-from symdice.pools.replay import Inquiry
+from symdice.pools.positions import positions_of, spans_of
+from symdice.pools.replay import Replay
 from symdice.pools.selections import Selection
+from symdice.pools.views import View
 
 Operand = outcomes.Operand
 MakeRoll = Callable[[Selection, list["Roll"]], "Roll"]
@@ -114,7 +116,7 @@ class Roll(NotAnOutcome, metaclass=_ShowingFunctions):
         return self._tuple
 
     def _dice_of(self, other: object, name: str) -> Selection:
-        if not isinstance(other, Roll) or other._dice.inquiry is not self._dice.inquiry:
+        if not isinstance(other, Roll) or other._dice.replay is not self._dice.replay:
             raise TypeError(f"{name} takes another roll of the same question: pass its pool to ask, after the function")
         return other._dice
 
@@ -164,7 +166,7 @@ class Roll(NotAnOutcome, metaclass=_ShowingFunctions):
         if isinstance(place, slice) or self._tuple is not None or not self._dice.has_numbers:
             return self._listed()[place]
         place = range(self._dice.size())[place]
-        return self._dice.between(place, place + 1).ask("sum")
+        return self._dice.between(place, place + 1).ask(rules.SUM)
 
     def __add__(self, other: "Roll | tuple[Operand, ...]") -> "Roll | tuple[Operand, ...]":
         """Two rolls join, as pools do."""
@@ -220,45 +222,41 @@ class Roll(NotAnOutcome, metaclass=_ShowingFunctions):
 
     @_method
     def sum(self) -> Operand:
-        return self._dice.ask("sum")
+        return self._dice.ask(rules.SUM)
 
     @_method
     def highest(self, k: int = 1) -> Operand:
-        return self._dice.best(k).ask("sum")
+        return self._dice.best(k).ask(rules.SUM)
 
     @_method
     def lowest(self, k: int = 1) -> Operand:
-        return self._dice.between(0, integer_argument(k, "the number to keep")).ask("sum")
+        return self._dice.between(0, integer_argument(k, "the number to keep")).ask(rules.SUM)
 
     @_method
     def drop(self, lowest: int = 0, highest: int = 0) -> Operand:
         return self._dice.between(
             integer_argument(lowest, "lowest"), self._dice.size() - integer_argument(highest, "highest")
-        ).ask("sum")
+        ).ask(rules.SUM)
 
     @_method
     def keep(self, *positions: object) -> Operand:
-        total = None
-        for span in rules.places(rules.positions_of(positions), self._dice.size()):
-            for run in [span] if span.step == 1 else [range(place, place + 1) for place in span]:
-                total = added(total, self._dice.between(run.start, run.stop).ask("sum"), 1)
-        return 0 if total is None else total
+        return self._dice.keep(spans_of(positions_of(positions), self._dice.size())).ask(rules.SUM)
 
     @_method
     def largest_set(self) -> int:
-        return int(self._dice.ask("largest_set"))
+        return int(self._dice.ask(rules.LARGEST_SET))
 
     @_method
     def shape(self) -> tuple[int, ...]:
-        return tuple(self._dice.ask("shape"))
+        return tuple(self._dice.ask(rules.SHAPE))
 
     @_method
     def distinct(self) -> int:
-        return int(self._dice.ask("distinct"))
+        return int(self._dice.ask(rules.DISTINCT))
 
     @_method
     def longest_straight(self) -> int:
-        return int(self._dice.ask("longest_straight"))
+        return int(self._dice.ask(rules.STRAIGHT))
 
     @_method
     def versus(self, other: "Roll") -> tuple[int, ...]:
@@ -270,10 +268,8 @@ class Roll(NotAnOutcome, metaclass=_ShowingFunctions):
 
     @_method
     def fold(self, step: Callable[..., Hashable], start: Hashable, *, descending: bool = False) -> Hashable:
-        counts, faces = dict(self._dice.ask("counts")), self._dice.faces
-        for face in faces[::-1] if flag(descending, "descending") else faces:
-            start = step(start, face, counts.get(face, 0))
-        return start
+        counts, faces = self._dice.counts(), self._dice.faces
+        return Rule(start, step).apply(faces[::-1] if flag(descending, "descending") else faces, counts)
 
     @property
     def reroll(self) -> NoReturn:
@@ -328,21 +324,21 @@ def _comparable(other: object) -> tuple[Operand, ...]:
 
 
 def _runs(
-    function: Callable[..., object], make_roll: MakeRoll, inquiry: Inquiry, pools: Sequence[Selection]
+    function: Callable[..., object], make_roll: MakeRoll, replay: Replay, pools: Sequence[Selection]
 ) -> tuple[list[object], list[Weight], list[Weight]]:
     """The result of each run, its weight, and the total of that weight."""
     results: list[object] = []
     weights: list[Weight] = []
     totals: list[Weight] = []
-    waiting = inquiry.waiting
+    waiting = replay.waiting
     while waiting:
-        inquiry.known, inquiry.weight, inquiry.total = waiting.pop()
+        replay.known, replay.weight, replay.total = waiting.pop()
         run: list[Roll] = []
         for dice in pools:
             make_roll(dice, run)
         results.append(function(*run))
-        weights.append(inquiry.weight)
-        totals.append(inquiry.total)
+        weights.append(replay.weight)
+        totals.append(replay.total)
         for roll in run:
             roll._dice = _OVER
         run.clear()
@@ -357,13 +353,14 @@ def asked(function: Callable[..., object], multisets: Sequence[Multiset]) -> Law
     for multiset in multisets:
         if not multiset.is_endless:
             multiset._most()  # which refuses a symbolic number of dice
-    inquiry = Inquiry(multisets)
+    replay = Replay(multisets)
+    sizes = cast("list[tuple[int, int]]", [size for multiset in multisets for size in multiset.each_size()])
     pools = [
-        Selection(inquiry, View("source", most, (place,)), most if least == most else None)  # type: ignore[arg-type]
-        for place, (least, most) in enumerate(size for multiset in multisets for size in multiset.each_size())
+        Selection(replay, View(source, most), most if least == most else None)
+        for source, (least, most) in enumerate(sizes)
     ]
-    results, weights, totals = call(_runs, *_prepared(function), inquiry, pools)
-    inquiry.meter.charge(0)  # the function may have caught a refusal
+    results, weights, totals = call(_runs, *_prepared(function), replay, pools)
+    replay.meter.charge(0)  # the function may have caught a refusal
     if totals.count(totals[0]) < len(totals):
         return mapped(weight_table_of(dict(enumerate(map(quotient, weights, totals))), 1), results)
     by_run: dict[Operand, Weight] = dict(enumerate(weights))

@@ -1,136 +1,132 @@
-"""The ready-made questions about a pool, each as a rule for the evaluator."""
+"""The ready-made statistics of a roll, each as a rule that reads the faces one by one.
 
-from collections.abc import Sequence
+A rule serves three callers: the evaluator, for a whole pool; `joint_questions`, where several rules run side by side;
+and `Rule.apply`, for dice that are already known.
+"""
+
+from collections.abc import Callable, Collection, Sequence
 from functools import cache
-from itertools import accumulate
+from operator import add, itemgetter
 
 from symdice.algebra.scalars import common_step, is_rational, plain
-from symdice.arguments import integer_argument
 from symdice.engine import Law, Test, finite_law, outcomes
-from symdice.errors import SymdiceError
-from symdice.pools.automata import Automaton
+from symdice.pools.automata import Automaton, Faces, State, Together
 from symdice.pools.evaluator import Rule, Settled, digit_width, digits_of, evaluate
+from symdice.pools.positions import Spans, keeping
+from symdice.typing import Face
 
-Operand = outcomes.Operand
-Position = int | slice
+SPARSE = 30  # faces whose range is this many times their number are too far apart to be packed as digits
 
-_GAPPY = 30  # a span this many times the number of faces is too sparse to pack
-
-
-def positions_of(given: Sequence[object]) -> list[Position]:
-    """Positions, slices and lists of them, in one list."""
-    found: list[Position] = []
-    for position in given:
-        if isinstance(position, (range, list, tuple)):
-            found += positions_of(position)
-        elif isinstance(position, slice):
-            ends = (
-                None if end is None else integer_argument(end, "a position", None)
-                for end in (position.start, position.stop, position.step)
-            )
-            found.append(slice(*ends))
-        else:
-            found.append(integer_argument(position, "a position", None))
-    return found
+# How many dice show a face in a combination of two multisets, from how many show it in each.
+COMBINATIONS: dict[str, Callable[[int, int], int]] = {
+    "+": add,
+    "common": min,
+    "cancel": lambda ours, theirs: max(ours - theirs, 0),
+}
 
 
-def places(positions: Sequence[Position], size: int) -> list[range]:
-    """The positions as ascending ranges of places from 0, with neighbours in one range."""
-    spans = []
-    for position in positions:
-        if isinstance(position, int) and not -size <= position < size:
-            known = f"0 to {size - 1}, or -1 to -{size} from the top" if size else "none"
-            raise SymdiceError(f"position {position} is out of range: the positions of {size} dice are {known}")
-        span = range(size)[position] if isinstance(position, slice) else range(position % size, position % size + 1)
-        spans.append(span if span.step > 0 else span[::-1])
-    found: list[range] = []
-    for span in sorted(filter(None, spans), key=lambda span: span.start):
-        joins = found and found[-1].stop == span.start and found[-1].step == span.step == 1
-        found.append(range(found.pop().start, span.stop) if joins else span)
-    return found
+def combined(left: Automaton, right: Automaton, operation: str = "+") -> Automaton:
+    """The automaton of two independent multisets under one of the `COMBINATIONS`."""
+    combine = COMBINATIONS[operation]
+    return Together(left, right, lambda ours, theirs: (combine(ours[0], theirs[0]),))
 
 
-def multiples(spans: Sequence[range], size: int) -> list[int]:
-    """How often each place is counted."""
-    return [sum(place in span for span in spans) for place in range(size)]
-
-
-def weighted_sum(automaton: Automaton, times: Sequence[int], *, exactly: bool) -> Law:
-    """Σ times[i] · (the face that is read i-th). There are `exactly` as many dice as `times`, or at most."""
-    if not any(times):
-        return finite_law({0: automaton.total()})
-    counted = list(accumulate(times, initial=0))
-    # Past this many dice every further one counts alike, so they need not be told apart.
-    steady = max((place + 1 for place, count in enumerate(times) if count != times[-1]), default=0)
-
-    @cache
-    def placing(placed: int, count: int) -> tuple[Operand, int]:
-        """The next state, and how often the face is counted."""
-        following = placed + count if placed + count < steady else steady if times[-1] else Settled(steady)
-        return following, counted[min(placed + count, len(times))] - counted[placed]
-
-    faces = automaton.faces
-    if counted[-1] > 1 and all(map(is_rational, faces)) and automaton.reading.rational:
-        origin: Operand = faces[0] if exactly else 0
-        unit = common_step([face - origin for face in faces]) * (1 if faces[-1] >= origin else -1) or 1
-        levels = {face: int((face - origin) // unit) for face in faces}
-        if min(levels.values()) >= 0 and max(levels.values()) <= _GAPPY * len(faces):
-            most = counted[-1] * max(levels.values())
-
-            def scoring(placed: int, face: Operand, count: int) -> tuple[Operand, int]:
-                following, gained = placing(placed, count)
-                return following, levels[face] * gained
-
-            rule = Rule(0, scoring, most)
-            totals = digits_of(sum(evaluate(automaton, rule).values()), digit_width(automaton))
-            return finite_law(
-                {plain(origin * counted[-1] + unit * points): weight for points, weight in totals.items()}
-            )
-
-    def carrying(state: tuple[int, Operand], face: Operand, count: int) -> Operand:
-        placed, total = state
-        following, gained = placing(placed, count)
-        if gained and type(face) is type(total) is int:
-            total += face * gained
-        elif gained:
-            term = face if gained == 1 else outcomes.times(face, gained)
-            total = term if total is None else outcomes.plus(total, term)
-        return Settled((steady, total)) if isinstance(following, Settled) else (following, total)
-
-    finals = evaluate(automaton, Rule((0, None), carrying))
-    zero = (
-        outcomes.times(faces[0], 0) if faces and isinstance(faces[0], tuple) and not outcomes.has_text(faces[0]) else 0
-    )
-    return finite_law(outcomes.merged([zero if total is None else total for _, total in finals], finals.values()))
+def no_features(faces: Faces) -> list[None]:
+    """The features for a rule that looks only at the counts."""
+    return [None] * len(faces)
 
 
 def counting(passes: Test) -> Rule:
+    """The rule for the number of dice that pass a test."""
     return Rule(0, lambda total, face, count: total + count if count and passes(face) else total)
 
 
-LARGEST_SET = Rule(0, lambda most, face, count: max(most, count))
-SHAPE = Rule((), lambda sizes, face, count: tuple(sorted((*sizes, count), reverse=True)) if count else sizes)
-
-# These ask only whether a count is 0, and the first item of their state is the answer.
-DISTINCT = Rule((0,), lambda seen, face, present: (seen[0] + bool(present),))
-
-
-def _straight_step(state: tuple[int, int, Operand], face: int, present: int) -> tuple[int, int, Operand]:
-    """The state is the longest straight so far, the current one, and the face that would continue it."""
-    best, run, wanted = state
-    if not present:
-        return best, 0, None
-    run = run + 1 if face == wanted else 1
-    return max(best, run), run, face + 1
+def _add_dice(total: Face, face: Face, count: int) -> Face:
+    """The total after `count` more dice of this face. It starts as None, since the faces need not be numbers."""
+    if not count:
+        return total
+    if type(face) is type(total) is int:
+        return total + face * count
+    term = face if count == 1 else outcomes.times(face, count)
+    return term if total is None else outcomes.plus(total, term)
 
 
-STRAIGHT = Rule((0, 0, None), _straight_step)
+def _add_set(sizes: tuple[int, ...], _: None, count: int) -> tuple[int, ...]:
+    return tuple(sorted((*sizes, count), reverse=True)) if count else sizes
 
 
-def _pairing_step(state: tuple[int, int, int, int], face: Operand, ours: int, theirs: int) -> tuple[int, int, int, int]:
-    wins, ties, losses, lead = state  # lead: our dice so far less theirs
+def _is_integer(face: Face) -> bool:
+    return is_rational(face) and face.denominator == 1
+
+
+def require_integers(faces: Collection[Face]) -> None:
+    if not all(map(_is_integer, faces)):
+        raise TypeError("a straight needs faces that are whole numbers")
+
+
+def _adjacency(faces: Sequence[Face]) -> list[bool | None]:
+    """For each integer, whether it is next to the integer before it. Any other face is another pool's, and has None."""
+    integers = list(filter(_is_integer, faces))
+    is_adjacent = {face: abs(face - before) == 1 for before, face in zip(integers[:1] + integers, integers)}
+    return list(map(is_adjacent.get, faces))
+
+
+def _extend_straight(state: tuple[int, int], is_adjacent: bool | None, count: int) -> tuple[int, int]:
+    """The state is the length of the longest straight so far, and of the one that ends at the last face."""
+    if is_adjacent is None:
+        return state
+    longest, current = state
+    current = 0 if not count else current + 1 if is_adjacent else 1
+    return max(longest, current), current
+
+
+def _pair_off(state: tuple[int, int, int, int], _: None, ours: int, theirs: int) -> tuple[int, int, int, int]:
+    """The faces come from the highest down. The `lead` is how many more dice we have shown, which wait for a pair."""
+    wins, ties, losses, lead = state
     won, lost = min(max(lead, 0), theirs), min(max(-lead, 0), ours)
     return wins + won, ties + min(ours - lost, theirs - won), losses + lost, lead + ours - theirs
 
 
-PAIRING = Rule((0, 0, 0, 0), _pairing_step)
+SUM = Rule(None, _add_dice, finish=lambda total: 0 if total is None else total)
+COUNTS = Rule((), lambda seen, face, count: (*seen, (face, count)) if count else seen, finish=frozenset)
+LARGEST_SET = Rule(0, lambda most, _, count: max(most, count), features=no_features)
+SHAPE = Rule((), _add_set, features=no_features)
+VERSUS = Rule((0, 0, 0, 0), _pair_off, finish=itemgetter(0, 1, 2), features=no_features, needs_order=True)
+
+# These two ask only whether a count is 0, and their answer never falls from one face to the next.
+DISTINCT = Rule(0, lambda seen, _, count: seen + bool(count), features=no_features)
+STRAIGHT = Rule((0, 0), _extend_straight, finish=itemgetter(0), features=_adjacency, needs_order=True)
+
+
+def kept_sum(automaton: Automaton, spans: Spans, most: int, *, exactly: bool) -> Law:
+    """The law of the sum of the dice in these spans, whose positions count in the order that the automaton reads.
+
+    The automaton gives at `most` so many dice, or `exactly` so many.
+    """
+    if not any(spans):
+        return finite_law({0: automaton.total()})
+    keep, faces, kept = cache(keeping(spans, most)), automaton.faces, sum(map(len, spans))
+    if kept > 1 and all(map(is_rational, faces)) and automaton.reading.rational:
+        origin: Face = faces[0] if exactly else 0
+        unit = common_step([face - origin for face in faces]) * (1 if faces[-1] >= origin else -1) or 1
+        levels = [int((face - origin) // unit) for face in faces]  # a face is origin + unit · level
+        if min(levels) >= 0 and max(levels) <= SPARSE * len(faces):
+            done = Settled(None)
+
+            def scoring(read: int, level: int, count: int) -> tuple[State, int]:
+                following, gained = keep(read, count)
+                return done if following is None else following, level * gained
+
+            rule = Rule(0, scoring, features=lambda _: levels, most_points=kept * max(levels))
+            totals = digits_of(sum(evaluate(automaton, rule).values()), digit_width(automaton))
+            return finite_law({plain(origin * kept + unit * points): weight for points, weight in totals.items()})
+
+    def adding(state: tuple[int, Face], face: Face, count: int) -> State:
+        following, gained = keep(state[0], count)
+        reached = following, _add_dice(state[1], face, gained) if gained else state[1]
+        return Settled(reached) if following is None else reached
+
+    finals = evaluate(automaton, Rule((0, None), adding))
+    are_vectors = faces and isinstance(faces[0], tuple) and not outcomes.has_text(faces[0])
+    zero = outcomes.times(faces[0], 0) if are_vectors else 0
+    return finite_law(outcomes.merged([zero if total is None else total for _, total in finals], finals.values()))

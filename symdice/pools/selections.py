@@ -1,88 +1,101 @@
-"""Some dice of the roll in `ask`, and the questions about them. Each answer comes from the current run.
+"""The dice behind a `Roll`: a view, the questions about it, and their answers in the current run.
 
-A selection lasts through all the runs, and keeps its questions and the selections that are made from it.
+A roll lasts for one run of the user's function, but its selection lasts through all of them. It remembers its questions
+and the selections made from it, so that a later run finds each answer by two look-ups.
 """
 
 from collections import Counter
-from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import TypeAlias
 
-from symdice.algebra.scalars import is_rational, is_sympy
+from symdice.algebra.scalars import Outcome, is_rational, is_sympy
 from symdice.arguments import brief, integer_argument
 from symdice.caching import cached
 from symdice.costs import CALL
-from symdice.engine import Law, as_test, outcomes, part_of, refuse
+from symdice.engine import Law, as_test, part_of, refuse
 from symdice.errors import SymdiceError
-from symdice.pools.joint_questions import EndOfImages, OfImages, Question, Straight, View
+from symdice.pools import rules
+from symdice.pools.evaluator import Rule
+from symdice.pools.joint_questions import OfImages, Question, Score, extreme_ranks
 from symdice.pools.multisets import ascending, require_no_text
-from symdice.pools.replay import Inquiry
+from symdice.pools.positions import Spans
+from symdice.pools.replay import Replay
+from symdice.pools.views import BestView, CombinedView, KeptView, View
+from symdice.typing import Face
 
-Operand = outcomes.Operand
+# A question is named by a rule, by a selection to pair off with, or by what to count: faces, an integer, or integers.
+Key: TypeAlias = "Rule | Selection | frozenset[Outcome] | int | tuple[int, ...]"
 
 
 class Selection:
     """The dice of a view. `fixed_size` is their number, if that is the same in every roll."""
 
-    def __init__(self, inquiry: Inquiry, view: View, fixed_size: int | None = None) -> None:
-        self.inquiry, self.view, self.fixed_size = inquiry, view, fixed_size
-        self._questions: dict[Hashable, Question] = {}
+    def __init__(self, replay: Replay, view: View, fixed_size: int | None = None) -> None:
+        self.replay, self.view, self.fixed_size = replay, view, fixed_size
+        self._questions: dict[Key, Question] = {}
         self._selections: dict[Hashable, Selection] = {}
 
     @cached
-    def faces(self) -> list[Operand]:
-        """The faces that its dice may show, ascending. Those of other pools in the question are not among them."""
-        return self.inquiry.faces_of(self.view)
+    def faces(self) -> list[Face]:
+        """The faces that its dice may show, ascending. The faces of other pools in the question are not among them."""
+        return self.replay.faces_of(self.view)
 
     @cached
     def has_numbers(self) -> bool:
         return all(map(is_rational, self.faces))
 
     @cached
-    def _every_face(self) -> frozenset[Operand]:
+    def _every_face(self) -> frozenset[Face]:
         return frozenset(self.faces)
 
     def _require_order(self) -> None:
         if not self.has_numbers:
             ascending(self.faces, "keeping dice")
 
-    def ask(self, key: Hashable) -> Operand:
-        """The key is the name of a rule, a view to pair with, or what to count: a set of faces, or some numbers."""
+    def ask(self, key: Key) -> Face:
+        """The answer to a question in the current run, which branches if the question is new to it."""
+        known = self.replay.known
+        if (question := self._questions.get(key)) in known:
+            return known[question]
         try:
-            if key not in self._questions:
-                self._questions[key] = self._question(key)
-            question, known = self._questions[key], self.inquiry.known
-            return known[question] if question in known else self.inquiry.branch(question)
+            question = question or self._questions.setdefault(key, self._question(key))
+            return known[question] if question in known else self.replay.branch(question)
         except (SymdiceError, TypeError) as error:  # it concerns all the rolls, and this one may be fine
-            self.inquiry.waiting.clear()
+            self.replay.waiting.clear()
             refuse(error)
 
-    def _question(self, key: Hashable) -> Question:
-        faces, size = self.faces, self.fixed_size
-        if isinstance(key, View):
-            return Question("versus", [self.view, key])
+    def _question(self, key: Key) -> Question:
+        faces, size, view = self.faces, self.fixed_size, self.view
+        if isinstance(key, Selection):
+            return Question(rules.VERSUS, view, key.view)
         if isinstance(key, (int, tuple)):
             wanted = self.passing(key if isinstance(key, int) else list(key))
             return self._questions.setdefault(wanted, self._question(wanted))
         if isinstance(key, frozenset):
-            return Question("score", [self.view], dict.fromkeys(key, 1))
-        if key == "sum" and set(map(type, faces)) == {int} and (size or faces[0] >= 0):
+            return Score(view, dict.fromkeys(key, 1))
+        if key is rules.SUM and set(map(type, faces)) == {int} and (size or faces[0] >= 0):
             least = faces[0] if size else 0  # of a known number of dice, only the rest need be added up
-            return Question("score", [self.view], {face: face - least for face in faces}, least * (size or 0))
-        if key == "counts" and not self.view.parts and len(self.inquiry.owners) == len(self.inquiry.multisets):
-            self.inquiry.multisets[self.view.details[0]].require_rolls()
-        if key == "longest_straight":
-            _require_whole(faces)
-            return Straight(self.view, faces)
-        return Question(str(key), [self.view])
+            return Score(view, {face: face - least for face in faces}, least * (size or 0))
+        if key is rules.COUNTS and view.is_whole_source and len(self.replay.owners) == len(self.replay.multisets):
+            self.replay.multisets[view.source].require_rolls()
+        if key is rules.STRAIGHT:
+            rules.require_integers(faces)
+        return Question(key, view)
 
     def size(self) -> int:
         return int(self.ask(self._every_face)) if self.fixed_size is None else self.fixed_size
 
-    def listed(self) -> tuple[Operand, ...]:
-        counts = dict(self.ask("counts"))
+    def counts(self) -> Counter[Face]:
+        """How many of the dice show each face, in the current run."""
+        return Counter(dict(self.ask(rules.COUNTS)))
+
+    def listed(self) -> tuple[Face, ...]:
+        """The dice of the current run, ascending."""
+        counts = dict(self.ask(rules.COUNTS))
         return tuple([face for face in self.faces if face in counts for _ in range(counts[face])])
 
-    def _results(self, function: Callable[[Operand], object]) -> dict[Operand, Operand]:
-        """The function's result for each face at which it has one. Its error counts only if that face shows."""
+    def _results(self, function: Callable[[Face], object]) -> dict[Face, object]:
+        """A user's function at each face where it has a value. An error counts only in a run that shows the face."""
         results = {}
         for face in self.faces:
             try:
@@ -92,7 +105,7 @@ class Selection:
                     raise
         return results
 
-    def passing(self, condition: object) -> frozenset[Hashable]:
+    def passing(self, condition: object) -> frozenset[Outcome]:
         """The faces that pass a test, or are among some outcomes."""
         try:
             test = as_test(condition, "count", self.faces)
@@ -102,51 +115,54 @@ class Selection:
         results = self._results(condition if callable(condition) and not is_sympy(condition) else test)
         return frozenset([face for face, passes in results.items() if passes])
 
-    def between(self, first: int, end: int) -> "Selection":
-        """The dice at these places of the ascending roll."""
-        size = self.fixed_size or self.size()
-        if (key := (size, first, end)) not in self._selections:
-            places = range(size)[max(first, 0) : max(end, 0)]
-            if len(places) == size:
-                return self
+    def keep(self, spans: Spans) -> "Selection":
+        """The dice in these spans of the ascending roll."""
+        size = self.size()
+        if spans == [range(size)] or not size:
+            return self
+        if (key := (size, *spans)) not in self._selections:
             self._require_order()
-            view = View("places", len(places), (size, places.start, places.stop), (self.view,))
-            self._selections[key] = self._selections.setdefault(
-                view.details, Selection(self.inquiry, view, len(places))
-            )
+            view = KeptView(self.view, spans, size)
+            self._selections[key] = Selection(self.replay, view, view.most)
+        return self._selections[key]
+
+    def between(self, first: int, end: int) -> "Selection":
+        """The dice at the positions from `first` up to but not including `end`, as far as there are such."""
+        if (key := (self.fixed_size or self.size(), first, end)) not in self._selections:
+            self._selections[key] = self.keep(_spans_between(*key))
         return self._selections[key]
 
     def best(self, k: int) -> "Selection":
+        """The k highest dice. A size that varies is not asked for, since that would multiply the runs."""
         if type(k) is not int or k not in self._selections:
             k, size = integer_argument(k, "the number to keep"), self.fixed_size
             if size is not None:
                 self._selections[k] = self.between(size - k, size)
             elif k not in self._selections:
                 self._require_order()
-                view = View("best", min(k, self.view.most), (k, 0, k), (self.view,))
-                self._selections[k] = Selection(self.inquiry, view)
+                self._selections[k] = Selection(self.replay, BestView(self.view, k))
         return self._selections[k]
 
-    def combined(self, kind: str, other: "Selection") -> "Selection":
-        """The kind is "+", "common" or "cancel"."""
+    def combined(self, operation: str, other: "Selection") -> "Selection":
+        """These dice and the other's under one of the `COMBINATIONS`."""
         if isinstance(other, _Replaced) or isinstance(self, _Replaced):
-            ours, theirs = Counter(self.listed()), Counter(other.listed())
-            counts = ours + theirs if kind == "+" else ours & theirs if kind == "common" else ours - theirs
-            return _Listed(self.inquiry, ascending([*self.faces, *other.faces]), counts)
-        if (key := (kind, other.view)) not in self._selections:
-            most = self.view.most + (other.view.most if kind == "+" else 0)
-            self._selections[key] = Selection(self.inquiry, View(kind, most, (), (self.view, other.view)))
+            ours, theirs, combine = self.counts(), other.counts(), rules.COMBINATIONS[operation]
+            counts = {face: count for face in {**ours, **theirs} if (count := combine(ours[face], theirs[face]))}
+            return _Known(self, ascending([*self.faces, *other.faces]), Counter(counts))
+        if (key := (operation, other)) not in self._selections:
+            self._selections[key] = Selection(self.replay, CombinedView(operation, self.view, other.view))
         return self._selections[key]
 
-    def versus(self, other: "Selection") -> tuple[int, ...]:
+    def versus(self, other: "Selection") -> Face:
+        """The wins, ties and losses of these dice against the other's."""
         if isinstance(other, _Replaced) or isinstance(self, _Replaced):
-            ascending([*self.faces, *other.faces], "pairing dice")
-            pairs = list(zip(self.listed()[::-1], other.listed()[::-1]))
-            return sum(a > b for a, b in pairs), sum(a == b for a, b in pairs), sum(a < b for a, b in pairs)
-        return tuple(self.ask(other.view))
+            faces = ascending([*self.faces, *other.faces], "pairing dice")
+            return rules.VERSUS.apply(faces[::-1], self.counts(), other.counts())
+        return self.ask(other)
 
-    def each(self, function: Callable[[Operand], object]) -> "Selection":
-        self.inquiry.meter.charge(len(self.faces) * CALL)
+    def each(self, function: Callable[[Face], object]) -> "Selection":
+        """The dice with each face replaced by its image under a user's function."""
+        self.replay.meter.charge(len(self.faces) * CALL)
         results = self._results(function)
         spare = next(iter(results.values()), None)  # the image of a face that does not show
         images = tuple([part_of(results.get(face, spare)) for face in self.faces])
@@ -159,83 +175,90 @@ class Selection:
             self._selections[key] = self._replaced(dict(zip(self.faces, images)))
         return self._selections[key]
 
-    def _replaced(self, images: Mapping[Operand, Operand]) -> "Selection":
+    def _replaced(self, images: Mapping[Face, Face]) -> "Selection":
         return _Replaced(self, images)
 
 
-class _Replaced(Selection):
-    """Dice with every face replaced. To keep or pair them is to list those that are needed."""
+def _spans_between(size: int, first: int, end: int) -> Spans:
+    span = range(size)[max(first, 0) : max(end, 0)]
+    return [span] if span else []
 
-    def __init__(self, original: Selection, images: Mapping[Operand, Operand]) -> None:
-        super().__init__(original.inquiry, original.view, original.fixed_size)
+
+class _Replaced(Selection):
+    """Dice whose faces are replaced by `images`, which need not be in the order in which the faces are read.
+
+    No view can keep, combine or pair such dice. So those that are needed are asked for, and are then `_Known`.
+    """
+
+    def __init__(self, original: Selection, images: Mapping[Face, Face]) -> None:
+        super().__init__(original.replay, original.view, original.fixed_size)
         self._original, self._images = original, images
         self.faces = ascending(images.values())
+        self._extremes: dict[int, Rule] = {}  # the keys for the k lowest dice under k, and the k highest under −k
 
-    def _question(self, key: Hashable) -> Question:
-        if not isinstance(key, str):
-            wanted = key if isinstance(key, frozenset) else key if isinstance(key, tuple) else [key]
+    def _question(self, key: Key) -> Question:
+        if not isinstance(key, Rule):
+            wanted = _counted_faces(key)
             return self._original._question(frozenset(face for face, image in self._images.items() if image in wanted))
-        if key == "longest_straight":
-            _require_whole(self.faces)
+        if key is rules.STRAIGHT:
+            rules.require_integers(self.faces)
         return OfImages(key, self.view, self._images)
 
-    def _replaced(self, images: Mapping[Operand, Operand]) -> Selection:
+    def _replaced(self, images: Mapping[Face, Face]) -> Selection:
         return _Replaced(self._original, {face: images[image] for face, image in self._images.items()})
-
-    def between(self, first: int, end: int) -> Selection:
-        if first <= 0 and end >= self.size():
-            return self
-        self._require_order()
-        places = range(self.size())[max(first, 0) : max(end, 0)]
-        return _Listed(self.inquiry, self.faces, Counter(self._at(places) if places else ()))
-
-    def _at(self, places: range) -> Sequence[Operand]:
-        """Only the dice from the nearer end are asked for."""
-        from_top = self.size() - places.start
-        key = f"lowest {places.stop}" if places.stop <= from_top else f"highest {from_top}"
-        if key not in self._questions:
-            ranks = {image: rank for rank, image in enumerate(self.faces)}
-            end = slice(places.stop) if places.stop <= from_top else slice(-from_top, None)
-            self._questions[key] = EndOfImages(self.view, {f: ranks[x] for f, x in self._images.items()}, end)
-        kept = [self.faces[rank] for rank in self.ask(key)]
-        return kept[places.start :] if places.stop <= from_top else kept[: len(places)]
-
-    def best(self, k: int) -> Selection:
-        return self.between(self.size() - integer_argument(k, "the number to keep"), self.size())
 
     def size(self) -> int:
         return self._original.size()
 
+    def keep(self, spans: Spans) -> Selection:
+        if spans == [range(self.size())] or not self.size():
+            return self
+        self._require_order()
+        return _Known(self, self.faces, Counter([face for span in spans for face in self._in_span(span)]))
 
-class _Listed(_Replaced):
-    """Dice that are already known in this run."""
+    def between(self, first: int, end: int) -> Selection:
+        return self.keep(_spans_between(self.size(), first, end))
 
-    def __init__(self, inquiry: Inquiry, faces: list[Operand], counts: Counter[Operand]) -> None:
-        Selection.__init__(self, inquiry, View("listed", counts.total()), counts.total())
+    def best(self, k: int) -> Selection:
+        return self.between(self.size() - integer_argument(k, "the number to keep"), self.size())
+
+    def _in_span(self, span: range) -> Sequence[Face]:
+        """The faces at these positions in the current run. Only the dice from the nearer end are asked for."""
+        from_bottom, from_top = span[-1] + 1, self.size() - span.start
+        k = from_bottom if from_bottom <= from_top else -from_top
+        if k not in self._extremes:
+            rank_of = {image: rank for rank, image in enumerate(self.faces)}
+            ranks = {face: rank_of[image] for face, image in self._images.items()}
+            question = extreme_ranks(self.view, ranks, slice(k) if k > 0 else slice(k, None))
+            self._extremes[k], self._questions[question.rule] = question.rule, question
+        extremes, skipped = self.ask(self._extremes[k]), 0 if k > 0 else span.start
+        return [self.faces[extremes[position - skipped]] for position in span]
+
+
+def _counted_faces(key: Key) -> frozenset[Outcome]:
+    return frozenset(key if isinstance(key, (frozenset, tuple)) else [key])
+
+
+class _Known(_Replaced):
+    """Dice that are known in the current run, and last only for it. They were made from the `origin`."""
+
+    def __init__(self, origin: Selection, faces: list[Face], counts: Counter[Face]) -> None:
+        Selection.__init__(self, origin.replay, origin.view, counts.total())
         self.faces, self._counts = faces, counts
 
-    def ask(self, key: Hashable) -> Operand:
-        if not isinstance(key, str):
-            return sum(self._counts[face] for face in (set(key) if isinstance(key, (frozenset, tuple)) else [key]))
-        if key == "longest_straight":
-            _require_whole(self.faces)
-        self.inquiry.meter.charge((10 + len(self._counts)) * CALL)
-        question, faces = Question(key, []), [face for face in self.faces if face in self._counts]
-        state = question.rule.start
-        for face, sign in zip(faces, question.signs(faces)):
-            state = question.rule.step(state, sign, self._counts[face])
-        return question.finish(state)
+    def ask(self, key: Key) -> Face:
+        if not isinstance(key, Rule):
+            return sum(self._counts[face] for face in _counted_faces(key))
+        if key is rules.STRAIGHT:
+            rules.require_integers(self.faces)
+        self.replay.meter.charge((10 + len(self._counts)) * CALL)
+        return key.apply([face for face in self.faces if face in self._counts], self._counts)
 
-    def _replaced(self, images: Mapping[Operand, Operand]) -> Selection:
-        return _Listed(self.inquiry, ascending(images.values()), Counter(map(images.__getitem__, self.listed())))
-
-    def _at(self, places: range) -> Sequence[Operand]:
-        return self.listed()[places.start : places.stop]
+    def _replaced(self, images: Mapping[Face, Face]) -> Selection:
+        return _Known(self, ascending(images.values()), Counter(map(images.__getitem__, self.listed())))
 
     def size(self) -> int:
         return self._counts.total()
 
-
-def _require_whole(faces: Collection[Operand]) -> None:
-    if not all(is_rational(face) and face.denominator == 1 for face in faces):
-        raise TypeError("a straight needs faces that are whole numbers")
+    def _in_span(self, span: range) -> Sequence[Face]:
+        return self.listed()[span.start : span.stop : span.step]

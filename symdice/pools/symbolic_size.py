@@ -35,8 +35,8 @@ from symdice.engine import (
 from symdice.errors import NoClosedForm
 from symdice.pools.automata import Faces
 from symdice.pools.evaluator import Rule
+from symdice.pools.positions import Position, spans_of
 from symdice.pools.presence import confined
-from symdice.pools.rules import Position, places
 
 Again: TypeAlias = Callable[[Change], Law]
 Groups: TypeAlias = Mapping[Law, Number]
@@ -215,7 +215,7 @@ def kept(groups: Groups, with_cards: bool, positions: Sequence[Position], again:
         if isinstance(position, int) and not isinstance(n, int):
             demand(symbolic.in_pool(position, n))
         entire, chosen = (
-            (0, [p for span in places([position], n) for p in span]) if isinstance(n, int) else _picks(position)
+            (0, [p for span in spans_of([position], n) for p in span]) if isinstance(n, int) else _picks(position)
         )
         whole_pool += entire
         for place in chosen:

@@ -10,7 +10,7 @@ a factor, the denominator is known, with one factor for each set of dice still c
 
 import itertools
 import math
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from functools import reduce
 from operator import add
 from random import Random
@@ -38,13 +38,13 @@ from symdice.engine import (
     outcomes,
 )
 from symdice.errors import NoClosedForm, SymdiceError
-from symdice.pools.rules import multiples
+from symdice.pools.positions import Spans, mirrored
 
-Keeper: TypeAlias = Callable[[Mapping[Law, int], Sequence[range]], Law]  # keeps from any pool
+Keeper: TypeAlias = Callable[[Mapping[Law, int], Spans], Law]  # keeps from any pool
 _CLIPPED_STEPS = 300  # beyond, the function is quicker than clipping
 
 
-def kept(groups: Mapping[Law, int], spans: Sequence[range], keeper: Keeper) -> Law:
+def kept(groups: Mapping[Law, int], spans: Spans, keeper: Keeper) -> Law:
     size = sum(groups.values())
     require("keeping these dice", capped(size) ** 2 * CALL / 2)
     if not spans:
@@ -57,8 +57,9 @@ def kept(groups: Mapping[Law, int], spans: Sequence[range], keeper: Keeper) -> L
         law = KeptUnbounded(groups, spans, keeper)
         return law if outcomes.is_infinite(law.bounds()[1]) else law.clipped(cast(Rational, law.bounds()[1]))
     if not any(outcomes.is_infinite(law.bounds()[1]) for law in groups):
-        mirrored = [range(size - 1 - span[-1], size - span[0], span.step) for span in spans]
-        return negate(kept(_merged((negate(law), count) for law, count in groups.items()), mirrored, keeper))
+        return negate(
+            kept(_merged((negate(law), count) for law, count in groups.items()), mirrored(spans, size), keeper)
+        )
     raise SymdiceError(
         "to keep some of them, the dice must all have a lowest or all a highest outcome; cut them with .clip"
     )
@@ -70,10 +71,10 @@ def _merged(groups: Iterator[tuple[Law, int]]) -> dict[Law, int]:
 
 
 class KeptUnbounded(Law):
-    def __init__(self, groups: Mapping[Law, int], spans: Sequence[range], keeper: Keeper) -> None:
+    def __init__(self, groups: Mapping[Law, int], spans: Spans, keeper: Keeper) -> None:
         self.groups, self.spans, self.keeper = groups, spans, keeper
         self._stands_on(groups)
-        self.times = multiples(spans, sum(groups.values()))
+        self.times = [sum(position in span for span in spans) for position in range(sum(groups.values()))]
         self.among_top = [0, *itertools.accumulate(reversed(self.times))]
         lattices = (cast(Lattice, law.lattice()) for law in groups)
         self.single = Lattice(min(law.bounds()[0] for law in groups), 0).joined(*lattices)  # holds each die
