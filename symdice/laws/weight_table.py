@@ -6,6 +6,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from functools import reduce
 from itertools import accumulate, chain, pairwise
 from random import Random
 from typing import NamedTuple, cast
@@ -319,7 +320,8 @@ def _normalised(weights: Mapping[Outcome, Weight]) -> tuple[Mapping[Outcome, Wei
         if isinstance(ratio := quotient(weight, first), Element):
             return weights, field
         ratios[outcome] = ratio
-    scale = math.lcm(*{int(ratio.denominator) for ratio in ratios.values()})
+    denominators = (ratio.denominator for ratio in ratios.values())
+    scale = reduce(lambda a, b: a.lcm(b), denominators)  # FLINT's, since math.lcm is quadratic in the digits
     require_entries("these weights", len(ratios), bits=scale.bit_length())
     return {outcome: int((ratio * scale).numerator) for outcome, ratio in ratios.items()}, RATIONALS
 

@@ -60,3 +60,18 @@ def test_other_libraries():
     assert Die([(1, 2), (3, 4)]).to_numpy()[0].shape == (2,)
     with pytest.raises(SymdiceError, match="clip"):
         d(2).explode().to_scipy()
+
+
+@pytest.mark.parametrize(
+    ("scale", "question", "expected"),
+    [
+        (10**9, lambda variable: variable.var(), 35 / 12 * 1e18),
+        (10**9, lambda variable: variable.std(), (35 / 12) ** 0.5 * 1e9),
+        (10**6, lambda variable: variable.moment(4), 2275 / 6 * 1e24),
+        (-(10**12), lambda variable: variable.var(), 35 / 12 * 1e24),
+    ],
+    ids=["var", "std", "moment", "negative"],
+)
+def test_scipy_moments_of_large_outcomes(scale, question, expected):
+    pytest.importorskip("scipy")
+    assert question((d(6) * scale).to_scipy()) == pytest.approx(expected)

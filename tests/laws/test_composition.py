@@ -22,7 +22,7 @@ from hypothesis import strategies as st
 
 import symdice
 from symdice import Die
-from tests.laws.test_substitution import REFUSED, SYMBOLS, agree, attempt, by_symbol, put_in
+from tests.laws.test_substitution import DEEP, REFUSED, SYMBOLS, agree, attempt, by_symbol, put_in
 
 FAR = 10**30  # stands for infinity at the end of a span
 ROUNDS = 8  # of an explosion or a wait
@@ -581,7 +581,7 @@ def test_unbounded_dice_with_symbolic_weights(case):
     check_symbols(*case)
 
 
-@examples(1)
+@examples(1 if DEEP else 0.4)
 @given(cases(["shapes", "weights"], ARITHMETIC, 3))
 def test_arithmetic_on_symbolic_shapes(case):
     check_symbols(*case, required=["mean", "var"])

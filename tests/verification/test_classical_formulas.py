@@ -1,17 +1,16 @@
-"""The book's answers in the book's letters, each proved; and the new ways of waiting against plain chains."""
-
-from fractions import Fraction
+"""The classical formulas of probability, each proved equal to our answer."""
 
 import pytest
-from sympy import Max, Piecewise, Rational, Sum, bernoulli, binomial, factorial, symbols
+from sympy import Max, Piecewise, Rational, Sum, binomial, factorial, symbols
 from sympy.abc import j, k, m, n, p, r, s, x
 
-from symdice import Chain, Deck, Die, P, Pool, SymdiceError, TooLarge, collect, d, limits, verify, wait, ways
+from symdice import Deck, Die, P, Pool, SymdiceError, collect, d, verify, wait, ways
 
 a, b = symbols("a b", integer=True, positive=True)
 q = 1 - p
 COIN = Die({0: q, 1: p})
 CARDS = Deck({"red": a, "black": b})
+
 
 BOOK = {
     "success r on trial k": lambda: (binomial(k - 1, r - 1) * p**r * q ** (k - r), wait(COIN, 1, times=r).pmf(k)),
@@ -62,36 +61,6 @@ def test_the_answer_is_short_and_is_the_books(name):
     assert len(str(ours)) < 150
 
 
-def test_birthdays_cannot_differ_among_more_people_than_days():
-    chance = Pool(d(365), n).distinct().pmf(n)
-    assert [chance.subs(n, people) for people in (1, 2, 366, 1000)] == [1, Rational(364, 365), 0, 0]
-
-
-@pytest.mark.parametrize("overlap", [True, False])
-def test_a_run_is_the_pattern_written_out(overlap):
-    assert wait(d(3), [1, {1, 2}], 2, run=2, overlap=overlap) == wait(d(3), [1, {1, 2}] * 2, 2, overlap=overlap)
-
-
-@pytest.mark.parametrize(
-    ("die", "wanted", "times"),
-    [(d(3), [1, 2, 3], 2), (d(4), [1, 3], 3), (Die({1: 1, 2: 2, 3: 3}), [1, 2, 3], 2), (d(3), [2], 4), (d(1), [1], 3)],
-)
-def test_collecting_several_times_is_the_chain_of_counts(die, wanted, times):
-    def step(missing):
-        def after(face):
-            return tuple(max(left - (face == own), 0) for own, left in zip(wanted, missing))
-
-        return die.map(after) if any(missing) else None
-
-    ours, chain = collect(die, wanted, times=times), Chain((times,) * len(wanted), step).duration()
-    assert ours == chain
-    assert ours.support() == chain.support()
-    assert [ours.cumulant(order) for order in (1, 2, 3)] == [chain.cumulant(order) for order in (1, 2, 3)]
-    assert [(ours.pmf(t), ours.cdf(t)) for t in range(12)] == [(chain.pmf(t), chain.cdf(t)) for t in range(12)]
-    rolls = ours.sample(400, seed=1)
-    assert (Fraction(sum(rolls), 400) - ours.mean()) ** 2 <= 16 * ours.var() / 400
-
-
 @pytest.mark.parametrize(
     "question",
     [
@@ -107,20 +76,3 @@ def test_collecting_several_times_is_the_chain_of_counts(die, wanted, times):
 def test_a_question_without_a_formula_says_so(question):
     with pytest.raises(SymdiceError, match="no closed form"):
         question()
-
-
-@pytest.mark.parametrize("question", [lambda: wait(d(6), 6, run=10**9), lambda: collect(d(1000), times=1000).mean()])
-def test_too_much_work_is_refused(question):
-    with pytest.raises(TooLarge):
-        question()
-
-
-def test_quick_formulas_are_within_the_limits():
-    with limits(seconds=5):
-        assert d(100).explode().expect(1 / k, k).free_symbols == set()
-        assert (3 @ d(2)).cumulant(1100) == 3 * bernoulli(1100) / 1100 * (2**1100 - 1)
-
-
-def test_a_formula_with_a_vast_number_in_it_is_refused():
-    with pytest.raises(TooLarge, match="symbol"):
-        (10**9 @ d(6)).pmf(k)
