@@ -13,11 +13,11 @@ def scalar(value: Number | Weight) -> Scalar:
     return to_flint(value) if is_rational(value) or is_weight(value) else symbolic.element(value)
 
 
-def answer(value: Weight, *, in_letters: bool = False) -> Answer:
-    """A Fraction if the value is rational, unless the question was `in_letters`; otherwise sympy."""
+def answer(value: Weight, *, in_symbols: bool = False) -> Answer:
+    """A Fraction if the value is rational, unless the question was `in_symbols`; otherwise sympy."""
     if not isinstance(value, Element):
-        return symbolic.expression(value) if in_letters else fraction(value)
-    if in_letters or symbolic.free_symbols(value):
+        return symbolic.expression(value) if in_symbols else fraction(value)
+    if in_symbols or symbolic.free_symbols(value):
         return symbolic.expression(value)
     formula = symbolic.presentable(value)
     if not value.field.hides_zeros:
@@ -26,11 +26,11 @@ def answer(value: Weight, *, in_letters: bool = False) -> Answer:
     return fraction(number) if is_rational(number) else formula
 
 
-def chance(weight: Weight, total: Weight, *, in_letters: bool = False) -> Answer:
+def chance(weight: Weight, total: Weight, *, in_symbols: bool = False) -> Answer:
     """weight/total as an answer."""
-    if type(weight) is int and type(total) is int and not in_letters:
+    if type(weight) is int and type(total) is int and not in_symbols:
         return ratio(weight, total)
-    return answer(weight if total == 1 else quotient(weight, total), in_letters=in_letters)
+    return answer(weight if total == 1 else quotient(weight, total), in_symbols=in_symbols)
 
 
 def number(value: Weight) -> Number:

@@ -178,7 +178,7 @@ class Chain(Conditional, NotAnOutcome):
         Fraction(1, 2)
         """
         _, graph = self._explored
-        return answer(graph.never_ends(), in_letters=bool(graph.chances))
+        return answer(graph.never_ends(), in_symbols=bool(graph.chances))
 
     @backstop()
     def final(self) -> Die:
@@ -279,7 +279,7 @@ class Chain(Conditional, NotAnOutcome):
         states, graph = self._explored
         require_entries("this matrix", len(states) ** 2 / 10)
         indices = {state: index for index, state in enumerate(self.states())}
-        written = cache(partial(answer, in_letters=bool(graph.chances)))
+        written = cache(partial(answer, in_symbols=bool(graph.chances)))
         rows = [[written(ZERO)] * len(states) for _ in states]
         for i, state in enumerate(states):
             for j, chance in (graph.edges[i] or {i: ONE}).items():

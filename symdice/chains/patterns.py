@@ -217,7 +217,7 @@ def _rolls_until_run(matcher: _Matcher, length: Number, times: Number, *, overla
     """
     if matcher.lasts != [1]:
         raise NoClosedForm("a symbolic run of a pattern of several rolls", "put in a number for run")
-    chance = law_of(matcher.fits).share("==", 1).chance
+    chance = law_of(matcher.fits).probability("==", 1).chance
     first = _run(chance, length)
     if times == 1 or not overlap:
         return repeat(times, first)

@@ -413,7 +413,7 @@ def _probability_of(die: object) -> UnreducedProbability:
     if type(law) is FiniteLaw:
         is_event = {0, 1}.issuperset(law.weight_table().weights)
     else:
-        is_event = law.numeric and {0, 1}.issuperset(law.bounds()) and law.is_whole
+        is_event = law.numeric and {0, 1}.issuperset(law.bounds()) and law.is_integer_valued
     if not is_event:
         raise TypeError(f"{die!r} is not an event, whose outcomes are False and True: write P(x >= 7) or x.pmf(7)")
     return law.weigh("==", 1)

@@ -49,10 +49,10 @@ class Questions(HasLaw):
     __slots__ = ()
 
     def _has_symbols(self) -> bool:
-        return bool(self._conditions or (self._law.symbolic and self._law.letters()))
+        return bool(self._conditions or (self._law.symbolic and self._law.symbols()))
 
     def _answer(self, value: Weight) -> Answer:
-        return answer(value, in_letters=self._has_symbols())
+        return answer(value, in_symbols=self._has_symbols())
 
     def _outcomes(self, outcomes: Iterable[Outcome]) -> tuple[Face, ...]:
         """Some outcomes as an answer. Only numbers and tuples of them can carry the die's conditions."""
@@ -84,9 +84,9 @@ class Questions(HasLaw):
         if flag(piecewise, "piecewise") and law.numeric and is_sympy(x):
             formula = law.formula(relation, x, True)
             return symbolic.complement(formula) if how == ">" else formula
-        found = compare(law, how, certain(x)) if not law.numeric else law.share(relation, x)
-        in_letters = self._has_symbols() or bool(getattr(x, "free_symbols", None))
-        return chance(*(found.opposite if how == ">" and law.numeric else found), in_letters=in_letters)
+        found = compare(law, how, certain(x)) if not law.numeric else law.probability(relation, x)
+        in_symbols = self._has_symbols() or bool(getattr(x, "free_symbols", None))
+        return chance(*(found.opposite if how == ">" and law.numeric else found), in_symbols=in_symbols)
 
     def pmf(self, outcome: Outcome, *, digits: int | None = None, piecewise: bool = False) -> Answer:
         """The chance of exactly this outcome; with `digits`, that many correct digits as an mpmath number.
@@ -351,8 +351,8 @@ class Questions(HasLaw):
             self._require_numbers("a list of chances up to an end")
             if not all(end is None or is_rational(end) for end in (first, last)):
                 raise NoClosedForm(f"the list of chances from {brief(low)} to {brief(high)}")
-        window, in_letters = self._law.window(first, last), self._has_symbols()
-        return {x: chance(weight, window.total, in_letters=in_letters) for x, weight in window.weights.items()}
+        window, in_symbols = self._law.window(first, last), self._has_symbols()
+        return {x: chance(weight, window.total, in_symbols=in_symbols) for x, weight in window.weights.items()}
 
     def faces(self) -> tuple[Face, ...]:
         """Each outcome as many times as its count.

@@ -83,15 +83,15 @@ class Sweep(NamedTuple):
     measures: dict[str, str]
 
 
-def _letters(thing: object) -> set[Face]:
-    return set(thing._letters() if isinstance(thing, Tabular) else getattr(thing, "free_symbols", ()))
+def _symbols(thing: object) -> set[Face]:
+    return set(thing._symbols() if isinstance(thing, Tabular) else getattr(thing, "free_symbols", ()))
 
 
 def _at(thing: Face, parameter: str, value: Face) -> object:
     if callable(thing) and not is_sympy(thing):
         check_deadline()
         return thing(value)
-    letters = _letters(thing)
+    letters = _symbols(thing)
     if others := sorted(letter.name for letter in letters if letter.name != parameter):
         raise SymdiceError(f"only {parameter} varies, so {others[0]} needs a value; put it in with .subs")
     if not letters:
@@ -141,7 +141,7 @@ def sweep(arguments: Iterable[object], over: object) -> Sweep:
     ({'curve 1': [Fraction(3, 4), Fraction(1, 4)]}, {'curve 1': 'chance'})
     """
     things = by_name(arguments)
-    letters = sorted(letter.name for thing in things.values() for letter in _letters(thing))
+    letters = sorted(letter.name for thing in things.values() for letter in _symbols(thing))
     parameter, given = letters[0] if letters else "parameter", over
     if isinstance(over, Mapping) and len(over) == 1:
         [(name, given)] = over.items()

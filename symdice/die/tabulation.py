@@ -40,8 +40,8 @@ class _Columns:
 
     def __init__(self, die: Tabular, style: display.Style, full: bool, digits: int | None) -> None:
         self.die, self.style, self.full = die, style, full
-        self.is_whole = full or style == "csv"  # which has no place to say what it leaves out
-        self.found = die.rows(None if self.is_whole else MOST_ROWS, digits=digits)
+        self.is_complete = full or style == "csv"  # which has no place to say what it leaves out
+        self.found = die.rows(None if self.is_complete else MOST_ROWS, digits=digits)
         self.known = {row.outcome: row for row in self.found.rows}
         self.has_numbers = not die._law.symbolic
         is_rounded = self.has_numbers and not is_rational(self.found.rows[0].chance)
@@ -85,7 +85,7 @@ class _Columns:
 
     def _exactly(self, value: Any) -> Math | str:
         if is_rational(value):
-            return str(value) if self.is_whole else display.number(value)
+            return str(value) if self.is_complete else display.number(value)
         return f"≈{value}" if self.has_numbers else _formula(value, str(value), self.style)
 
     def _chance(self, value: Any) -> Math | str:
@@ -169,7 +169,7 @@ def _of_dice(
     for part, column in cells:
         part.check(column)
     if others:
-        outcomes, notes = _shared_rows(parts, first.is_whole)
+        outcomes, notes = _shared_rows(parts, first.is_complete)
         headers = [header for name in parts for header in _headers(name, chosen, style)]
     else:
         outcomes, notes = in_given_order([first.known]), first.found.notes()
@@ -181,7 +181,7 @@ def _of_dice(
     def label(outcome: Any) -> Math | str:
         if style == "csv" and is_rational(outcome) and outcome.denominator != 1:
             return display.decimal(outcome, _SPREADSHEET_DIGITS)
-        return _formula(outcome, shown_outcome(outcome, first.is_whole), style)
+        return _formula(outcome, shown_outcome(outcome, first.is_complete), style)
 
     rows = [[label(outcome), *(part.cell(column, outcome) for part, column in cells)] for outcome in outcomes]
     align = "r" + "".join("l" if column == "bar" else "r" for _, column in cells)

@@ -20,7 +20,7 @@ from symdice.laws.existence import Conditional, Conditions, demand, unconditiona
 from symdice.laws.explicit import FiniteLaw, certain, event
 from symdice.laws.law import Law
 from symdice.laws.mixtures import mix
-from symdice.laws.outcomes import PLAIN, Vector, are_plain, is_stand_in, like, merged
+from symdice.laws.outcomes import PLAIN, Vector, are_plain, is_proxy, like, merged
 from symdice.laws.rerolls import Among, Test
 from symdice.laws.weight_table import UnreducedProbability, WeightTable, weight_table_of
 
@@ -34,9 +34,9 @@ class HasLaw(Conditional):
         twin._law, twin._conditions = self._law, conditions
         return twin
 
-    def _letters(self) -> frozenset[Formula]:
+    def _symbols(self) -> frozenset[Formula]:
         """The letters of the law and of the conditions."""
-        return self._law.letters().union(*(condition.free_symbols for condition in self._conditions))
+        return self._law.symbols().union(*(condition.free_symbols for condition in self._conditions))
 
 
 class NotAnOutcome:
@@ -54,7 +54,7 @@ def part_of(value: object) -> Law | Outcome:
             demand(value._conditions)
         return value._law
     if isinstance(value, tuple):
-        if is_stand_in(value):
+        if is_proxy(value):
             value = tuple(value)
         if are_plain(value):
             return value

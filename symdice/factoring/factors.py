@@ -25,7 +25,7 @@ def polynomial_of(target: object) -> tuple[int, int, Product]:
     law = law_of(target)
     if not law.finite:
         raise SymdiceError(f"{target!r} is unbounded, so it has no polynomial to factor")
-    if law.symbolic or not law.numeric or not law.is_whole:
+    if law.symbolic or not law.numeric or not law.is_integer_valued:
         raise SymdiceError(f"factoring needs whole outcomes and rational weights, unlike those of {target!r}")
     low, step, powers = as_sum(law).layout()
     return int(low), int(step), Product((factor, int(count)) for factor, count in powers)

@@ -142,7 +142,7 @@ def chances_of(law: Law, outcomes: Collection[Outcome]) -> dict[Outcome, Weight]
         if max(abs(low), abs(high)) < 10 * len(outcomes):
             window = law.window(low, high)
             return {x: quotient(weight, window.total) for x, weight in window.weights.items() if x in outcomes}
-    return {outcome: law.share("==", outcome).chance for outcome in outcomes}
+    return {outcome: law.probability("==", outcome).chance for outcome in outcomes}
 
 
 def without(law: Law, outcomes: Collection[Outcome]) -> Law:

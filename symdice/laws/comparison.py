@@ -42,14 +42,14 @@ def compare(left: Law, comparison: Comparison, right: Law) -> UnreducedProbabili
         return compare(left, _OPPOSITES[comparison], right).opposite
     relation = cast(Relation, comparison)
     if is_certain(right):
-        return left.share(relation, value_of(right))
+        return left.probability(relation, value_of(right))
     if left.numeric and right.numeric and not (type(left) is type(right) is FiniteLaw):
-        return subtract(left, right).share(relation, 0)
+        return subtract(left, right).probability(relation, 0)
     if not right.finite:  # and so the relation is ==
         left, right = right, left
     weight_table = right.weight_table()
     require("this comparison", len(weight_table.weights) * schoolbook(bits_of(weight_table.total)))
-    shares = [(left.share(relation, outcome), weight) for outcome, weight in weight_table.weights.items()]
+    shares = [(left.probability(relation, outcome), weight) for outcome, weight in weight_table.weights.items()]
     if len({found.total for found, _ in shares}) == 1:
         return UnreducedProbability(
             sum(found.weight * weight for found, weight in shares), shares[0][0].total * weight_table.total
@@ -131,7 +131,7 @@ def _slope_of_quotient(left: Law, right: Law) -> Iterator[Scalar]:
 
 
 def _has_witness(left: Law, right: Law) -> bool:
-    letters = left.letters() | right.letters()
+    letters = left.symbols() | right.symbols()
     if not letters:
         return left.finite != right.finite or any(map(symbolic.sign, _differences_of_chances(left, right)))
     for values in symbolic.trial_values(letters):

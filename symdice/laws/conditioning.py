@@ -48,9 +48,9 @@ def within(law: Law, wanted: Progression) -> Law:
         raise TypeError(f"the outcomes of {law.describe()} are numbers, unlike {brief(ends)}")
     if type(law) is Uniform and all(map(is_rational, ends)) and isinstance(wanted.modulus or 1, int):
         return _of_fair_die(law, wanted)
-    in_letters = not all(map(is_rational, ends)) and bool(symbolic.free_symbols(tuple(ends)))
-    if law.numeric and ends and (law.has_symbolic_size or (in_letters and not (law.finite and law.symbolic_outcomes))):
-        return _in_letters(within(law, wanted._replace(low=None, high=None)) if wanted.modulus else law, *wanted[:2])
+    in_symbols = not all(map(is_rational, ends)) and bool(symbolic.free_symbols(tuple(ends)))
+    if law.numeric and ends and (law.has_symbolic_size or (in_symbols and not (law.finite and law.symbolic_outcomes))):
+        return _in_symbols(within(law, wanted._replace(low=None, high=None)) if wanted.modulus else law, *wanted[:2])
     if law.finite:
         return among(law, {x: weight for x, weight in law.weight_table().weights.items() if wanted.holds(x)})
     if not all(map(is_rational, ends)):
@@ -76,7 +76,7 @@ def among(law: Law, weights: Mapping[Outcome, Weight]) -> Law:
     return finite_law(weights)
 
 
-def _in_letters(law: Law, low: Operand, high: Operand) -> Law:
+def _in_symbols(law: Law, low: Operand, high: Operand) -> Law:
     if low is not None and high is not None and symbolic.sign(low - high) == 1:
         impossible(law)
     found = Given(law, _between, low, high)
@@ -109,9 +109,9 @@ def _has_no_gaps(law: Law) -> bool:
         if type(part) is not FiniteLaw:
             return type(part) in (Uniform, Geometric)
         least, greatest = part.bounds()
-        return part.is_whole and len(part.weight_table().weights) == greatest - least + 1
+        return part.is_integer_valued and len(part.weight_table().weights) == greatest - least + 1
 
-    return law.is_whole and all(scale in (1, -1) and is_run(part) for part, scale in as_sum(law).terms)
+    return law.is_integer_valued and all(scale in (1, -1) and is_run(part) for part, scale in as_sum(law).terms)
 
 
 def _between(law: Law, low: Operand, high: Operand) -> Law:

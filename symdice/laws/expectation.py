@@ -43,7 +43,7 @@ _FEW_OUTCOMES = 200  # more are listed only if the generating function does not 
 def expectation(law: Law, given: object, outcome: object) -> Expr:
     formula = expression(given)
     named = sole_variable(formula, outcome)
-    if outcome is None and named in law.letters():
+    if outcome is None and named in law.symbols():
         raise SymdiceError(f"{named} is a letter of the die; say which symbol is the outcome, as in expect(2**k, k)")
     k = Dummy("k")
     return _mean(law, formula.xreplace({named: k}), k)
@@ -85,7 +85,7 @@ def _rolls(law: Law) -> float:
 
 
 def _is_large(law: Law) -> bool:
-    if type(law) is FiniteLaw or law.symbolic_outcomes or not law.is_whole:
+    if type(law) is FiniteLaw or law.symbolic_outcomes or not law.is_integer_valued:
         return False
     low, high = law.bounds()
     return bool(high - low > _FEW_OUTCOMES)
@@ -172,7 +172,11 @@ def _by_derivatives(law: Law, term: Summand) -> Expr:
         return _by_moments(law, [term])
     if side == 0 and _by_moments(law, [term]).has(sympy.oo, -sympy.oo):
         raise Unsummed
-    if not law.is_whole or (is_infinite(low) and side not in (0, 1)) or (is_infinite(high) and side not in (0, -1)):
+    if (
+        not law.is_integer_valued
+        or (is_infinite(low) and side not in (0, 1))
+        or (is_infinite(high) and side not in (0, -1))
+    ):
         if not law.finite:
             return _of_repeats(law, term)
         raise Unsummed
@@ -197,7 +201,7 @@ def _derived(law: Law, term: Summand, *, closed: bool) -> Expr:
 def _of_repeats(law: Law, term: Summand) -> Expr:
     """A sum of rising rolls converges just where each of them does."""
     (_, rolls), k, conditions = law.summands(), term.numerator.gen, []
-    if not (law.is_whole and _is_positive(term.base)):
+    if not (law.is_integer_valued and _is_positive(term.base)):
         raise Unsummed
     for (part, scale), count in rolls.items():
         is_rising = is_rational(scale) and scale > 0 and not is_infinite(part.bounds()[0])
@@ -349,8 +353,8 @@ def _as_sum(law: Law, formula: Expr, k: Symbol) -> Expr:
     lattice, (low, high) = law.lattice(), law.bounds()
     if lattice is None:
         law.refuse("the mean of this formula")
-    index = symbolic.index_beside(formula, *law.letters())
-    offset, step = (0, 1) if law.is_whole else (expression(lattice.offset), expression(lattice.unit))
+    index = symbolic.index_beside(formula, *law.symbols())
+    offset, step = (0, 1) if law.is_integer_valued else (expression(lattice.offset), expression(lattice.unit))
     ends = [expression(end) if is_infinite(end) else (expression(end) - offset) / step for end in (low, high)]
     outcome = offset + step * index
     _require_no_pole(law, formula, k)
@@ -394,9 +398,9 @@ def _require_no_pole(law: Law, formula: Expr, k: Symbol) -> None:
     bottoms = (node.base for node in formula.atoms(sympy.Pow) if node.exp.is_negative and node.base.free_symbols == {k})
     for p in (p for bottom in bottoms if (p := bottom.as_poly(k)) and p.domain.is_Numerical):
         for root in p.ground_roots():
-            if not law.symbolic and law.share("==", symbolic.simplest(root)).weight:
+            if not law.symbolic and law.probability("==", symbolic.simplest(root)).weight:
                 raise SymdiceError(f"the formula has no value at {root}, which is an outcome")
             letters = symbolic.Assumptions([low, high])
             is_outside = any(letters.assumed(gap).is_positive for gap in (low - root, root - high))
-            if not is_outside and (root.is_Integer or not law.is_whole):
+            if not is_outside and (root.is_Integer or not law.is_integer_valued):
                 law.refuse("the mean of a formula with a pole among the outcomes")

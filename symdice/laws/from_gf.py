@@ -310,7 +310,7 @@ class _Formula(Law):
     def details(self) -> Hashable:
         return (self._formula,)
 
-    def letters(self) -> frozenset[Expr]:
+    def symbols(self) -> frozenset[Expr]:
         return frozenset(self._formula.free_symbols - {_X})
 
     def rebuilt(self, change: Change) -> Law:

@@ -167,9 +167,9 @@ class Law:  # not an ABC, whose isinstance is slow
             hash(self)
 
     @once
-    def letters(self) -> frozenset[Formula]:
+    def symbols(self) -> frozenset[Formula]:
         own = symbolic.free_symbols(self.details()) if self.symbolic else frozenset()
-        return own.union(*(part.letters() for part in self.parts if part.symbolic))
+        return own.union(*(part.symbols() for part in self.parts if part.symbolic))
 
     # The two forms, of which a law overrides at least one
 
@@ -205,7 +205,7 @@ class Law:  # not an ABC, whose isinstance is slow
 
     # Questions
 
-    def share(self, relation: Relation, x: Outcome) -> UnreducedProbability:
+    def probability(self, relation: Relation, x: Outcome) -> UnreducedProbability:
         """The weight of the outcomes in this relation to any value."""
         if not self.numeric or is_rational(x):
             return self.weigh(relation, x)
@@ -259,7 +259,7 @@ class Law:  # not an ABC, whose isinstance is slow
     def _exact_digits(self, relation: Relation, x: Operand, digits: int, *, opposite: bool) -> object:
         from symdice.algebra.decimals import ratio_digits
 
-        found = self.share(relation, x)
+        found = self.probability(relation, x)
         value = (found.opposite if opposite else found).chance
         if isinstance(value, Element) and symbolic.free_symbols(value):
             raise SymdiceError("digits= needs numbers in place of symbols")
@@ -282,7 +282,7 @@ class Law:  # not an ABC, whose isinstance is slow
         return self._form().lattice
 
     @property
-    def is_whole(self) -> bool:
+    def is_integer_valued(self) -> bool:
         return self.numeric and (lattice := self.lattice()) is not None and lattice.is_whole
 
     def factors(self) -> tuple[Lattice, list[Factor]]:
@@ -332,7 +332,7 @@ class Law:  # not an ABC, whose isinstance is slow
 
     def _centre(self, near: Rational | None = None) -> tuple[Lattice, Rational]:
         """Return the lattice, and the point at which a search among the outcomes starts: `near`, or about the mean."""
-        if self.letters() or (lattice := self.lattice()) is None:
+        if self.symbols() or (lattice := self.lattice()) is None:
             self.refuse("an answer that depends on which chance is greater, for the weights")
         if near is not None:
             return lattice, near
@@ -434,7 +434,7 @@ def roll(law: Law, rng: Random) -> Outcome:
 
 
 def require_moment(law: Law, order: int) -> None:
-    letters = len(law.letters()) if law.symbolic else 0
+    letters = len(law.symbols()) if law.symbolic else 0
     growth = math.exp(min((1 + 2 * letters) * math.log1p(capped(order) / 200), 300))
     require("a moment of this order", capped(capped(order) ** 2) * 10 * CALL * growth)
 

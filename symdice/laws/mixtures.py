@@ -136,7 +136,9 @@ class Mixture(Law):
         if len(self.parts) > _FEW_PARTS and self.finite and not self.has_symbolic_size:
             with suppress(TooLarge):
                 return UnreducedProbability(super().weigh(relation, x).chance, 1)
-        return UnreducedProbability(total(chance * law.share(relation, x).chance for law, chance in self._chances()), 1)
+        return UnreducedProbability(
+            total(chance * law.probability(relation, x).chance for law, chance in self._chances()), 1
+        )
 
     def enclosure(self, relation: Relation, x: Rational, bits: int, *, opposite: bool) -> int | balls.Ball:
         if self.depth > SHALLOW or len(self.parts) > _FEW_PARTS:
@@ -197,7 +199,7 @@ class Mixture(Law):
 
 def compound(count: Law, law: Law) -> Law:
     """As many rolls of `law` as `count` shows, added up."""
-    if not count.is_whole or (is_rational(low := count.bounds()[0]) and low < 0) or low == -math.inf:
+    if not count.is_integer_valued or (is_rational(low := count.bounds()[0]) and low < 0) or low == -math.inf:
         raise SymdiceError(f"a number of dice must be whole and at least 0, unlike some outcomes of {count.describe()}")
     if not law.numeric and law.zero is None:
         return mix((repeat(number_of_dice(n), law), weight) for n, weight in count.weight_table().weights.items())

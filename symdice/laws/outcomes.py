@@ -20,7 +20,7 @@ Bound: TypeAlias = Number | float  # a float is ±∞
 Operand: TypeAlias = Any  # an outcome on which Python's own operator decides
 
 PLAIN = frozenset({int, bool, str, type(None)})
-WHOLE = frozenset({int, bool})
+INTEGER_TYPES = frozenset({int, bool})
 
 
 def as_number(outcome: T) -> T:
@@ -37,7 +37,7 @@ def has_symbols(outcome: object) -> bool:
     return any(map(has_symbols, outcome)) if isinstance(outcome, (tuple, frozenset)) else is_sympy(outcome)
 
 
-def is_stand_in(value: object) -> bool:
+def is_proxy(value: object) -> bool:
     """Whether it passes for another type, as a roll in `ask` does for a tuple."""
     return type(value) is not value.__class__
 
@@ -46,7 +46,7 @@ def are_plain(values: Iterable[object]) -> bool:
     """The quick test for what most chains and games give: whole numbers and text, or tuples of them."""
     for value in values:
         if type(value) not in PLAIN:
-            if type(value) is not tuple and (not isinstance(value, tuple) or is_stand_in(value)):
+            if type(value) is not tuple and (not isinstance(value, tuple) or is_proxy(value)):
                 return False
             for part in value:
                 if type(part) not in PLAIN and not are_plain((part,)):
@@ -61,7 +61,7 @@ def plus(a: Operand, b: Operand) -> Operand:
     if isinstance(a, tuple) and isinstance(b, tuple):
         if len(a) != len(b):
             raise SymdiceError(f"tuples add by component, so {brief(a)} and {brief(b)} must be equally long")
-        components = map(add if WHOLE.issuperset(map(type, (*a, *b))) else plus, a, b)
+        components = map(add if INTEGER_TYPES.issuperset(map(type, (*a, *b))) else plus, a, b)
         return tuple(components) if type(a) is type(b) is tuple else like(b if type(a) is tuple else a, components)
     if isinstance(a, tuple) or isinstance(b, tuple):  # so that the built-in sum, which starts from 0, works
         return a if b == 0 else b if a == 0 else a + b
@@ -139,7 +139,7 @@ def bound_times(count: Bound, end: Bound) -> Bound:
 
 
 def bound_sum(bounds: Iterable[Bound]) -> Bound:
-    if WHOLE.issuperset(map(type, bounds := list(bounds))):
+    if INTEGER_TYPES.issuperset(map(type, bounds := list(bounds))):
         return sum(bounds)
     return next((bound for bound in bounds if is_infinite(bound)), None) or exact(added_up(bounds))
 

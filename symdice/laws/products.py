@@ -107,7 +107,7 @@ class Monomial(Law):
 
     @once
     def lattice(self) -> Lattice | None:
-        if all(law.is_whole for law in self.parts):
+        if all(law.is_integer_valued for law in self.parts):
             return INTEGERS
         return self.weight_table().lattice if self.finite and not self.has_symbolic_size else None
 

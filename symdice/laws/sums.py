@@ -40,7 +40,7 @@ from symdice.laws.explicit import FiniteLaw, certain, finite_law, is_certain, va
 from symdice.laws.generating_function import GeneratingFunction, on_one_lattice
 from symdice.laws.law import SHALLOW, Change, Law, Rolling, once
 from symdice.laws.outcomes import (
-    WHOLE,
+    INTEGER_TYPES,
     Bound,
     as_number,
     bound_sum,
@@ -157,7 +157,7 @@ class Sum(Law):
             if type(scale) is not int or (type(law) is Uniform and law.faces * count > most):
                 return None
             weights = law.weight_table().weights
-            if type(law) is not Uniform and (len(weights) > most or not WHOLE.issuperset(map(type, weights))):
+            if type(law) is not Uniform and (len(weights) > most or not INTEGER_TYPES.issuperset(map(type, weights))):
                 return None
             powers.append((cast("Mapping[int, int]", weights), scale, int(count)))
         found = powers_over_fields.small_product([*powers, ({self.offset: 1}, 1, 1)] if self.offset else powers, most)
@@ -271,7 +271,7 @@ class Sum(Law):
         if list(self.terms.values()) != [1, 1]:
             return None
         (high, base), (low, scale) = sorted(self.terms, key=lambda term: term[1] == 1)
-        if type(low) is not Uniform or scale != 1 or not high.is_whole or high.bounds()[0] != 0:
+        if type(low) is not Uniform or scale != 1 or not high.is_integer_valued or high.bounds()[0] != 0:
             return None
         if not isinstance(gap := exact(base - low.faces), int) or gap < 0:
             return None
@@ -294,9 +294,9 @@ class Sum(Law):
         for outcome, weight in weight_table.numbers("a sum").items():
             threshold = divided(plus(x, times(outcome, -1)), scale)
             if scale > 0 or relation == "==":
-                chances.append(weight * law.share(relation, threshold).chance)
+                chances.append(weight * law.probability(relation, threshold).chance)
             else:
-                chances.append(weight * law.share("<" if relation == "<=" else "<=", threshold).opposite.chance)
+                chances.append(weight * law.probability("<" if relation == "<=" else "<=", threshold).opposite.chance)
         return UnreducedProbability(total(chances) / weight_table.total, 1)
 
     def digits(self, relation: Relation, x: Outcome, digits: int, *, opposite: bool) -> object:
@@ -335,7 +335,7 @@ class Sum(Law):
         if self.symbolic_outcomes:
             numbers = map(symbolic.expression, (self.offset, *(scale for _, scale in self.terms)))
             counted = all(symbolic.is_integer_valued(number, self.terms.values()) for number in numbers)
-            return INTEGERS if counted and all(law.is_whole for law in self.parts) else None
+            return INTEGERS if counted and all(law.is_integer_valued for law in self.parts) else None
         offset, steps = self.offset, []
         for (law, scale), count in self.terms.items():
             if (lattice := law.lattice()) is None:
@@ -350,7 +350,7 @@ class Sum(Law):
     def quantile(self, q: Rational) -> Outcome:
         if q in (0, 1):
             return self.bounds()[int(q)]
-        if self.symbolic and not self.symbolic_outcomes and not self.letters():  # a few chances, and not the table
+        if self.symbolic and not self.symbolic_outcomes and not self.symbols():  # a few chances, and not the table
             return self.search_quantile(q)
         unexpanded = self.unexpanded()
         return unexpanded.quantile(q, *map(fraction, self.cumulants(2))) if unexpanded else super().quantile(q)  # type: ignore[arg-type]
@@ -359,7 +359,7 @@ class Sum(Law):
         return unexpanded.modes() if (unexpanded := self.unexpanded()) else super().modes()
 
     def remainders(self, modulus: Rational) -> WeightTable:
-        if self.has_symbolic_size and self.finite and isinstance(modulus, int) and self.is_whole:
+        if self.has_symbolic_size and self.finite and isinstance(modulus, int) and self.is_integer_valued:
             chances = symbolic.remainder_chances(symbolic.Powers.of(*self.layout()), abs(modulus))
             return weight_table_of({r % modulus: scalar(chance) for r, chance in enumerate(chances)}, 1)
         unexpanded = self.unexpanded()

@@ -57,7 +57,7 @@ class _Folded(Law):
         if pair and all(type(law) is Uniform and scale in (1, -1) for law, scale in terms):
             powers = as_sum(self.law).powers()
             return powers.lattice.chance(relation, x, powers.summed)
-        return symbolic.expression(self.law.share(relation, x).chance)
+        return symbolic.expression(self.law.probability(relation, x).chance)
 
     def _rising(self) -> "symbolic.Rising | None":
         """The law, if it is a rational series that runs only upwards."""
@@ -143,7 +143,7 @@ class Clipped(_Folded):
             return lattice and lattice.joined(*(Lattice(end, 0) for end in ends))
         return (
             INTEGERS
-            if self.law.is_whole and all(symbolic.is_integer_valued(symbolic.expression(e)) for e in ends)
+            if self.law.is_integer_valued and all(symbolic.is_integer_valued(symbolic.expression(e)) for e in ends)
             else None
         )
 

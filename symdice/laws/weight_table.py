@@ -24,7 +24,7 @@ from symdice.costs import BIT, CALL, capped
 from symdice.errors import NoClosedForm, SymdiceError
 from symdice.laws.moments import cumulants_from_moments
 from symdice.laws.outcomes import (
-    WHOLE,
+    INTEGER_TYPES,
     Operand,
     Vector,
     are_equal,
@@ -199,7 +199,7 @@ class WeightTable:
         if self.numeric and self.symbolic_outcomes:
             numbers = list(map(as_number, self.numbers("the range")))
             return extreme(numbers, greatest=False), extreme(numbers, greatest=True)
-        if WHOLE.issuperset(map(type, self.weights)):
+        if INTEGER_TYPES.issuperset(map(type, self.weights)):
             return min(cast(Operand, self.weights)), max(cast(Operand, self.weights))
         outcomes = list(self.ordered)
         return outcomes[0], outcomes[-1]

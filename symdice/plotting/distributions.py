@@ -110,7 +110,7 @@ def _numbers(axes: Any, dice: Mapping[str, Tabular], kind: str, normal: bool) ->
             handles[name] = _series(axes, table, kind, unit, style)
         if normal:
             _normal_curve(axes, dice[name], table, kind, style["color"] if dice.keys() - {name} else "black")
-    if all(law_of(die).is_whole for die in dice.values()):
+    if all(law_of(die).is_integer_valued for die in dice.values()):
         captions.whole_ticks(axes.xaxis)
     axes.set_ylim(0, None)
     captions.finish(axes, handles, "outcome", KINDS[kind], percent=True)

@@ -216,7 +216,7 @@ class Roll(NotAnOutcome, metaclass=_ShowingFunctions):
     def count(self, condition: object) -> int:
         if type(condition) is int:
             return int(self._dice.ask(condition))
-        are_numbers = type(condition) is list and outcomes.WHOLE.issuperset(map(type, condition))
+        are_numbers = type(condition) is list and outcomes.INTEGER_TYPES.issuperset(map(type, condition))
         key = tuple(cast("list[int]", condition)) if are_numbers else self._dice.passing(condition)
         return int(self._dice.ask(key))
 

@@ -143,7 +143,7 @@ class Kept(_Formulas):
     def _of_unbounded(self, place: Place, relation: Relation, x: Number) -> Formula:
         def up_to(how: Relation) -> Formula:
             none = number(1 - self._exists(place)) * symbolic.indicator(symbolic.holds(0, how, x))
-            return none + self._at_most(place, number(self.law.share(how, x).chance))
+            return none + self._at_most(place, number(self.law.probability(how, x).chance))
 
         return up_to("<=") - up_to("<") if relation == "==" else up_to(relation)
 

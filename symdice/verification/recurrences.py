@@ -123,7 +123,7 @@ class Recurrence(display.Report):
 
     def _answer(self, value: Scalar) -> Number:
         if self._has_symbols:
-            return answer(value, in_letters=True)
+            return answer(value, in_symbols=True)
         return number(value) if isinstance(value, Element) or value.q != 1 else integer(value)
 
     def term(self, k: int, mod: int | None = None) -> Number:

@@ -75,7 +75,7 @@ def require_known(side: object) -> None:
 
 
 def symbols_of(side: object) -> set[Symbol]:
-    found = (law_of(x).letters() if isinstance(x, Die) else getattr(x, "free_symbols", ()) for x in leaves(side))
+    found = (law_of(x).symbols() if isinstance(x, Die) else getattr(x, "free_symbols", ()) for x in leaves(side))
     return set().union(*found)
 
 

@@ -78,7 +78,7 @@ def _checked_barrier(value: object, name: str, infinity: float) -> Barrier:
 
 def checked_spec(step: Law, start: object, low: object = None, high: object = None) -> WalkSpec:
     """Return the walk of these arguments, or raise unless it moves on the integers and its barriers are in order."""
-    if not step.is_whole or (step.symbolic_outcomes and not step.has_symbolic_size):
+    if not step.is_integer_valued or (step.symbolic_outcomes and not step.has_symbolic_size):
         raise SymdiceError(f"the outcomes of the step must be integers, unlike those of {die_of(step)!r}")
     position = checked_position(start, "start")
     spec = WalkSpec(step, position, _checked_barrier(low, "low", -math.inf), _checked_barrier(high, "high", math.inf))

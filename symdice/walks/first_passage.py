@@ -95,10 +95,10 @@ class FirstPassageTime(WalkLaw, StoppingTime):
         if self.climbs:
             return ONE
         ladder = self.ladder
-        if self.step.letters() and ladder.is_skip_free:
+        if self.step.symbols() and ladder.is_skip_free:
             all_units = formulas.chance_to_climb(ladder.denominator, ladder.numerator) ** ladder.in_units(self.distance)
             return self._unless_at_barrier(formulas.if_positive(-number(ladder.drift), all_units, 1), 1)
-        if not self.step.letters() and sign(ladder.drift) >= 0:
+        if not self.step.symbols() and sign(ladder.drift) >= 0:
             return ONE
         return self._unless_at_barrier(ladder.overshoot(ladder.in_units(self.distance)).total(), 1)
 
@@ -108,13 +108,15 @@ class FirstPassageTime(WalkLaw, StoppingTime):
 
     def _falls_short(self, steps: Operand) -> Scalar:
         """Return the chance that so many rolls of the step total less than the distance."""
-        return repeat(steps, self.step).share("<", self.distance).chance
+        return repeat(steps, self.step).probability("<", self.distance).chance
 
     def _by_kemperman(self, steps: Operand) -> Scalar:
         """Return the chance that a skip-free walk ends at exactly this step, which must be positive."""
         distance = self.ladder.in_units(self.distance) * self.ladder.unit
         return (
-            repeat(steps, self.step).share("==", distance).chance * scalar(distance) / scalar(steps * self.ladder.unit)
+            repeat(steps, self.step).probability("==", distance).chance
+            * scalar(distance)
+            / scalar(steps * self.ladder.unit)
         )
 
     @once
@@ -127,7 +129,7 @@ class FirstPassageTime(WalkLaw, StoppingTime):
             units, rolls = self.ladder.in_units(self.distance), repeat(steps, self.step)
             if steps < units:
                 return ZERO
-            mirrored = rolls.share("<", -units * single.unit).chance * (single.up / single.down) ** units
+            mirrored = rolls.probability("<", -units * single.unit).chance * (single.up / single.down) ** units
             return self._conditioned(1 - self._falls_short(steps) + mirrored)
         return self._conditioned(self._cdf_by_steps(1 << max(steps - 1, 7).bit_length())[steps])
 
@@ -218,7 +220,7 @@ class FirstPassageTime(WalkLaw, StoppingTime):
                     else self._falls_short(steps - 1) - self._falls_short(steps)
                 )
             elif cumulative:
-                t = symbolic.index_beside(x, self.distance, *self.step.letters())
+                t = symbolic.index_beside(x, self.distance, *self.step.symbols())
                 found = at_once + self._unless_at_barrier(formulas.summed_from_one(self._by_kemperman(t), t, steps), 0)
             else:
                 found = self._unless_at_barrier(self._by_kemperman(steps), 0)
@@ -232,7 +234,7 @@ class FirstPassageTime(WalkLaw, StoppingTime):
         if self.step.has_symbolic_size:
             self.refuse("a moment")
         ladder = self.ladder
-        if not self.climbs and self.step.letters():
+        if not self.climbs and self.step.symbols():
             return [self._unless_at_barrier(each, 0) for each in self._cumulants_by_drift(order)]
         if not self.climbs and sign(ladder.drift) <= 0 and not (self.given_it_ends and ladder.drift):
             if not is_sympy(self.distance) or symbolic.sign(self.distance) == 1:
@@ -267,7 +269,7 @@ class FirstPassageTime(WalkLaw, StoppingTime):
 
     @backstop()
     def quantile(self, q: Rational) -> Operand:
-        if 0 < q < 1 and not (self.given_it_ends or self.letters()) and sign(self.chance_to_end() - scalar(q)) <= 0:
+        if 0 < q < 1 and not (self.given_it_ends or self.symbols()) and sign(self.chance_to_end() - scalar(q)) <= 0:
             return math.inf
         if q in (0, 1) or not self._has_far_chances():
             return super().quantile(q)

@@ -59,7 +59,7 @@ def hitting_chance(walk: WalkKind, total: object) -> Answer:
 
 def _presented(spec: WalkSpec, chance: Answer, target: Position) -> Answer:
     """Return the chance in its shortest form: a number as one root, and a formula without impossible cases."""
-    if not (is_sympy(target) or spec.has_symbolic_positions or spec.step.letters()):
+    if not (is_sympy(target) or spec.has_symbolic_positions or spec.step.symbols()):
         return answer(formulas.as_one_root(scalar(chance))) if is_sympy(chance) else chance
     chances = die_of(spec.step).probabilities().values() if spec.step.finite else ()
     return formulas.presented(chance, (target, *spec[1:]), map(scalar, chances))
@@ -77,19 +77,19 @@ def _renewal_limit(walk: WalkKind) -> Answer:
         return walk.answer(ZERO)
     if is_sympy(least) or (step.has_symbolic_size and (least < 0 or die_of(step).pmf(least + 1) == 0)):
         raise NoClosedForm(f"the chance that {spec} hits a far total")
-    if not step.letters() and (sign(drift) < 0 or (not drift and low is not None)):
+    if not step.symbols() and (sign(drift) < 0 or (not drift and low is not None)):
         return walk.answer(ZERO)
     if not step.has_symbolic_size and (unit := Ladder(step).unit) != 1:
         raise SymdiceError(f"every step is a multiple of {unit}, so the chance has no limit")
     if not drift:
         return walk.answer(ONE * int(low is None))
     if least >= 0:
-        limit = (1 - step.share("==", 0).chance) / drift
+        limit = (1 - step.probability("==", 0).chance) / drift
         if low is not None and is_sympy(gap := exact(start - low)):
             return formulas.if_positive(gap, limit, 0)
         return walk.answer(limit)
     limit = _chance_of_no_return(spec) / drift * scalar(walk.never_ends())
-    if not step.letters():
+    if not step.symbols():
         return _presented(spec, answer(limit), 0)
     without_rise = formulas.if_positive(-number(drift), 0, int(low is None))
     return _presented(spec, formulas.if_positive(number(drift), limit, without_rise), 0)
@@ -149,7 +149,7 @@ def _symbolic_by_single_steps(spec: WalkSpec, target: Position) -> Answer:
 def _by_crossings(spec: WalkSpec, target: int) -> Scalar:
     """Return the hitting chance of any walk whose positions are numbers, from the chain of its crossings."""
     crossings = Chain(spec.start, partial(_next_crossing, spec, target))
-    return law_of(crossings.final()).share("==", target).chance
+    return law_of(crossings.final()).probability("==", target).chance
 
 
 def _next_crossing(spec: WalkSpec, target: int, position: Face) -> Die | None:

@@ -92,7 +92,7 @@ class WalkKind(ABC):
 
     def answer(self, value: Scalar) -> Answer:
         """Return the value as the user gets it, which is in sympy if the walk has symbols."""
-        return answer(value, in_letters=self.spec.has_symbolic_positions or bool(self.spec.step.letters()))
+        return answer(value, in_symbols=self.spec.has_symbolic_positions or bool(self.spec.step.symbols()))
 
     @cached
     def chain(self) -> Chain:
@@ -196,8 +196,8 @@ class SymbolicBarriers(WalkKind):
 class _Landing(Computed):
     """The ending of a walk that cannot overshoot. Its start may be its barrier too, so a chance is a sum of cases."""
 
-    def share(self, relation: Relation, x: Face) -> UnreducedProbability:
-        return UnreducedProbability(formulas.in_cases(super().share(relation, x).chance), 1)
+    def probability(self, relation: Relation, x: Face) -> UnreducedProbability:
+        return UnreducedProbability(formulas.in_cases(super().probability(relation, x).chance), 1)
 
 
 class OneBarrier(WalkKind):

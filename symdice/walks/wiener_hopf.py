@@ -95,7 +95,7 @@ class Ladder:
         characteristic = self.denominator - self.numerator
         if self.climbs:
             return characteristic
-        if self.step.letters():
+        if self.step.symbols():
             if not self.is_skip_free:
                 raise NoClosedForm("the end of a walk that can both jump the wall and move away from it")
             return polynomial([1, -1])

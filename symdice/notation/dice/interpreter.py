@@ -189,7 +189,7 @@ class Roller:
         return constant(self.die(program))
 
     def is_whole(self, program: Program) -> bool:
-        return isinstance(program, (Comparison, Range)) or law_of(self.die(program)).is_whole
+        return isinstance(program, (Comparison, Range)) or law_of(self.die(program)).is_integer_valued
 
     def passes_none(self, dice: Program, step: Step) -> bool:
         assert isinstance(dice, Dice)
