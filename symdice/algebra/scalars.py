@@ -34,7 +34,6 @@ T = TypeVar("T")
 Integer: TypeAlias = int | fmpz
 Rational: TypeAlias = int | Fraction
 Number: TypeAlias = int | Fraction | Formula  # as the user gives and gets it
-Numeric: TypeAlias = int | float | Fraction | Decimal  # a number that the user gives, and that is made rational
 Answer: TypeAlias = Fraction | Formula
 Outcome: TypeAlias = Hashable
 

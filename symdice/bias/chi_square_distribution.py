@@ -8,9 +8,9 @@ from fractions import Fraction
 from symdice.algebra.balls import binary
 from symdice.algebra.decimals import Real, binary_digits, bits_for, require_digits
 from symdice.algebra.incomplete_gamma import inverse_upper_gamma, upper_gamma
-from symdice.algebra.scalars import Numeric
 from symdice.arguments import brief, integer_argument, proportion, rational
 from symdice.errors import SymdiceError
+from symdice.typing import Numeric
 
 
 def chi_square_tail(statistic: Numeric, freedom: int, digits: int = 15) -> Real:

@@ -19,7 +19,7 @@ from symdice.algebra.balls import Imprecise
 from symdice.algebra.field import ONE, Element, Scalar, bits_of, product, total
 from symdice.algebra.rational.cfinite import CFinite
 from symdice.algebra.recurrences.ore import N, ShiftOperator, at, in_index, integer_roots
-from symdice.algebra.recurrences.petkovsek import HypergeometricSolution, as_hypergeometric, families
+from symdice.algebra.recurrences.petkovsek import HypergeometricSolution, as_hypergeometric, by_shift_class
 from symdice.algebra.recurrences.precursive import Holonomic, no_remainder, reduced
 from symdice.algebra.scalars import fraction
 from symdice.algebra.tail_bounds import Diverges
@@ -77,7 +77,7 @@ def _families(term: HypergeometricSolution, anchor: int) -> Iterator[tuple[Scala
             [f for f in side if any(root >= anchor for root in integer_roots(f)) == is_late]
             for side in (term.above, term.below)
         )
-        for factor, ups, downs in families(above, below):
+        for factor, ups, downs in by_shift_class(above, below):
             shift = ups[0] if len(ups) > len(downs) else downs[-1]
             if not is_late and not isinstance(constant := factor - N, Element):
                 shift = 1 - math.ceil(fraction(constant))

@@ -15,7 +15,7 @@ from symdice.algebra.linear import systems
 from symdice.algebra.polynomials import powers_over_fields
 from symdice.algebra.polynomials.univariate import polynomial, together
 from symdice.algebra.rational.cfinite import CFinite
-from symdice.algebra.rational.power_series import PowerSeries
+from symdice.algebra.rational.power_series import PowerSeries, bostan_mori
 from symdice.boundary import answer, scalar
 from symdice.symbolic.expressions.substitute import Substitution
 
@@ -71,7 +71,11 @@ def test_division_and_gcd_of_polynomials(a, b, unit):
 def test_series_and_recurrences(top, bottom, index):
     series = PowerSeries(polynomial(top), polynomial([1, *bottom]))
     numeric = PowerSeries(polynomial(all_at_point(top)), polynomial([1, *all_at_point(bottom)]))
-    assert at_point(series._bostan_mori(index)) == at_point(series.polynomial(index + 1)[index]) == numeric[index]
+    assert (
+        at_point(bostan_mori(series.numerator, series.denominator, index))
+        == at_point(series.polynomial(index + 1)[index])
+        == numeric[index]
+    )
     assert CFinite.berlekamp_massey(series.first(8)[:8]).first(10) == series.first(10)[:10]
 
 

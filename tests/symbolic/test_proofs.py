@@ -106,7 +106,7 @@ def test_the_recurrence_of_a_chance_holds_of_the_dice(faces, slope):
         assert found.terms(1, 25) == [getattr(i @ die, question)(slope * i + 1) for i in range(1, 26)]
 
 
-@pytest.mark.parametrize("search", ["of_sum", "of_constant_term"])
+@pytest.mark.parametrize("search", ["zeilberger", "almkvist_zeilberger"])
 @pytest.mark.parametrize("lie", ["coefficients", "top"])
 def test_a_wrong_certificate_proves_nothing(search, lie, monkeypatch):
     honest = getattr(zeilberger, search)
@@ -118,7 +118,7 @@ def test_a_wrong_certificate_proves_nothing(search, lie, monkeypatch):
             return found._replace(coefficients=[found.coefficients[0] + 1, *found.coefficients[1:]])
         return None
 
-    formula = Sum(C(n, k) ** 3, (k, 0, n)) if search == "of_sum" else P((n @ Die([0, 1, 3])).eq(n))
+    formula = Sum(C(n, k) ** 3, (k, 0, n)) if search == "zeilberger" else P((n @ Die([0, 1, 3])).eq(n))
     assert annihilates(annihilator(formula, n), formula)
     monkeypatch.setattr(zeilberger, search, lying)
     try:

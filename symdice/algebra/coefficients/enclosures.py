@@ -19,7 +19,7 @@ from symdice.algebra.decimals import Real, binary_digits, bits_for, ratio_digits
 from symdice.algebra.field import Scalar
 from symdice.algebra.polynomials.product import Product, Run
 from symdice.algebra.polynomials.univariate import terms_of
-from symdice.algebra.rational.poles import far_term, own_strand
+from symdice.algebra.rational.poles import own_multisection
 from symdice.algebra.rational.power_series import PowerSeries
 from symdice.algebra.rational.rational_functions import RationalFunction
 from symdice.algebra.scalars import Integer
@@ -96,12 +96,12 @@ def by_halving(function: RationalFunction, k: int, side: Side, bits: int) -> Bal
 def _far(series: PowerSeries, k: int, constant: Scalar | int, bits: int) -> Ball:
     def attempt(series: PowerSeries, k: int, attempts: int) -> Ball:
         spare = (k.bit_length() + 1) * (2 + series.denominator.degree().bit_length())
-        return _narrowed(lambda _: far_term(series, k) + cast(fmpq, constant), bits, spare, range(attempts))
+        return _narrowed(lambda _: series.enclosure(k) + cast(fmpq, constant), bits, spare, range(attempts))
 
     try:
         return attempt(series, k, 3)
     except Imprecise:
-        return attempt(*own_strand(series.reduced(), k), 2 * _ATTEMPTS)
+        return attempt(*own_multisection(series.reduced(), k), 2 * _ATTEMPTS)
 
 
 def probability_digits(product: Product, k: int, cumulative: bool, digits: int, exact: Method[Integer]) -> Real:

@@ -1,21 +1,67 @@
-"""The first linear dependency among vectors of polynomials.
+"""The nullspace of a matrix, as the linear dependencies among its columns.
 
-The vectors are first taken at one point, modulo a prime. What is independent there is independent, and that is the
-usual case. Otherwise the point shows which coordinates determine the dependency. Those are eliminated without
-fractions, each equation being divided by its content, and the result is checked on all the others.
+`nullspace` gives them all, over any field. Over ℚ or modulo a prime they are read from FLINT's echelon form, and
+otherwise they come from Gaussian elimination.
+
+Creative telescoping needs only the first dependency, among long polynomials, and usually there is none. `dependency`
+therefore takes the vectors at one point, modulo a prime: what is independent there is independent. Otherwise the point
+shows which coordinates determine the dependency. Those are eliminated without fractions, each equation being divided by
+its content, and the result is checked on all the others.
 """
 
 import math
 import random
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import Any, cast
 
-from flint import nmod_mat
+from flint import fmpq, fmpq_mat, nmod_mat
 
-from symdice.algebra.field import Scalar, field_of
+from symdice.algebra.field import ONE, ZERO, Element, Scalar, bits_of, field_of
 from symdice.algebra.machine_word import primes
 from symdice.algebra.polynomials.integer_polynomials import IntegerPolynomial, IntegerRing
 from symdice.budget import Meter
-from symdice.costs import CALL
+from symdice.costs import CALL, FFT_BIT, multiplication
+
+
+def nullspace(columns: Sequence[Sequence[Scalar]], meter: Meter) -> Iterator[list[Scalar]]:
+    """Yield a basis: for each column m that depends on earlier ones, c₀, …, cₘ with Σ cᵢ·columnᵢ = 0 and cₘ = 1."""
+    entries = list(chain(*columns))
+    if not any(isinstance(entry, Element) for entry in entries):
+        meter.charge(len(entries) * (CALL + len(columns) * multiplication(max(map(bits_of, entries), default=0))))
+        yield from matrix_nullspace(fmpq_mat(len(columns), len(columns[0]), cast("list[fmpq]", entries)).transpose())
+        return
+    pivots: list[tuple[int, list[Scalar]]] = []
+    for m, column in enumerate(columns):
+        vector = [*column, *[ZERO] * m, ONE]  # the weights follow the entries
+        for i, pivot in pivots:
+            if factor := vector[i]:
+                meter.charge(update_seconds(factor, pivot))
+                vector[: len(pivot)] = [a - factor * b if b else a for a, b in zip(vector, pivot)]
+        if left := [i for i in range(len(column)) if vector[i]]:
+            i = min(left, key=lambda i: bits_of(vector[i]))
+            pivots.append((i, [entry / vector[i] for entry in vector]))
+        else:
+            yield vector[len(column) :]
+
+
+def update_seconds(factor: Scalar, row: Sequence[Scalar]) -> float:
+    """Return the cost of subtracting a multiple of a row of rational functions."""
+    return 10 * CALL * len(row) + 50 * FFT_BIT * (bits_of(factor) * len(row) + sum(map(bits_of, row)))
+
+
+def matrix_nullspace(matrix: fmpq_mat | nmod_mat) -> Iterator[list[Any]]:
+    """Yield the basis of `nullspace` for a FLINT matrix, with weights of the type of its entries."""
+    echelon, rank = matrix.rref()
+    zero = matrix[0, 0] * 0 if matrix.nrows() else ZERO
+    rows = {column: row for row, column in enumerate(_pivots(echelon, rank))}
+    for m in (m for m in range(matrix.ncols()) if m not in rows):
+        yield [*(-echelon[rows[j], m] if j in rows else zero for j in range(m)), zero + 1]
+
+
+def _pivots(echelon: fmpq_mat | nmod_mat, rank: int) -> list[int]:
+    """Return the columns of an echelon form that are independent of those before them."""
+    return [next(j for j in range(i, echelon.ncols()) if echelon[i, j]) for i in range(rank)]
 
 
 def first_dependency(vectors: Sequence[Sequence[Scalar]], meter: Meter) -> list[Scalar] | None:
@@ -23,7 +69,6 @@ def first_dependency(vectors: Sequence[Sequence[Scalar]], meter: Meter) -> list[
 
     The entries are polynomials, and every generator counts as a free parameter.
 
-    >>> from symdice.algebra.field import ONE
     >>> first_dependency([[ONE, 2 * ONE], [ONE / 2, ONE], [ONE, ONE]], Meter("this"))
     [-1, 2]
     """
@@ -45,21 +90,15 @@ def dependency(vectors: Sequence[Sequence[IntegerPolynomial]], ring: IntegerRing
         point = [points.getrandbits(30) for _ in range(max(len(ring.places), 1))]
         ring.meter.charge(CALL * sum(2 + len(entry) / 4 for equation in equations for entry in equation))
         images = [[entry(*point) % prime for entry in equation] for equation in equations]
-        independent = _pivots(nmod_mat(images, prime))
+        independent = _pivots(*nmod_mat(images, prime).rref())
         count = next(i for i in range(len(vectors) + 1) if i not in independent)
         if count == len(vectors):
             return None
-        chosen = _pivots(nmod_mat([image[:count] for image in images], prime).transpose()) if count else []
+        chosen = _pivots(*nmod_mat([image[:count] for image in images], prime).transpose().rref()) if count else []
         found = _solution([equations[i][: count + 1] for i in chosen], ring)
         if not any(_dot(equation, found, ring) for i, equation in enumerate(equations) if i not in chosen):
             return found
     raise AssertionError
-
-
-def _pivots(matrix: nmod_mat) -> list[int]:
-    """The columns that are independent of those before them."""
-    echelon, rank = matrix.rref()
-    return [next(j for j in range(i, matrix.ncols()) if echelon[i, j]) for i in range(rank)]
 
 
 def _dot(left: Sequence[IntegerPolynomial], right: Sequence[IntegerPolynomial], ring: IntegerRing) -> IntegerPolynomial:

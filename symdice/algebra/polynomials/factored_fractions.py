@@ -10,6 +10,7 @@ from typing import TypeAlias
 from symdice.algebra.elements import factoring_seconds, variable
 from symdice.algebra.field import Generator, Multivariate, Scalar, field_of
 from symdice.algebra.polynomials.integer_polynomials import IntegerRing, Laurent
+from symdice.algebra.polynomials.shift_classes import shifted
 from symdice.budget import Meter
 from symdice.costs import BIT, CALL, ENTRY_BYTES, STEP, capped
 
@@ -72,9 +73,7 @@ class FactoredFractions:
         if not by or not factor.polynomial.degrees()[place]:
             return factor
         self.meter.charge(CALL * (10 + 2 * len(factor.polynomial) * capped(int(factor.polynomial.degrees()[place]))))
-        arguments = list(self.field.ring.gens())
-        arguments[place] += by
-        return _factor(factor.polynomial.compose(*arguments))
+        return _factor(shifted(factor.polynomial, place, by))
 
     def shifted(self, product: FactoredFraction, place: int, by: int) -> FactoredFraction:
         return Counter({self.moved(u, place, by): e for u, e in product.items() if e})

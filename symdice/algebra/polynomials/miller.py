@@ -1,28 +1,55 @@
-"""The coefficients of a product of powers, one after another, from its logarithmic derivative.
+"""J. C. P. Miller's recurrence: the coefficients of a product of powers, one after another (Knuth, TAOCP 2, §4.7).
 
-For G = ∏ fⁿ we have x·G′ = G · Σ n·x·f′/f, a rational multiple of G, so k·g(k) is a short combination of earlier
-coefficients. A run is a quotient of two binomials 1 − xᵗ, and G / (1 − xᵗ) is a running sum with stride t: each run
-costs two additions a coefficient however long it is. (J. C. P. Miller's recurrence: Knuth, TAOCP 2, §4.7.)
+For G = ∏ fⁿ, the logarithmic derivative x·G′/G = Σ n·x·f′/f is a quotient B/A of polynomials. The coefficient of xᵏ in
+A·x·G′ = B·G gives
+
+    A₀·k·g(k) = Σ (Bₜ − Aₜ·(k − t))·g(k − t), over t ≥ 1.
+
+Over the integers, runs are kept out of A and B. A run is a quotient of two binomials 1 − xᵗ, and G/(1 − xᵗ) is a
+running sum with stride t, so each run costs two additions a coefficient however long it is.
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import count
 from typing import TypeVar
 
 from flint import fmpz
 
+from symdice.algebra.field import Scalar, Weight, bits_of, total
 from symdice.algebra.polynomials.product import Product, Run, SparseTerms, log_derivative, pairs_of
+from symdice.algebra.polynomials.univariate import of_terms
 from symdice.algebra.scalars import Integer, power
-from symdice.costs import CALL, STEP, capped
+from symdice.budget import Meter
+from symdice.costs import CALL, FFT_BIT, STEP, capped
 
 N = TypeVar("N", int, fmpz)
+
+
+def stream_over_field(
+    powers: Iterable[tuple[Mapping[int, Weight], Weight]], first: Scalar, meter: Meter
+) -> Iterator[Scalar]:
+    """Yield the coefficients of the multiple of ∏ fⁿ whose constant term is `first`.
+
+    Each f maps exponents to coefficients, and has a constant term. Each n may be any element of the field.
+    """
+    b, a = of_terms({}, sparse=True), of_terms({0: 1}, sparse=True)
+    for terms, n in powers:
+        factor = of_terms(terms, sparse=True)
+        b, a = b * factor + a * factor.derivative().left_shift(1) * n, a * factor
+    shifts, found = sorted(a.terms.keys() - {0} | b.terms.keys()), {0: first}
+    for k in count(1):
+        yield found[k - 1]
+        bits = bits_of(found[k - 1])
+        meter.charge(len(shifts) * (10 * CALL + bits * FFT_BIT * 2), len(found) * bits / 8)
+        found[k] = total((b[t] - a[t] * (k - t)) * found[k - t] for t in shifts if t <= k) / (a[0] * k)
+        found.pop(k - max(shifts, default=1) - 1, None)
 
 
 def run_power(m: int, n: int, length: int) -> list[int]:
     """The first coefficients of (1 + x + … + x^(m−1))ⁿ: `stream` for a single run, without its inner loops."""
     coefficients = [1]
-    strided = [0] * m + [1]  # m · (g(k−m) + g(k−2m) + …) stands at place k, over m
+    strided = [0] * m + [1]  # m · (g(k−m) + g(k−2m) + …) stands at index k, over m
     running = 1
     for k in range(1, length):
         earlier = strided[k]
@@ -35,7 +62,7 @@ def run_power(m: int, n: int, length: int) -> list[int]:
 
 
 def _strides(product: Product) -> dict[int, int]:
-    """t → c such that the runs contribute Σ c · (g(k−t) + g(k−2t) + …) to k·g(k)."""
+    """Return t → c such that the runs contribute Σ c · (g(k−t) + g(k−2t) + …) to k·g(k)."""
     strides: Counter[int] = Counter()
     for factor, n in product.powers.items():
         if isinstance(factor, Run):
@@ -45,11 +72,15 @@ def _strides(product: Product) -> dict[int, int]:
 
 
 def stream(product: Product, length: int, number: Callable[[Integer], N]) -> Iterator[N]:
-    """The first coefficients, as `int` or `fmpz`, holding only as many as the factors' degrees add up to."""
+    """Yield the first `length` coefficients as `int` or `fmpz`. Only as many are held as the degrees add up to."""
     others = [(factor, n) for factor, n in product.powers.items() if isinstance(factor, SparseTerms)]
-    top, bottom = (dict(pairs_of(polynomial)) for polynomial in log_derivative(others))
-    lead = int(bottom[0])
-    shifts = [(t, int(top.get(t, 0)), int(bottom.get(t, 0))) for t in top.keys() | bottom.keys() if 0 < t < length]
+    numerator, denominator = (dict(pairs_of(polynomial)) for polynomial in log_derivative(others))
+    lead = int(denominator[0])
+    shifts = [
+        (t, int(numerator.get(t, 0)), int(denominator.get(t, 0)))
+        for t in numerator.keys() | denominator.keys()
+        if 0 < t < length
+    ]
     window = max((t for t, _, _ in shifts), default=0) + 1
     coefficient = number(product.constant())
     for factor, n in others:
@@ -80,7 +111,7 @@ def stream(product: Product, length: int, number: Callable[[Integer], N]) -> Ite
 
 
 def stream_cost(product: Product, length: int, seconds_per_bit: float) -> tuple[float, float]:
-    """Estimated seconds, and bytes held meanwhile."""
+    """Return the seconds that `stream` takes, and the bytes that it holds meanwhile."""
     runs = [factor for factor in product.powers if isinstance(factor, Run)]
     others = Product((factor, 1) for factor in product.powers if isinstance(factor, SparseTerms))
     shifts = others.term_count() - 1

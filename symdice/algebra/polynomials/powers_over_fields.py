@@ -1,19 +1,20 @@
 """A product of powers of polynomials over any field: all its terms, or one coefficient.
 
-FLINT multiplies the powers out. Where that would be long, single coefficients come from the recurrence that the
-logarithmic derivative gives, as in `stream`, starting from the nearer end.
+FLINT multiplies the powers out. Where that would be long, single coefficients come from Miller's
+recurrence, starting from the nearer end.
 """
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import TypeAlias
 
 from flint import fmpz_poly
 
-from symdice.algebra.field import ZERO, Scalar, Weight, bits_of, product, total
+from symdice.algebra.field import Scalar, Weight, product, total
+from symdice.algebra.polynomials.miller import stream_over_field
 from symdice.algebra.polynomials.univariate import of_terms
 from symdice.budget import Meter
-from symdice.costs import CALL, FFT_BIT, capped
+from symdice.costs import capped
 
 Powers: TypeAlias = Sequence[tuple[Mapping[int, Weight], int]]  # each polynomial has a constant term
 
@@ -63,21 +64,6 @@ def coefficient(powers: Powers, k: int, cumulative: bool) -> Scalar:
         mirrored = [({max(terms) - e: c for e, c in terms.items()}, n) for terms, n in powers]
         beyond = coefficient(mirrored, degree - k - cumulative, cumulative)
         return product(total(terms.values()) ** n for terms, n in powers) - beyond if cumulative else beyond
-    return total(c for e, c in zip(range(k + 1), _stream(powers)) if cumulative or e == k)
-
-
-def _stream(powers: Powers) -> Iterator[Scalar]:
-    """With x·G′/G = B/A, the coefficient of xᵏ in A·x·G′ − B·G is 0."""
-    top, bottom = of_terms({}, sparse=True), of_terms({0: 1}, sparse=True)
-    for terms, n in powers:
-        factor = of_terms(terms, sparse=True)
-        top, bottom = top * factor + bottom * factor.derivative().left_shift(1) * n, bottom * factor
-    shifts = sorted(bottom.terms.keys() - {0} | top.terms.keys())
-    meter, found = Meter("this probability with symbols"), {0: product(terms[0] ** n for terms, n in powers) + ZERO}
-    for k in range(1, 2**62):
-        yield found[k - 1]
-        bits = bits_of(found[k - 1])
-        meter.charge(len(shifts) * (10 * CALL + bits * FFT_BIT * 2), len(found) * bits / 8)
-        earlier = total((top[t] - bottom[t] * (k - t)) * found[k - t] for t in shifts if t <= k)
-        found[k] = earlier / (bottom[0] * k)
-        found.pop(k - max(shifts, default=1) - 1, None)
+    first = product(terms[0] ** n for terms, n in powers)
+    coefficients = stream_over_field(powers, first, Meter("this probability with symbols"))
+    return total(c for e, c in zip(range(k + 1), coefficients) if cumulative or e == k)

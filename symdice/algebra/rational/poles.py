@@ -19,16 +19,12 @@ from flint import acb, arb, arb_poly, fmpq, fmpq_poly
 from symdice.algebra import balls
 from symdice.algebra.balls import Imprecise
 from symdice.algebra.polynomials.univariate import Polynomial, coefficient_bits, integers_of
-from symdice.algebra.rational.power_series import PowerSeries
+from symdice.algebra.rational.power_series import PowerSeries, in_balls
 from symdice.budget import require
-from symdice.costs import CALL, STEP, capped, multiplication
+from symdice.costs import CALL, STEP, capped
 
 _LONGEST_PERIOD = 10_000
 _SAME_ANGLE = 1e-13  # a wrong guess at the period costs time, and never makes a result wrong
-
-
-def in_balls(p: Polynomial) -> arb_poly:
-    return arb_poly([arb(cast(fmpq, c)) for c in p.coeffs()])
 
 
 def roots_of(p: Polynomial) -> list[tuple[acb, int]]:
@@ -65,26 +61,7 @@ def _poles(series: PowerSeries) -> list[acb]:
     return [z for z, _ in _nearest(roots_of(series.denominator))]
 
 
-def far_term(series: PowerSeries, k: int) -> arb:
-    """Coefficient k at the current precision, by halving the index as `PowerSeries` does."""
-    length = series.numerator.length() + series.denominator.length()
-    products = capped(length) * max(8, length / 4)  # coefficients of very different sizes are multiplied one by one
-    require("these digits", products * (k.bit_length() + 1) * (CALL + multiplication(balls.current_bits())))
-    top, bottom = in_balls(series.numerator), in_balls(series.denominator)
-    while k:
-        (a, b), (c, d) = _even_and_odd(top, k), _even_and_odd(bottom, k)
-        top = b * c - a * d if k % 2 else a * c - (b * d).left_shift(1)
-        bottom = c * c - (d * d).left_shift(1)
-        k //= 2
-    return top[0] / bottom[0]
-
-
-def _even_and_odd(p: arb_poly, last: int) -> tuple[arb_poly, arb_poly]:
-    coefficients = p.coeffs()[: last + 1]
-    return arb_poly(coefficients[::2]), arb_poly(coefficients[1::2])
-
-
-def own_strand(series: PowerSeries, k: int) -> tuple[PowerSeries, int]:
+def own_multisection(series: PowerSeries, k: int) -> tuple[PowerSeries, int]:
     """The same term in a series without the poles that cancel in it, as they do in every other term of 2ⁿ + (−2)ⁿ."""
     while (size := period(series)) > 1 and k >= size:
         series, k = series.section(size, k % size).reduced(), k // size

@@ -8,9 +8,11 @@ of a linearly recurrent sequence", 2021). Modulo a number, xᵏ is reduced by th
 
 import math
 from collections.abc import Iterable, Sequence
+from typing import Any, TypeVar, cast
 
-from flint import fmpz_mod_poly_ctx
+from flint import arb, arb_poly, fmpq, fmpz_mod_poly_ctx
 
+from symdice.algebra import balls
 from symdice.algebra.field import ZERO, Scalar, bits_of
 from symdice.algebra.polynomials.expand import balanced
 from symdice.algebra.polynomials.product import Pairs, dense
@@ -29,6 +31,8 @@ from symdice.algebra.rational.cfinite import CFinite, with_power_sums
 from symdice.budget import require
 from symdice.caching import cached
 from symdice.costs import CALL, FFT_BIT, STEP, capped, multiplication
+
+P = TypeVar("P", Polynomial, arb_poly)
 
 _KEPT_BITS = 3e7  # walking on by doubling stops here
 
@@ -79,18 +83,16 @@ class PowerSeries:
             return known[k] if k >= 0 else ZERO
         if k < 2 * len(known) + 200 and len(known) * max(map(bits_of, known[-20:]), default=0) < _KEPT_BITS:
             return self.first(max(k + 1, 2 * len(known)))[k]
-        return self.polynomial(k + 1)[k] if k < 3 * self.denominator.degree() else self._bostan_mori(k)
+        if k < 3 * self.denominator.degree():
+            return self.polynomial(k + 1)[k]
+        return cast(Scalar, bostan_mori(self.numerator, self.denominator, k))
 
-    def _bostan_mori(self, k: int) -> Scalar:
-        top, bottom, height = self.numerator, self.denominator, math.inf
-        while k and bottom.degree():
-            height = _require_halving(top, bottom, k, height)
-            (a, b), (c, d) = (_even_and_odd(side.truncate(min(k + 1, side.length()))) for side in (top, bottom))
-            top = b * c - a * d if k % 2 else a * c - (b * d).left_shift(1)
-            k //= 2
-            size = min(k + 1, bottom.length())
-            bottom = c.mul_low(c, size) - d.mul_low(d, size).left_shift(1)
-        return top[k] if k < top.length() else ZERO
+    def enclosure(self, k: int) -> arb:
+        """Return a ball that holds coefficient k of a series over ℚ, at the current precision."""
+        length = self.numerator.length() + self.denominator.length()
+        products = capped(length) * max(8, length / 4)  # coefficients of very different sizes are multiplied one by one
+        require("these digits", products * (k.bit_length() + 1) * (CALL + multiplication(balls.current_bits())))
+        return arb(bostan_mori(in_balls(self.numerator), in_balls(self.denominator), k))
 
     def modulo(self, k: int, modulus: int) -> int:
         """Coefficient k of a series of integers."""
@@ -141,7 +143,33 @@ class PowerSeries:
         return CFinite(self.first(length)[:length], [-c for c in self.denominator.coeffs()[1:]])
 
 
-def _even_and_odd(p: Polynomial) -> tuple[Polynomial, Polynomial]:
+def in_balls(p: Polynomial) -> arb_poly:
+    return arb_poly([arb(cast(fmpq, c)) for c in p.coeffs()])
+
+
+def bostan_mori(numerator: P, denominator: P, k: int) -> Any:
+    """Return coefficient k of a quotient of polynomials, which are exact or in balls. The constant below must be 1.
+
+    With the numerator a(x²) + x·b(x²) and the denominator c(x²) + x·d(x²), both are multiplied by c − x·d. The
+    denominator is then even, so only the part of the numerator with the parity of k matters, and k is halved.
+    """
+    height = math.inf
+    while k and denominator.degree():
+        numerator, denominator = (p.truncate(min(k + 1, p.length())) for p in (numerator, denominator))
+        if not isinstance(denominator, arb_poly):  # balls do not grow
+            height = _require_halving(numerator, denominator, k, height)
+        (a, b), (c, d) = _even_and_odd(numerator), _even_and_odd(denominator)
+        numerator = b * c - a * d if k % 2 else a * c - (b * d).left_shift(1)
+        if k := k // 2:
+            denominator = c * c - (d * d).left_shift(1)
+    return numerator[min(k, numerator.length())]
+
+
+def _even_and_odd(p: P) -> tuple[P, P]:
+    """Return a and b with p = a(x²) + x·b(x²)."""
+    if isinstance(p, arb_poly):
+        coefficients = p.coeffs()
+        return arb_poly(coefficients[::2]), arb_poly(coefficients[1::2])
     return rearranged(p, lambda coefficients: coefficients[::2]), rearranged(p, lambda coefficients: coefficients[1::2])
 
 

@@ -14,8 +14,9 @@ from typing import NamedTuple, cast
 from flint import fmpq, nmod, nmod_mat
 
 from symdice.algebra.field import ZERO, Element, Scalar, Weight, total
+from symdice.algebra.linear.nullspace import matrix_nullspace, nullspace
 from symdice.algebra.machine_word import primes
-from symdice.algebra.recurrences.ore import ShiftOperator, at, cleared, kernel, of_coefficients
+from symdice.algebra.recurrences.ore import ShiftOperator, at, cleared, of_coefficients
 from symdice.budget import Meter
 from symdice.costs import BIT, CALL, STEP, capped
 
@@ -52,9 +53,7 @@ def modular_relation(rows: Sequence[Sequence[int]], first: int, unknowns: int, p
         while len(line) < unknowns:
             line += (block := [value * factor for value in block])
         entries += line[:unknowns]
-    echelon, rank = nmod_mat(len(rows), unknowns, entries, prime).rref()
-    free = next((j for j in range(rank) if not int(echelon[j, j])), rank)
-    return [*(int(-echelon[i, free]) for i in range(free)), 1] if free < unknowns else []
+    return list(map(int, next(matrix_nullspace(nmod_mat(len(rows), unknowns, entries, prime)), [])))
 
 
 def _reconstructed(residues: Sequence[int], modulus: int) -> list[int] | None:
@@ -89,7 +88,7 @@ def _weights(rows: Sequence[Sequence[Scalar]], first: int, unknowns: int, meter:
         if any(isinstance(value, Element) for value in chain(*rows)):
             lines = list(enumerate(rows, first))
             columns = [[row[j % width] * n ** (j // width) for n, row in lines] for j in range(len(found))]
-            return next(kernel(columns, meter), [])
+            return next(nullspace(columns, meter), [])
         if len(found) > len(known):
             known, modulus = [0] * len(found), 1
         inverse = pow(modulus, -1, prime)

@@ -6,17 +6,17 @@ polynomials", 1933). Modulo an operator all shifts lie in a space of finite dime
 them gives the operator of a sum or a product (Stanley, Enumerative Combinatorics 2, §6.4).
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
-from flint import fmpq, fmpq_mat, fmpz_poly
+from flint import fmpq, fmpz_poly
 
-from symdice.algebra.field import ONE, RATIONALS, ZERO, Element, Scalar, Weight, bits_of, field_of, total
+from symdice.algebra.field import ONE, RATIONALS, ZERO, Element, Scalar, Weight, field_of, total
+from symdice.algebra.linear.nullspace import nullspace, update_seconds
 from symdice.algebra.polynomials.univariate import Polynomial, of_terms
 from symdice.budget import Meter
 from symdice.caching import cached
-from symdice.costs import CALL, FFT_BIT, multiplication
 
 N = RATIONALS.variable(0)
 
@@ -58,43 +58,6 @@ def integer_roots(value: Scalar) -> list[int]:
     for terms in parts.values():
         common = common.gcd(of_terms(terms))
     return sorted(int(root) for root, _ in common.numer().roots())  # type: ignore[attr-defined]
-
-
-def kernel(columns: Sequence[Sequence[Scalar]], meter: Meter) -> Iterator[list[Scalar]]:
-    """For each column that depends on the earlier ones, the weights with which they add up to 0. Its own is 1."""
-    if not any(isinstance(entry, Element) for entry in chain(*columns)):
-        yield from _rational_kernel(cast("Sequence[Sequence[fmpq]]", columns), meter)
-        return
-    pivots: list[tuple[int, list[Scalar]]] = []
-    for place, column in enumerate(columns):
-        vector = [*column, *[ZERO] * place, ONE]  # the weights follow the entries
-        for i, pivot in pivots:
-            if factor := vector[i]:
-                meter.charge(_update_seconds(factor, pivot))
-                vector[: len(pivot)] = [a - factor * b if b else a for a, b in zip(vector, pivot)]
-        if left := [i for i in range(len(column)) if vector[i]]:
-            i = min(left, key=lambda i: bits_of(vector[i]))
-            pivots.append((i, [entry / vector[i] for entry in vector]))
-        else:
-            yield vector[len(column) :]
-
-
-def _update_seconds(factor: Scalar, row: Sequence[Scalar]) -> float:
-    """To subtract a multiple of the row, in rational functions."""
-    return 10 * CALL * len(row) + 50 * FFT_BIT * (bits_of(factor) * len(row) + sum(map(bits_of, row)))
-
-
-def _rational_kernel(columns: Sequence[Sequence[fmpq]], meter: Meter) -> Iterator[list[Scalar]]:
-    entries = list(chain(*columns))
-    meter.charge(len(entries) * (CALL + len(columns) * multiplication(max(map(bits_of, entries), default=0))))
-    echelon, rank = fmpq_mat(len(columns), len(columns[0]), entries).transpose().rref()
-    pivots: list[int] = []
-    for place in range(len(columns)):
-        if len(pivots) < rank and echelon[len(pivots), place]:
-            pivots.append(place)
-        else:
-            weights = {pivot: -echelon[i, place] for i, pivot in enumerate(pivots)}
-            yield [*(weights.get(j, ZERO) for j in range(place)), ONE]
 
 
 def cleared(values: Sequence[Scalar]) -> list[Scalar]:
@@ -167,7 +130,7 @@ class ShiftOperator:
             shift = len(rest) - 1 - divisor.order
             *lower, lead = divisor.shifted(shift).coefficients
             quotient.append(factor := rest.pop() / lead)
-            meter.charge(_update_seconds(factor, lower))
+            meter.charge(update_seconds(factor, lower))
             rest[shift:] = [a - factor * c for a, c in zip(rest[shift:], lower)]
         return Division(quotient[::-1], rest)
 
@@ -184,10 +147,10 @@ class ShiftOperator:
         """One for a + b, where a and b have these. It holds beyond the singular points of both."""
         count = self.order + other.order + 1
         columns = [a + b for a, b in zip(self._shifts(count), other._shifts(count))]
-        return ShiftOperator.primitive(next(kernel(columns, meter)))
+        return ShiftOperator.primitive(next(nullspace(columns, meter)))
 
     def symmetric_product(self, other: "ShiftOperator", meter: Meter) -> "ShiftOperator":
         """The same for a·b."""
         count = self.order * other.order + 1
         columns = [[x * y for x in a for y in b] for a, b in zip(self._shifts(count), other._shifts(count))]
-        return ShiftOperator.primitive(next(kernel(columns, meter)))
+        return ShiftOperator.primitive(next(nullspace(columns, meter)))

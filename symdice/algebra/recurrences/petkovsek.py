@@ -11,8 +11,10 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from symdice.algebra.field import ONE, Element, Scalar, product, total
-from symdice.algebra.recurrences.ore import N, ShiftOperator, at, in_index, integer_roots, kernel, of_coefficients
+from symdice.algebra.field import ONE, Scalar, field_of, product, total
+from symdice.algebra.linear.nullspace import nullspace
+from symdice.algebra.polynomials.shift_classes import shift_classes
+from symdice.algebra.recurrences.ore import N, ShiftOperator, at, in_index, integer_roots, of_coefficients
 from symdice.algebra.recurrences.precursive import Holonomic
 from symdice.budget import Meter
 from symdice.costs import CALL, TERM, capped
@@ -40,25 +42,19 @@ def _degree(value: Scalar) -> int:
     return in_index(value).degree()
 
 
-def offset(factor: Scalar, other: Scalar) -> int | None:
-    """The integer h with factor(n) = other(n + h)."""
-    degree = _degree(factor)
-    shift = (in_index(factor)[degree - 1] - in_index(other)[degree - 1]) / degree
-    if isinstance(shift, Element) or shift.q != 1 or at(other, N + shift) != factor:
-        return None
-    return int(shift)
+def by_shift_class(above: list[Scalar], below: list[Scalar]) -> list[tuple[Scalar, list[int], list[int]]]:
+    """Group the monic factors of a numerator and a denominator by their shift classes.
 
-
-def families(above: list[Scalar], below: list[Scalar]) -> list[tuple[Scalar, list[int], list[int]]]:
-    """The factors as shifts of a few: each of those, with its ascending shifts above the line and below it."""
-    found: list[tuple[Scalar, list[int], list[int]]] = []
-    for is_below, factor in [*((False, f) for f in above), *((True, f) for f in below)]:
-        shifts = ((family, h) for family in found if (h := offset(factor, family[0])) is not None)
-        if not (match := next(shifts, None)):
-            found.append((factor, [], []))
-        family, shift = match or (found[-1], 0)
-        (family[2] if is_below else family[1]).append(shift)
-    return [(factor, sorted(ups), sorted(downs)) for factor, ups, downs in found]
+    Each class is given as (u, ups, downs): u(n + h) is in `above` for each h of `ups`, and in `below` for each h of
+    `downs`. Both lists ascend.
+    """
+    field, signed = field_of(above + below), [*((f, 1) for f in above), *((f, -1) for f in below)]
+    found = []
+    for members in shift_classes(signed, lambda pair: field.sides(pair[0])[0], 0):
+        least, (factor, _) = members[0]
+        ups, downs = ([h - least for h, (_, sign) in members if sign == side] for side in (1, -1))
+        found.append((factor, ups, downs))
+    return found
 
 
 def _choices(factor: Scalar, ups: list[int], downs: list[int]) -> Iterator[tuple[list[Scalar], list[Scalar]]]:
@@ -93,7 +89,7 @@ def polynomial_solutions(operator: ShiftOperator, meter: Meter) -> list[Scalar]:
     meter.charge(capped(degree) ** 2 * len(coefficients) * 3 * CALL, capped(degree) ** 3)
     images = [in_index(total(c * (N + i) ** power for i, c in coefficients)) for power in range(degree + 1)]
     columns = [[image[k] for k in range(max(degree + rise, 0) + 1)] for image in images]
-    return [of_coefficients(weights) for weights in kernel(columns, meter)]
+    return [of_coefficients(weights) for weights in nullspace(columns, meter)]
 
 
 def hypergeometric_solutions(operator: ShiftOperator, meter: Meter) -> Iterator[HypergeometricSolution]:
@@ -103,7 +99,7 @@ def hypergeometric_solutions(operator: ShiftOperator, meter: Meter) -> Iterator[
     if order == 1:
         yield HypergeometricSolution(growths[0][1], factors(first), factors(last))
         return
-    choices = [list(_choices(*family)) for family in families(factors(first), factors(last))]
+    choices = [list(_choices(*each)) for each in by_shift_class(factors(first), factors(last))]
     meter.charge(capped(math.prod(map(len, choices))) * 50 * CALL)
     for choice in itertools.product(*choices):
         above, below = [f for ups, _ in choice for f in ups], [f for _, downs in choice for f in downs]
@@ -136,7 +132,7 @@ def as_hypergeometric(sequence: Holonomic, anchor: int, meter: Meter) -> list[Hy
         values = [product(at(term.ratio(), anchor + j) for j in range(i)) for i in range(order)]
         terms.append(term)
         columns.append([value * at(term.rational, anchor + i) for i, value in enumerate(values)])
-        for weights in kernel([*columns, wanted], meter):
+        for weights in nullspace([*columns, wanted], meter):
             if len(weights) > len(terms):
                 return [t._replace(rational=-w * t.rational) for t, w in zip(terms, weights) if w]
     return None

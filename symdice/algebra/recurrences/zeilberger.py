@@ -23,6 +23,7 @@ from symdice.algebra.polynomials.factored_fractions import (
     times,
 )
 from symdice.algebra.polynomials.integer_polynomials import IntegerPolynomial, IntegerRing, Laurent
+from symdice.algebra.polynomials.shift_classes import shift_classes
 from symdice.algebra.recurrences.gosper import DifferentialOperator, GosperOperator, ReducingOperator
 from symdice.budget import Meter
 from symdice.costs import CALL, ENTRY_BYTES, capped
@@ -90,9 +91,9 @@ def _gosper_form(ring: FactoredFractions, step: FactoredFraction, denominator: F
     """H(k + 1)/H(k) = a(k)/b(k), where no factor of a is a forward shift of a factor of b."""
     ratio = over(times(step, denominator), ring.shifted(denominator, ring.main, 1))
     multiple = denominator.copy()
-    for family in _shift_classes(ring, ratio):
+    for members in shift_classes(ring.varying(ratio), lambda u: u.polynomial, ring.main):
         below: list[tuple[int, IrreducibleFactor]] = []
-        for offset, u in family:
+        for offset, u in members:
             below += [(offset, u)] * -ratio[u]
             while below and ratio[u] > 0:
                 start, v = below.pop()
@@ -103,17 +104,6 @@ def _gosper_form(ring: FactoredFractions, step: FactoredFraction, denominator: F
     outside = ring.shifted(-ratio, ring.main, -1)
     operator = GosperOperator(ring.wholes, ring.split(+ratio), ring.split(outside))
     return _Form(operator, multiple, outside, all(_is_in_one_line(ring, u.polynomial) for u in outside))
-
-
-def _shift_classes(ring: FactoredFractions, product: FactoredFraction) -> list[list[tuple[int, IrreducibleFactor]]]:
-    """The factors that are shifts u(k + offset) of one polynomial, in the order of their offsets."""
-    families: dict[IrreducibleFactor, list[tuple[int, IrreducibleFactor]]] = {}
-    for u in ring.varying(product):
-        # A shift by h adds h times the derivative's first coefficient to u's coefficient of the same monomial.
-        slope = u.polynomial.derivative(ring.main)
-        offset = int((u.polynomial[slope.monomial(0)] / slope.leading_coefficient()).floor())
-        families.setdefault(ring.moved(u, ring.main, -offset), []).append((offset, u))
-    return [sorted(family, key=lambda member: member[0]) for family in families.values()]
 
 
 def _is_in_one_line(ring: FactoredFractions, polynomial: Multivariate) -> bool:

@@ -8,10 +8,12 @@ of f(1/x), less the residues of f/x at its other poles.
 import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 from typing import NamedTuple
 
 from symdice.algebra import elements
 from symdice.algebra.field import ONE, Generator, Scalar, product, total
+from symdice.algebra.polynomials.miller import stream_over_field
 from symdice.algebra.polynomials.univariate import polynomial
 from symdice.symbolic.prover.normal_form import Atoms, ConstantTerm, NormalForm, added
 from symdice.symbolic.prover.proof_tree import Rewrite
@@ -134,15 +136,10 @@ def _last_coefficient(series: Sequence[tuple[Sequence[Scalar], IndexPolynomial]]
     """That of a product of powers of series whose first terms are not 0 (by J. C. P. Miller's recurrence)."""
     if place > _LONGEST_SERIES:
         raise Unprovable
-    result = polynomial([ONE])
-    for a, exponent in series:
-        cell.charge(place * len(a) * 10)
-        n, u = coefficient_field.of_form(exponent), [ONE]
-        for k in range(1, place + 1):
-            parts = ((n * j - (k - j)) * a[j] * u[k - j] for j in range(1, min(k + 1, len(a))) if a[j])
-            u.append(total(parts) / (k * a[0]))
-        result = polynomial((result * polynomial(u)).coeffs()[: place + 1])
-    return result[place] * product(coefficient_field.raised(a[0], exponent) for a, exponent in series)
+    cell.charge(place * sum(len(a) for a, _ in series) * 10)
+    powers = [(dict(enumerate(a[: place + 1])), coefficient_field.of_form(exponent)) for a, exponent in series]
+    last = next(islice(stream_over_field(powers, ONE, cell.work.meter), place, None))
+    return last * product(coefficient_field.raised(a[0], exponent) for a, exponent in series)
 
 
 def _coefficients(base: Scalar) -> list[Scalar]:
