@@ -3,11 +3,12 @@
 import warnings
 
 from symdice.anydice.compiler import Compiler, Output
-from symdice.anydice.program_grammar import Node, place, tree
+from symdice.anydice.program_grammar import place, tree
 from symdice.arguments import brief
 from symdice.budget import backstop
 from symdice.die import Die
 from symdice.errors import SymdiceError, TooLarge
+from symdice.parsing import Node, stack_guard
 
 __all__ = ["DepthWarning", "expression", "run"]
 
@@ -21,16 +22,15 @@ def _outputs(text: str, *, is_program: bool) -> list[Output]:
         raise TypeError(f"a program is text, not {brief(text)}; for a file, pass Path(name).read_text()")
     compiler = Compiler()
     machine = compiler.machine
-    try:
-        with backstop():
-            root = tree(text, is_program=is_program)
-            code = compiler.compiled(root if is_program else Node("output", 0, [root, None]))
-            code([None] * len(machine.slots))
-    except RecursionError:
-        raise TooLarge("this program is nested too deeply; put its inner parts in variables") from None
-    except SymdiceError as error:
-        kind = TooLarge if isinstance(error, TooLarge) else SymdiceError
-        raise kind(f"{place(text, machine.failed_at)}: " * (machine.failed_at >= 0) + str(error)) from None
+    with stack_guard("this program is nested too deeply; put its inner parts in variables"):
+        try:
+            with backstop():
+                root = tree(text, is_program=is_program)
+                code = compiler.compiled(root if is_program else Node("output", 0, [root, None]))
+                code([None] * len(machine.slots))
+        except SymdiceError as error:
+            kind = TooLarge if isinstance(error, TooLarge) else SymdiceError
+            raise kind(f"{place(text, machine.failed_at)}: " * (machine.failed_at >= 0) + str(error)) from None
     if machine.truncated:
         message = (
             'the maximum function depth was exceeded, so results are truncated; set "maximum function depth" to more'

@@ -1,7 +1,7 @@
 """A tree as closures, made once. Each takes the list of variables. Whole numbers take the short way through each."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import repeat
 from operator import eq, itemgetter
@@ -9,7 +9,6 @@ from typing import Any
 
 from symdice.anydice import value_types
 from symdice.anydice.calls import Code, Function, Machine, Variables
-from symdice.anydice.program_grammar import Node
 from symdice.anydice.scopes import Scope, name_of
 from symdice.anydice.value_types import ARITHMETIC, COMPARISONS, EMPTY, PREFIXES, Asked, Dice, Value, as_number
 from symdice.arguments import brief
@@ -17,6 +16,7 @@ from symdice.budget import require
 from symdice.costs import STEP, capped
 from symdice.die import Die
 from symdice.errors import SymdiceError
+from symdice.parsing import Node
 
 Output = tuple[str, Die | None]
 _SETTINGS = {"explode depth": "explode_depth", "maximum function depth": "function_depth"}
@@ -26,14 +26,9 @@ _CALL_FRAMES = 6
 _ORDERS = {"highest first": True, "lowest first": False}
 
 
-def _kinds(node: Node) -> Iterator[str]:
-    """Of the node and all within it."""
-    return (each.kind for level in node.levels() for each in level)
-
-
 def _size(node: Node) -> int:
     """The steps of one run, roughly. Loops and calls are charged as they start."""
-    return sum(1 for _ in _kinds(node))
+    return len(node.walk())
 
 
 def as_output(value: Value) -> Die | None:
@@ -202,7 +197,7 @@ class Compiler:
     def _sequence(self, at: int, *parts: Node) -> Code:
         elements, known = [self.code(part) for part in parts], list[value_types.Numbers]()
 
-        is_fixed = {"variable", "call", "binary"}.isdisjoint(kind for part in parts for kind in _kinds(part))
+        is_fixed = {"variable", "call", "binary"}.isdisjoint(node.kind for part in parts for node in part.walk())
 
         def sequence(variables: Variables) -> value_types.Numbers:
             found: list[int] = []
@@ -267,7 +262,7 @@ class Compiler:
         slot, sequence, body, size = self.machine.slot(name), self.code(over), self.code(block), _size(block)
         fail = self._failure(over.at, "loop takes a sequence, such as {1..6}; a die in braces gives its totals")
         charge, watched, paced = self.machine.charge, self.machine.watched, self.machine.paced
-        kinds = set(_kinds(block))
+        kinds = {node.kind for node in block.walk()}
         may_leave, is_open = "result" in kinds, bool(kinds & {"loop", "call"})  # an open one has an unknown cost
 
         def loop(variables: Variables) -> Any:

@@ -7,16 +7,22 @@ import re
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from functools import cache
-from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 from symdice.budget import require
 from symdice.costs import CALL
 from symdice.errors import SymdiceError, TooLarge
-from symdice.grammars import pp
+from symdice.parsing import Node, action, brackets, by_precedence, construct, leaf, pp
 
-_LEVELS = ["& |", "= != < <= > >=", "+ -", "* /", "^", "@", "d"]  # loosest first; all group from the left
-_PRECEDENCE = {sign: level for level, signs in enumerate(_LEVELS) for sign in signs.split()}
+_LEVELS = {  # loosest first; all group from the left
+    "logic": ["&", "|"],
+    "comparison": ["=", "!=", "<", "<=", ">", ">="],
+    "sum": ["+", "-"],
+    "product": ["*", "/"],
+    "power": ["^"],
+    "position": ["@"],
+    "dice": ["d"],
+}
 _LONGEST, _DEEPEST, _LONGEST_ROW = 1_000_000, 200, 2000
 _HIGHEST = 2 * _DEEPEST + 20  # levels of the tree; a bracket is often two
 _LINK = 8  # operators in one link of a chain
@@ -24,22 +30,6 @@ _AT_ONCE = 10  # brackets that one descent may enter
 _TOKEN_SECONDS = 40 * CALL
 _TOO_DEEP = f"brackets and signs may be nested {_DEEPEST} deep, and less if each holds several operators"
 _TEXT_OR_COMMENT = r'"[^"]*"|\\[^\\]*\\|[^\S\n]|\ufeff'
-
-
-class Node(NamedTuple):
-    """`kind` names the construct, and `at` is where it stands in the text."""
-
-    kind: str
-    at: int
-    parts: Sequence[Any]
-
-    def levels(self) -> list[list["Node"]]:
-        """The node, its parts, their parts, and so on."""
-        levels = [[self]]
-        while inner := [part for node in levels[-1] for part in node.parts if isinstance(part, Node)]:
-            levels.append(inner)
-        return levels
-
 
 # What each bracketed construct gave at a place of the present text: its end and its tokens, or its error.
 _read_ahead = ContextVar[dict[tuple[int, int], Any]]("read ahead")
@@ -66,15 +56,6 @@ def place(text: str, at: int) -> str:
     return f"line {pp.lineno(at, text)}, column {pp.col(at, text)}"
 
 
-def _then(element: pp.ParserElement, build: Callable[[int, Any], object]) -> pp.ParserElement:
-    """The action takes all three arguments. pyparsing finds a shorter signature by trial, which threads can spoil."""
-    return element.set_parse_action(lambda text, at, tokens: [build(at, tokens)])
-
-
-def _node(kind: str, element: pp.ParserElement) -> pp.ParserElement:
-    return _then(element, lambda at, tokens: Node(kind, at, list(tokens)))
-
-
 def _word(word: str) -> pp.ParserElement:
     return pp.Regex(word + "(?![a-z])").set_name(repr(word)).suppress()
 
@@ -88,60 +69,50 @@ def _prefixed(at: int, tokens: Any) -> Node:
     if len(signs) > _DEEPEST:
         raise TooLarge(_TOO_DEEP)
     for sign in reversed(signs):
-        operand = Node("prefix", sign.at, [*sign.parts, operand])
+        operand = Node("prefix", sign.at, [sign.text, operand])
     return operand  # type: ignore[no-any-return]
 
 
-def _chained(row: Sequence[tuple[Node, Node]]) -> Node:
-    """Operators from the left: each sign with its right side, after the first operand, whose sign is not read.
+def _chained(level: str, row: Sequence[Node]) -> Node:
+    """The tree of a row of operands and signs of one level, grouped from the left.
 
     In each link of a long chain, the node "carried" stands for the value of the links before it.
     """
-    links = [row[0][1]]
-    for done, (sign, right) in enumerate(row[1:]):
+    links = [row[0]]
+    for done, (sign, right) in enumerate(zip(row[1::2], row[2::2])):
         if done and done % _LINK == 0:
-            links.append(Node("carried", sign.at, []))
-        links[-1] = Node("binary", sign.at, [sign.parts[0], links[-1], right])
+            links.append(Node("carried", sign.at))
+        links[-1] = Node("binary", sign.at, [sign.text, links[-1], right])
     return Node("chain", links[-1].at, links) if links[1:] else links[0]
 
 
-def _grouped(at: int, row: Any) -> Node:
+def _grouped(at: int, row: Any) -> object:
     if len(row) > 2 * _LONGEST_ROW:
         raise TooLarge(f"an expression may have {_LONGEST_ROW} operators; use a loop")
-    return _by_level(row[:]) if len(row) > 1 else row[0]
-
-
-def _by_level(row: Sequence[Node]) -> Node:
-    """The row has operands at its even places, and signs between them."""
-    if len(row) == 1:
-        return row[0]
-    levels = {place: _PRECEDENCE[row[place].parts[0]] for place in range(1, len(row), 2)}
-    loosest = min(levels.values())
-    cuts = [-1, *(place for place, level in levels.items() if level == loosest), len(row)]
-    return _chained([(row[start], _by_level(row[start + 1 : end])) for start, end in pairwise(cuts)])
+    return by_precedence(row[:], _LEVELS, _chained)
 
 
 @cache
 def _expression() -> tuple[pp.ParserElement, _Bracketed]:
     """An expression, and its operands in brackets."""
     expression, bracketed, skip = pp.Forward(), _Bracketed(), pp.Suppress
-    element = _node(
+    element = construct(
         "element",
         expression
         + pp.Opt(pp.Regex(r"\.\s*\.").suppress() - expression, default=None)
         + pp.Opt(skip(":") - expression, default=None),
     )
     bracketed << (
-        _node("sequence", skip("{") - pp.Opt(pp.DelimitedList(element, allow_trailing_delim=True)) - skip("}"))
-        | _node("call", skip("[") - pp.ZeroOrMore(pp.Regex("(?!d(?![a-z]))[a-z]+") | expression) - skip("]"))
+        construct("sequence", skip("{") - pp.Opt(pp.DelimitedList(element, allow_trailing_delim=True)) - skip("}"))
+        | construct("call", skip("[") - pp.ZeroOrMore(pp.Regex("(?!d(?![a-z]))[a-z]+") | expression) - skip("]"))
         | skip("(") - expression - skip(")")
     )
     wanted = "a number, a variable, a die or a bracket"
-    plain = (_then(pp.Regex("[0-9]{1,4000}(?![0-9])|[A-Z_]+"), _simple) | bracketed).set_name(wanted)
-    prefixes = pp.OneOrMore(_node("sign", pp.Regex("[-+#]|!(?!=)|d(?![a-z])")))
-    operand = (plain | _then(prefixes - plain, _prefixed)).set_name(wanted)
-    sign = _node("sign", pp.Regex("[<>!]=|[-+*/^@=<>&|]|d(?![a-z])"))
-    expression <<= _then(operand + pp.ZeroOrMore(sign - operand), _grouped)
+    plain = (action(pp.Regex("[0-9]{1,4000}(?![0-9])|[A-Z_]+"), _simple) | bracketed).set_name(wanted)
+    prefixes = pp.OneOrMore(leaf("sign", "[-+#]|!(?!=)|d(?![a-z])"))
+    operand = (plain | action(prefixes - plain, _prefixed)).set_name(wanted)
+    sign = leaf("sign", "[<>!]=|[-+*/^@=<>&|]|d(?![a-z])")
+    expression <<= action(operand + pp.ZeroOrMore(sign - operand), _grouped)
     return expression.set_name("an expression").parse_with_tabs().streamline(), bracketed
 
 
@@ -151,9 +122,9 @@ def _statements(own: Callable[[pp.ParserElement], pp.ParserElement]) -> tuple[pp
     variable = pp.Regex("[A-Z_]+").set_name("a variable in capitals")
     branch = _word("if") - expression - braced
     block = own(
-        _node("assign", variable + pp.Suppress(":") - expression)
-        | _node("if", branch + pp.ZeroOrMore(_word("else") + branch) + pp.Opt(_word("else") - braced))
-        | _node("loop", _word("loop") - variable - _word("over") - expression - braced)
+        construct("assign", variable + pp.Suppress(":") - expression)
+        | construct("if", branch + pp.ZeroOrMore(_word("else") + branch) + pp.Opt(_word("else") - braced))
+        | construct("loop", _word("loop") - variable - _word("over") - expression - braced)
     )
     braced << (pp.Suppress("{") - block - pp.Suppress("}"))
     return block, braced
@@ -163,17 +134,17 @@ def _statements(own: Callable[[pp.ParserElement], pp.ParserElement]) -> tuple[pp
 def _program() -> tuple[pp.ParserElement, *tuple[_Bracketed, ...]]:
     """A program, and its constructs in brackets."""
     expression, bracketed = _expression()
-    text = _then(pp.Regex('"[^"]*"').set_name("a quoted text"), lambda at, t: t[0][1:-1])
-    result = _node("result", _word("result") - pp.Suppress(":") - expression)
-    _, body = _statements(lambda common: _node("block", pp.ZeroOrMore(common) + pp.Opt(result)))
+    text = action(pp.Regex('"[^"]*"').set_name("a quoted text"), lambda at, t: t[0][1:-1])
+    result = construct("result", _word("result") - pp.Suppress(":") - expression)
+    _, body = _statements(lambda common: construct("block", pp.ZeroOrMore(common) + pp.Opt(result)))
     kind = pp.Opt(pp.Suppress(":") - pp.Regex("[nsd?]").set_name("the type n, s or d"), default="?")
-    name = pp.ZeroOrMore(pp.Regex("[a-z]+") | _node("parameter", pp.Regex("[A-Z_]+") + kind))
+    name = pp.ZeroOrMore(pp.Regex("[a-z]+") | construct("parameter", pp.Regex("[A-Z_]+") + kind))
     outermost = (
-        _node("output", _word("output") - expression - pp.Opt(_word("named") - text, default=None))
-        | _node("function", _word("function") - pp.Suppress(":") - name - body)
-        | _node("set", _word("set") - text - _word("to") - (text | expression))
+        construct("output", _word("output") - expression - pp.Opt(_word("named") - text, default=None))
+        | construct("function", _word("function") - pp.Suppress(":") - name - body)
+        | construct("set", _word("set") - text - _word("to") - (text | expression))
     )
-    program, braced = _statements(lambda common: _node("block", pp.ZeroOrMore(outermost | common)))
+    program, braced = _statements(lambda common: construct("block", pp.ZeroOrMore(outermost | common)))
     return program.parse_with_tabs().streamline(), bracketed, body, braced
 
 
@@ -204,15 +175,15 @@ def _complaint(clean: str, error: pp.ParseBaseException) -> str:
 
 
 def _deep_brackets(code: str) -> list[int]:
-    """The places of the opening brackets at every so many levels, each before those that surround it."""
-    places, depth = [], 0
-    for bracket in re.finditer(r"[][(){}]", code):
-        depth = depth + 1 if bracket[0] in "[({" else max(depth - 1, 0)
-        if depth > _DEEPEST:
+    """The indices of the opening brackets at every so many levels, each before those that surround it."""
+    indices, strays = [], 0
+    for at, depth in brackets(code):
+        strays = max(strays, -depth)  # a bracket that closes nothing lowers no later depth
+        if depth + strays > _DEEPEST:
             raise TooLarge(_TOO_DEEP)
-        if bracket[0] in "[({" and depth % _AT_ONCE == 0:
-            places.append(bracket.start())
-    return places[::-1]
+        if code[at] in "[({" and (depth + strays) % _AT_ONCE == 0:
+            indices.append(at)
+    return indices[::-1]
 
 
 def tree(text: str, *, is_program: bool) -> Node:
@@ -225,8 +196,8 @@ def tree(text: str, *, is_program: bool) -> Node:
     outer = _read_ahead.set({})
     try:
         for at in _deep_brackets(code):
-            for construct in bracketed:
-                construct.read_ahead(clean, at)
+            for each in bracketed:
+                each.read_ahead(clean, at)
         root: Node = grammar.parse_string(clean, parse_all=True)[0]
     except pp.ParseBaseException as error:
         raise SymdiceError(f"{place(text, error.loc)}: {_complaint(clean, error)}") from None

@@ -7,7 +7,7 @@ depth that is left, and the variables that it or its callees may read before ass
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 
-from symdice.anydice.program_grammar import Node
+from symdice.parsing import Node
 
 _ASKED_BY_LIBRARY = {"count _ in _": 1, "_ contains _": 0}  # the argument that may be a whole roll
 

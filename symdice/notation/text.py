@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from symdice.arguments import brief
 from symdice.errors import SymdiceError, TooLarge
+from symdice.parsing import brackets, pointing
 
 MOST_CHARACTERS = 10_000
 MOST_BRACKETS = 20
@@ -26,7 +27,19 @@ _UNKNOWN = {
 
 
 class NotationError(SymdiceError):
-    """An error that already points at its place."""
+    """An error in dice notation or in a formula, whose message has a caret under the fault."""
+
+
+class NotationTooLarge(NotationError, TooLarge):
+    """A `NotationError` for a text that is beyond the limits."""
+
+
+def require_text(typed: object, subject: str, example: str, longest: int) -> None:
+    """Raise unless `typed` is a string of at most `longest` characters. The messages call it `subject`."""
+    if not isinstance(typed, str):
+        raise TypeError(f"{subject} is a string, such as {example!r}, not {brief(typed)}")
+    if len(typed) > longest:
+        raise TooLarge(f"{subject} may be {longest:,} characters long, and this has {len(typed):,}")
 
 
 def _blank(match: re.Match[str]) -> str:
@@ -35,10 +48,7 @@ def _blank(match: re.Match[str]) -> str:
 
 class NotationText:
     def __init__(self, typed: str) -> None:
-        if not isinstance(typed, str):
-            raise TypeError(f"dice notation is a string, such as '3d6', not {brief(typed)}")
-        if len(typed) > MOST_CHARACTERS:
-            raise TooLarge(f"dice notation may be {MOST_CHARACTERS:,} characters long, and this has {len(typed):,}")
+        require_text(typed, "dice notation", "3d6", MOST_CHARACTERS)
         self.typed = typed.replace("≥", ">=").replace("≤", "<=").replace("≠", " != ")
         clean = "".join(
             " " if c.isspace() or c in "\ufeff\u200b" else c.lower() if c.isascii() else c for c in self.typed
@@ -51,11 +61,9 @@ class NotationText:
         self.clean = re.sub(r"(#|\\).*", self._remark, re.sub(_LABEL, self._label, clean))
         self.advantage = re.search(_ADVANTAGE, self.clean)
         self.clean = re.sub(_ADVANTAGE, _blank, self.clean, count=1)
-        depth = 0
-        for bracket in re.finditer(r"[(\[{}\])]", self.clean):
-            depth += 1 if bracket[0] in "([{" else -1
+        for at, depth in brackets(self.clean):
             if depth > MOST_BRACKETS:
-                raise TooLarge(self.pointing(bracket.start(), f"brackets may be nested {MOST_BRACKETS} deep"))
+                raise TooLarge(pointing(self.typed, at, f"brackets may be nested {MOST_BRACKETS} deep"))
 
     def _refuse_unknowns(self, clean: str) -> None:
         for pattern, what in _UNKNOWN.items():
@@ -90,15 +98,10 @@ class NotationText:
             self.doubtful_remark = re.compile(_TARGET).match(remark.string, remark.start())
         return _blank(remark)
 
-    def pointing(self, at: int, message: str) -> str:
-        start = max(0, at - 50)
-        excerpt = "".join(c if c.isprintable() else " " for c in self.typed[start : at + 25])
-        return f"{message}\n  {excerpt}\n  {' ' * (at - start)}^"
-
     def ambiguity(self, at: int, readings: Iterable[tuple[str, str]]) -> NotationError:
         """Each reading is its meaning, and how to ask for it."""
         lines = (f"\n  - for {meaning}, {way}" for meaning, way in readings)
-        return NotationError(self.pointing(at, "this can be read in more than one way") + "".join(lines))
+        return NotationError(pointing(self.typed, at, "this can be read in more than one way") + "".join(lines))
 
     def error(self, at: int, message: str) -> NotationError:
-        return NotationError(self.pointing(at, message))
+        return NotationError(pointing(self.typed, at, message))

@@ -11,9 +11,10 @@ from itertools import pairwise
 
 from symdice.notation.dice.dialects import DICE_ROLLER, FOUNDRY, ROLL20
 from symdice.notation.dice.programs import REROLLS, Dice, Number, Sided, Step
-from symdice.notation.dice.roll_grammar import Modifier, Node, Tree
+from symdice.notation.dice.roll_grammar import Modifier, Tree
 from symdice.notation.dice.unparse import Speller
 from symdice.notation.text import NotationText
+from symdice.parsing import Node
 
 _LETTERS = re.compile("[a-z]+")
 _NAMES = [{*tool.table, "k"} for tool in (ROLL20, FOUNDRY, DICE_ROLLER)]  # of the tools whose modifiers may be bare

@@ -10,7 +10,7 @@ from symdice.arguments import brief
 from symdice.budget import backstop, check_deadline
 from symdice.die import Die, P
 from symdice.engine import law_of
-from symdice.errors import SymdiceError, TooLarge
+from symdice.errors import SymdiceError
 from symdice.notation.dice.ambiguities import first_word, refuse_words, require_one_reading
 from symdice.notation.dice.describe import words
 from symdice.notation.dice.dialects import DIALECTS, DICE_MAIDEN, TOOLS, Tool
@@ -20,6 +20,7 @@ from symdice.notation.dice.roll_grammar import Tree, tree
 from symdice.notation.dice.translate_tree import Translation
 from symdice.notation.dice.unparse import Speller
 from symdice.notation.text import NotationError, NotationText
+from symdice.parsing import stack_guard
 
 _COUNTS_TWICE = (
     "a second count would replace the first; for successes less failures write 5d10cs>=8df=1, "
@@ -91,11 +92,9 @@ def read(text: str, dialect: str | None = None) -> Reading:
         return reading
     if name not in (None, *DIALECTS):
         raise SymdiceError(f"the dialect must be one of {', '.join(DIALECTS)}, anydice, not {brief(dialect)}")
-    try:
+    with stack_guard("this text is nested too deeply"):
         poll = _Poll(text, name)
         return poll.agreed() or poll.refuse()
-    except RecursionError:
-        raise TooLarge("this text is nested too deeply") from None
 
 
 def _require_bracketed_letters(parsed: Tree, text: NotationText) -> None:

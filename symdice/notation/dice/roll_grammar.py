@@ -5,13 +5,12 @@ an expression stays a flat row of operands and signs.
 """
 
 import re
-from collections.abc import Callable
 from fractions import Fraction
 from functools import cache
 from typing import Any, NamedTuple
 
-from symdice.grammars import pp
 from symdice.notation.text import NotationText
+from symdice.parsing import Node, action, construct, leaf, pp
 
 _FUNCTIONS = "floor|ceil|round|abs|min|max"
 _NAMES = (
@@ -21,22 +20,6 @@ _NAMES = (
 _SORTS = r"s(?:a|d(?![hl0-9]))?"  # which take no number, so a comparison after one is a count
 _RELATION = r"[<>]=?|==?"
 _KEYWORDS = rf"{_NAMES}|{_SORTS}|{_FUNCTIONS}|[a-z]|d[fc]"
-
-
-class Node:
-    """`kind` names the construct, and `at` is where it starts."""
-
-    __slots__ = ("at", "kind", "parts")
-
-    def __init__(self, kind: str, at: int, *parts: Any) -> None:
-        self.kind, self.at, self.parts = kind, at, parts
-
-    def walk(self) -> list["Node"]:
-        found = [self]
-        for node in found:  # which grows on the way
-            inner = (part.value if isinstance(part, Modifier) else part for part in node.parts)
-            found += [part for part in inner if isinstance(part, Node)]
-        return found
 
 
 class Modifier(NamedTuple):
@@ -61,21 +44,8 @@ class Tree(NamedTuple):
         return [modifier for operand in self.operands() for modifier in operand.parts[2:]]
 
 
-def _start(text: str, at: int) -> int:
-    return re.compile(" *").match(text, at).end()  # type: ignore[union-attr]
-
-
-def _then(element: pp.ParserElement, build: Callable[[int, Any], object]) -> pp.ParserElement:
-    """The action takes all three arguments. pyparsing finds a shorter signature by trial, which threads can spoil."""
-    return element.copy().set_parse_action(lambda text, at, tokens: [build(_start(text, at), tokens)])
-
-
-def _node(kind: str, element: pp.ParserElement) -> pp.ParserElement:
-    return _then(element, lambda at, tokens: Node(kind, at, *tokens))
-
-
-def _sign(pattern: str) -> pp.ParserElement:
-    return _node("sign", pp.Regex(pattern))
+def _is_balanced(text: str) -> bool:
+    return sum(map(text.count, "([{")) == sum(map(text.count, ")]}"))
 
 
 def _closed(opening: str, inside: pp.ParserElement, closing: str) -> pp.ParserElement:
@@ -83,25 +53,25 @@ def _closed(opening: str, inside: pp.ParserElement, closing: str) -> pp.ParserEl
 
 
 def _modifiers(inline: pp.ParserElement, brackets: pp.ParserElement) -> pp.ParserElement:
-    def whole(pattern: str) -> pp.ParserElement:
-        return _then(pp.Regex(pattern + r"[0-9]{1,100}(?![0-9.])"), lambda at, tokens: int(tokens[0]))
+    def integer(pattern: str) -> pp.ParserElement:
+        return action(pp.Regex(pattern + r"[0-9]{1,100}(?![0-9.])"), lambda at, tokens: int(tokens[0]))
 
     def build(text: str, at: int, tokens: Any) -> list[Modifier]:
-        at, (name, *test) = _start(text, at), tokens
+        at, (name, *test) = len(text) - len(text[at:].lstrip(" ")), tokens
         relation, value = (test[0].replace("==", "="), test[1]) if test else ("", None)
         return [Modifier(at, name, relation, value, text[at - 1] == " ")]
 
-    nothing = _then(pp.Empty(), lambda at, tokens: "")
+    nothing = action(pp.Empty(), lambda at, tokens: "")
     attached = pp.Regex(rf"(?<! )(?:{_RELATION})")
     more_dice = pp.Regex(r"[dw](?![hl]|f[<>=0-9])")
     relation = pp.Regex(rf"(?:(?<=c[sf] )|(?<![ hl]))(?:{_RELATION})")
-    test = relation + (whole("-?") | inline | brackets) | nothing + (whole("") | inline)
+    test = relation + (integer("-?") | inline | brackets) | nothing + (integer("") | inline)
     differs = r"(?<= )!=|!=(?!-?[0-9]+(?![0-9.]|[dw](?![hl]))|\[\[)"  # which can be no explosion
     named = pp.Regex(rf"(?!{differs})(?:{_NAMES})") + pp.Opt(test) | pp.Regex(_SORTS)
-    unnamed = nothing + attached + pp.Regex(r"(?<! )").suppress() + (whole("-?") | inline) + ~more_dice
-    successes = nothing + pp.Regex(rf"(?:{_RELATION})(?= *-?[0-9]+ *f(?![a-z]))") + whole("-?")  # failures follow
+    unnamed = nothing + attached + pp.Regex(r"(?<! )").suppress() + (integer("-?") | inline) + ~more_dice
+    successes = nothing + pp.Regex(rf"(?:{_RELATION})(?= *-?[0-9]+ *f(?![a-z]))") + integer("-?")  # failures follow
     dropped = pp.Regex(r"-\s*(?P<count>[0-9]{1,100})?\s*(?P<end>[lh])(?![a-z])(?(count)|([0-9]{0,100}))", as_match=True)
-    in_print = _then(dropped, lambda at, t: Modifier(at, "-" + t[0]["end"], "", int(t[0]["count"] or t[0][3] or 1)))
+    in_print = action(dropped, lambda at, t: Modifier(at, "-" + t[0]["end"], "", int(t[0]["count"] or t[0][3] or 1)))
     return pp.ZeroOrMore((named | unnamed | successes).set_parse_action(build) | in_print)
 
 
@@ -109,46 +79,47 @@ def _anydice(expression: pp.ParserElement, number: pp.ParserElement) -> pp.Parse
     opening, closing, of = map(pp.Suppress, ("[", "]", "of"))
     pair = opening + pp.one_of("highest lowest") + of - expression - pp.Suppress("and") - expression - closing
     return (
-        _node("explode", opening + pp.Suppress("explode") - expression - closing)
-        | _node("either", pair)
-        | _node("best", opening + pp.one_of("highest lowest middle") + number + of - expression - closing)
-        | _node("die", _closed("[", expression, "]"))
+        construct("explode", opening + pp.Suppress("explode") - expression - closing)
+        | construct("either", pair)
+        | construct("best", opening + pp.one_of("highest lowest middle") + number + of - expression - closing)
+        | construct("die", _closed("[", expression, "]"))
     )
 
 
 @cache
 def _grammar() -> pp.ParserElement:
     expression = pp.Forward()
-    comma = _sign(",")
+    comma = leaf("sign", ",")
     several = pp.Opt(expression + pp.ZeroOrMore(pp.Suppress(",") + expression) + pp.Opt(comma))
     digits = r"[0-9]{1,100}(?:\.[0-9]{0,100}(?!\.))?(?![0-9])|\.[0-9]{1,100}"
-    number, whole = (
-        _then(pp.Regex(pattern), lambda at, t: Node("number", at, Fraction(t[0])))
+    number, integer = (
+        action(pp.Regex(pattern), lambda at, t: Node("number", at, (Fraction(t[0]),)))
         for pattern in (digits, r"[0-9]{1,100}(?![0-9.])")
     )
     run = pp.Regex(rf"(?P<low>-?(?:{digits}))(?:\s*\.\.\s*(?P<high>-?[0-9]{{1,100}}))?", as_match=True)
-    faces = _then(run.set_name("a face"), lambda at, t: (Fraction(t[0]["low"]), Fraction(t[0]["high"] or t[0]["low"])))
-    inline, brackets = _node("inline", _closed("[[", expression, "]]")), _node("brackets", _closed("(", several, ")"))
+    faces = action(run.set_name("a face"), lambda at, t: (Fraction(t[0]["low"]), Fraction(t[0]["high"] or t[0]["low"])))
+    inline = construct("inline", _closed("[[", expression, "]]"))
+    brackets = construct("brackets", _closed("(", several, ")"))
     square, modifiers = inline | _anydice(expression, number), _modifiers(inline, brackets)
     sides = (
-        whole
-        | _node("named", pp.Regex(r"%|f(?:\.[12])?|c(?![sf])(?:c[01])?"))
-        | _node("listed", _closed("{", pp.DelimitedList(faces, allow_trailing_delim=True), "}"))
+        integer
+        | construct("named", pp.Regex(r"%|f(?:\.[12])?|c(?![sf])(?:c[01])?"))
+        | construct("listed", _closed("{", pp.DelimitedList(faces, allow_trailing_delim=True), "}"))
         | brackets
         | square
     ).set_name("the number of faces")
     die = pp.Regex(r"[dw](?![abeg-z])").set_name("d").suppress() - sides
-    one = _then(pp.Empty(), lambda at, tokens: Node("number", at, Fraction(1)))
+    one = action(pp.Empty(), lambda at, tokens: Node("number", at, (Fraction(1),)))
     atom = (
-        _then((number | square | brackets) + pp.Opt(die), lambda at, t: Node("dice", at, *t) if t[1:] else t[0])
-        | _node("call", pp.Regex(rf"(?:{_FUNCTIONS})(?=\s*\()") + _closed("(", several, ")"))
-        | _node("braces", _closed("{", several, "}"))
-        | _node("dice", one + die)
-        | _node("letter", pp.Regex(r"[a-ce-vx-z](?![a-z])"))
+        action((number | square | brackets) + pp.Opt(die), lambda at, t: Node("dice", at, tuple(t)) if t[1:] else t[0])
+        | construct("call", pp.Regex(rf"(?:{_FUNCTIONS})(?=\s*\()") + _closed("(", several, ")"))
+        | construct("braces", _closed("{", several, "}"))
+        | construct("dice", one + die)
+        | construct("letter", pp.Regex(r"[a-ce-vx-z](?![a-z])"))
     ).set_name("dice, a number or a bracket")
-    operand = _node("operand", _node("signs", pp.ZeroOrMore(pp.Regex("[-+]"))) + atom + modifiers)
-    operator = _sign(r"\*\*|//|[<>!=]=|[-+*/%^<>=]|x(?![a-z])")
-    expression <<= _node("row", operand + pp.ZeroOrMore(operator - operand))
+    operand = construct("operand", construct("signs", pp.ZeroOrMore(pp.Regex("[-+]"))) + atom + modifiers)
+    operator = leaf("sign", r"\*\*|//|[<>!=]=|[-+*/%^<>=]|x(?![a-z])")
+    expression <<= construct("row", operand + pp.ZeroOrMore(operator - operand))
     return expression.streamline()  # which the first parse would do in place, while other threads are reading
 
 
@@ -160,7 +131,7 @@ def _hint(text: str, at: int) -> str:
         return "write dice such as 3d6, 2d6+3 or 4d6kh3"
     if re.match(r"\s*[a-z]d[a-z0-9]", text[max(0, at - 1) :]) or re.search(r"(?<![a-z])d[abeg-z](?![a-z])", text):
         return "put a letter for dice or faces in brackets, as in (n)d(m)"
-    if rest[:1] in tuple(")]}") or sum(map(text.count, "([{")) != sum(map(text.count, ")]}")):
+    if rest[:1] in tuple(")]}") or not _is_balanced(text):
         return "the brackets do not match"
     if rest[:1].isdigit() or rest[:1] in tuple("(,"):
         return "join the parts of one roll with + or *, as in 2d6 + 1d8, and put # before a remark"
@@ -170,9 +141,8 @@ def _hint(text: str, at: int) -> str:
 def _remark(clean: str) -> int:
     """Where the first word after the roll starts, or else the end."""
     for word in re.finditer(r"(?<=[^-+*/(\[{,<>= ]) +([^\W\d]+(?:'[a-z]+)?)(?=[ .,:;?]|!(?: |$)|-[a-z]{2}|$)", clean):
-        before = clean[: word.start()]
         is_prose = not re.fullmatch(_KEYWORDS, word[1]) or re.match("[ai] [a-z]{3}", clean[word.start(1) :])
-        if is_prose and sum(map(before.count, "([{")) == sum(map(before.count, ")]}")):
+        if is_prose and _is_balanced(clean[: word.start()]):
             return word.start(1)
     return len(clean)
 
@@ -186,5 +156,5 @@ def tree(text: NotationText, end: int | None = None) -> Tree:
     except pp.ParseBaseException as error:
         found = "the text ends too soon" if not clean[error.loc :].strip() else f"cannot read character {error.loc + 1}"
         raise text.error(error.loc, f"{found}; {_hint(clean, error.loc)}") from None
-    remark = Node("remark", end, text.clean[end:]) if text.clean[end:] else None
+    remark = Node("remark", end, text=text.clean[end:]) if text.clean[end:] else None
     return Tree(root, remark)

@@ -6,7 +6,8 @@ from typing import cast
 from symdice.errors import SymdiceError
 from symdice.notation.dice.dialects import BORROWED, USUAL, Tool
 from symdice.notation.dice.programs import AMOUNTS, COUNTS, ENDS, EXPLOSIONS, REROLLS, Action, Program, Step, Test
-from symdice.notation.dice.roll_grammar import Modifier, Node
+from symdice.notation.dice.roll_grammar import Modifier
+from symdice.parsing import Node
 
 _CAPPED = ("x", "xo", "r", "rr")
 _REACHES = {"e": ">=", "r": "<="}

@@ -28,8 +28,9 @@ from symdice.notation.dice.programs import (
     Step,
     Test,
 )
-from symdice.notation.dice.roll_grammar import Modifier, Node
+from symdice.notation.dice.roll_grammar import Modifier
 from symdice.notation.dice.translate_modifiers import Lookup, key_of, steps_of
+from symdice.parsing import Node
 
 _MOST_MODIFIERS = 20
 _NAMED = {

@@ -7,8 +7,7 @@ whose result is constant, so a tool that has not been named gets the other.
 import re
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, TypeAlias
 
 from symdice.errors import TooLarge
 from symdice.notation.dice.dialects import Tool
@@ -28,11 +27,17 @@ from symdice.notation.dice.programs import (
     Program,
     Range,
 )
-from symdice.notation.dice.roll_grammar import Modifier, Node, Tree
+from symdice.notation.dice.roll_grammar import Modifier, Tree
 from symdice.notation.dice.translate_modifiers import Lookup, takes_a_test
 from symdice.notation.dice.translate_terms import TermTranslator
+from symdice.parsing import Node, by_precedence
 
-_LEVELS = (("<", "<=", ">", ">=", "=", "!="), ("+", "-"), ("*", "/", "//", "%"))  # the loosest first
+_LEVELS = {  # the loosest first
+    "comparison": ["<", "<=", ">", ">=", "=", "!="],
+    "sum": ["+", "-"],
+    "product": ["*", "/", "//", "%"],
+    "power": ["^"],
+}
 _LONGEST_NEST = 20
 _SAME_SIGNS = {"==": "=", "x": "*", "**": "^"}
 _RULE_WORDS = (
@@ -41,14 +46,7 @@ _RULE_WORDS = (
     r"|middle|median|unique|(?:ie|ir|km|uo)\b)"
 )
 
-
-class _Operand(NamedTuple):
-    """With the sign that stands before it, and whether it has a minus of its own."""
-
-    at: int
-    sign: str
-    negated: bool
-    program: Program
+_Row: TypeAlias = Sequence[Any]  # programs at the even indices, and the nodes of signs between them
 
 
 class Translation(TermTranslator):
@@ -71,14 +69,14 @@ class Translation(TermTranslator):
         self.result: Program = Call(0, "trunc", (program,)) if truncates else program
 
     def _check_remarks(self, remark: Node | None) -> None:
-        self.remark = remark.parts[0].strip() if remark else ""
+        self.remark = remark.text.strip() if remark else ""
         if self.meaning("remark") == "any":
             return
         if self.text.doubtful_labels and not self.meaning.is_named:
             raise self.text.error(self.text.doubtful_labels[0], "square brackets hold a label; to add, write 2d6+3")
         if remark:
-            is_announced = self.text.is_command or re.match(r"(?:for|to)\b", remark.parts[0])
-            if not is_announced or re.search(_RULE_WORDS, remark.parts[0]):
+            is_announced = self.text.is_command or re.match(r"(?:for|to)\b", remark.text)
+            if not is_announced or re.search(_RULE_WORDS, remark.text):
                 raise self.text.error(
                     remark.at,
                     "cannot read these words; put # before a remark, and write rules as modifiers, "
@@ -86,23 +84,24 @@ class Translation(TermTranslator):
                 )
 
     def _row(self, node: Node, *parts: Node) -> Program:
-        operands: list[_Operand] = []
-        written = self._with_drops(zip([Node("sign", node.at, ""), *parts[1::2]], parts[::2]))
+        row: list[Node | Program] = []  # each operand after its sign, of which the first is empty
+        written = self._with_drops(zip([Node("sign", node.at), *parts[1::2]], parts[::2]))
         for sign, operand in written:
             signs, atom, *modifiers = operand.parts
-            negated, name = signs.parts.count("-") % 2 == 1, _SAME_SIGNS.get(sign.parts[0], sign.parts[0])
-            row = [*operands, _Operand(sign.at, name, negated, self.program(atom))]
-            if counted := self._each_die(row, modifiers):
-                operands = [_Operand(node.at, "", False, counted)]
+            is_negated, term = signs.parts.count("-") % 2 == 1, self.program(atom)
+            row += [sign._replace(text=_SAME_SIGNS.get(sign.text, sign.text)), _signed(term, is_negated)]
+            if counted := self._each_die(row[1:], modifiers):
+                row[1:] = [counted]
                 continue
             if operand is written[-1][1] and atom.kind == "number" and [each.name for each in modifiers] == ["ms"]:
-                return self.margin(Brackets(node.at, self._by_level(row, 0)), modifiers[0])  # of the whole sum
-            cut = self._first_operator(atom, row[-1].program, modifiers)
-            term = self.modified(atom, row[-1].program, modifiers[:cut])
-            is_plain = negated or not signs.parts  # with a plus it is one value, of which no die can be kept
-            operands.append(row[-1]._replace(program=term if is_plain else Arithmetic(term.at, term, ())))
-            operands += map(self._detached, modifiers[cut:])
-        return self._by_level(operands, 0)
+                return self.margin(Brackets(node.at, self._grouped(row[1:])), modifiers[0])  # of the whole sum
+            cut = self._first_operator(atom, term, modifiers)
+            term = self.modified(atom, term, modifiers[:cut])
+            is_plain = is_negated or not signs.parts  # with a plus it is one value, of which no die can be kept
+            row[-1] = _signed(term, is_negated) if is_plain else Arithmetic(term.at, term, ())
+            for modifier in modifiers[cut:]:
+                row += self._detached(modifier)
+        return self._grouped(row[1:])
 
     def _with_drops(self, row: Iterable[tuple[Node, Node]]) -> list[tuple[Node, Node]]:
         """In 4d6>3d1 the grammar saw other dice, where some tools see a bound and a drop."""
@@ -115,32 +114,33 @@ class Translation(TermTranslator):
             numbers = [_bound(part) for part in atom.parts] if is_attached else [None]
             if None not in numbers and found[-1][1].parts[1].kind in ("dice", "braces"):
                 before, sides = found[-1][1], atom.parts[1]
-                bound = Modifier(sign.at, "", sign.parts[0].replace("==", "="), numbers[0])
+                bound = Modifier(sign.at, "", sign.text.replace("==", "="), numbers[0])
                 is_capped = before.parts[2:] and takes_a_test(before.parts[-1], bound, self.meaning)
                 if self.meaning(">3d1") == "drop" or (is_capped and self.meaning.is_named):
                     drop = Modifier(sides.at - 1, "d", "", numbers[1], is_spaced=True)
-                    found[-1] = found[-1][0], Node("operand", before.at, *before.parts, bound, drop, *modifiers)
+                    found[-1] = found[-1][0], Node("operand", before.at, (*before.parts, bound, drop, *modifiers))
                     continue
             found.append((sign, operand))
         return found
 
-    def _each_die(self, row: list[_Operand], modifiers: Sequence[Modifier]) -> Program | None:
-        """Dice, some numbers and an attached comparison, for a tool that adds the numbers to each die."""
-        dice, *numbers = row
+    def _each_die(self, row: _Row, modifiers: Sequence[Modifier]) -> Program | None:
+        """The count in 3d6+1>4, for a tool that adds the numbers to each die. It is None for any other row or tool."""
+        dice, *numbers = row[::2]
         if not (numbers and modifiers and modifiers[0].name == "" and self.meaning("+n>") == "each"):
             return None
-        if not isinstance(dice.program, Dice) or any(each.negated for each in row):
+        if not isinstance(dice, Dice) or any(isinstance(number, Negated) for number in numbers):
             return None
-        if not all(each.sign in ("+", "-") and self.is_number(each.program) for each in numbers):
+        if not all(sign.text in ("+", "-") and self.is_number(number) for sign, number in zip(row[1::2], numbers)):
             return None
-        return self.pooled(self._by_level(row, 0), modifiers)
+        return self.pooled(self._grouped(row), modifiers)
 
-    def _detached(self, modifier: Modifier) -> _Operand:
-        sign = "*" if modifier.name == "x" else modifier.name + modifier.relation
+    def _detached(self, modifier: Modifier) -> tuple[Node, Program]:
+        """The sign and the right operand of an operator that was parsed as a modifier."""
+        sign = Node("sign", modifier.at, text="*" if modifier.name == "x" else modifier.name + modifier.relation)
         if isinstance(modifier.value, Node):
-            return _Operand(modifier.at, sign, False, self.program(modifier.value))
+            return sign, self.program(modifier.value)
         number = Fraction(modifier.value or 0)
-        return _Operand(modifier.at, sign, number < 0, Number(modifier.at, abs(number)))
+        return sign, _signed(Number(modifier.at, abs(number)), number < 0)
 
     def _first_operator(self, atom: Node, term: Program, modifiers: Sequence[Modifier]) -> int:
         """Where the modifiers end, and signs such as > and x begin to be operators."""
@@ -179,30 +179,20 @@ class Translation(TermTranslator):
             return True
         return False
 
-    def _by_level(self, operands: Sequence[_Operand], level: int) -> Program:
-        if level == len(_LEVELS):
-            return self._power(operands)
-        starts = [0, *(place for place, each in enumerate(operands) if place and each.sign in _LEVELS[level])]
-        first, *others = (self._by_level(operands[a:b], level + 1) for a, b in pairwise([*starts, len(operands)]))
-        links = tuple(self._link(operands[start], other) for start, other in zip(starts[1:], others))
-        if not links:
-            return first
-        return Arithmetic(first.at, first, links) if level else self._comparisons(first, links)
+    def _grouped(self, row: _Row) -> Program:
+        program: Program = by_precedence(row, _LEVELS, self._joined)
+        return program
 
-    def _link(self, operand: _Operand, program: Program) -> Link:
-        is_truncated = operand.sign == "%" and self.meaning("%") == "truncated"
-        self.note(operand.at, is_truncated)
-        return Link(operand.at, "rem" if is_truncated else operand.sign, program)
+    def _joined(self, level: str, row: _Row) -> Program:
+        if level == "power":
+            return _power(row)
+        first, links = row[0], tuple(map(self._link, row[1::2], row[2::2]))
+        return self._comparisons(first, links) if level == "comparison" else Arithmetic(first.at, first, links)
 
-    def _power(self, operands: Sequence[_Operand]) -> Program:
-        """From the right, and -2^2 is -(2^2)."""
-        _require_short(operands)
-        link: Link | None = None
-        for operand in reversed(operands):
-            program = Arithmetic(operand.program.at, operand.program, (link,)) if link else operand.program
-            link = Link(operand.at, "^", Negated(program.at, program) if operand.negated else program)
-        assert link
-        return link.operand
+    def _link(self, sign: Node, program: Program) -> Link:
+        is_truncated = sign.text == "%" and self.meaning("%") == "truncated"
+        self.note(sign.at, is_truncated)
+        return Link(sign.at, "rem" if is_truncated else sign.text, program)
 
     def _comparisons(self, first: Program, links: Sequence[Link]) -> Program:
         if links[1:] and self.meaning("a<b<c") == "range":
@@ -219,6 +209,20 @@ class Translation(TermTranslator):
             if link.at in self._open and self.roller.is_foregone(result):
                 self._counting.add(link.at)
         return result
+
+
+def _signed(program: Program, is_negated: bool) -> Program:
+    return Negated(program.at, program) if is_negated else program
+
+
+def _power(row: _Row) -> Program:
+    """A row of powers, grouped from the right. A minus applies to the whole power after it, so -2^2 is -(2^2)."""
+    _require_short(row[::2])
+    result: Program = row[-1]
+    for operand, sign in zip(row[-3::-2], row[-2::-2]):
+        base = operand.inner if isinstance(operand, Negated) else operand
+        result = _signed(Arithmetic(base.at, base, (Link(sign.at, "^", result),)), base is not operand)
+    return result
 
 
 def _require_short(row: Sequence[object]) -> None:

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from sympy import Basic, Symbol
 
-from symdice.arguments import brief
-from symdice.errors import TooLarge
 from symdice.notation.math.brackets import matched
 from symdice.notation.math.build import Builder
 from symdice.notation.math.cancelled_conditions import confined
 from symdice.notation.math.equation_labels import refuse_condition, without_labels
 from symdice.notation.math.latex_and_unicode import plain
-from symdice.notation.math.source import MOST_CHARACTERS, TOO_DEEP, FormulaError, Source
+from symdice.notation.math.source import MOST_CHARACTERS, TOO_DEEP, Source
+from symdice.notation.text import NotationError, require_text
+from symdice.parsing import stack_guard
 
 
 class Formula(NamedTuple):
@@ -30,19 +30,14 @@ def read_formula(text: str, dialect: str | None = None, *, keeps_domain: bool = 
     >>> read_formula("n - n + 1")
     Formula(value=1, letters={n})
     """
-    if not isinstance(text, str):
-        raise TypeError(f"a formula is a string, such as '7n/2', not {brief(text)}")
-    if len(text) > MOST_CHARACTERS:
-        raise TooLarge(f"a formula may be {MOST_CHARACTERS:,} characters long, and this has {len(text):,}")
+    require_text(text, "a formula", "7n/2", MOST_CHARACTERS)
     letters: set[Symbol] = set()
-    try:
+    with stack_guard(TOO_DEEP):
         source = without_labels(Source(text, text, range(len(text) + 1)))
         try:
             builder = Builder(matched(plain(source)), dialect, letters)
             value = builder.whole()
-        except FormulaError:
+        except NotationError:
             refuse_condition(source)
             raise
-    except RecursionError:
-        raise TooLarge(TOO_DEEP) from None
     return Formula(confined(value, builder.needed) if keeps_domain else value, letters)

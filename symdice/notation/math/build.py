@@ -11,11 +11,13 @@ from symdice.errors import SymdiceError, TooLarge
 from symdice.notation.math import functions, two_readings
 from symdice.notation.math.cancelled_conditions import conditions_of
 from symdice.notation.math.dice_questions import DiceText, has_dice, without_questions
-from symdice.notation.math.formula_grammar import Node, tree
+from symdice.notation.math.formula_grammar import tree
 from symdice.notation.math.functions import FUNCTIONS, key, power, product, quotient
 from symdice.notation.math.latex_and_unicode import WIDE_SPACE
-from symdice.notation.math.source import FormulaError, Source, ambiguous
+from symdice.notation.math.source import Source, ambiguous
 from symdice.notation.math.words import CONSTANTS, FORMS, LISTED_FUNCTIONS, symbol_name
+from symdice.notation.text import NotationError
+from symdice.parsing import Node
 from symdice.symbolic.expressions.printing import spelt
 
 _TIMES: dict[str, Callable[[Expr, Expr], Expr]] = {
@@ -62,7 +64,7 @@ class Builder:
             value = getattr(self, f"_{node.kind}")(node, *node.parts)
             if value in (sympy.nan, sympy.zoo):
                 raise ZeroDivisionError
-        except (FormulaError, RecursionError):
+        except (NotationError, RecursionError):
             raise
         except SymdiceError as error:
             raise self.source.error(node.at, str(error), too_large=isinstance(error, TooLarge)) from None
@@ -96,7 +98,7 @@ class Builder:
             raise self.source.error(node.at, "a condition such as k <= n should stand here")
         return value
 
-    def _doubt(self, at: int, both: two_readings.Readings) -> FormulaError:
+    def _doubt(self, at: int, both: two_readings.Readings) -> NotationError:
         spellings = dict.fromkeys(spelt(self._amount(reading)) for reading in both)
         is_short = max(map(len, spellings)) <= _LONGEST_SPELLING
         return self.source.error(at, ambiguous(*spellings if is_short else ["it with brackets"]))
@@ -344,5 +346,5 @@ def _limits(parts: Sequence[Node], upper: Node | None = None) -> Limits | None:
     if signs == ["="] and sides[1].kind == "span" and len(sides[1].parts) == 3:
         return sides[0], sides[1].parts[0], sides[1].parts[2]
     if signs == [">="]:
-        return sides[0], sides[1], Node("constant", sides[1].at, "∞")
+        return sides[0], sides[1], Node("constant", sides[1].at, text="∞")
     return (sides[1], sides[0], sides[2]) if signs == ["<=", "<="] else None

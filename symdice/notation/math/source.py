@@ -4,19 +4,12 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from symdice.errors import SymdiceError, TooLarge
+from symdice.notation.text import NotationError, NotationTooLarge
+from symdice.parsing import brackets, pointing
 
 MOST_CHARACTERS = 100_000
 MOST_LEVELS = 20
 TOO_DEEP = f"a formula may be nested {MOST_LEVELS} deep"
-
-
-class FormulaError(SymdiceError):
-    """An error that already points at its place."""
-
-
-class FormulaTooLarge(FormulaError, TooLarge):
-    """The same, for a formula beyond the limits."""
 
 
 @dataclass(frozen=True)
@@ -41,13 +34,11 @@ class Source:
             done = match.end()
         return Source(self.typed, "".join(pieces) + self.text[done:], [*origins, *self.origins[done:]])
 
-    def error(self, at: int, message: str, *, too_large: bool = False) -> FormulaError:
-        place = self.origins[min(at, len(self.text))]
-        start = max(0, place - 50)
-        excerpt = "".join(c if c.isprintable() else " " for c in self.typed[start : place + 25])
+    def error(self, at: int, message: str, *, too_large: bool = False) -> NotationError:
+        """An error that points at what was typed for the index `at`. Later lines of the message follow the caret."""
         first, *advice = message.split("\n")
-        lines = [first, f"  {excerpt}", f"  {' ' * (place - start)}^", *advice]
-        return (FormulaTooLarge if too_large else FormulaError)("\n".join(lines))
+        lines = [pointing(self.typed, self.origins[min(at, len(self.text))], first), *advice]
+        return (NotationTooLarge if too_large else NotationError)("\n".join(lines))
 
 
 def ambiguous(*spellings: object) -> str:
@@ -56,9 +47,4 @@ def ambiguous(*spellings: object) -> str:
 
 def closing(text: str, opening: int) -> int:
     """The place of the partner of a bracket, in a text whose brackets match."""
-    depth = 0
-    for bracket in re.compile(r"[(\[{}\])]").finditer(text, opening):
-        depth += 1 if bracket[0] in "([{" else -1
-        if not depth:
-            return bracket.start()
-    return len(text)
+    return next((at for at, depth in brackets(text, opening) if not depth), len(text))

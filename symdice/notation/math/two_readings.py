@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from symdice.notation.math.formula_grammar import Node
+from symdice.notation.math.formula_grammar import joined
+from symdice.parsing import Node
 
 Readings = tuple[Node, Node]
 
@@ -10,8 +11,8 @@ _ALIKE = [set("xyz"), set("pq"), set("abc"), set("uvw")]  # none of these is the
 
 
 def _grouped(kind: str, parts: Sequence[Node]) -> Node:
-    inner = parts[0] if len(parts) == 1 else Node(kind, parts[0].at, "", parts)
-    return Node("group", inner.at, "(", [inner])
+    inner = joined(kind, parts)
+    return Node("group", inner.at, [inner], "(")
 
 
 def unsigned(node: Node) -> Node:

@@ -1,7 +1,14 @@
-"""The grammars share no setting with another program that uses pyparsing."""
+"""What the grammars share: operator precedence, and a copy of pyparsing that no other program can reach."""
 
+import ast
 import subprocess
 import sys
+from functools import reduce
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from symdice.parsing import Node, by_precedence
 
 PROGRAM = r"""
 import pyparsing as pp
@@ -32,3 +39,14 @@ check()
 def test_the_settings_of_pyparsing_are_neither_read_nor_changed():
     done = subprocess.run([sys.executable, "-c", PROGRAM], capture_output=True, text=True, check=False)
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+
+
+@given(st.lists(st.tuples(st.sampled_from("|&+-*"), st.integers(0, 9)), max_size=8))
+def test_a_row_is_grouped_as_python_groups_it(pairs):
+    def join(level, row):
+        return reduce(lambda left, pair: f"({left}{pair[0].text}{pair[1]})", zip(row[1::2], row[2::2]), row[0])
+
+    row = [1, *(part for sign, number in pairs for part in (Node("sign", 0, text=sign), number))]
+    grouped = by_precedence(row, {"or": ["|"], "and": ["&"], "sum": ["+", "-"], "product": ["*"]}, join)
+    flat = "1" + "".join(f"{sign}{number}" for sign, number in pairs)
+    assert ast.dump(ast.parse(str(grouped))) == ast.dump(ast.parse(flat))
