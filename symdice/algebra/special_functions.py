@@ -1,4 +1,7 @@
-"""Factorials and their kin at any value, exact where they are rational. The conventions are sympy's."""
+"""Factorials and their kin at any value: exact where they are rational, and otherwise balls.
+
+The conventions are sympy's. A function raises `ZeroDivisionError` where it has no value.
+"""
 
 import math
 
@@ -14,16 +17,18 @@ _SMALL = 200
 
 
 def _require(what: str, factors: int, each: int) -> None:
+    """Refuse a product of so many factors, of `each` bits, if it is beyond the limits."""
     bits = capped(factors) * max(each, 1)
     require(f"this {what}", 10 * multiplication(bits), bits)
 
 
 def is_pole(value: Value) -> bool:
-    """Of the factorial."""
+    """Whether the factorial has a pole at this value."""
     return isinstance(value, int) and value < 0
 
 
 def factorial(n: Value) -> Value:
+    """n!, which is Γ(n + 1) where n is no integer."""
     if not isinstance(n, int):
         return function("gamma", n + 1)
     if n < 0:
@@ -32,6 +37,16 @@ def factorial(n: Value) -> Value:
         return math.factorial(n)
     _require("factorial", n, n.bit_length())
     return int(fmpz.fac_ui(fmpz(n)))
+
+
+def gamma(x: Value) -> Value:
+    return factorial(x - 1)
+
+
+def log_gamma(x: Value) -> Value:
+    if is_pole(x - 1):
+        raise ZeroDivisionError
+    return function("lgamma", x)
 
 
 def over_factorial(n: Value) -> Value:
@@ -53,6 +68,11 @@ def falling(x: Value, k: Value) -> Value:
     return simple(math.prod((x - j for j in range(k)), start=fmpq(1)))
 
 
+def rising(x: Value, k: Value) -> Value:
+    """x·(x + 1)⋯(x + k − 1)"""
+    return falling(simple(x + k - 1), k)
+
+
 def binomial(n: Value, k: Value) -> Value:
     """0 for a negative integer k, and otherwise n·(n − 1)⋯(n − k + 1)/k!"""
     if not isinstance(k, int):
@@ -69,7 +89,44 @@ def binomial(n: Value, k: Value) -> Value:
     return int(inclusion_exclusion.binomial(n, k))
 
 
+def catalan(n: Value) -> Value:
+    return factorial(simple(2 * n)) * over_factorial(n) ** 2 * reciprocal(n + 1)
+
+
+def beta(x: Value, y: Value) -> Value:
+    return gamma(x) * gamma(y) * over_factorial(simple(x + y - 1))
+
+
+def _integer(n: Value) -> int:
+    """The argument of a function that has values only at integers. `Imprecise` if it is a ball about an integer."""
+    if balls.nonzero(n - (below := balls.floor(n))):
+        raise ZeroDivisionError
+    return below
+
+
+def double_factorial(n: Value) -> Value:
+    """n·(n − 2)·(n − 4)⋯, continued to the negative odd integers by n!! = (n + 2)!!/(n + 2)."""
+    half, is_odd = divmod(_integer(n), 2)
+    if not is_odd:
+        return factorial(half) * 2**half
+    if half < -1:
+        return (1 if half % 2 else -1) * reciprocal(double_factorial(-2 * half - 3))
+    return simple(factorial(2 * half + 2) * over_factorial(half + 1) / fmpq(2) ** (half + 1))
+
+
+def derangements(n: Value) -> int:
+    """The number of permutations of n things that move them all."""
+    if (size := _integer(n)) < 0:
+        raise ZeroDivisionError
+    _require("subfactorial", size * (1 + size // 1000), size.bit_length())
+    count = 1
+    for k in range(1, size + 1):
+        count = k * count + (-1 if k % 2 else 1)
+    return count
+
+
 def harmonic(n: Value, order: Value = 1) -> Value:
+    """Σ k^−order for k from 1 to n, continued to other n by the digamma function or Hurwitz's zeta function."""
     if is_pole(n):
         raise ZeroDivisionError
     if not isinstance(n, int) or not isinstance(order, int) or (order > 0 and n * order > balls.MOST_EXACT_BITS / 50):
@@ -81,8 +138,8 @@ def harmonic(n: Value, order: Value = 1) -> Value:
 
 
 def fibonacci(n: Value, x: Value = 1) -> Value:
-    """The Fibonacci polynomial at x."""
-    if not isinstance(n, int) or (n < 0 and x != 1):
+    """The Fibonacci polynomial Fₙ(x), which at x = 1 is the Fibonacci number."""
+    if (n := _integer(n)) < 0 and x != 1:
         raise ZeroDivisionError
     if x != 1:
         _require("Fibonacci polynomial", n * n, 100)
@@ -91,5 +148,19 @@ def fibonacci(n: Value, x: Value = 1) -> Value:
     return int(fmpz.fib_ui(fmpz(abs(n)))) * (-1 if n < 0 and n % 2 == 0 else 1)
 
 
+def lucas(n: Value) -> Value:
+    return fibonacci(n - 1) + fibonacci(n + 1)
+
+
+def logarithm(x: Value, *base: Value) -> Value:
+    """The principal value, natural unless a base is given."""
+    if base:
+        return logarithm(x) * reciprocal(logarithm(*base))
+    if not balls.nonzero(x):
+        raise ZeroDivisionError
+    return 0 if x == 1 else function("log", x)
+
+
 def remainder(a: Value, b: Value) -> Value:
+    """a mod b, which has the sign of b."""
     return a - b * balls.floor(a * reciprocal(b))

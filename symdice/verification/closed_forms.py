@@ -59,6 +59,8 @@ def value_at(formula: Expr, n: Symbol, k: int) -> Scalar | None:
         value = evaluate(formula, {n: k})
     except ZeroDivisionError:
         return None
+    if value in (sympy.oo, -sympy.oo):
+        return None
     if isinstance(value, Expr):  # C(m, 2) is a polynomial
         binomials = (node for node in value.atoms(sympy.binomial) if node.args[1].is_Integer)
         value = value.xreplace({node: sympy.ff(*node.args) / sympy.factorial(node.args[1]) for node in binomials})

@@ -70,7 +70,7 @@ def annihilator(formula: Expr, n: Symbol) -> Annihilator | None:
         except TooLarge:
             raise
         except prove.FAILURES:
-            if not cell.work.extracted:
+            if not (cell.work.extracted or cell.work.unfolded):
                 break
         else:
             if not cell.work.provisos:

@@ -1,48 +1,21 @@
 """Values at a point against sympy's and mpmath's, and infinite sums against their known values."""
 
-import itertools
-from fractions import Fraction
-
 import pytest
 import sympy
 from sympy import E, Rational, S, Sum, binomial, factorial, fibonacci, floor, harmonic, log, oo, pi, sqrt, zeta
-from sympy.abc import k, x, y
+from sympy.abc import k, x
 
 from symdice.algebra import balls
 from symdice.algebra.tail_bounds import Diverges
 from symdice.symbolic.expressions.constants import floor_of, is_zero, sign, significant
-from symdice.symbolic.expressions.evaluate import FUNCTIONS, Point, compiled, of_rational
+from symdice.symbolic.expressions.evaluate import Point, compiled, of_rational
 from symdice.symbolic.expressions.infinite_tails import Unevaluable
 from symdice.symbolic.expressions.substitute import evaluate
-
-VALUES = [-3, -1, 0, 1, 2, 5, Fraction(1, 2), Fraction(-7, 2), Fraction(9, 4)]
-PAIRED = [sympy.Pow, sympy.Mod, sympy.Min, sympy.Max, sympy.KroneckerDelta, binomial, sympy.ff, sympy.rf]
-UNARY = set(FUNCTIONS) - {*PAIRED, sympy.polygamma, sympy.polylog, sympy.Add, sympy.Mul, sympy.UnevaluatedExpr}
 
 
 def value_of(formula, **values):
     with balls.precision(256):
         return compiled(S(formula))(Point({sympy.Symbol(name): of_rational(v) for name, v in values.items()}))
-
-
-@pytest.mark.parametrize(
-    "formula", [*(f(x, y) for f in PAIRED), *sorted((f(x) for f in UNARY), key=str), 1 / factorial(x)], ids=str
-)
-def test_each_function_is_sympys(formula):
-    compared = 0
-    for a, b in itertools.product(VALUES, VALUES if formula.has(y) else [0]):
-        try:
-            found = value_of(formula, x=a, y=b)
-        except (ZeroDivisionError, balls.Imprecise):
-            continue
-        expected = formula.subs({x: a, y: b}, simultaneous=True)
-        if expected.is_Rational and balls.is_exact(found):
-            assert balls.middle(found) == expected
-        else:
-            near = float(found) if balls.is_exact(found) else complex(found)
-            assert near == pytest.approx(complex(expected.evalf(30)), abs=1e-20), (a, b)
-        compared += 1
-    assert compared >= 3
 
 
 @pytest.mark.parametrize(

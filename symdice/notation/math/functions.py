@@ -14,6 +14,7 @@ from sympy import Expr
 from symdice.costs import capped
 from symdice.die import ways
 from symdice.errors import SymdiceError, TooLarge
+from symdice.symbolic.expressions import function_table
 from symdice.symbolic.expressions.constants import Delicate, sign
 from symdice.symbolic.expressions.elementary import expression
 from symdice.symbolic.expressions.substitute import evaluate
@@ -86,8 +87,9 @@ def quotient(top: Expr, bottom: Expr) -> Expr:
     return product(top, power(bottom, sympy.S.NegativeOne))
 
 
-def _exact(function: type, digits: Callable[..., float] | None = None) -> Callable[..., Expr]:
-    """`digits` estimates the length of the value from the sizes of constant arguments."""
+def _exact(function: type) -> Callable[..., Expr]:
+    """A builder for a function of the table, which works it out at constants unless its value is too long."""
+    digits = function_table.FUNCTIONS[function].digits
 
     def apply(*arguments: Expr) -> Expr:
         if all(map(_is_constant, arguments)):
@@ -130,18 +132,6 @@ def root_sum(polynomial: Expr, letter: sympy.Symbol, term: Expr) -> Expr:
     return sympy.RootSum.new(_polynomial(polynomial), sympy.Lambda(letter, term), auto=False)
 
 
-def _falling_digits(n: float, k: float) -> float:
-    return k * math.log10(n + k + 1)
-
-
-def _factorial_digits(n: float) -> float:
-    return n * math.log10(n / math.e + 1)
-
-
-def _binomial_digits(n: float, k: float) -> float:
-    return min(_falling_digits(n, k), _falling_digits(n, abs(n - k) + 1), (n + k) * math.log10(2))
-
-
 class NamedFunction(NamedTuple):
     """`usage` shows its arguments, and `counts` says how many it may have."""
 
@@ -151,40 +141,20 @@ class NamedFunction(NamedTuple):
 
 
 _floor, _log = _exact(sympy.floor), _exact(sympy.log)
-_SEVERAL = range(1, 1000)
 _SPELLINGS = {  # all the names of each function, of which the first is the one that is listed
-    "abs": NamedFunction("x", _exact(sympy.Abs)),
-    "sign sgn": NamedFunction("x", _exact(sympy.sign)),
-    "floor": NamedFunction("x", _floor),
-    "ceil ceiling": NamedFunction("x", _exact(sympy.ceiling)),
+    **{
+        row.text.names: NamedFunction(row.text.usage, _exact(function), row.text.counts)
+        for function, row in function_table.FUNCTIONS.items()
+        if row.text
+    },
     "round": NamedFunction("x", lambda x: _floor(x + sympy.S.Half)),
-    "mod": NamedFunction("n, m", _exact(sympy.Mod), (2,)),
-    "min": NamedFunction("a, b", _exact(sympy.Min), _SEVERAL),
-    "max": NamedFunction("a, b", _exact(sympy.Max), _SEVERAL),
     "sqrt √": NamedFunction("x", lambda x: power(x, sympy.S.Half)),
     "cbrt ∛": NamedFunction("x", lambda x: _root(x, sympy.Integer(3))),
     "root": NamedFunction("x, n", _root, (2,)),
     "exp": NamedFunction("x", lambda x: power(sympy.E, x)),
-    "ln": NamedFunction("x", _log),
     "log": NamedFunction("x, base", _logarithm, (1, 2)),
     **{f"log{base}": NamedFunction("x", partial(_logarithm, base=sympy.Integer(base))) for base in (2, 10)},
-    **{name: NamedFunction("x", _exact(getattr(sympy, name))) for name in ("sin", "cos", "tan", "cot", "sec", "csc")},
-    **{f"a{name} arc{name}": NamedFunction("x", _exact(getattr(sympy, f"a{name}"))) for name in ("sin", "cos", "tan")},
-    **{name: NamedFunction("x", _exact(getattr(sympy, name), lambda x: x / 2)) for name in ("sinh", "cosh", "tanh")},
-    "factorial": NamedFunction("n", _exact(sympy.factorial, _factorial_digits)),
-    "factorial2": NamedFunction("n", _exact(sympy.factorial2, lambda n: _factorial_digits(n) / 2)),
-    "gamma": NamedFunction("x", _exact(sympy.gamma, _factorial_digits)),
-    "C binomial binom comb choose ncr": NamedFunction("n, k", _exact(sympy.binomial, _binomial_digits), (2,)),
-    "perm P npr ff fallingfactorial": NamedFunction("n, k", _exact(sympy.ff, _falling_digits), (2,)),
-    "rf risingfactorial": NamedFunction("x, k", _exact(sympy.rf, _falling_digits), (2,)),
-    "H harmonic": NamedFunction("n", _exact(sympy.harmonic, lambda n, order=1: n * order / 2), (1, 2)),
-    "fib fibonacci": NamedFunction("n", _exact(sympy.fibonacci, lambda n: n / 4)),
-    "lucas": NamedFunction("n", _exact(sympy.lucas, lambda n: n / 4)),
-    "catalan": NamedFunction("n", _exact(sympy.catalan, _factorial_digits)),
-    "erf": NamedFunction("x", _exact(sympy.erf)),
-    "zeta": NamedFunction("s", _exact(sympy.zeta, lambda s: s * s / 10)),
     "ways": NamedFunction("n, m, s", lambda n, m, s: expression(ways(n, m, s)), (3,)),
-    "KroneckerDelta": NamedFunction("i, j", _exact(sympy.KroneckerDelta), (2,)),
     "CRootOf": NamedFunction("x^5 - x - 1, 0", lambda x, index: sympy.CRootOf(_polynomial(x), index), (2,)),
 }
 

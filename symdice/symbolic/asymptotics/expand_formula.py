@@ -16,42 +16,17 @@ from symdice.symbolic.asymptotics.growth import Path
 from symdice.symbolic.asymptotics.leading_constants import NoExpansion, Periodic
 from symdice.symbolic.asymptotics.truncated_series import Expansion, over_factorials
 from symdice.symbolic.expressions import constants
-from symdice.symbolic.expressions.elementary import expression, index_beside
+from symdice.symbolic.expressions.elementary import expression
 from symdice.symbolic.expressions.from_sympy import tidy
+from symdice.symbolic.expressions.function_table import definition, row_of
 from symdice.symbolic.regions.domains import ORDERS
 
 _MOST_FACTORS = 30  # of a binomial that is multiplied out
-_REACH = {  # the fixed argument that takes about a second
-    **dict.fromkeys((sympy.binomial, sympy.ff, sympy.rf, sympy.beta), 10**5),
-    **dict.fromkeys((sympy.harmonic, sympy.polygamma), 10**4),
-}
-_PHI = (1 + sympy.sqrt(5)) / 2
 
 
-def _derangements(n: Expr) -> Expr:
-    k = index_beside(n)
-    return factorial(n) * sympy.Sum((-1) ** k / factorial(k), (k, 0, n))
-
-
-_REWRITTEN: dict[type, Callable[..., Expr]] = {
-    sympy.gamma: lambda x: factorial(x - 1, evaluate=False),
-    sympy.subfactorial: _derangements,
-    sympy.catalan: lambda x: factorial(2 * x) / (factorial(x) * factorial(x + 1)),
-    sympy.ff: lambda x, k: sympy.binomial(x, k, evaluate=False) * factorial(k),
-    sympy.rf: lambda x, k: sympy.binomial(x + k - 1, k, evaluate=False) * factorial(k),
-    sympy.beta: lambda x, y: sympy.gamma(x) * sympy.gamma(y) / sympy.gamma(x + y),
-    sympy.loggamma: lambda x: sympy.log(sympy.gamma(x)),
-    sympy.fibonacci: lambda x: (_PHI**x - (1 - _PHI) ** x) / sympy.sqrt(5),
-    sympy.lucas: lambda x: _PHI**x + (1 - _PHI) ** x,
-    sympy.sinh: lambda x: (sympy.exp(x) - sympy.exp(-x)) / 2,
-    sympy.cosh: lambda x: (sympy.exp(x) + sympy.exp(-x)) / 2,
-    sympy.tanh: lambda x: 1 - 2 / (sympy.exp(2 * x) + 1),
-    sympy.tan: lambda x: sympy.sin(x) / sympy.cos(x),
-    sympy.cot: lambda x: sympy.cos(x) / sympy.sin(x),
-    sympy.frac: lambda x: x - sympy.floor(x),
-    sympy.KroneckerDelta: lambda a, b: sympy.Piecewise((1, sympy.Eq(a, b, evaluate=False)), (0, True)),
-    sympy.UnevaluatedExpr: lambda x: x,
-}
+def _is_sum(node: Expr) -> bool:
+    """Whether the table defines the node's function by a sum."""
+    return (defined := definition(node)) is not None and bool(defined.atoms(sympy.Sum) - node.atoms(sympy.Sum))
 
 
 class Expander(Path):
@@ -72,14 +47,14 @@ class Expander(Path):
             return self.steps
         if getattr(node, "is_transparent", False):
             return self.expand(node.args[0])
-        if reach := _REACH.get(node.func):  # sympy will work out a factorial or a zeta value of this whole number
+        if (row := row_of(node)) and row.reach:  # sympy will work out a factorial or a zeta value of this integer
             size = max((abs(int(argument)) for argument in node.args if argument.is_Integer), default=0)
-            self.meter.charge((capped(size) / reach) ** 2)
-        if (rewrite := _REWRITTEN.get(node.func)) and rewrite.__code__.co_argcount == len(node.args):
-            return self.expand(rewrite(*node.args))
+            self.meter.charge((capped(size) / row.reach) ** 2)
         for kind, rule in _RULES.items():
             if isinstance(node, kind):
                 return rule(self, node)
+        if (defined := definition(node)) is not None:
+            return self.expand(defined)
         raise self.refusal(node, "is not made of powers, factorials, harmonic numbers and sums that are known here")
 
     def holds(self, condition: Basic) -> bool:
@@ -109,7 +84,7 @@ class Expander(Path):
 
     def _product(self, node: Expr) -> Expansion:
         # A factor that cancels as a formula leaves no error behind, as n! does in !n/n!.
-        if (plain := node.xreplace({x: _derangements(*x.args) for x in node.atoms(sympy.subfactorial)})) != node:
+        if (plain := node.xreplace({x: definition(x) for x in node.atoms(sympy.Function) if _is_sum(x)})) != node:
             return self.expand(plain)
         return reduce(Expansion.__mul__, map(self.expand, node.args))
 
@@ -160,12 +135,6 @@ class Expander(Path):
             return self.expand(factorial(argument))
         return stirling_series.log_factorial(self._large(node, argument)).exp()
 
-    def _double_factorial(self, node: Expr) -> Expansion:
-        half = node.args[0] / 2
-        if (rest := self.modulo_one(half)) not in (0, sympy.S.Half):
-            raise self.refusal(node, "needs an argument that is known to be even or odd")
-        return self.expand(2**half * factorial(half) * (sympy.sqrt(2 / sympy.pi) if rest else 1))
-
     def _binomial(self, node: Expr) -> Expansion:
         top, bottom = (tidy(self.without_floors(argument)) for argument in node.args)
         rest = tidy(top - bottom)
@@ -189,13 +158,6 @@ class Expander(Path):
             k = sympy.Dummy("k")
             return self.expand(harmonic_sums.of_sum(self, k**-order, (k, sympy.S.One, argument)))
         return stirling_series.harmonic(self._large(node, argument), order)
-
-    def _polygamma(self, node: Expr) -> Expansion:
-        order, x = node.args
-        if not order.is_Integer or order < 0:
-            raise self.refusal(node, "needs a natural number as its order")
-        limit = sympy.zeta(order + 1) if order else sympy.EulerGamma
-        return self.expand((-1) ** order * factorial(order) * (sympy.harmonic(x - 1, order + 1) - limit))
 
     def _rounded(self, node: Expr) -> Expansion:
         if (exact := self.without_floor(node)) != node:
@@ -238,14 +200,10 @@ _RULES: dict[type | tuple[type, ...], Callable[[Expander, Expr], Expansion]] = {
     (sympy.Pow, sympy.exp): Expander._power,
     sympy.log: Expander._logarithm,
     sympy.factorial: Expander._factorial,
-    sympy.factorial2: Expander._double_factorial,
     sympy.binomial: Expander._binomial,
     sympy.harmonic: Expander._harmonic,
-    sympy.polygamma: Expander._polygamma,
     (sympy.floor, sympy.ceiling, sympy.Mod): Expander._rounded,
     (sympy.Min, sympy.Max): Expander._extreme,
-    sympy.Abs: lambda reader, node: reader.expand(node.args[0]) * reader.sign(node.args[0]),
-    sympy.sign: lambda reader, node: reader.arithmetic.constant(reader.sign(node.args[0])),
     (sympy.sin, sympy.cos): Expander._circular,
     sympy.Piecewise: Expander._piecewise,
     sympy.RootSum: root_powers.over_roots,

@@ -4,34 +4,31 @@ An expression is compiled once into closures. Nothing is simplified, and no assu
 """
 
 import itertools
-import math
 import operator
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import lru_cache
-from typing import Any, TypeAlias
+from typing import NoReturn, TypeAlias
 
 import sympy
 from sympy import Basic, Expr, Symbol
 
 from symdice.algebra import balls, special_functions
-from symdice.algebra.balls import Value, reciprocal, simple
+from symdice.algebra.balls import Value, simple
 from symdice.algebra.scalars import Rational
 from symdice.algebra.tail_bounds import Diverges, TooEarly
 from symdice.arguments import brief
 from symdice.budget import Meter, current_limits, require
 from symdice.costs import CALL, STEP, capped, multiplication
 from symdice.errors import SymdiceError
-from symdice.symbolic.expressions.infinite_tails import Tails, Unevaluable, factorial_argument, hypergeometric_sum
+from symdice.symbolic.expressions.function_table import factorial_argument, hypergeometric_sum, row_of
+from symdice.symbolic.expressions.infinite_tails import Tails, Unevaluable
 
 _LONG_BITS = 2000
 _MOST_TERMS = 4096  # of an infinite sum, before its tail
 _MOST_ARGUMENT = 2000  # of a function that is left to sympy
 _FEWEST_NODES, _MOST_NODES = 50, 5000  # of an integral
 _MEROMORPHIC = (sympy.Add, sympy.Mul, sympy.Pow, sympy.exp, sympy.sin, sympy.cos, sympy.tan, sympy.sinh, sympy.cosh)
-
-# The digits of these cost far more than those of a product.
-_HIGHER = (sympy.gamma, sympy.factorial, sympy.ff, sympy.rf, sympy.harmonic, sympy.zeta, sympy.polygamma, sympy.polylog)
 
 # Putting values into these with sympy has no bound on its time, or fails.
 UNWORKED = (sympy.Integral, sympy.Limit, sympy.Derivative, sympy.hyper, sympy.meijerg)
@@ -57,45 +54,6 @@ def of_rational(number: Rational) -> Value:
     return balls.quotient(int(number.numerator), int(number.denominator))
 
 
-def _analytic(name: str) -> Callable[..., Value]:
-    return lambda *arguments: balls.function(name, *arguments)
-
-
-_ANALYTIC = "exp sin cos tan cot sec csc asin acos atan sinh cosh tanh coth asinh acosh atanh erf erfc zeta"
-FUNCTIONS: dict[type, Any] = {  # each takes values and gives one
-    sympy.Add: lambda *terms: sum(terms),
-    sympy.Mul: lambda *factors: math.prod(factors),
-    sympy.Pow: balls.power,
-    sympy.floor: balls.floor,
-    sympy.ceiling: lambda x: -balls.floor(-x),
-    sympy.frac: lambda x: x - balls.floor(x),
-    sympy.Mod: special_functions.remainder,
-    sympy.Abs: balls.size,
-    sympy.sign: balls.sign,
-    sympy.Min: lambda *values: balls.extreme(values, greatest=False),
-    sympy.Max: lambda *values: balls.extreme(values, greatest=True),
-    sympy.KroneckerDelta: lambda a, b: int(not balls.nonzero(a - b)),
-    sympy.Heaviside: lambda x, at_zero: (0, at_zero, 1)[balls.sign(x) + 1],
-    sympy.factorial: special_functions.factorial,
-    sympy.gamma: lambda x: special_functions.factorial(x - 1),
-    sympy.binomial: special_functions.binomial,
-    sympy.ff: special_functions.falling,
-    sympy.rf: lambda x, k: special_functions.falling(simple(x + k - 1), k),
-    sympy.catalan: lambda n: (
-        special_functions.factorial(simple(2 * n)) * special_functions.over_factorial(n) ** 2 * reciprocal(n + 1)
-    ),
-    sympy.harmonic: special_functions.harmonic,
-    sympy.fibonacci: special_functions.fibonacci,
-    sympy.lucas: lambda n: special_functions.fibonacci(n - 1) + special_functions.fibonacci(n + 1),
-    sympy.log: lambda x: 0 if x == 1 else balls.function("log", x) if balls.nonzero(x) else reciprocal(x),
-    sympy.re: lambda x: (x + balls.function("conjugate", x)) / 2,
-    sympy.im: lambda x: (x - balls.function("conjugate", x)) / (2 * balls.constant("i")),
-    sympy.conjugate: _analytic("conjugate"),
-    sympy.polygamma: lambda order, x: balls.function("polygamma", x, order),
-    sympy.polylog: lambda order, x: balls.function("polylog", x, order),
-    sympy.UnevaluatedExpr: lambda x: x,
-}
-FUNCTIONS.update({getattr(sympy, name): _analytic(name) for name in _ANALYTIC.split()})
 _CONSTANTS: dict[Expr, Callable[[], Value]] = {
     sympy.pi: lambda: balls.constant("pi"),
     sympy.E: lambda: balls.constant("const_e"),
@@ -107,13 +65,13 @@ _CONSTANTS: dict[Expr, Callable[[], Value]] = {
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
-def _function_of(node: Expr) -> Callable[..., Value]:
-    return FUNCTIONS.get(node.func) or (lambda *arguments: _by_sympy(node, arguments))
+def _refuse(node: Expr) -> NoReturn:
+    raise Unevaluable(f"{brief(node)} cannot be evaluated with certainty; work it out first, as with .doit()")
 
 
-def _by_sympy(node: Expr, arguments: Iterable[Value]) -> Value:
+def _by_sympy(node: Expr, arguments: list[Value]) -> Value:
     """A function such as Bell's or Euler's, which sympy works out from its definition at rationals."""
-    if node.is_Function and all(map(balls.is_exact, arguments)):
+    if all(map(balls.is_exact, arguments)):
         numbers = [sympy.Rational(balls.middle(argument)) for argument in arguments]
         require(f"this {node.func}", (capped(max(map(abs, numbers), default=0)) / _MOST_ARGUMENT) ** 2 * 5)
         try:
@@ -122,7 +80,7 @@ def _by_sympy(node: Expr, arguments: Iterable[Value]) -> Value:
             raise ZeroDivisionError from None
         if not value.has(node.func):
             return compiled(value)(Point())
-    raise Unevaluable(f"{brief(node)} cannot be evaluated with certainty; work it out first, as with .doit()")
+    _refuse(node)
 
 
 @lru_cache(maxsize=4096)
@@ -143,12 +101,16 @@ def compiled(node: Expr) -> Compiled:
             return compile_node(node)
     if getattr(node, "is_transparent", False):
         return compiled(node.args[0])
-    if not (node.is_Function or node.func in FUNCTIONS) or not all(isinstance(part, Expr) for part in node.args):
-        return lambda _: _by_sympy(node, [balls.at_most(0)])
-    function, parts = _function_of(node), list(map(compiled, node.args))
+    row = row_of(node)
+    if not (row or node.is_Function) or not all(isinstance(part, Expr) for part in node.args):
+        return lambda _: _refuse(node)
+    parts = list(map(compiled, node.args))
+    if row is None:
+        return lambda point: _by_sympy(node, [part(point) for part in parts])
+    function = row.value
     if isinstance(node, (sympy.binomial, sympy.log)):
-        return _noting(function, parts, NOT_REAL if len(parts) == 1 else NEGATIVE_TOP)
-    if isinstance(node, _HIGHER):
+        return _noting(function, parts, NOT_REAL if isinstance(node, sympy.log) else NEGATIVE_TOP)
+    if row.reach:
         return _charging(function, parts)
     return lambda point: simple(function(*[part(point) for part in parts]))
 
@@ -389,7 +351,7 @@ def _integral(node: Expr) -> Compiled:
     """Arb's quadrature, whose bound is certain for a finite range and a function with no singularities but poles."""
     x, *ends = node.limits[0]
     if node.limits[1:] or len(ends) != 2 or node.has(sympy.oo, -sympy.oo) or not _is_meromorphic(node.function, x):
-        return lambda _: _by_sympy(node, [])
+        return lambda _: _refuse(node)
     exponents = [compiled(power.exp) for power in node.function.atoms(sympy.Pow) if power.base.has_free(x)]
     function, size = compiled(node.function), sum(1 for _ in sympy.preorder_traversal(node.function))
 

@@ -1,31 +1,320 @@
-"""The table of sympy's functions, with a row for each."""
+"""The table of functions: all that the package knows about each of sympy's, in one row.
 
-from collections.abc import Callable
+A row gives the function's numeric value, and its definition by primitives. The primitives are sums, products and
+powers; exp, log and cos; floor, min and max; factorials, binomials and harmonic numbers; and `Piecewise` and `Sum`. The
+prover and the expansions have a rule for each primitive, and read any other function through its definition. So a new
+function is one new row.
+
+A value never comes from a definition. Values are what proofs and expansions are checked against, so a mistake in one
+column cannot hide a mistake in the other.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache, partial
+from typing import NamedTuple, TypeAlias
 
 import sympy
-from sympy import Expr
+from sympy import Basic, Expr, S
+from sympy.functions.elementary.piecewise import ExprCondPair
 
-_GAMMAS: dict[type, Callable[..., list[tuple[Expr, int]]]] = {
-    sympy.factorial: lambda n: [(n + 1, 1)],
-    sympy.gamma: lambda x: [(x, 1)],
-    sympy.binomial: lambda n, k: [(n + 1, 1), (k + 1, -1), (n - k + 1, -1)],
-    sympy.ff: lambda x, k: [(x + 1, 1), (x - k + 1, -1)],
-    sympy.rf: lambda x, k: [(x + k, 1), (x, -1)],
-    sympy.catalan: lambda n: [(2 * n + 1, 1), (n + 1, -1), (n + 2, -1)],
-    sympy.beta: lambda x, y: [(x, 1), (y, 1), (x + y, -1)],
+from symdice.algebra import balls, special_functions
+from symdice.algebra.balls import Value
+from symdice.symbolic.expressions.elementary import index_beside
+
+GammaFactors: TypeAlias = list[tuple[Expr, int]]
+
+GOLDEN_RATIO = (1 + sympy.sqrt(5)) / 2
+_HIGHEST_ORDER = 10**4  # of a polygamma function, whose zeta value takes sympy a second
+_SEVERAL = range(1, 1000)  # arguments
+
+
+class Spelling(NamedTuple):
+    """How text writes a function: its names, the usual one first; its arguments; and how many it may have."""
+
+    names: str
+    usage: str = "x"
+    counts: Sequence[int] = (1,)
+
+
+class Row(NamedTuple):
+    """What is known of one function. Each callable takes the function's own arguments.
+
+    value:      The exact value or a ball. It raises `ZeroDivisionError` where the function has none.
+    definition: A formula nearer to the primitives, which equals the function wherever that has a value and its
+                `index` is an integer. It is None for a primitive, and may return None for arguments it does not cover.
+    gammas:     The function as a quotient of gamma functions; see `gamma_factors`.
+    index:      The position of the argument that counts something, and so is taken to be an integer.
+    real_if:    At real arguments the value is real, provided that none of these expressions is negative.
+    reach:      The integer argument at which sympy needs about a second. It is None for an elementary function.
+    digits:     About how many digits the value has, from the sizes of the arguments. It is None if that stays small.
+    text:       The spelling in text, for a function that text offers just as sympy has it.
+    """
+
+    value: Callable[..., Value]
+    definition: Callable[..., Expr | None] | None = None
+    gammas: Callable[..., GammaFactors] | None = None
+    index: int | None = None
+    real_if: Callable[..., Iterable[Expr]] = lambda *_: ()
+    reach: int | None = None
+    digits: Callable[..., float] | None = None
+    text: Spelling | None = None
+
+
+# Definitions are built unevaluated, so that neither sympy's conventions nor a symbol's assumptions change them.
+_factorial, _binomial, _harmonic, _floor, _exp, _log, _cos, _sin, _eq, _ge, _gt = (
+    partial(getattr(sympy, name), evaluate=False)
+    for name in ("factorial", "binomial", "harmonic", "floor", "exp", "log", "cos", "sin", "Eq", "Ge", "Gt")
+)
+
+
+def _cases(*pieces: tuple[Expr, Basic]) -> Expr:
+    """A `Piecewise` of these values and conditions. sympy's constructor would rewrite the conditions."""
+    return Basic.__new__(sympy.Piecewise, *(Basic.__new__(ExprCondPair, *piece) for piece in pieces))
+
+
+def _by_sign(x: Expr, at_zero: Expr, below: Expr) -> Expr:
+    """The step function that is `below` for x < 0, `at_zero` for x = 0 and 1 for x > 0."""
+    return _cases((_cases((at_zero, _ge(0, x)), (S.One, S.true)), _ge(x, 0)), (below, S.true))
+
+
+def _falling(x: Expr, k: Expr) -> Expr:
+    """x·(x − 1)⋯(x − k + 1), which for a negative k is 1/((x + 1)⋯(x − k))."""
+    return _cases((_binomial(x, k) * _factorial(k), _gt(k, -1)), (1 / (_binomial(x - k, -k) * _factorial(-k)), S.true))
+
+
+def _double_factorial(n: Expr) -> Expr:
+    even, remainder = 2 ** (n / 2) * _factorial(n / 2), sympy.Mod(n, 2, evaluate=False)
+    return _cases((even, _eq(remainder, 0)), (even * sympy.sqrt(2 / sympy.pi), _eq(remainder, 1)))
+
+
+def _derangements(n: Expr) -> Expr:
+    k = index_beside(n)
+    return _factorial(n) * sympy.Sum((-1) ** k / _factorial(k), (k, 0, n))
+
+
+def _binet(n: Expr, sign: int) -> Expr:
+    """φⁿ ± (−1/φ)ⁿ"""
+    return GOLDEN_RATIO**n + sign * S.NegativeOne**n * GOLDEN_RATIO**-n
+
+
+def _polygamma(order: Expr, x: Expr) -> Expr | None:
+    """For a natural order, a harmonic number less its limit."""
+    if not order.is_Integer or not 0 <= order <= _HIGHEST_ORDER:
+        return None
+    if order == 0:
+        return _harmonic(x - 1) - sympy.EulerGamma
+    return (-1) ** order * _factorial(order) * (_harmonic(x - 1, order + 1) - sympy.zeta(order + 1))
+
+
+def _log_gamma(x: Expr) -> Expr:
+    """The branch that is continuous above the real axis, where it gains −πi at each pole."""
+    size = _log(sympy.Abs(_factorial(x - 1), evaluate=False))
+    return _cases((_log(_factorial(x - 1)), _gt(x, 0)), (size + sympy.I * sympy.pi * _floor(x), S.true))
+
+
+def _factorial_digits(n: float) -> float:
+    return n * math.log10(n / math.e + 1)
+
+
+def _falling_digits(n: float, k: float) -> float:
+    return k * math.log10(n + k + 1)
+
+
+def _binomial_digits(n: float, k: float) -> float:
+    return min(_falling_digits(n, k), _falling_digits(n, abs(n - k) + 1), (n + k) * math.log10(2))
+
+
+def _arb(name: str) -> Callable[..., Value]:
+    return partial(balls.function, name)
+
+
+FUNCTIONS: dict[type, Row] = {
+    # Arithmetic
+    sympy.Add: Row(lambda *terms: sum(terms)),
+    sympy.Mul: Row(lambda *factors: math.prod(factors)),
+    sympy.Pow: Row(balls.power),
+    sympy.UnevaluatedExpr: Row(lambda x: x, lambda x: x),
+    sympy.conjugate: Row(_arb("conjugate")),
+    sympy.re: Row(lambda x: (x + balls.function("conjugate", x)) / 2),
+    sympy.im: Row(lambda x: (x - balls.function("conjugate", x)) / (2 * balls.constant("i"))),
+    # Functions with corners and jumps
+    sympy.Abs: Row(balls.size, lambda x: _cases((x, _ge(x, 0)), (-x, S.true)), text=Spelling("abs")),
+    sympy.sign: Row(balls.sign, lambda x: _by_sign(x, S.Zero, S.NegativeOne), text=Spelling("sign sgn")),
+    sympy.Heaviside: Row(
+        lambda x, at_zero: (0, at_zero, 1)[balls.sign(x) + 1], lambda x, at_zero: _by_sign(x, at_zero, S.Zero)
+    ),
+    sympy.floor: Row(balls.floor, text=Spelling("floor")),
+    sympy.ceiling: Row(lambda x: -balls.floor(-x), lambda x: -_floor(-x), text=Spelling("ceil ceiling")),
+    sympy.frac: Row(lambda x: x - balls.floor(x), lambda x: x - _floor(x)),
+    sympy.Mod: Row(special_functions.remainder, lambda a, b: a - b * _floor(a / b), text=Spelling("mod", "n, m", (2,))),
+    sympy.Min: Row(lambda *values: balls.extreme(values, greatest=False), text=Spelling("min", "a, b", _SEVERAL)),
+    sympy.Max: Row(lambda *values: balls.extreme(values, greatest=True), text=Spelling("max", "a, b", _SEVERAL)),
+    sympy.KroneckerDelta: Row(
+        lambda i, j: int(not balls.nonzero(i - j)),
+        lambda i, j: _cases((S.One, _eq(i, j)), (S.Zero, S.true)),
+        text=Spelling("KroneckerDelta", "i, j", (2,)),
+    ),
+    # Elementary functions
+    sympy.exp: Row(_arb("exp")),
+    sympy.log: Row(special_functions.logarithm, real_if=lambda *arguments: arguments, text=Spelling("ln")),
+    sympy.sin: Row(_arb("sin"), lambda x: _cos(x - sympy.pi / 2), text=Spelling("sin")),
+    sympy.cos: Row(_arb("cos"), text=Spelling("cos")),
+    sympy.tan: Row(_arb("tan"), lambda x: _sin(x) / _cos(x), text=Spelling("tan")),
+    sympy.cot: Row(_arb("cot"), lambda x: _cos(x) / _sin(x), text=Spelling("cot")),
+    sympy.sec: Row(_arb("sec"), lambda x: 1 / _cos(x), text=Spelling("sec")),
+    sympy.csc: Row(_arb("csc"), lambda x: 1 / _sin(x), text=Spelling("csc")),
+    sympy.asin: Row(_arb("asin"), real_if=lambda x: [1 - x**2], text=Spelling("asin arcsin")),
+    sympy.acos: Row(_arb("acos"), real_if=lambda x: [1 - x**2], text=Spelling("acos arccos")),
+    sympy.atan: Row(_arb("atan"), text=Spelling("atan arctan")),
+    sympy.sinh: Row(_arb("sinh"), lambda x: (_exp(x) - _exp(-x)) / 2, digits=lambda x: x / 2, text=Spelling("sinh")),
+    sympy.cosh: Row(_arb("cosh"), lambda x: (_exp(x) + _exp(-x)) / 2, digits=lambda x: x / 2, text=Spelling("cosh")),
+    sympy.tanh: Row(_arb("tanh"), lambda x: 1 - 2 / (_exp(2 * x) + 1), digits=lambda x: x / 2, text=Spelling("tanh")),
+    sympy.coth: Row(_arb("coth"), lambda x: 1 + 2 / (_exp(2 * x) - 1)),
+    sympy.asinh: Row(_arb("asinh")),
+    sympy.acosh: Row(_arb("acosh"), real_if=lambda x: [x - 1]),
+    sympy.atanh: Row(_arb("atanh"), real_if=lambda x: [1 - x**2]),
+    # Quotients of gamma functions
+    sympy.factorial: Row(
+        special_functions.factorial,
+        gammas=lambda n: [(n + 1, 1)],
+        index=0,
+        reach=10**5,
+        digits=_factorial_digits,
+        text=Spelling("factorial", "n"),
+    ),
+    sympy.gamma: Row(
+        special_functions.gamma,
+        lambda x: _factorial(x - 1),
+        gammas=lambda x: [(x, 1)],
+        reach=10**5,
+        digits=_factorial_digits,
+        text=Spelling("gamma"),
+    ),
+    sympy.binomial: Row(
+        special_functions.binomial,
+        gammas=lambda n, k: [(n + 1, 1), (k + 1, -1), (n - k + 1, -1)],
+        index=1,
+        reach=10**5,
+        digits=_binomial_digits,
+        text=Spelling("C binomial binom comb choose ncr", "n, k", (2,)),
+    ),
+    sympy.ff: Row(
+        special_functions.falling,
+        _falling,
+        gammas=lambda x, k: [(x + 1, 1), (x - k + 1, -1)],
+        index=1,
+        reach=10**5,
+        digits=_falling_digits,
+        text=Spelling("perm P npr ff fallingfactorial", "n, k", (2,)),
+    ),
+    sympy.rf: Row(
+        special_functions.rising,
+        lambda x, k: _falling(x + k - 1, k),
+        gammas=lambda x, k: [(x + k, 1), (x, -1)],
+        index=1,
+        reach=10**5,
+        digits=_falling_digits,
+        text=Spelling("rf risingfactorial", "x, k", (2,)),
+    ),
+    sympy.catalan: Row(
+        special_functions.catalan,
+        lambda n: _cases((_factorial(2 * n) / (_factorial(n) * _factorial(n + 1)), _gt(n, -1))),
+        gammas=lambda n: [(2 * n + 1, 1), (n + 1, -1), (n + 2, -1)],
+        index=0,
+        reach=10**5,
+        digits=_factorial_digits,
+        text=Spelling("catalan", "n"),
+    ),
+    sympy.beta: Row(
+        special_functions.beta,
+        lambda x, y: _factorial(x - 1) * _factorial(y - 1) / _factorial(x + y - 1),
+        gammas=lambda x, y: [(x, 1), (y, 1), (x + y, -1)],
+        reach=10**5,
+    ),
+    # Other sequences
+    sympy.factorial2: Row(
+        special_functions.double_factorial,
+        _double_factorial,
+        index=0,
+        reach=10**5,
+        digits=lambda n: _factorial_digits(n) / 2,
+        text=Spelling("factorial2", "n"),
+    ),
+    sympy.subfactorial: Row(special_functions.derangements, _derangements, index=0, reach=10**4),
+    sympy.harmonic: Row(
+        special_functions.harmonic,
+        index=0,
+        real_if=lambda n, *order: [n] if order else [],
+        reach=10**4,
+        digits=lambda n, order=1: n * order / 2,
+        text=Spelling("H harmonic", "n", (1, 2)),
+    ),
+    sympy.fibonacci: Row(
+        special_functions.fibonacci,
+        lambda n, *x: None if x else _binet(n, -1) / sympy.sqrt(5),
+        index=0,
+        digits=lambda n: n / 4,
+        text=Spelling("fib fibonacci", "n"),
+    ),
+    sympy.lucas: Row(
+        special_functions.lucas, lambda n: _binet(n, 1), index=0, digits=lambda n: n / 4, text=Spelling("lucas", "n")
+    ),
+    # Other special functions
+    sympy.erf: Row(_arb("erf"), text=Spelling("erf")),
+    sympy.erfc: Row(_arb("erfc")),
+    sympy.zeta: Row(
+        _arb("zeta"), real_if=lambda s, *a: a, reach=10**4, digits=lambda s: s * s / 10, text=Spelling("zeta", "s")
+    ),
+    sympy.loggamma: Row(special_functions.log_gamma, _log_gamma, real_if=lambda x: [x], reach=10**5),
+    sympy.polygamma: Row(
+        lambda order, x: balls.function("polygamma", x, order), _polygamma, real_if=lambda _, x: [x], reach=10**4
+    ),
+    sympy.polylog: Row(lambda order, x: balls.function("polylog", x, order), real_if=lambda _, x: [1 - x], reach=10**4),
+    sympy.lerchphi: Row(_arb("lerch_phi"), real_if=lambda z, _, a: [1 - z, a], reach=10**4),
 }
 
 
-def gamma_factors(node: Expr) -> list[tuple[Expr, int]] | None:
+def row_of(node: Basic) -> Row | None:
+    """The row of the node's function, or None if it has none or if some argument is no number."""
+    return FUNCTIONS.get(node.func) if all(isinstance(argument, Expr) for argument in node.args) else None
+
+
+@lru_cache(maxsize=1024)
+def definition(node: Expr) -> Expr | None:
+    """The node in terms of functions that are nearer to the primitives, or None if the table has no such formula.
+
+    The two are equal wherever the node has a value and its `integer_arguments` are integers.
+    """
+    row = row_of(node)
+    return row.definition(*node.args) if row and row.definition else None
+
+
+def integer_arguments(node: Basic) -> list[Expr]:
+    """The arguments of the node that count something, such as the k of C(n, k)."""
+    row = row_of(node)
+    return [] if row is None or row.index is None else [node.args[row.index]]
+
+
+def gamma_factors(node: Expr) -> GammaFactors | None:
     """The pairs (a, ±1) for which the node is ∏ Γ(a)^±1, or None if its function is no such quotient.
 
     The two are equal wherever no Γ of the numerator is at a pole, with 1/Γ = 0 at a pole. At other points the node
     may still have a value, as C(−1, 2) has.
     """
-    return _GAMMAS[node.func](*node.args) if node.func in _GAMMAS else None
+    row = FUNCTIONS.get(node.func)
+    return row.gammas(*node.args) if row and row.gammas else None
 
 
 def factorial_argument(node: Expr) -> Expr | None:
     """The x for which the node is x! or Γ(x + 1), or None if it is neither."""
-    factors = gamma_factors(node)
-    return factors[0][0] - 1 if factors and len(factors) == 1 else None
+    if isinstance(node, sympy.gamma):
+        return node.args[0] - 1
+    return node.args[0] if isinstance(node, sympy.factorial) else None
+
+
+def hypergeometric_sum(upper: Iterable[Expr], lower: Iterable[Expr], z: Expr, last: Expr) -> Expr:
+    """The series that `sympy.hyper(upper, lower, z)` stands for, up to its term of index `last`."""
+    k = sympy.Dummy("k")
+    numerator, denominator = (sympy.Mul(*(sympy.rf(x, k, evaluate=False) for x in side)) for side in (upper, lower))
+    return sympy.Sum(numerator / denominator * sympy.Pow(z, k, evaluate=False) / sympy.factorial(k), (k, 0, last))

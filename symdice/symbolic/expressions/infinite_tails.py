@@ -41,13 +41,6 @@ def factorial_argument(node: Expr) -> Expr | None:
     return AS_FACTORIALS[node.func](*node.args)[0][0] if isinstance(node, (sympy.factorial, sympy.gamma)) else None
 
 
-def hypergeometric_sum(above: Iterable[Expr], below: Iterable[Expr], z: Expr, last: Expr) -> Expr:
-    """The series that `sympy.hyper` stands for, up to its term of index `last`."""
-    k = sympy.Dummy("k")
-    top, bottom = (sympy.Mul(*(sympy.rf(x, k, evaluate=False) for x in side)) for side in (above, below))
-    return sympy.Sum(top / bottom * sympy.Pow(z, k, evaluate=False) / sympy.factorial(k), (k, 0, last))
-
-
 class Unevaluable(SymdiceError):
     """A value that may exist, but for which there is no method that is sure to be right."""
 

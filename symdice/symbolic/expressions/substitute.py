@@ -25,12 +25,14 @@ from symdice.errors import SymdiceError
 from symdice.symbolic.expressions.assumptions import means_chance
 from symdice.symbolic.expressions.constants import Delicate, floor_of, sign, simplest
 from symdice.symbolic.expressions.elementary import expression
-from symdice.symbolic.expressions.evaluate import FUNCTIONS, binomial_tops, of_rational
+from symdice.symbolic.expressions.evaluate import binomial_tops, of_rational
 from symdice.symbolic.expressions.from_sympy import element, vanishes
+from symdice.symbolic.expressions.function_table import FUNCTIONS, factorial_argument, row_of
 from symdice.symbolic.expressions.infinite_tails import Unevaluable
 
 _MOST_MULTIPLE = 200  # of an angle whose cosine is multiplied out
-_CHOOSING = (sympy.floor, sympy.ceiling, sympy.Mod, sympy.Abs, sympy.sign, sympy.Min, sympy.Max)
+_BY_SIGNS = (sympy.floor, sympy.Min, sympy.Max, sympy.Abs)
+_JUMPING = (sympy.ceiling, sympy.frac, sympy.Mod, sympy.sign, sympy.Heaviside)  # defined by floors and cases
 
 
 def evaluate(node: Expr, values: Mapping[Symbol, Number]) -> Number:
@@ -52,18 +54,26 @@ def evaluate(node: Expr, values: Mapping[Symbol, Number]) -> Number:
         if isinstance(node, sympy.Product) and found != 1 and _runs_backwards(node, values):
             raise ZeroDivisionError
         return found
-    if node.is_Pow and isinstance(node.base, (sympy.factorial, sympy.gamma)) and node.exp.is_negative:
-        argument = evaluate(node.base.args[0], values)
-        if isinstance(argument, int) and argument < isinstance(node.base, sympy.gamma):
-            return 0  # the reciprocal of a pole
-    arguments = [evaluate(argument, values) for argument in node.args]
-    if node.func in FUNCTIONS and all(map(is_rational, arguments)):
+    if node.is_Pow and node.exp.is_negative and _is_pole(node.base, values):
+        return 0  # the reciprocal of a pole
+    return _applied(node, [evaluate(argument, values) for argument in node.args])
+
+
+def _is_pole(node: Expr, values: Mapping[Symbol, Number]) -> bool:
+    """Whether the node is a factorial or a gamma function at one of its poles."""
+    argument = factorial_argument(node)
+    return argument is not None and isinstance(value := evaluate(argument, values), int) and value < 0
+
+
+def _applied(node: Expr, arguments: list[Number]) -> Number:
+    """The function of the node at these arguments: by the table where it is rational, and otherwise by sympy."""
+    if (row := row_of(node)) and all(map(is_rational, arguments)):
         with suppress(Imprecise):
-            if balls.is_exact(result := FUNCTIONS[node.func](*map(of_rational, arguments))):
+            if balls.is_exact(result := row.value(*map(of_rational, arguments))):
                 return plain(balls.middle(result))
     parts = list(map(expression, arguments))
-    if isinstance(node, _CHOOSING) and not any(part.free_symbols or part.is_infinite for part in parts):
-        return _checked(_chosen(node, *parts))
+    if isinstance(node, _BY_SIGNS + _JUMPING) and not any(part.free_symbols or part.is_infinite for part in parts):
+        return _by_signs(node, *parts)
     return _checked(node.func(*parts))
 
 
@@ -78,19 +88,16 @@ def _checked(value: Expr) -> Number:
     return exact(value) if value.is_Rational else value
 
 
-def _chosen(node: Expr, first: Expr, *others: Expr) -> Expr:
-    """A function that turns on a sign, at constants. sympy would go by a fixed number of digits."""
-    if isinstance(node, (sympy.floor, sympy.ceiling)):
-        side = 1 if isinstance(node, sympy.floor) else -1
-        return sympy.Integer(side * floor_of(side * first))
-    if isinstance(node, sympy.Mod):
-        return first - others[0] * floor_of(first / others[0])
-    if isinstance(node, (sympy.Min, sympy.Max)):
-        side = 1 if isinstance(node, sympy.Max) else -1
-        return reduce(lambda a, b: b if _sign(b - a) == side else a, others, first)
+def _by_signs(node: Expr, first: Expr, *others: Expr) -> Number:
+    """A function with corners or jumps, at constants, by signs that are sure. sympy would go by some digits."""
+    if isinstance(node, _JUMPING) and (define := FUNCTIONS[node.func].definition):
+        return evaluate(define(first, *others), {})
+    if isinstance(node, sympy.floor):
+        return floor_of(first)
     if isinstance(node, sympy.Abs):
-        return abs(first) if (found := sign(first)) is None else first * found
-    return sympy.Integer(_sign(first))
+        return _checked(abs(first) if (found := sign(first)) is None else first * found)
+    side = 1 if isinstance(node, sympy.Max) else -1
+    return _checked(reduce(lambda a, b: b if _sign(b - a) == side else a, others, first))
 
 
 def _sign(value: Expr) -> int:

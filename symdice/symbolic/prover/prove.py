@@ -149,7 +149,7 @@ def _in_passes(claim: Expr, truth: Expr, relation: str, domain: Domain) -> Attem
             narrowed = replace(domain, conditions=(*domain.conditions, *dict.fromkeys(work.provisos)))
             proof = Proof(step, claim, truth, relation, str(narrowed), work.extracted)
             return Attempt(proof, narrowed, [], bool(work.provisos), not work.provisos, tuple(empty))
-        if not work.extracted:
+        if not (work.extracted or work.unfolded):
             break
     names = {span.variable: name for name, span in domain.spans.items()}
     suspects: list[Case] = [

@@ -18,21 +18,30 @@ from symdice.algebra.scalars import exact
 from symdice.symbolic.expressions.elementary import expression
 from symdice.symbolic.expressions.evaluate import UNWORKED
 from symdice.symbolic.expressions.from_sympy import element
-from symdice.symbolic.expressions.infinite_tails import factorial_argument, hypergeometric_sum
+from symdice.symbolic.expressions.function_table import (
+    GOLDEN_RATIO,
+    definition,
+    factorial_argument,
+    hypergeometric_sum,
+    integer_arguments,
+)
 from symdice.symbolic.expressions.substitute import evaluate
 from symdice.symbolic.prover import egorychev, finite_sums, infinite_sums
 from symdice.symbolic.prover.normal_form import Factorial, NormalForm, added, factorial, falling, multiplied, opaque
 from symdice.symbolic.prover.proof_tree import Coefficient
 from symdice.symbolic.regions import coefficient_field, factor_signs
 from symdice.symbolic.regions.case_splits import Cell, Split, cases, serial
+from symdice.symbolic.regions.domains import ORDERS
 from symdice.symbolic.regions.index_polynomials import IndexPolynomial, Unprovable, Variable
 from symdice.symbolic.regions.index_polynomials import added as forms_added
 from symdice.symbolic.regions.index_polynomials import multiplied as forms_multiplied
 from symdice.symbolic.regions.polyhedra import Bound
 
 _WRITTEN_OUT = 64  # terms of a sum, and factors of a binomial
-_ORDERS = {"==": {0}, "!=": {-1, 1}, "<": {-1}, "<=": {-1, 0}, ">": {1}, ">=": {0, 1}}
-_GOLDEN = (1 + sympy.sqrt(5)) / 2
+
+# The definition of one of these can hide that it is real, or keep a quotient from cancelling. So only the first pass
+# of a proof of equality uses it.
+_AT_TIMES_OPAQUE = (sympy.tan, sympy.cot, sympy.sec, sympy.csc, sympy.tanh, sympy.coth, sympy.polygamma)
 
 
 class Meaningless(Exception):
@@ -88,16 +97,28 @@ class Translator:
         if node in (sympy.oo, -sympy.oo, sympy.zoo, sympy.nan):
             raise Meaningless
         if node is sympy.GoldenRatio:
-            return self.read(_GOLDEN)
+            return self.read(GOLDEN_RATIO)
         if isinstance(node, sympy.Sum):
             return self._sum(node.function, node.limits)
         if isinstance(node, sympy.RootSum) and self.cell.work.extracts:
             return self._noted(node, egorychev.root_sum(node, self))
         if isinstance(node, sympy.Product):
             return self._long_product(node)
-        if node.func not in _RULES:
+        if node.func in _PRIMITIVES:
+            return _PRIMITIVES[node.func](self, *node.args)
+        return self._by_definition(node)
+
+    def _by_definition(self, node: Expr) -> NormalForm:
+        """A function that is no primitive, as the table of functions defines it."""
+        if (defined := definition(node)) is None:
             raise Unprovable
-        return _RULES[node.func](self, *node.args)
+        if isinstance(node, _AT_TIMES_OPAQUE):
+            if not self.cell.work.extracts:
+                raise Unprovable
+            self.cell.work.unfolded = True
+        for argument in integer_arguments(node):
+            self.whole(argument)
+        return self._read(defined)
 
     def _polynomial(self, node: Expr) -> IndexPolynomial | None:
         if node.is_Rational:
@@ -144,16 +165,13 @@ class Translator:
         return self.cell.holds(form if 1 in wanted else -form, 0 in wanted)
 
     def _is_at_least(self, left: Expr, right: Expr) -> bool:
-        return self._signs(left, right, _ORDERS[">="])
-
-    def _sign(self, node: Expr) -> int:
-        return -1 if not self._is_at_least(node, sympy.S.Zero) else 0 if self._is_at_least(sympy.S.Zero, node) else 1
+        return self._signs(left, right, ORDERS[">="])
 
     def holds(self, condition: Basic) -> bool:
         if condition.is_Relational:
             if any(side in (sympy.oo, -sympy.oo) for side in condition.args):
                 return bool(condition.func(*(side if side.is_infinite else 0 for side in condition.args)))
-            return self._signs(condition.lhs, condition.rhs, _ORDERS[condition.rel_op])
+            return self._signs(condition.lhs, condition.rhs, ORDERS[condition.rel_op])
         if isinstance(condition, (sympy.And, sympy.Or)):
             return (all if isinstance(condition, sympy.And) else any)(map(self.holds, condition.args))
         if not isinstance(condition, sympy.logic.boolalg.BooleanFunction | sympy.logic.boolalg.BooleanAtom):
@@ -177,17 +195,6 @@ class Translator:
                 return self.read(value)
         raise ZeroDivisionError
 
-    def _of_abs(self, x: Expr) -> NormalForm:
-        if x.has(sympy.I):
-            raise Unprovable
-        return self.read(x) * (1 if self._is_at_least(x, sympy.S.Zero) else -1)
-
-    def _of_sign(self, x: Expr) -> NormalForm:
-        return NormalForm.of(self._sign(x))
-
-    def _of_heaviside(self, x: Expr, at_zero: Expr) -> NormalForm:
-        return self.read((sympy.S.Zero, at_zero, sympy.S.One)[self._sign(x) + 1])
-
     def _of_max(self, *options: Expr) -> NormalForm:
         return self.read(reduce(lambda a, b: a if self._is_at_least(a, b) else b, options))
 
@@ -196,18 +203,6 @@ class Translator:
 
     def _of_floor(self, x: Expr) -> NormalForm:
         return NormalForm.of(self.cell.floor(self.form(x)))
-
-    def _of_ceiling(self, x: Expr) -> NormalForm:
-        return NormalForm.of(-self.cell.floor(-self.form(x)))
-
-    def _of_frac(self, x: Expr) -> NormalForm:
-        return self.read(x) - self._of_floor(x)
-
-    def _of_mod(self, a: Expr, b: Expr) -> NormalForm:
-        return self.read(a) - self.read(b) * self.read(sympy.floor(a / b, evaluate=False))
-
-    def _of_kroneckerdelta(self, a: Expr, b: Expr) -> NormalForm:
-        return NormalForm.of(int(self._signs(a, b, {0})))
 
     def _of_pow(self, base: Expr, exponent: Expr) -> NormalForm:
         power = self.form(exponent)
@@ -249,35 +244,13 @@ class Translator:
             turned *= coefficient_field.raised(element(sympy.exp(sympy.I * real.expression)), times)
         return (turned + turned.power(-1, self.cell)) * (ONE / 2)
 
-    def _of_sin(self, x: Expr) -> NormalForm:
-        return self._of_cos(x - sympy.pi / 2)
-
-    def _of_fibonacci(self, n: Expr, *variable: Expr) -> NormalForm:
-        if variable:
-            raise Unprovable
-        return self._of_lucas(n, -1) * (1 / element(sympy.sqrt(5)))
-
-    def _of_lucas(self, n: Expr, side: int = 1) -> NormalForm:
-        rising = coefficient_field.raised(element(_GOLDEN), self.whole(n))
-        return NormalForm.of(rising + side * coefficient_field.raised(-ONE, self.whole(n)) / rising)
-
     def _is_pole(self, argument: IndexPolynomial) -> bool:
         return not argument.has_real_letter and self.cell.floor(argument) == argument and not self.cell.holds(argument)
 
-    def _factorial(self, argument: IndexPolynomial) -> NormalForm:
-        if self._is_pole(argument):
+    def _of_factorial(self, x: Expr) -> NormalForm:
+        if self._is_pole(argument := self.form(x)):
             raise ZeroDivisionError
         return factorial(argument)
-
-    def _of_factorial(self, x: Expr) -> NormalForm:
-        return self._factorial(self.form(x))
-
-    def _of_gamma(self, x: Expr) -> NormalForm:
-        return self._factorial(self.form(x) - 1)
-
-    def _of_catalan(self, x: Expr) -> NormalForm:
-        n = self.whole(x)
-        return self._factorial(n * 2) * (factorial(n) * factorial(n + 1)).power(-1, self.cell)
 
     def _falling(self, above: Scalar, k: IndexPolynomial) -> NormalForm:
         """For k ≥ 0."""
@@ -288,14 +261,6 @@ class Translator:
         if self._is_pole(top):
             return self._falling(coefficient_field.of_form(k - top - 1), k) * coefficient_field.raised(-ONE, k)
         return NormalForm() if self._is_pole(top - k) else factorial(top) * factorial(top - k).power(-1, self.cell)
-
-    def _of_fallingfactorial(self, x: Expr, count: Expr, rises: bool = False) -> NormalForm:
-        if not self.cell.holds(k := self.whole(count)):
-            raise Unprovable
-        return self._falling(self.scalar(x) + coefficient_field.of_form((k - 1) * rises), k)
-
-    def _of_risingfactorial(self, x: Expr, count: Expr) -> NormalForm:
-        return self._of_fallingfactorial(x, count, True)
 
     def _of_binomial(self, above: Expr, below: Expr) -> NormalForm:
         if not self.cell.holds(k := self.whole(below)):
@@ -439,11 +404,16 @@ def _without_poles(body: NormalForm, index: Variable, cell: Cell) -> NormalForm:
     return body
 
 
-_RULES: dict[type, Callable[..., NormalForm]] = {
-    getattr(sympy, name): getattr(Translator, f"_of_{name.lower()}")
-    for name in (
-        *("Piecewise", "Abs", "sign", "Heaviside", "KroneckerDelta", "Max", "Min", "floor", "ceiling", "frac", "Mod"),
-        *("Pow", "exp", "cos", "sin", "fibonacci", "lucas", "harmonic", "hyper"),
-        *("factorial", "gamma", "binomial", "catalan", "FallingFactorial", "RisingFactorial"),
-    )
+_PRIMITIVES: dict[type, Callable[..., NormalForm]] = {
+    sympy.Piecewise: Translator._of_piecewise,
+    sympy.Max: Translator._of_max,
+    sympy.Min: Translator._of_min,
+    sympy.floor: Translator._of_floor,
+    sympy.Pow: Translator._of_pow,
+    sympy.exp: Translator._of_exp,
+    sympy.cos: Translator._of_cos,
+    sympy.factorial: Translator._of_factorial,
+    sympy.binomial: Translator._of_binomial,
+    sympy.harmonic: Translator._of_harmonic,
+    sympy.hyper: Translator._of_hyper,
 }

@@ -35,6 +35,7 @@ class Work:
         self.extracted: dict[
             Expr, tuple[object, Mapping[Expr, IndexPolynomial]]
         ] = {}  # those that were: their terms, and letters
+        self.unfolded = False  # whether it read a function that a second pass, without `extracts`, leaves opaque
         self.lemmas: list[object] = []  # how the sums of the latest cell were read
         self._serial = itertools.count(1)
 
