@@ -166,9 +166,10 @@ SPECIAL = {
     **{f: lambda n, f=f: f(n / 2) for f in (sympy.floor, sympy.ceiling, sympy.frac)},
     **{f: lambda n, f=f: f(n - 2) for f in (sympy.Abs, sympy.sign)},
 }
+# The refusals. An opaque function is no primitive and has no definition.
 NO_RECURRENCE = "log sin cos tan cot sec csc tanh coth loggamma"
 OSCILLATING = "tan cot sec csc"
-OPAQUE = "conjugate re im asin acos atan asinh acosh atanh erf erfc zeta polylog lerchphi"  # no rule, no definition
+OPAQUE = "conjugate re im asin acos atan asinh acosh atanh erf erfc zeta polylog lerchphi"
 
 every_function = pytest.mark.parametrize("function", FUNCTIONS, ids=lambda function: function.__name__)
 
@@ -223,7 +224,7 @@ def test_verify_takes_every_function(function):
 @every_function
 def test_recurrence_takes_every_function_or_says_why_not(function):
     term = sequence(function)
-    if function.__name__ in f"{NO_RECURRENCE} {OPAQUE}".split():
+    if function.__name__ in f"{NO_RECURRENCE} {OPAQUE}".split() and function not in (sympy.re, sympy.im):
         with pytest.raises(SymdiceError, match="no recurrence in n could be proved"):
             recurrence(term, n)
         return
