@@ -10,23 +10,23 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import cache, partial
 from itertools import accumulate
-from typing import NamedTuple, TypeAlias, TypeVar, cast
+from typing import Any, NamedTuple, TypeAlias, TypeVar, cast
 
 from symdice.algebra.field import Weight, bits_of
 from symdice.algebra.scalars import Outcome
 from symdice.algebra.state_space import Numbering
 from symdice.budget import Meter
 from symdice.costs import BIT, CALL, capped, schoolbook
-from symdice.engine import outcomes
 
 T = TypeVar("T")
-State: TypeAlias = outcomes.Operand
+State: TypeAlias = Any  # hashable, and of a form that only its own automaton or rule knows
 Counts: TypeAlias = tuple[int, ...]  # how many show the face, in each of the multisets that are read together
 Move: TypeAlias = tuple[Counts, State, Weight]
 Layer: TypeAlias = Callable[[State], Sequence[Move]]
 Faces: TypeAlias = Sequence[Outcome]
 
 _FEW = 30  # moves; making these costs less than following them, which is charged
+_CHARGED_AT_ONCE = 1000  # moves; a charge for each state would cost as much as its moves
 
 
 class Memo(dict[State, T]):
@@ -279,7 +279,7 @@ class Remembered(Automaton):
         self.starts = {self.numbers[state]: weight for state, weight in inner.starts.items()}
         self._kinds = list(map(inner.kind, range(len(self.faces))))
         self._layers: dict[Hashable, Layer] = {}
-        self._held = 0
+        self._held = self._charged = 0  # moves
 
     def kind(self, place: int) -> Hashable:
         return self._kinds[place]
@@ -290,7 +290,9 @@ class Remembered(Automaton):
         def from_number(number: int) -> Sequence[Move]:
             found = [(counts, self.numbers[rest], weight) for counts, rest, weight in inner(self.states[number])]
             self._held += len(found)
-            self.meter.charge(len(found) * CALL, self._held * 200)
+            if self._held > self._charged + _CHARGED_AT_ONCE:
+                self.meter.charge((self._held - self._charged) * CALL, self._held * 200)
+                self._charged = self._held
             return found
 
         return from_number

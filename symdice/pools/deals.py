@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import accumulate
+from typing import Concatenate, TypeAlias, overload
 
 from symdice.algebra.coefficients.inclusion_exclusion import binomial_bits
 from symdice.algebra.scalars import Number, Outcome
@@ -15,10 +16,11 @@ from symdice.icepool_hints import Habits
 from symdice.pools.automata import Automaton, Counts, FaceScan, Layer, Move
 from symdice.pools.evaluator import sorted_rolls
 from symdice.pools.multisets import Multiset, folded
-from symdice.pools.roll import asked
+from symdice.pools.roll import Roll, asked
 from symdice.pools.sources import multisets
+from symdice.typing import DieLike, Face
 
-Operand = outcomes.Operand
+Hand: TypeAlias = tuple[Face, ...]  # the cards, ascending
 
 _COMB = 15  # `math.comb` costs so many products as long as its result
 
@@ -87,7 +89,7 @@ class _Deal(Multiset):
             left -= size
         return count
 
-    def each(self, function: Callable[[Operand], object]) -> Multiset:
+    def each(self, function: Callable[[Face], object]) -> Multiset:
         return _Deal(outcomes.merged(list(map(function, self.copies)), self.copies.values()), self.hands)
 
     def is_rational(self) -> bool:
@@ -110,7 +112,13 @@ class Hands(Conditional, NotAnOutcome, Habits):
     def __repr__(self) -> str:
         return self._deal.describe()
 
-    def ask(self, function: Callable[..., object]) -> Die:
+    @overload
+    def ask(self, function: Callable[[Roll, Roll], DieLike]) -> Die: ...
+    @overload
+    def ask(self, function: Callable[[Roll, Roll, Roll], DieLike]) -> Die: ...
+    @overload
+    def ask(self, function: Callable[Concatenate[Roll, Roll, Roll, Roll, ...], DieLike]) -> Die: ...
+    def ask(self, function: Callable[..., DieLike]) -> Die:
         """A function of one `Roll` for each hand, at the cost of the questions that it asks.
 
         >>> from symdice import Deck, P
@@ -120,7 +128,13 @@ class Hands(Conditional, NotAnOutcome, Habits):
         """
         return die_of(asked(function, [self._deal]))
 
-    def map(self, function: Callable[..., object]) -> Die:
+    @overload
+    def map(self, function: Callable[[Hand, Hand], DieLike]) -> Die: ...
+    @overload
+    def map(self, function: Callable[[Hand, Hand, Hand], DieLike]) -> Die: ...
+    @overload
+    def map(self, function: Callable[Concatenate[Hand, Hand, Hand, Hand, ...], DieLike]) -> Die: ...
+    def map(self, function: Callable[..., DieLike]) -> Die:
         """A function of one ascending tuple for each hand.
 
         >>> from symdice import Deck
@@ -135,11 +149,11 @@ class Hands(Conditional, NotAnOutcome, Habits):
 
     def fold(
         self,
-        step: Callable[..., object],
-        start: object,
+        step: Callable[Concatenate[Face, Face, int, int, ...], Outcome],
+        start: Outcome,
         *,
         descending: bool = False,
-        finish: Callable[[Operand], object] | None = None,
+        finish: Callable[[Face], DieLike] | None = None,
     ) -> Die:
         """As for a pool: `step(state, card, count, count, …)` gets one count for each hand.
 

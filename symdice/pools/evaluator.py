@@ -11,7 +11,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
 from itertools import chain
 from operator import add
-from typing import Any, NamedTuple, TypeAlias, TypeVar, cast
+from typing import Any, TypeAlias, TypeVar, cast
 
 from symdice.algebra.field import Weight, bits_of
 from symdice.algebra.scalars import Outcome, quick_integer
@@ -27,12 +27,13 @@ States: TypeAlias = dict[State, dict[State, Packed]]  # by the state of the rule
 
 _SHORT = 2000  # bits; up to here Python's integers are quicker than FLINT's
 _NOTICEABLE = 0.01  # seconds for one face, from which it pays to look ahead
+_FEW_ROLLS = 200  # for one face; to charge for so few would cost a good part of moving them
 
 
-class Settled(NamedTuple):
-    """The state, which no later face can change."""
+class Settled(tuple[State, ...]):
+    """A state of a rule, marked as one that no later face can change."""
 
-    state: State
+    __slots__ = ()
 
 
 def _unchanged(value: T) -> T:
@@ -112,7 +113,7 @@ def _advanced(
                     if scores:
                         reached, points = reached
                     try:
-                        target = settled[reached.state] if type(reached) is Settled else following[reached]
+                        target = settled[reached] if type(reached) is Settled else following[reached]
                     except TypeError:
                         _hashable(reached)
                         raise
@@ -137,10 +138,10 @@ def sorted_rolls(automaton: Automaton, hands: int = 0) -> dict[Outcome, Weight]:
     bits = bits_of(automaton.total())
     for place, face in enumerate(automaton.faces):
         moves = automaton.layer(place)
-        steps = [(len(table), w == 1 and not any(c)) for inner, table in tables.items() for c, _, w in moves(inner)]
-        built, copied = (sum([size for size, is_copy in steps if is_copy == kind]) for kind in (False, True))
-        automaton.meter.charge(copied * STEP / 2, (built + copied) * (200 + bits / 4))
-        _charge(automaton, 3 * built, 0, bits)
+        if (moved := sum([len(table) * len(moves(inner)) for inner, table in tables.items()])) > _FEW_ROLLS:
+            copied = sum([len(tables[s]) for s in tables for counts, _, w in moves(s) if w == 1 and not any(counts)])
+            automaton.meter.charge(copied * STEP / 2, moved * (200 + bits / 4))
+            _charge(automaton, 3 * (moved - copied), 0, bits)
         following: States = defaultdict(dict)
         arrived = set()
         for inner, table in tables.items():

@@ -38,8 +38,8 @@ from symdice.pools.automata import Automaton, Climbing, FaceScan, Reversed
 from symdice.pools.multisets import Cases, Joined, Multiset, in_order, kept_at_an_end, require_cases
 from symdice.pools.plain import Plain
 from symdice.pools.positions import Position
+from symdice.typing import Face
 
-Operand = outcomes.Operand
 Weights = Mapping[Outcome, Weight]
 
 
@@ -50,13 +50,13 @@ class Extras(NamedTuple):
     stop: Weight
     chains: int
 
-    def each(self, function: Callable[[Operand], object]) -> "Extras":
+    def each(self, function: Callable[[Face], object]) -> "Extras":
         weight_table = finite_law(self.weights).weight_table()
         new = mapped(weight_table, [function(face) for face in weight_table.weights]).weight_table()
         going = sum(self.weights.values())
         return Extras({face: w * going for face, w in new.weights.items()}, self.stop * new.total, self.chains)
 
-    def total(self, score: Callable[[Operand], object]) -> Law:
+    def total(self, score: Callable[[Face], object]) -> Law:
         going = sum(self.weights.values())
         count = repeat(self.chains, geometric(quotient(going, going + self.stop)))
         weight_table = finite_law(self.weights).weight_table()
@@ -128,10 +128,10 @@ class Exploding(Multiset):
     def automaton(self, reading: FaceScan) -> Automaton:
         self._refuse()
 
-    def each(self, function: Callable[[Operand], object]) -> Multiset:
+    def each(self, function: Callable[[Face], object]) -> Multiset:
         return Exploding(self.dice.each(function), [extras.each(function) for extras in self.extras])
 
-    def _with_extras(self, law: Law, score: Callable[[Operand], object]) -> Law:
+    def _with_extras(self, law: Law, score: Callable[[Face], object]) -> Law:
         return reduce(add, (extras.total(score) for extras in self.extras), law)
 
     def sum(self) -> Law:

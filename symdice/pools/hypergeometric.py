@@ -42,8 +42,7 @@ from symdice.pools.multisets import Multiset, in_order
 from symdice.pools.plain import Plain
 from symdice.pools.positions import Position, spans_of
 from symdice.pools.sources import Cards, multisets
-
-Operand = outcomes.Operand
+from symdice.typing import Face
 
 _CARDS_AT_A_TIME = 10_000
 _MULTIPLIED_OUT = 12  # cards; a larger hand is shorter in binomials
@@ -105,7 +104,7 @@ class SymbolicHand(Multiset):
     def automaton(self, reading: FaceScan) -> Automaton:
         self._refuse()
 
-    def each(self, function: Callable[[Operand], object]) -> Multiset:
+    def each(self, function: Callable[[Face], object]) -> Multiset:
         cards = [part_of(function(card)) for card in self.copies]
         if any(isinstance(card, Law) or outcomes.has_symbols(card) for card in cards):
             raise TypeError("a card can be replaced by a value, but not by a die or a symbol")
@@ -115,7 +114,7 @@ class SymbolicHand(Multiset):
         passing = exact(sum(count for card, count in self.copies.items() if passes(card)))
         return _counted(passing, exact(self.cards - passing), self.size)
 
-    def map(self, function: Callable[[tuple[Operand, ...]], object]) -> Law:
+    def map(self, function: Callable[[tuple[Face, ...]], object]) -> Law:
         """Every hand, with the number of orders in which it can be dealt."""
         if not isinstance(size := self.size, int):
             self._refuse()
@@ -148,7 +147,7 @@ class _VastHand(SymbolicHand):
     def _refuse(self) -> NoReturn:
         raise TooLarge(f"{self.describe()} can be dealt in too many ways for this question; ask for a count")
 
-    def map(self, function: Callable[[tuple[Operand, ...]], object]) -> Law:
+    def map(self, function: Callable[[tuple[Face, ...]], object]) -> Law:
         self._refuse()
 
     def keep(self, positions: Sequence[Position]) -> Law:

@@ -30,7 +30,7 @@ _STATELESS = Rule(None, lambda *_: None, features=rules.no_features)
 
 
 class Question:
-    """A rule that reads one count from each of some views.
+    """A rule that reads one count from each of one or two views.
 
     The pairs of a state of the rule and the states of the views are numbered as they are met, from 0 for the start.
     `steps` remembers the moves between those numbers.
@@ -42,8 +42,8 @@ class Question:
 
     def __init__(self, rule: Rule, *views: View) -> None:
         self.rule, self.views = rule, views
-        self.sources = sorted(frozenset[int]().union(*[view.sources for view in views]))
-        self.needs_order = rule.needs_order or any(view.needs_order for view in views)
+        self.sources = views[0].sources | views[-1].sources
+        self.needs_order = rule.needs_order or views[0].needs_order
         self.saving_from_top = math.inf if rule is rules.VERSUS else views[0].saving_from_top
         self._numbers = Numbering([(rule.start, tuple([view.start for view in views]))])
         self._states = self._numbers.states
@@ -63,8 +63,7 @@ class Question:
         own, views = self._states[number]
         if views == self._all_over:
             return number, 0, True
-        by_source = dict(zip(self.sources, counts))
-        views, shown = zip(*[view.step(each, by_source, descending) for view, each in zip(self.views, views)])
+        views, shown = zip(*[view.step(each, counts, descending) for view, each in zip(self.views, views)])
         return self._numbers[self.rule.step(own, feature, *shown), views], shown[0], views == self._all_over
 
 
@@ -193,8 +192,12 @@ def joint_weights(automaton: Automaton, sources: Sequence[int], questions: Seque
     width = digit_width(automaton) if automaton.reading.rational else 0
     digits = _ScoreDigits(questions, _PACKED_BITS // width if width else 1, descending)
     packed, has_scores = digits.packed, any(question.radix > 1 for question in questions)
-    indices = [[sources.index(source) for source in question.sources] for question in questions]
-    own_counts = Memo(lambda counts: [tuple([counts[index] for index in each]) for each in indices])
+    # A question sees 0 for each source that it does not read, so that more of its steps are alike.
+    indices = [
+        [sources.index(source) if source in question.sources else None for source in range(max(question.sources) + 1)]
+        for question in questions
+    ]
+    own_counts = Memo(lambda counts: [tuple([0 if i is None else counts[i] for i in each]) for each in indices])
     steps = [question.steps for question in questions]
     by_face = list(zip(zip(*[question.rule.features(faces) for question in questions]), map(digits.of_face, faces)))
 

@@ -45,8 +45,7 @@ from symdice.pools.evaluator import Rule, evaluate, sorted_rolls
 from symdice.pools.pairing import paired
 from symdice.pools.positions import Position, mirrored, saving_from_top, slices_of, spans_of
 from symdice.pools.sources import multisets
-
-Operand = outcomes.Operand
+from symdice.typing import Face
 
 _ADVICE = "A smaller state, such as a total capped where it stops mattering, makes a fold cheaper"
 
@@ -81,11 +80,11 @@ class Multiset(ABC):
         """The bounds for each of the counts that its automaton gives."""
         return [self.sizes()]
 
-    def each(self, function: Callable[[Operand], object]) -> "Multiset | None":
+    def each(self, function: Callable[[Face], object]) -> "Multiset | None":
         """With every face replaced; None if that takes going through its rolls."""
         return None
 
-    def settled(self, result: Callable[[Operand], object]) -> "Multiset":
+    def settled(self, result: Callable[[Face], object]) -> "Multiset":
         """With unbounded dice clipped where a face's result stops changing."""
         return self
 
@@ -128,7 +127,7 @@ class Multiset(ABC):
             advice,
         )
 
-    def map(self, function: Callable[[tuple[Operand, ...]], object]) -> Law:
+    def map(self, function: Callable[[tuple[Face, ...]], object]) -> Law:
         self.require_rolls()
         weight_table = self.sorted_rolls()
         return mapped(weight_table, results_of(function, weight_table.weights))
@@ -219,6 +218,8 @@ def require_no_text(test: Test, faces: Callable[[], Collection[Outcome]]) -> Non
 def ascending(shown: Collection[Outcome], purpose: str = "") -> list[Outcome]:
     """Each face once, ascending if they can be sorted. For a purpose, their order must mean something."""
     faces = dict.fromkeys(shown, 1)
+    if set(map(type, faces)) == {int}:
+        return sorted(cast("Collection[int]", faces))
     if any(map(outcomes.has_symbols, faces)):
         weight_table_of(faces).require_distinct("a pool")
     found = outcomes.sorted_outcomes(faces)
@@ -283,7 +284,7 @@ class Extreme(Derived):
     def require_order(self) -> None:
         pass
 
-    def settled(self, result: Callable[[Operand], object]) -> Multiset:
+    def settled(self, result: Callable[[Face], object]) -> Multiset:
         return Extreme(self.inner.settled(result), self.size, self.top)
 
     def describe(self) -> str:
@@ -358,7 +359,7 @@ class Joined(Combined):
     def sizes(self) -> tuple[Number, Number]:
         return self.left.sizes()[0] + self.right.sizes()[0], self.left.sizes()[1] + self.right.sizes()[1]
 
-    def each(self, function: Callable[[Operand], object]) -> Multiset | None:
+    def each(self, function: Callable[[Face], object]) -> Multiset | None:
         left, right = self.left.each(function), self.right.each(function)
         return Joined(left, right) if left and right else None
 
@@ -422,7 +423,7 @@ class Cases(Multiset):
     def _mixed(self, question: Callable[[Multiset], Law]) -> Law:
         return mix((question(case), weight) for case, weight in self.cases)
 
-    def each(self, function: Callable[[Operand], object]) -> Multiset | None:
+    def each(self, function: Callable[[Face], object]) -> Multiset | None:
         cases = [(found, weight) for case, weight in self.cases if (found := case.each(function))]
         return Cases(cases) if len(cases) == len(self.cases) else None
 

@@ -8,13 +8,10 @@ from typing import TypeAlias
 
 from symdice.algebra.scalars import quick_integer
 from symdice.costs import BIT, CALL
-from symdice.engine import outcomes
 from symdice.pools.automata import Automaton, Layer, State, Together
-from symdice.pools.evaluator import digit_width, digits_of
+from symdice.pools.evaluator import Packed, digit_width, digits_of
 
-States: TypeAlias = dict[
-    tuple[tuple[State, int], ...], outcomes.Operand
-]  # for each pool, its state and how many are placed
+States: TypeAlias = dict[tuple[tuple[State, int], ...], Packed]  # by each pool's state and how many dice it has shown
 
 
 def paired(ours: Automaton, theirs: Automaton, pairs: int) -> dict[tuple[int, int, int], int]:

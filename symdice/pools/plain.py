@@ -7,7 +7,7 @@ from functools import partial, reduce
 from itertools import combinations
 from typing import cast
 
-from symdice.algebra.field import Weight, total
+from symdice.algebra.field import Scalar, Weight, total
 from symdice.algebra.scalars import Formula, Number, Outcome, exact, is_sympy
 from symdice.arguments import brief
 from symdice.budget import require
@@ -28,7 +28,6 @@ from symdice.engine import (
     mapped,
     named_chances,
     number_of_dice,
-    outcomes,
     repeat,
     settled,
     split,
@@ -42,8 +41,8 @@ from symdice.pools.large_hands import count_in_hand
 from symdice.pools.multisets import Multiset, in_order
 from symdice.pools.positions import Position, Spans, positions_of, slices_of, spans_of
 from symdice.pools.sources import Cards, Dice, Source, multisets
+from symdice.typing import Face
 
-Operand = outcomes.Operand
 Group = tuple[Mapping[Outcome, Weight], int]
 
 # Each takes the sources over ℚ and the question's arguments, and gives None where it does not apply.
@@ -112,7 +111,7 @@ class Plain(Multiset):
         automata += [Dealt(reading, hand.weights, hand.size) for hand in self.hands]
         return reduce(rules.combined, automata or [Dealt(reading, {}, 0)])
 
-    def each(self, function: Callable[[Operand], object]) -> "Plain":
+    def each(self, function: Callable[[Face], object]) -> "Plain":
         def replaced(weight_table: WeightTable) -> Law:
             return mapped(weight_table, [function(face) for face in weight_table.weights])
 
@@ -125,7 +124,7 @@ class Plain(Multiset):
         groups = self.settled(lambda face: law_of(function(face))).groups
         return Plain([(replaced(law.weight_table()), count) for law, count in groups.items()], hands)
 
-    def settled(self, result: Callable[[Operand], object]) -> "Plain":
+    def settled(self, result: Callable[[Face], object]) -> "Plain":
         return Plain([(settled(law, result), count) for law, count in self.groups.items()], self.hands)
 
     def require_order(self) -> None:
@@ -134,17 +133,20 @@ class Plain(Multiset):
 
     @cached
     def _sources(self) -> list[Source]:
-        """Empty unless all are finite and over ℚ."""
-        if self.has_symbolic_size or any(law.symbolic or not law.finite for law in self.groups):
-            return []
-        dice = (
-            Dice(cast("Mapping[Outcome, int]", law.weight_table().listed), int(n)) for law, n in self.groups.items()
-        )
-        return [*dice, *self.hands]
+        """The dice and cards as the fast paths read them; none unless all are finite and have rational weights."""
+        sources: list[Source] = []
+        for law, count in self.groups.items():
+            if self.has_symbolic_size or law.symbolic or not law.finite:
+                return []
+            sources.append(Dice(cast("Mapping[Outcome, int]", law.weight_table().listed), int(count)))
+        return [*sources, *self.hands]
 
     def _quickly(self, question: str, *arguments: object) -> Law | None:
-        found = (path(self._sources, *arguments) for path in FAST_PATHS[question] if self._sources)
-        return next((FiniteLaw(weight_table) for weight_table in found if weight_table), None)
+        """The answer of the first of the question's `FAST_PATHS` that applies, if any does."""
+        for path in FAST_PATHS[question] if self._sources else ():
+            if weight_table := path(self._sources, *arguments):
+                return FiniteLaw(weight_table)
+        return None
 
     def sum(self) -> Law:
         rolled = (repeat(count, law) for law, count in self.groups.items())
@@ -168,7 +170,7 @@ class Plain(Multiset):
         """The die at a symbolic position."""
         return symbolic_size.ranked(self.groups, bool(self.hands), position, partial(_ranked_again, self, position))
 
-    def map(self, function: Callable[[tuple[Operand, ...]], object]) -> Law:
+    def map(self, function: Callable[[tuple[Face, ...]], object]) -> Law:
         if self.groups or len(self.hands) != 1 or set(self.hands[0].weights.values()) != {1}:
             return super().map(function)
         [hand] = self.hands  # of different cards, so hands are equally likely, and need not be stored
@@ -187,7 +189,7 @@ class Plain(Multiset):
                 hit, whole = total(chances.values()), cast(Weight, 1)
             else:
                 weight_table = settled(law, passes).weight_table()
-                hit, whole = cast(Operand, sum(split(weight_table, passes)[0].values())), weight_table.total
+                hit, whole = cast(Scalar, sum(split(weight_table, passes)[0].values())), weight_table.total
             parts.append(repeat(count, finite_law({0: whole - hit, 1: hit})))
         for hand in self.hands:
             passing = sum(copies for card, copies in hand.weights.items() if passes(card))

@@ -4,7 +4,7 @@ import operator
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import reduce
-from typing import NoReturn, overload
+from typing import Concatenate, NoReturn, cast, overload
 
 from symdice import symbolic
 from symdice.algebra.field import Weight
@@ -23,6 +23,7 @@ from symdice.engine import (
     demand,
     die_of,
     faces_of,
+    finite_law,
     guarded,
     law_of,
     number_of_dice,
@@ -46,10 +47,9 @@ from symdice.pools.multisets import (
     require_no_text,
 )
 from symdice.pools.plain import Plain
-from symdice.pools.positions import positions_of
-from symdice.pools.roll import asked
-
-Operand = outcomes.Operand
+from symdice.pools.positions import Positions, positions_of
+from symdice.pools.roll import Roll, asked
+from symdice.typing import Count, DieLike, Expression, Face, FaceTest
 
 
 def _pool_of(multiset: Multiset, *sources: "Pool") -> "Pool":
@@ -62,6 +62,23 @@ def _multiset_of(pool: object, name: str) -> Multiset:
     if not isinstance(pool, Pool):
         raise TypeError(f"{name} takes another pool, not {brief(pool)}")
     return pool._multiset
+
+
+def _groups_of(dice: object, count: object) -> list[tuple[Law, Number]]:
+    """The arguments of `Pool`, as the law of each die and how many of it there are."""
+    if isinstance(count, Die) and not isinstance(dice, (Die, Iterable)):
+        raise TypeError(f"the die comes first: write Pool({brief(count)}, {brief(dice)})")
+    if isinstance(count, Die):
+        raise TypeError("for a random number of dice, write count.map(lambda n: Pool(die, n).highest(2))")
+    if isinstance(dice, Die):
+        return [(law_of(dice), number_of_dice(count))]
+    if isinstance(dice, str) or not isinstance(dice, Iterable):
+        raise TypeError(f"Pool takes a die and a count, such as Pool(d(6), 4), or a list of dice; not {brief(dice)}")
+    pairs = list(dice.items() if isinstance(dice, Mapping) else ((die, 1) for die in dice))
+    if pairs and not any(isinstance(die, Die) for die, _ in pairs):
+        raise TypeError(f"Pool takes dice; for one with these faces write Pool(Die({brief(dice)}), count)")
+    times = number_of_dice(count)
+    return [(law_of(die), number_of_dice(each) * times) for die, each in pairs]
 
 
 class Pool(Conditional, NotAnOutcome, Habits):
@@ -77,23 +94,8 @@ class Pool(Conditional, NotAnOutcome, Habits):
     _sources: tuple["Pool", ...] = ()  # those whose dice it holds
     _parts: tuple["Pool", ...] = ()  # independent ones that join to it
 
-    def __init__(self, dice: Die | Iterable[object] | Mapping[Die, object] = (), count: object = 1) -> None:
-        if isinstance(count, Die) and not isinstance(dice, (Die, Iterable)):
-            raise TypeError(f"the die comes first: write Pool({brief(count)}, {brief(dice)})")
-        if isinstance(count, Die):
-            raise TypeError("for a random number of dice, write count.map(lambda n: Pool(die, n).highest(2))")
-        if isinstance(dice, Die):
-            pairs: list[tuple[object, object]] = [(dice, 1)]
-        elif isinstance(dice, Iterable) and not isinstance(dice, str):
-            pairs = list(dice.items() if isinstance(dice, Mapping) else ((die, 1) for die in dice))
-        else:
-            raise TypeError(
-                f"Pool takes a die and a count, such as Pool(d(6), 4), or a list of dice; not {brief(dice)}"
-            )
-        if pairs and not any(isinstance(die, Die) for die, _ in pairs):
-            raise TypeError(f"Pool takes dice; for one with these faces write Pool(Die({brief(dice)}), count)")
-        times = number_of_dice(count)
-        self._multiset = Plain((law_of(die), number_of_dice(each) * times) for die, each in pairs)
+    def __init__(self, dice: Die | Iterable[DieLike] | Mapping[Die, Count] = (), count: Count = 1) -> None:
+        self._multiset = Plain(_groups_of(dice, count))
 
     def __repr__(self) -> str:
         return self._multiset.describe()
@@ -147,7 +149,7 @@ class Pool(Conditional, NotAnOutcome, Habits):
             return ()
 
     @backstop()
-    def each(self, function: Callable[[Operand], object]) -> "Pool":
+    def each(self, function: Callable[[Face], DieLike]) -> "Pool":
         """The pool with every face replaced, such as a card by its suit.
 
         >>> deck = Deck((rank, suit) for rank in range(13) for suit in "CDHS")
@@ -170,7 +172,7 @@ class Pool(Conditional, NotAnOutcome, Habits):
         if isinstance(self._multiset, Plain) and not self._multiset.hands:
             return [(self._multiset, 1)]
         require("going through every sorted roll", self._multiset.rolls() * 200 * CALL, advice="Do this step earlier")
-        rolls: Mapping[Operand, Operand] = self._multiset.sorted_rolls().weights
+        rolls: Mapping[Face, Weight] = self._multiset.sorted_rolls().weights
         return [(Plain(Counter(map(certain, roll)).items()), weight) for roll, weight in rolls.items()]
 
     def _only_die(self) -> Law | None:
@@ -212,7 +214,7 @@ class Pool(Conditional, NotAnOutcome, Habits):
         return pool
 
     @backstop()
-    def reroll(self, on: object, most: int | None = None) -> "Pool":
+    def reroll(self, on: FaceTest, most: int | None = None) -> "Pool":
         """Roll again, once, the dice that show one of these faces; or at `most` so many of them.
 
         A list gives the priority among the faces; otherwise the lowest go first. Of mixed dice that show the same face,
@@ -255,7 +257,7 @@ class Pool(Conditional, NotAnOutcome, Habits):
     @backstop()
     def explode(
         self,
-        on: object = None,
+        on: FaceTest | None = None,
         *,
         most: int | None = None,
         once: bool = False,
@@ -333,8 +335,16 @@ class Pool(Conditional, NotAnOutcome, Habits):
         """
         return _pool_of(self._multiset.extreme(integer_argument(k, "the number to keep"), top=False), self)
 
+    @overload
+    def ask(self, function: Callable[[Roll], DieLike]) -> Die: ...
+    @overload
+    def ask(self, function: Callable[[Roll, Roll], DieLike], second: "Pool", /) -> Die: ...
+    @overload
+    def ask(self, function: Callable[[Roll, Roll, Roll], DieLike], second: "Pool", third: "Pool", /) -> Die: ...
+    @overload
+    def ask(self, function: Callable[Concatenate[Roll, Roll, Roll, Roll, ...], DieLike], *others: "Pool") -> Die: ...
     @backstop()
-    def ask(self, function: Callable[..., object], *others: "Pool") -> Die:
+    def ask(self, function: Callable[..., DieLike], *others: "Pool") -> Die:
         """`map` for large pools. The function gets one `Roll`, and one more for each other pool. It may return a die.
 
         A roll answers every question of a pool with a plain value. Only the answers that are asked for are ever listed.
@@ -348,11 +358,11 @@ class Pool(Conditional, NotAnOutcome, Habits):
     @backstop()
     def fold(
         self,
-        step: Callable[..., object],
-        start: object,
+        step: Callable[Concatenate[Face, Face, int, ...], Outcome],
+        start: Outcome,
         *others: "Pool",
         descending: bool = False,
-        finish: Callable[[Operand], object] | None = None,
+        finish: Callable[[Face], DieLike] | None = None,
     ) -> Die:
         """The final state after `step(state, face, count)` for every face in ascending order, with count 0 too.
 
@@ -367,7 +377,7 @@ class Pool(Conditional, NotAnOutcome, Habits):
         return die_of(folded(multisets, step, start, descending, finish))
 
     @backstop()
-    def map(self, function: Callable[[tuple[Operand, ...]], object]) -> Die:
+    def map(self, function: Callable[[tuple[Face, ...]], DieLike]) -> Die:
         """A function of the whole roll, given as an ascending tuple. It may return a die.
 
         >>> from symdice import d
@@ -398,7 +408,8 @@ class Pool(Conditional, NotAnOutcome, Habits):
         """
         return die_of(self._multiset.sum())
 
-    def highest(self, k: object = 1) -> Die:
+    @backstop()
+    def highest(self, k: Count = 1) -> Die:
         """The sum of the k highest: all of them if there are fewer, and 0 if there are none.
 
         >>> from symdice import d
@@ -408,9 +419,10 @@ class Pool(Conditional, NotAnOutcome, Habits):
         if is_sympy(exact(k)):
             return self.drop(lowest=self._all_but(k))
         count = integer_argument(k, "the number to keep")
-        return self.keep(slice(-count, None) if count else slice(0))
+        return die_of(self._multiset.keep([slice(-count, None) if count else slice(0)]))
 
-    def lowest(self, k: object = 1) -> Die:
+    @backstop()
+    def lowest(self, k: Count = 1) -> Die:
         """The sum of the k lowest.
 
         >>> from symdice import d
@@ -419,15 +431,16 @@ class Pool(Conditional, NotAnOutcome, Habits):
         """
         if is_sympy(exact(k)):
             return self.drop(highest=self._all_but(k))
-        return self.keep(slice(integer_argument(k, "the number to keep")))
+        return die_of(self._multiset.keep([slice(integer_argument(k, "the number to keep"))]))
 
-    def _all_but(self, k: Operand) -> int:
+    def _all_but(self, k: Face) -> int:
         least, most = self._multiset.sizes()
         if least != most or not isinstance(dropped := exact(most - k), int):
             raise SymdiceError("a symbolic number to keep must be the size of the pool less a number")
         demand(symbolic.enough(k, 0))
         return max(dropped, 0)
 
+    @backstop()
     def drop(self, lowest: int = 0, highest: int = 0) -> Die:
         """The sum without this many of the lowest and of the highest.
 
@@ -435,10 +448,11 @@ class Pool(Conditional, NotAnOutcome, Habits):
         >>> Pool(d(6), 4).drop(lowest=1) == Pool(d(6), 4).highest(3)
         True
         """
-        return self.keep(slice(integer_argument(lowest, "lowest"), -integer_argument(highest, "highest") or None))
+        kept = slice(integer_argument(lowest, "lowest"), -integer_argument(highest, "highest") or None)
+        return die_of(self._multiset.keep([kept]))
 
     @backstop()
-    def keep(self, *positions: object) -> Die:
+    def keep(self, *positions: Positions | Expression) -> Die:
         """The sum at these positions or slices of the ascending roll; negative ones count from the top.
 
         A lone position may be a symbol: the r-th smallest is `keep(r - 1)`, and the r-th largest `keep(-r)`.
@@ -454,7 +468,7 @@ class Pool(Conditional, NotAnOutcome, Habits):
         return die_of(self._multiset.keep(positions_of(positions)))
 
     @backstop()
-    def count(self, condition: object) -> Die:
+    def count(self, condition: FaceTest) -> Die:
         """How many pass a test, or show one of some faces.
 
         >>> from symdice import P, d
@@ -523,7 +537,7 @@ class Deck(Conditional, NotAnOutcome, Habits):
 
     _advice = "first .deal(k) from it, and ask the hand for .sum() or .map(function)"
 
-    def __init__(self, cards: Iterable[object] | Mapping[Outcome, object]) -> None:
+    def __init__(self, cards: Iterable[Outcome] | Mapping[Face, Count]) -> None:
         if isinstance(cards, str) or not isinstance(cards, Iterable):
             raise TypeError(f"Deck takes a list of cards or a dict of their copies, not {brief(cards)}")
         pairs = copies_of(cards)
@@ -537,16 +551,16 @@ class Deck(Conditional, NotAnOutcome, Habits):
         ]
         self._cards: Mapping[Outcome, Number] = outcomes.merged(values, copies)
         if any(copies) and not any(map(is_sympy, copies)):
-            self._cards = law_of(Die(self._cards)).weight_table().counts("a deck")
+            self._cards = finite_law(cast("Mapping[Outcome, int]", self._cards)).weight_table().counts("a deck")
 
     def __repr__(self) -> str:
         return f"<Deck of {brief(sum(self._cards.values()))} cards>"
 
     @overload
-    def deal(self, count: object, /) -> Pool: ...
+    def deal(self, count: Count, /) -> Pool: ...
     @overload
-    def deal(self, count: object, second: int, /, *more: int) -> Hands: ...
-    def deal(self, count: object, *more: int) -> Pool | Hands:
+    def deal(self, count: int, second: int, /, *more: int) -> Hands: ...
+    def deal(self, count: Count, *more: int) -> Pool | Hands:
         """A hand, which answers the same questions as a pool; or several `Hands`. Each deal is from the full deck.
 
         >>> Deck([1, 2, 3]).deal(2).sum()

@@ -13,6 +13,7 @@ from symdice.errors import SymdiceError
 from symdice.pools.automata import Memo
 
 Position: TypeAlias = int | slice
+Positions: TypeAlias = Position | Sequence[Position]  # one argument of `keep`
 Spans: TypeAlias = Sequence[range]
 
 

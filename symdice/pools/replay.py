@@ -7,14 +7,13 @@ and have tables of their own.
 
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
-from functools import cache
 from typing import NamedTuple
 
 from symdice.algebra.field import Weight
+from symdice.algebra.scalars import Outcome
 from symdice.budget import Meter
 from symdice.costs import CALL
-from symdice.engine import outcomes
-from symdice.pools.automata import Automaton, Remembered
+from symdice.pools.automata import Automaton, Memo, Remembered
 from symdice.pools.joint_questions import (
     Answers,
     Question,
@@ -27,7 +26,6 @@ from symdice.pools.multisets import Multiset, in_order
 from symdice.pools.rules import VERSUS
 from symdice.pools.views import View
 
-Operand = outcomes.Operand
 Questions = tuple[Question, ...]
 
 _CHARGED_AT_ONCE = 1000  # calls; a charge for each branch would cost as much as a run
@@ -38,10 +36,10 @@ class _Table(NamedTuple):
 
     earlier: Questions
     last: Question
-    rows: Mapping[Answers, Mapping[Operand, Weight]]
+    rows: Mapping[Answers, Mapping[Outcome, Weight]]
     total: Weight
 
-    def options(self, known: Mapping[Question, Operand]) -> Mapping[Operand, Weight]:
+    def options(self, known: Mapping[Question, Outcome]) -> Mapping[Outcome, Weight]:
         return self.rows[tuple(map(known.__getitem__, self.earlier))]
 
 
@@ -52,12 +50,12 @@ class Replay:
         self.multisets, self.faces = multisets, in_order(multisets)
         self.owners = [place for place, multiset in enumerate(multisets) for _ in multiset.each_size()]  # of sources
         self.meter = Meter("these questions about one roll", "Ask fewer or coarser ones")
-        self.waiting: list[tuple[dict[Question, Operand], Weight, Weight]] = [({}, 1, 1)]
+        self.waiting: list[tuple[dict[Question, Outcome], Weight, Weight]] = [({}, 1, 1)]
         self.known, self.weight, self.total = self.waiting[0]  # of the current run
         self._uncharged = 0  # calls
         self._automata: dict[Hashable, Automaton] = {}
-        self._table, self._tables = cache(self._joint), cache(self._independent)
-        self._pools = cache(lambda question: frozenset(self.owners[source] for source in question.sources))
+        self._table, self._tables = Memo(self._joint), Memo(self._independent)
+        self._pools = Memo(lambda question: frozenset(self.owners[source] for source in question.sources))
 
     def _folded(self, pools: tuple[int, ...], questions: Questions) -> tuple[Mapping[Answers, Weight], Weight]:
         descending = sum(question.saving_from_top for question in questions) > 0
@@ -81,32 +79,32 @@ class Replay:
         return found, automaton.total()
 
     def _joint(self, questions: Questions) -> _Table:
-        pools = tuple(sorted(set().union(*map(self._pools, questions))))
+        pools = tuple(sorted(set().union(*[self._pools[question] for question in questions])))
         weights, total = joint_by_sum(self.multisets[pools[0]], questions) or self._folded(pools, questions)
         self.meter.charge(len(weights) * CALL + 100 * CALL, len(weights) * 400)
-        rows: dict[Answers, dict[Operand, Weight]] = defaultdict(dict)
+        rows: dict[Answers, dict[Outcome, Weight]] = defaultdict(dict)
         for row, weight in weights.items():
             if weight:
                 rows[row[:-1]][row[-1]] = weight
         return _Table(questions[:-1], questions[-1], dict(rows), total)
 
-    def _independent(self, *questions: Question) -> list[_Table]:
+    def _independent(self, questions: Questions) -> list[_Table]:
         """A table for each set of linked questions. That of the last question is last."""
         groups: list[set[int]] = []
-        for pools in map(self._pools, questions):
+        for pools in map(self._pools.__getitem__, questions):
             apart = [group for group in groups if not group & pools]
             groups = [*apart, set(pools).union(*(group for group in groups if group & pools))]
-        return [self._table(tuple([each for each in questions if self._pools(each) & group])) for group in groups]
+        return [self._table[tuple([each for each in questions if self._pools[each] & group])] for group in groups]
 
-    def faces_of(self, view: View) -> list[Operand]:
+    def faces_of(self, view: View) -> list[Outcome]:
         if len(self.multisets) == 1:
             return self.faces
         return in_order([self.multisets[pool] for pool in sorted({self.owners[source] for source in view.sources})])
 
-    def branch(self, question: Question) -> Operand:
+    def branch(self, question: Question) -> Outcome:
         """One answer to a new question. The others wait for runs of their own."""
         known = self.known
-        *others, table = self._tables(*known, question)
+        *others, table = self._tables[(*known, question)]
         weight: Weight = 1
         total = table.total
         for other in others:

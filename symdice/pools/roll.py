@@ -5,9 +5,9 @@ does alike or refuses, also where the function keeps it from one run to the next
 tell the two apart unnoticed, its rolls are real tuples, which are listed at once.
 """
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from typing import NoReturn, TypeVar, cast
+from typing import TYPE_CHECKING, NoReturn, TypeVar, cast, overload
 
 from symdice.algebra.field import Weight, quotient
 from symdice.arguments import brief, flag, integer_argument
@@ -28,13 +28,14 @@ from symdice.errors import SymdiceError
 from symdice.pools import rules
 from symdice.pools.evaluator import Rule
 from symdice.pools.multisets import Multiset
-from symdice.pools.positions import positions_of, spans_of
+from symdice.pools.positions import Positions, positions_of, spans_of
 from symdice.pools.replay import Replay
 from symdice.pools.selections import Selection
 from symdice.pools.views import View
+from symdice.typing import Face, FaceTest, Outcome
 
-Operand = outcomes.Operand
 MakeRoll = Callable[[Selection, list["Roll"]], "Roll"]
+T = TypeVar("T")
 Function = TypeVar("Function", bound=Callable[..., object])
 
 
@@ -65,6 +66,7 @@ class _Method(property):
 
 
 def _method(function: Function) -> Function:
+    """Declare a method of `Roll`, so that to use it without calling it is an error."""
     return cast(Function, _Method(partial(_Uncalled, function), doc=function.__doc__ or ""))
 
 
@@ -80,7 +82,7 @@ def _refuse_kept() -> NoReturn:
     refuse(TypeError(f"a roll lasts for one call of the function; keep or {Roll._advice}"))
 
 
-class _Over:
+class _Expired:
     """The dice of a roll whose run has ended."""
 
     def __getattr__(self, name: str) -> NoReturn:
@@ -89,7 +91,7 @@ class _Over:
         _refuse_kept()
 
 
-_OVER = cast(Selection, _Over())
+_EXPIRED = cast(Selection, _Expired())
 
 
 @Sequence.register
@@ -97,10 +99,14 @@ class Roll(NotAnOutcome, metaclass=_ShowingFunctions):
     """One roll of a pool. It answers every question of a `Pool` with a plain value.
 
     In all else it is like the ascending tuple of its dice.
+
+    >>> from symdice import P, Pool, d
+    >>> P(Pool(d(6), 3).ask(lambda roll: roll.highest() == 6 and 1 not in roll))
+    Fraction(61, 216)
     """
 
     _advice = "return what it answers, such as .sum(), .highest(k) or tuple(roll)"
-    _tuple: tuple[Operand, ...] | None = None  # once known it outlasts the run, so that a roll may be a key
+    _tuple: tuple[Face, ...] | None = None  # once known it outlasts the run, so that a roll may be a key
     __class__ = tuple  # type: ignore[assignment]  # for isinstance
 
     def __init__(self, dice: Selection, run: list["Roll"]) -> None:
@@ -108,14 +114,17 @@ class Roll(NotAnOutcome, metaclass=_ShowingFunctions):
         run.append(self)
 
     def _with(self, dice: Selection) -> "Roll":
+        """A roll of other dice, which lasts for the same run."""
         return Roll(dice, self._run)
 
-    def _listed(self) -> tuple[Operand, ...]:
+    def _listed(self) -> tuple[Face, ...]:
+        """The ascending tuple of its dice. To ask for it makes one run for each different roll."""
         if self._tuple is None:
             self._tuple = self._dice.listed()
         return self._tuple
 
     def _dice_of(self, other: object, name: str) -> Selection:
+        """The dice of the argument of the method called `name`, which must be another roll of this `ask`."""
         if not isinstance(other, Roll) or other._dice.replay is not self._dice.replay:
             raise TypeError(f"{name} takes another roll of the same question: pass its pool to ask, after the function")
         return other._dice
@@ -139,20 +148,20 @@ class Roll(NotAnOutcome, metaclass=_ShowingFunctions):
             return len(self) == len(other) and not self._dice.combined("cancel", other._dice).size()
         return NotImplemented if other is None else _comparable(other) == self._listed()
 
-    def __lt__(self, other: object) -> bool:
+    def __lt__(self, other: "Roll | tuple[Face, ...]") -> bool:
         return self._listed() < _comparable(other)
 
-    def __le__(self, other: object) -> bool:
+    def __le__(self, other: "Roll | tuple[Face, ...]") -> bool:
         return self._listed() <= _comparable(other)
 
-    def __gt__(self, other: object) -> bool:
+    def __gt__(self, other: "Roll | tuple[Face, ...]") -> bool:
         return self._listed() > _comparable(other)
 
-    def __ge__(self, other: object) -> bool:
+    def __ge__(self, other: "Roll | tuple[Face, ...]") -> bool:
         return self._listed() >= _comparable(other)
 
-    def __iter__(self) -> Iterator[Operand]:
-        if self._dice is _OVER:  # a roll that was returned would pass for a tuple, and become an outcome
+    def __iter__(self) -> Iterator[Face]:
+        if self._dice is _EXPIRED:  # a roll that was returned would pass for a tuple, and become an outcome
             _refuse_kept()
         return iter(self._listed())
 
@@ -162,58 +171,74 @@ class Roll(NotAnOutcome, metaclass=_ShowingFunctions):
     def __contains__(self, face: object) -> bool:
         return bool(self._dice.ask(face if type(face) is int else self._dice.passing([face])))
 
-    def __getitem__(self, place: int | slice) -> Operand:
+    @overload
+    def __getitem__(self, place: slice) -> tuple[Face, ...]: ...
+    @overload
+    def __getitem__(self, place: int) -> Face: ...
+    def __getitem__(self, place: int | slice) -> Face:
         if isinstance(place, slice) or self._tuple is not None or not self._dice.has_numbers:
             return self._listed()[place]
         place = range(self._dice.size())[place]
         return self._dice.between(place, place + 1).ask(rules.SUM)
 
-    def __add__(self, other: "Roll | tuple[Operand, ...]") -> "Roll | tuple[Operand, ...]":
+    @overload
+    def __add__(self, other: "Roll") -> "Roll": ...
+    @overload
+    def __add__(self, other: tuple[Face, ...]) -> tuple[Face, ...]: ...
+    def __add__(self, other: "Roll | tuple[Face, ...]") -> "Roll | tuple[Face, ...]":
         """Two rolls join, as pools do."""
         if isinstance(other, tuple) and not isinstance(other, Roll):
             return (*self, *other)
         return self._with(self._dice.combined("+", self._dice_of(other, "+")))
 
-    def __radd__(self, other: tuple[Operand, ...]) -> tuple[Operand, ...]:
+    def __radd__(self, other: tuple[Face, ...]) -> tuple[Face, ...]:
         return other + self._listed()
 
-    def __mul__(self, times: int) -> tuple[Operand, ...]:
+    def __mul__(self, times: int) -> tuple[Face, ...]:
         return self._listed() * times
 
     __rmul__ = __mul__
 
     @_method
-    def index(self, face: object, *ends: int) -> int:
+    def index(self, face: Outcome, *ends: int) -> int:
+        """The first position at which a face shows, as for a tuple."""
         return self._listed().index(face, *ends)
 
     @_method
     def common(self, other: "Roll") -> "Roll":
+        """The roll of the dice that can each be paired with one of the same face in the other roll."""
         return self._with(self._dice.combined("common", self._dice_of(other, "common")))
 
     @_method
     def cancel(self, other: "Roll") -> "Roll":
+        """The roll that is left when each die of the other roll removes one of the same face."""
         return self._with(self._dice.combined("cancel", self._dice_of(other, "cancel")))
 
     @_method
-    def each(self, function: Callable[[Operand], object]) -> "Roll":
+    def each(self, function: Callable[[Face], Outcome]) -> "Roll":
+        """The roll with every face replaced, such as a card by its suit."""
         if not callable(function):
             raise TypeError(f"each takes a function of the face, not {brief(function)}")
         return self._with(self._dice.each(function))
 
     @_method
     def best(self, k: int = 1) -> "Roll":
+        """The roll of the k highest dice."""
         return self._with(self._dice.best(k))
 
     @_method
     def worst(self, k: int = 1) -> "Roll":
+        """The roll of the k lowest dice."""
         return self._with(self._dice.between(0, integer_argument(k, "the number to keep")))
 
     @_method
     def size(self) -> int:
+        """How many dice there are."""
         return self._dice.size()
 
     @_method
-    def count(self, condition: object) -> int:
+    def count(self, condition: FaceTest) -> int:
+        """How many dice pass a test, or show one of some faces."""
         if type(condition) is int:
             return int(self._dice.ask(condition))
         are_numbers = type(condition) is list and outcomes.INTEGER_TYPES.issuperset(map(type, condition))
@@ -221,67 +246,81 @@ class Roll(NotAnOutcome, metaclass=_ShowingFunctions):
         return int(self._dice.ask(key))
 
     @_method
-    def sum(self) -> Operand:
+    def sum(self) -> Face:
+        """The total of the dice."""
         return self._dice.ask(rules.SUM)
 
     @_method
-    def highest(self, k: int = 1) -> Operand:
+    def highest(self, k: int = 1) -> Face:
+        """The sum of the k highest dice: of all if there are fewer, and 0 if there are none."""
         return self._dice.best(k).ask(rules.SUM)
 
     @_method
-    def lowest(self, k: int = 1) -> Operand:
+    def lowest(self, k: int = 1) -> Face:
+        """The sum of the k lowest dice."""
         return self._dice.between(0, integer_argument(k, "the number to keep")).ask(rules.SUM)
 
     @_method
-    def drop(self, lowest: int = 0, highest: int = 0) -> Operand:
+    def drop(self, lowest: int = 0, highest: int = 0) -> Face:
+        """The sum without this many of the lowest dice and of the highest."""
         return self._dice.between(
             integer_argument(lowest, "lowest"), self._dice.size() - integer_argument(highest, "highest")
         ).ask(rules.SUM)
 
     @_method
-    def keep(self, *positions: object) -> Operand:
+    def keep(self, *positions: Positions) -> Face:
+        """The sum at these positions or slices of the ascending roll; negative ones count from the top."""
         return self._dice.keep(spans_of(positions_of(positions), self._dice.size())).ask(rules.SUM)
 
     @_method
     def largest_set(self) -> int:
+        """The most dice that show the same face."""
         return int(self._dice.ask(rules.LARGEST_SET))
 
     @_method
     def shape(self) -> tuple[int, ...]:
+        """The sizes of the matching sets, largest first."""
         return tuple(self._dice.ask(rules.SHAPE))
 
     @_method
     def distinct(self) -> int:
+        """How many different faces show."""
         return int(self._dice.ask(rules.DISTINCT))
 
     @_method
     def longest_straight(self) -> int:
+        """The length of the longest run of consecutive values."""
         return int(self._dice.ask(rules.STRAIGHT))
 
     @_method
-    def versus(self, other: "Roll") -> tuple[int, ...]:
-        return self._dice.versus(self._dice_of(other, "versus"))
+    def versus(self, other: "Roll") -> tuple[int, int, int]:
+        """(wins, ties, losses) when both rolls are paired from the highest die down, as in Risk."""
+        return tuple(self._dice.versus(self._dice_of(other, "versus")))
 
     @_method
-    def map(self, function: Callable[[tuple[Operand, ...]], object]) -> object:
+    def map(self, function: Callable[[tuple[Face, ...]], T]) -> T:
+        """A function of the ascending tuple of the dice."""
         return function(self._listed())
 
     @_method
-    def fold(self, step: Callable[..., Hashable], start: Hashable, *, descending: bool = False) -> Hashable:
+    def fold(self, step: Callable[[Face, Face, int], Outcome], start: Outcome, *, descending: bool = False) -> Face:
+        """The final state after `step(state, face, count)` for every face that the dice have, with count 0 too."""
         counts, faces = self._dice.counts(), self._dice.faces
         return Rule(start, step).apply(faces[::-1] if flag(descending, "descending") else faces, counts)
 
-    @property
-    def reroll(self) -> NoReturn:
-        raise SymdiceError("a roll is already made; call .reroll or .explode on the pool, before ask")
+    if not TYPE_CHECKING:  # an editor should not offer these
 
-    explode = reroll
+        @property
+        def reroll(self):
+            raise SymdiceError("a roll is already made; call .reroll or .explode on the pool, before ask")
+
+        explode = reroll
 
 
-class _ListedRoll(Roll, tuple[Operand, ...]):  # type: ignore[misc]
+class _ListedRoll(Roll, tuple[Face, ...]):  # type: ignore[misc]
     """A roll that C code, such as that of `%` and `json`, also takes for a tuple."""
 
-    def __new__(cls, faces: Iterable[Operand] = ()) -> tuple[Operand, ...]:  # type: ignore[misc]
+    def __new__(cls, faces: Iterable[Face] = ()) -> tuple[Face, ...]:  # type: ignore[misc]
         """So `type(roll)(faces)` is a plain tuple."""
         return tuple(faces)
 
@@ -293,6 +332,7 @@ _ListedRoll.__name__ = "tuple"
 
 
 def _listed_roll(dice: Selection, run: list[Roll]) -> Roll:
+    """A `_ListedRoll` of these dice, which joins the rolls of the run."""
     roll = tuple.__new__(_ListedRoll, faces := dice.listed())
     Roll.__init__(roll, dice, run)
     roll._tuple = faces
@@ -300,7 +340,7 @@ def _listed_roll(dice: Selection, run: list[Roll]) -> Roll:
 
 
 def _prepared(function: Callable[..., object]) -> tuple[Callable[..., object], MakeRoll]:
-    """The function to run, and what makes the quickest rolls that it cannot tell from tuples."""
+    """The function to run, and the maker of the quickest kind of roll that it cannot tell from a tuple."""
     code = reach(function)
     if code.names_type and "tuple" in code.loads("GLOBAL"):  # `type(roll) is tuple` holds for no subclass
         if methods := sorted(name for name in code.loads("ATTR") - {"index"} if type(vars(Roll).get(name)) is _Method):
@@ -312,7 +352,8 @@ def _prepared(function: Callable[..., object]) -> tuple[Callable[..., object], M
     return function, _listed_roll if code.catches or code.names_type else Roll
 
 
-def _comparable(other: object) -> tuple[Operand, ...]:
+def _comparable(other: object) -> tuple[Face, ...]:
+    """The tuple that stands for the other side of a comparison with a roll."""
     if not isinstance(other, (Roll, tuple)):
         refuse(
             TypeError(
@@ -324,9 +365,9 @@ def _comparable(other: object) -> tuple[Operand, ...]:
 
 
 def _runs(
-    function: Callable[..., object], make_roll: MakeRoll, replay: Replay, pools: Sequence[Selection]
+    function: Callable[..., object], make_roll: MakeRoll, replay: Replay, sources: Sequence[Selection]
 ) -> tuple[list[object], list[Weight], list[Weight]]:
-    """The result of each run, its weight, and the total of that weight."""
+    """Run the function until no run waits. Each run has a result, a weight, and a total that its weight is part of."""
     results: list[object] = []
     weights: list[Weight] = []
     totals: list[Weight] = []
@@ -334,13 +375,13 @@ def _runs(
     while waiting:
         replay.known, replay.weight, replay.total = waiting.pop()
         run: list[Roll] = []
-        for dice in pools:
+        for dice in sources:
             make_roll(dice, run)
         results.append(function(*run))
         weights.append(replay.weight)
         totals.append(replay.total)
         for roll in run:
-            roll._dice = _OVER
+            roll._dice = _EXPIRED
         run.clear()
         if not len(results) & 63:  # every so often, since the function may be slow
             check_deadline()
@@ -348,6 +389,7 @@ def _runs(
 
 
 def asked(function: Callable[..., object], multisets: Sequence[Multiset]) -> Law:
+    """The law of a user's function of one `Roll` for each pool or hand of these independent multisets."""
     if not callable(function):
         raise TypeError(f"ask takes a function of the roll, not {brief(function)}")
     for multiset in multisets:
@@ -355,15 +397,15 @@ def asked(function: Callable[..., object], multisets: Sequence[Multiset]) -> Law
             multiset._most()  # which refuses a symbolic number of dice
     replay = Replay(multisets)
     sizes = cast("list[tuple[int, int]]", [size for multiset in multisets for size in multiset.each_size()])
-    pools = [
+    sources = [
         Selection(replay, View(source, most), most if least == most else None)
         for source, (least, most) in enumerate(sizes)
     ]
-    results, weights, totals = call(_runs, *_prepared(function), replay, pools)
+    results, weights, totals = call(_runs, *_prepared(function), replay, sources)
     replay.meter.charge(0)  # the function may have caught a refusal
     if totals.count(totals[0]) < len(totals):
         return mapped(weight_table_of(dict(enumerate(map(quotient, weights, totals))), 1), results)
-    by_run: dict[Operand, Weight] = dict(enumerate(weights))
+    by_run: dict[Outcome, Weight] = dict(enumerate(weights))
     return mapped(
         WeightTable(by_run) if set(map(type, weights)) == {int} else weight_table_of(by_run, totals[0]), results
     )

@@ -56,7 +56,7 @@ def _add_set(sizes: tuple[int, ...], _: None, count: int) -> tuple[int, ...]:
 
 
 def _is_integer(face: Face) -> bool:
-    return is_rational(face) and face.denominator == 1
+    return type(face) is int or (is_rational(face) and face.denominator == 1)
 
 
 def require_integers(faces: Collection[Face]) -> None:
@@ -111,7 +111,7 @@ def kept_sum(automaton: Automaton, spans: Spans, most: int, *, exactly: bool) ->
         unit = common_step([face - origin for face in faces]) * (1 if faces[-1] >= origin else -1) or 1
         levels = [int((face - origin) // unit) for face in faces]  # a face is origin + unit · level
         if min(levels) >= 0 and max(levels) <= SPARSE * len(faces):
-            done = Settled(None)
+            done = Settled()
 
             def scoring(read: int, level: int, count: int) -> tuple[State, int]:
                 following, gained = keep(read, count)

@@ -9,11 +9,11 @@ from operator import mul
 from symdice.algebra.coefficients.inclusion_exclusion import binomial_head_method
 from symdice.algebra.scalars import power
 from symdice.costs import capped
-from symdice.engine import outcomes
+from symdice.typing import Face
 
 
 class Source(ABC):
-    def __init__(self, weights: Mapping[outcomes.Operand, int], size: int) -> None:
+    def __init__(self, weights: Mapping[Face, int], size: int) -> None:
         self.weights, self.size = weights, size
         self.total = sum(weights.values())
 
@@ -30,6 +30,8 @@ class Source(ABC):
         """The weights of the rolls in which 0, 1, … `most` show such faces."""
 
     def at_most(self, amount: int, most: int) -> int:
+        if not most:
+            return self.within(self.total - amount)
         if amount in (0, self.total):  # none show such faces, or all do
             return self.within(self.total) if not amount or most >= self.size else 0
         return sum(self.tally(amount, most))

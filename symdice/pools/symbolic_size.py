@@ -184,7 +184,7 @@ class Kept(_Formulas):
         picked = total(times * self._moment(place, 1) for place, times in self.picks.items())
         return [self.whole_pool * scalar(self.n) * self.law.cumulants(1)[0] + picked][:order]
 
-    def bounds(self) -> tuple[outcomes.Operand, outcomes.Operand]:
+    def bounds(self) -> tuple[outcomes.Bound, outcomes.Bound]:
         count = self.whole_pool * scalar(self.n) + total(n * self._exists(place) for place, n in self.picks.items())
         if not self.finite and count != 1:
             self.refuse("the range")

@@ -39,6 +39,7 @@ from symdice.engine import (
 )
 from symdice.errors import NoClosedForm, SymdiceError
 from symdice.pools.positions import Spans, mirrored
+from symdice.typing import Face
 
 Keeper: TypeAlias = Callable[[Mapping[Law, int], Spans], Law]  # keeps from any pool
 _CLIPPED_STEPS = 300  # beyond, the function is quicker than clipping
@@ -88,7 +89,7 @@ class KeptUnbounded(Law):
     def describe(self) -> str:
         return f"<Die: {self.among_top[-1]} kept of {len(self.times)} unbounded dice>"
 
-    def _total(self, roll: list[outcomes.Operand]) -> outcomes.Operand:
+    def _total(self, roll: list[Face]) -> Face:
         return plain(sum(times * face for times, face in zip(self.times, sorted(roll)) if times))
 
     def bounds(self) -> tuple[outcomes.Bound, outcomes.Bound]:

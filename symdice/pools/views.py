@@ -5,9 +5,8 @@ how many of its own do. An automaton could do the same, but would roll the dice 
 """
 
 import math
-from collections.abc import Mapping
 
-from symdice.pools.automata import State
+from symdice.pools.automata import Counts, State
 from symdice.pools.positions import Spans, keeping, mirrored, saving_from_top
 from symdice.pools.rules import COMBINATIONS
 
@@ -25,8 +24,8 @@ class View:
     def __init__(self, source: int, most: int) -> None:
         self.source, self.sources, self.most = source, frozenset([source]), most
 
-    def step(self, state: State, counts: Mapping[int, int], descending: bool) -> tuple[State, int]:
-        """The next state, and how many of its dice show a face that each source shows `counts` times."""
+    def step(self, state: State, counts: Counts, descending: bool) -> tuple[State, int]:
+        """The next state, and how many of its dice show a face. `counts[source]` dice of each source show it."""
         return state, counts[self.source]
 
 
@@ -42,7 +41,7 @@ class KeptView(View):
         self.start = 0, inner.start
         self._keep = {False: keeping(spans), True: keeping(mirrored(spans, size))}
 
-    def step(self, state: State, counts: Mapping[int, int], descending: bool) -> tuple[State, int]:
+    def step(self, state: State, counts: Counts, descending: bool) -> tuple[State, int]:
         if state is OVER:
             return state, 0
         inner, shown = self.inner.step(state[1], counts, descending)
@@ -72,7 +71,7 @@ class CombinedView(View):
         self.saving_from_top = left.saving_from_top + right.saving_from_top
         self.start = left.start, right.start
 
-    def step(self, state: State, counts: Mapping[int, int], descending: bool) -> tuple[State, int]:
+    def step(self, state: State, counts: Counts, descending: bool) -> tuple[State, int]:
         if state is OVER:
             return state, 0
         left, ours = self.left.step(state[0], counts, descending)
