@@ -117,7 +117,9 @@ class Hands(Conditional, NotAnOutcome, Habits):
     @overload
     def ask(self, function: Callable[[Roll, Roll, Roll], DieLike]) -> Die: ...
     @overload
-    def ask(self, function: Callable[Concatenate[Roll, Roll, Roll, Roll, ...], DieLike]) -> Die: ...
+    def ask(self, function: Callable[[Roll, Roll, Roll, Roll], DieLike]) -> Die: ...
+    @overload
+    def ask(self, function: Callable[Concatenate[Roll, Roll, Roll, Roll, Roll, ...], DieLike]) -> Die: ...
     def ask(self, function: Callable[..., DieLike]) -> Die:
         """A function of one `Roll` for each hand, at the cost of the questions that it asks.
 
@@ -133,7 +135,9 @@ class Hands(Conditional, NotAnOutcome, Habits):
     @overload
     def map(self, function: Callable[[Hand, Hand, Hand], DieLike]) -> Die: ...
     @overload
-    def map(self, function: Callable[Concatenate[Hand, Hand, Hand, Hand, ...], DieLike]) -> Die: ...
+    def map(self, function: Callable[[Hand, Hand, Hand, Hand], DieLike]) -> Die: ...
+    @overload
+    def map(self, function: Callable[Concatenate[Hand, Hand, Hand, Hand, Hand, ...], DieLike]) -> Die: ...
     def map(self, function: Callable[..., DieLike]) -> Die:
         """A function of one ascending tuple for each hand.
 
@@ -149,7 +153,7 @@ class Hands(Conditional, NotAnOutcome, Habits):
 
     def fold(
         self,
-        step: Callable[Concatenate[Face, Face, int, int, ...], Outcome],
+        step: Callable[..., Outcome],
         start: Outcome,
         *,
         descending: bool = False,

@@ -19,6 +19,7 @@ from symdice.arguments import brief
 from symdice.budget import Meter, require
 from symdice.costs import BIT, CALL, STEP
 from symdice.pools.automata import Automaton, Counts, Faces, Layer, State
+from symdice.typing import Face
 
 T = TypeVar("T")
 Feature: TypeAlias = Any  # what a rule knows of a face
@@ -128,7 +129,7 @@ def _advanced(
     return following, settled
 
 
-def sorted_rolls(automaton: Automaton, hands: int = 0) -> dict[Outcome, Weight]:
+def sorted_rolls(automaton: Automaton, hands: int = 0) -> dict[Face, Weight]:
     """The weight of each tuple of the faces that show; or of each tuple of so many of those.
 
     Rolls that differ at one face never merge, so whole tables of them move at once. The automaton reads from the top,

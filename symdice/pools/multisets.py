@@ -219,7 +219,7 @@ def ascending(shown: Collection[Outcome], purpose: str = "") -> list[Outcome]:
     """Each face once, ascending if they can be sorted. For a purpose, their order must mean something."""
     faces = dict.fromkeys(shown, 1)
     if set(map(type, faces)) == {int}:
-        return sorted(cast("Collection[int]", faces))
+        return sorted(cast("Collection[Face]", faces))
     if any(map(outcomes.has_symbols, faces)):
         weight_table_of(faces).require_distinct("a pool")
     found = outcomes.sorted_outcomes(faces)
@@ -370,11 +370,8 @@ class Joined(Combined):
         return add(self.left.count(passes), self.right.count(passes))
 
     def extreme(self, size: int, *, top: bool) -> Multiset:
-        return Extreme(
-            Joined(*(side.extreme(size, top=top) if side.is_endless else side for side in (self.left, self.right))),
-            size,
-            top,
-        )
+        left, right = (side.extreme(size, top=top) if side.is_endless else side for side in (self.left, self.right))
+        return Extreme(Joined(left, right), size, top)
 
     def capped(self, most: int) -> Multiset:
         return Joined(self.left.capped(most), self.right.capped(most))

@@ -4,7 +4,7 @@ import operator
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import reduce
-from typing import Concatenate, NoReturn, cast, overload
+from typing import NoReturn, cast, overload
 
 from symdice import symbolic
 from symdice.algebra.field import Weight
@@ -338,11 +338,11 @@ class Pool(Conditional, NotAnOutcome, Habits):
     @overload
     def ask(self, function: Callable[[Roll], DieLike]) -> Die: ...
     @overload
-    def ask(self, function: Callable[[Roll, Roll], DieLike], second: "Pool", /) -> Die: ...
+    def ask(self, function: Callable[[Roll, Roll], DieLike], b: "Pool", /) -> Die: ...
     @overload
-    def ask(self, function: Callable[[Roll, Roll, Roll], DieLike], second: "Pool", third: "Pool", /) -> Die: ...
+    def ask(self, function: Callable[[Roll, Roll, Roll], DieLike], b: "Pool", c: "Pool", /) -> Die: ...
     @overload
-    def ask(self, function: Callable[Concatenate[Roll, Roll, Roll, Roll, ...], DieLike], *others: "Pool") -> Die: ...
+    def ask(self, function: Callable[..., DieLike], b: "Pool", c: "Pool", d: "Pool", /, *others: "Pool") -> Die: ...
     @backstop()
     def ask(self, function: Callable[..., DieLike], *others: "Pool") -> Die:
         """`map` for large pools. The function gets one `Roll`, and one more for each other pool. It may return a die.
@@ -358,7 +358,7 @@ class Pool(Conditional, NotAnOutcome, Habits):
     @backstop()
     def fold(
         self,
-        step: Callable[Concatenate[Face, Face, int, ...], Outcome],
+        step: Callable[..., Outcome],
         start: Outcome,
         *others: "Pool",
         descending: bool = False,
