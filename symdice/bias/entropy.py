@@ -74,6 +74,7 @@ def _require_root(degree: int, mean: Rational) -> None:
 
 
 def _decimal(faces: Sequence[Rational], mean: Rational, digits: int) -> dict[Rational, Real]:
+    _require_newton(len(faces), 20, digits)  # the least that it can need
     gaps = [Fraction(face - mean, faces[-1] - faces[0]) for face in faces]
     extra = digits_before_point(1 / min(abs(gap) for gap in gaps if gap))
     working = digits + 2 * extra

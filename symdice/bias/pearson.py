@@ -18,7 +18,8 @@ from symdice.bias.chi_square_distribution import chi_square_tail, critical_value
 from symdice.bias.multinomial import exact_tail
 from symdice.bias.precision import to_real
 from symdice.bias.sample import Sample, sample_of
-from symdice.budget import current_limits, limits
+from symdice.budget import current_limits, limits, require
+from symdice.costs import CALL
 from symdice.errors import TooLarge
 
 _LEAST_EXPECTED = 5
@@ -158,6 +159,7 @@ def chi_square(
     one_of(method, "method", "auto", "exact", "asymptotic")
     level, digits = proportion(level, "level"), integer_argument(digits, "digits", 1)
     sample = sample_of(observed, die)
+    require("a test of this many faces", len(sample.faces) * 10 * CALL)
     throws, total = sum(sample.counts), sum(sample.weights)
     expected = {face: ratio(throws * weight, total) for face, weight in zip(sample.faces, sample.weights)}
     tested, p_value, used = sample, Fraction(1), "asymptotic"

@@ -25,7 +25,7 @@ from symdice.algebra.scalars import (
 from symdice.arguments import brief, flag, integer_argument, rational
 from symdice.boundary import answer, chance, scalar
 from symdice.budget import backstop, require, require_entries
-from symdice.costs import capped
+from symdice.costs import CALL, capped
 from symdice.die.values import HasLaw, ends_of, infinity, mapped, outcome_of
 from symdice.errors import Infinite, NoClosedForm, SymdiceError
 from symdice.laws.callbacks import require_no_function, results_of
@@ -352,6 +352,7 @@ class Questions(HasLaw):
             if not all(end is None or is_rational(end) for end in (first, last)):
                 raise NoClosedForm(f"the list of chances from {brief(low)} to {brief(high)}")
         window, in_symbols = self._law.window(first, last), self._has_symbols()
+        require("this list of chances", len(window.weights) * 2 * CALL)
         return {x: chance(weight, window.total, in_symbols=in_symbols) for x, weight in window.weights.items()}
 
     def faces(self) -> tuple[Face, ...]:

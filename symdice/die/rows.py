@@ -11,7 +11,8 @@ from symdice import display
 from symdice.algebra.lattice import INTEGERS
 from symdice.algebra.scalars import Answer, Number, fraction, integer, is_number, is_rational, plain
 from symdice.boundary import chance as chance_of
-from symdice.budget import backstop
+from symdice.budget import backstop, check_deadline, require
+from symdice.costs import CALL
 from symdice.die.questions import Questions
 from symdice.laws.outcomes import as_number, has_text, is_infinite
 from symdice.laws.sums import Sum
@@ -181,14 +182,11 @@ class Tabular(Questions):
         tails = list(accumulate(reversed(ways), initial=after))[::-1]
         inside = range(bisect_left(outcomes, low), bisect_right(outcomes, high))
         shown = evenly(inside, most or len(inside))
-        rows = [
-            Row(
-                _printable(outcomes[k]),
-                integer(ways[k]) if law.finite else None,
-                chance_of(ways[k], total),
-                chance_of(tails[k], total),
-            )
-            for k in shown
-        ]
+        require("these rows", len(shown) * 8 * CALL, advice="Ask for fewer")
+        rows = []
+        for k in shown:
+            check_deadline()  # the time to reduce a long fraction depends on its factors
+            count = integer(ways[k]) if law.finite else None
+            rows.append(Row(_printable(outcomes[k]), count, chance_of(ways[k], total), chance_of(tails[k], total)))
         below, beyond = 1 - chance_of(tails[shown[0]], total), chance_of(tails[shown[-1] + 1], total)
         return Rows(rows, below, beyond, len(rows) < len(inside))

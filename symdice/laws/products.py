@@ -11,7 +11,7 @@ from random import Random
 from symdice.algebra.field import Scalar, Weight, product
 from symdice.algebra.lattice import INTEGERS, Lattice, Relation
 from symdice.algebra.scalars import is_rational, plain
-from symdice.budget import require
+from symdice.budget import backstop, require
 from symdice.costs import CALL, capped
 from symdice.errors import SymdiceError
 from symdice.laws.explicit import FiniteLaw, certain, constant_of
@@ -151,7 +151,8 @@ def power(left: Law, right: Law) -> Law:
     n = constant_of(right)
     if left.numeric and type(n) is int and n > 0 and not _is_small(left):
         return Monomial([(left, n)]) if n > 1 else left
-    return FiniteLaw(combined(left.weight_table(), right.weight_table(), raised, "**"))
+    with backstop():  # each power states only its own cost
+        return FiniteLaw(combined(left.weight_table(), right.weight_table(), raised, "**"))
 
 
 def negate(law: Law) -> Law:

@@ -14,7 +14,7 @@ from typing import Any
 
 from symdice import display
 from symdice.algebra.scalars import is_rational
-from symdice.budget import require, require_entries
+from symdice.budget import backstop, require, require_entries
 from symdice.costs import CALL, ENTRY_BYTES
 from symdice.engine import Rows, Tabular, in_given_order, is_event, law_of, shown_outcome
 from symdice.errors import SymdiceError
@@ -213,6 +213,7 @@ def check(dice: Mapping[str, Tabular], kind: str, normal: bool) -> None:
         raise SymdiceError(f"{'normal=' if normal else repr(kind)} needs outcomes that are numbers")
 
 
+@backstop()
 def draw(axes: Any, dice: Mapping[str, Tabular], kind: str, normal: bool) -> None:
     are_events = kind == "exactly" and not normal and all(map(is_event, dice.values()))
     if are_events or not all(law_of(die).numeric for die in dice.values()):

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from decimal import InvalidOperation
 from fractions import Fraction
 from typing import Literal
 
@@ -37,7 +38,10 @@ def shown(value: object) -> str:
     if isinstance(value, str):
         return value
     if is_float(value):
-        return f"{'≈ ' * isinstance(value, Expr)}{value:.10g}"
+        try:
+            return f"{'≈ ' * isinstance(value, Expr)}{value:.10g}"
+        except InvalidOperation:  # sympy formats through Decimal, whose exponents end near 10¹⁸
+            return f"≈ {sympy.N(value, 10)!s}"
     number = exact(value)
     if is_rational(number) and not isinstance(number, bool):
         if max(abs(number.numerator), number.denominator) > _LONGEST:

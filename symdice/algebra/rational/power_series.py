@@ -28,7 +28,7 @@ from symdice.algebra.polynomials.univariate import (
     together,
 )
 from symdice.algebra.rational.cfinite import CFinite, with_power_sums
-from symdice.budget import require
+from symdice.budget import backstop, require
 from symdice.caching import cached
 from symdice.costs import CALL, FFT_BIT, STEP, capped, multiplication
 
@@ -123,6 +123,7 @@ class PowerSeries:
         excess, one_minus_x = together([self.denominator * self.total() - self.numerator, polynomial([1, -1])])
         return PowerSeries(excess // one_minus_x, self.denominator)
 
+    @backstop()
     def section(self, size: int, first: int) -> "PowerSeries":
         """The coefficients first, first + size, … Their recurrence has the roots of this one to the power `size`."""
         order = self.denominator.degree()

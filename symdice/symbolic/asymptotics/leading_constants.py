@@ -48,7 +48,7 @@ class Periodic(Exception):
 
 
 def _generator(name: Expr, minimal: tuple[int, ...] = ()) -> Generator:
-    return Generator(f"2 {sympy.srepr(name)}", name, bool(name.free_symbols), minimal)
+    return Generator(f"2 {sympy.srepr(name, order='none')}", name, bool(name.free_symbols), minimal)
 
 
 def _factors(value: Scalar) -> tuple[Scalar, list[tuple[Scalar, int]]]:
