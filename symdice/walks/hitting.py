@@ -42,7 +42,7 @@ def hitting_chance(walk: WalkKind, total: object) -> Answer:
     target = checked_position(total, "the total")
     if least < 0 and most <= 0:
         return hitting_chance(classified(spec.mirrored()), -target)
-    if isinstance(walk, Absorbed) or (least == most == 0 and not is_sympy(target - start)):
+    if isinstance(walk, Absorbed) or least == most == 0:
         return walk.answer(scalar(Die([start]).pmf(target)))
     if target in (low, high):
         chance = walk.final().pmf(target)

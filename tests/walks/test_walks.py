@@ -448,3 +448,10 @@ def test_a_wall_beyond_a_machine_word():
 def test_the_probes_of_a_far_quantile_share_the_limit():
     with limits(seconds=0.05), pytest.raises(TooLarge):
         Walk(Die([-1, 1]), high=1).duration().ppf(1 - Fraction(1, 10**30))
+
+
+@pytest.mark.parametrize("low", [None, 0])
+def test_a_walk_that_never_moves_hits_only_its_symbolic_start(low):
+    start = sympy.Symbol("n")
+    chance = Walk(Die([0]), start, low=low).hits(2)
+    assert [chance.subs(start, value) for value in (1, 2, 3)] == [0, 1, 0]
