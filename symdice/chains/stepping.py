@@ -15,6 +15,8 @@ from symdice.engine import Law, WeightTable, finite_law, outcomes
 S = TypeVar("S")
 Operand = outcomes.Operand
 
+_BIT_PAIR = 5e-13  # seconds for each pair of bits in a product of Python's integers
+
 
 def stepped(weights: Iterable[Weight], rows: Iterable[Mapping[S, Weight]]) -> dict[S, Weight]:
     """Return the sum of the rows, each times its weight."""
@@ -53,10 +55,13 @@ def after_one_step(
     are_integers = set(map(type, values)) == {int}
     bits, links = max(values).bit_length() if are_integers else max(map(bits_of, values)), sum(map(len, tables))
     seconds = (5 + len(rows)) * CALL + 2 * links * addition(bits) * (1 if are_integers else 30)
+    if has_integer_totals := set(map(type, totals)) == {int}:
+        row_bits = max(totals).bit_length()
+        seconds += links * (bits + row_bits) * row_bits * _BIT_PAIR
     if all(rows):  # while no ending is in sight, the steps to come cost at least as much as this one
         require(meter.what, meter.seconds + seconds * capped(steps_left))
     meter.charge(seconds, links * 200 + len(weights) * bits / 4)
-    if set(map(type, totals)) != {int}:
+    if not has_integer_totals:
         return stepped(map(quotient, values, totals), tables)
     common = math.lcm(*set(totals))
     return stepped([weight * (common // total) for weight, total in zip(values, totals)], tables)
