@@ -19,11 +19,9 @@ from symdice.chains.stopping_times import StoppingTime
 from symdice.costs import CALL, ENTRY_BYTES, addition
 from symdice.engine import (
     Change,
-    Conditions,
     GeneratingFunction,
     Law,
     WeightTable,
-    demand,
     gathered,
     once,
     outcomes,
@@ -50,7 +48,7 @@ class _Arrivals(NamedTuple):
 class EnclosedEnding(Law):
     """The ending of such a chain. It gives single chances with `digits`, and meets exact questions with `refusal`."""
 
-    encloses_any_outcome = True
+    encloses_any_outcome = demands_later = True
 
     def __init__(self, start: WeightTable, row: Rows, refusal: TooLarge) -> None:
         """Raise `TooLarge` unless the chain is soon seen to end nearly always."""
@@ -101,7 +99,9 @@ class EnclosedEnding(Law):
         wanted = math.ceil((digits + GUARD_DIGITS) * math.log2(10))
         bits = wanted + _SPARE_BITS
         while True:
-            masses, missing = self._arrivals(bits)
+            (masses, missing), conditions = gathered(self._arrivals, bits)
+            if conditions:  # of a row that only this precision reaches
+                raise SymdiceError("digits= needs numbers in place of symbols")
             passing = (mass for end, mass in masses.items() if _is_related(end, relation, x) != opposite)
             if (found := sum(passing)) >= missing << wanted:
                 return binary_digits(found, -bits, digits)
@@ -132,6 +132,8 @@ def _spread(mass: int, row: WeightTable, masses: dict[Face, int]) -> dict[Face, 
 class UnexploredDuration(StoppingTime):
     """The duration of such a chain. Its early chances are exact; other questions go to `explored`, which may refuse."""
 
+    demands_later = True
+
     def __init__(self, start: WeightTable, row: Rows, explored: Callable[[], Law]) -> None:
         self.start, self.row, self.explored = start, row, explored
 
@@ -145,16 +147,7 @@ class UnexploredDuration(StoppingTime):
         return "<Die: the duration of a chain with very many states>"
 
     @once
-    def _step(self, steps: int) -> tuple[tuple[dict[Face, Scalar], float], Conditions]:
-        return gathered(self._followed, steps)
-
     def _going(self, steps: int) -> tuple[dict[Face, Scalar], float]:
-        """Return the result of `_followed`, which is found once, and demand the conditions of its rows every time."""
-        going, conditions = self._step(steps)
-        demand(conditions)
-        return going
-
-    def _followed(self, steps: int) -> tuple[dict[Face, Scalar], float]:
         """Return the chance of each state that is no ending after so many steps, and the seconds charged so far."""
         meter = Meter("following this chain", "A running total is quicker as a Walk")
         if not steps:

@@ -26,7 +26,7 @@ from symdice.budget import Meter, backstop, require
 from symdice.costs import BIT, CALL, capped
 from symdice.errors import NoClosedForm, SymdiceError
 from symdice.laws.exact_or_balls import exactly_or_in_balls
-from symdice.laws.existence import gathered
+from symdice.laws.existence import demand, gathered
 from symdice.laws.generating_function import GeneratingFunction, on_one_lattice
 from symdice.laws.outcomes import Operand, Vector, added_up, as_number, is_infinite, plus, raised, remainder, times
 from symdice.laws.quantiles import WIDE, far_quantile, first_true
@@ -56,10 +56,27 @@ def once(question: Callable[Concatenate[L, P], T]) -> Callable[Concatenate[L, P]
         if (found := answers.get(key, _UNANSWERED)) is _UNANSWERED:
             if law.depth > SHALLOW:
                 _ask_parts(law, key)
+            if law.demands_later:
+                return _with_conditions(answers, key, question, law, *arguments)
             found = answers[key] = question(law, *arguments)  # type: ignore[call-arg]
         return found  # type: ignore[no-any-return]
 
     return ask
+
+
+def _with_conditions(
+    answers: dict[Hashable, Operand], key: Hashable, question: Callable[..., T], *arguments: object
+) -> T:
+    """Answer the question once, and demand at every call the conditions that the first one demanded."""
+    if (key, "conditional") not in answers:
+        found, conditions = gathered(question, *arguments)
+        if not conditions:
+            answers[key] = found
+            return found
+        answers[key, "conditional"] = found, conditions
+    found, conditions = answers[key, "conditional"]
+    demand(conditions)
+    return found
 
 
 def bottom_up(law: "Law", enter: Callable[["Law"], bool]) -> Iterator["Law"]:
@@ -105,8 +122,9 @@ class Law:  # not an ABC, whose isinstance is slow
     has_symbolic_size = False  # a number of dice or faces is a symbol, so there is no listing
     encloses_any_outcome = False  # `digits` works though the outcomes are no numbers
     encloses = False  # it is finite, and yet has an `enclosure`
+    demands_later = False  # a question may run a user's function, and so meet conditions that the die lacks
     _hash: int | None = None
-    _answers: dict[tuple[Operand, ...], Operand] | None = None
+    _answers: dict[Hashable, Operand] | None = None
     _CACHES: ClassVar[tuple[str, ...]] = ("_answers", "_hash")
 
     def _stands_on(self, parts: Iterable["Law"]) -> None:
@@ -118,6 +136,8 @@ class Law:  # not an ABC, whose isinstance is slow
                 hash(part)  # now, while the parts below have theirs
             if not part.finite:
                 self.finite = False
+            if part.demands_later:
+                self.demands_later = True
             if part.symbolic:
                 self.symbolic = True
                 self.symbolic_outcomes |= part.symbolic_outcomes

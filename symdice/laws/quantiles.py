@@ -43,6 +43,7 @@ def far_quantile(reaches: Callable[[int], bool], tail: Tail, q: Rational, mean: 
     The steps of the search share the limit on time.
     """
     limit, guess, steps = current_limits().seconds, mean, 2 * spread.bit_length()
+    # A failure here loses only the aim. If it matters, the search meets it again.
     with suppress(SymdiceError, balls.Imprecise), limits(seconds=limit / _USUAL_STEPS):
         if (aim := _by_secants(tail, q, mean, spread)) is not None:
             guess, steps = aim, _USUAL_STEPS
