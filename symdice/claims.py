@@ -19,7 +19,6 @@ Side: TypeAlias = Numeric | str | Enum | Die | Conjecture | Recurrence | Callabl
 Condition: TypeAlias = Expression | str | bool  # sympy makes a bool of a condition that it can decide
 Range: TypeAlias = Numeric | str | Enum | Iterable[object] | Callable[..., object]  # one value, or many
 Row: TypeAlias = tuple[object, Side, Side] | tuple[object, Side, Side, Mapping[str, Any]]
-UnlabelledRow: TypeAlias = tuple[Side, Side] | tuple[Side, Side, Mapping[str, Any]]
 
 _WORST_FIRST = ("refuted", "checked", "proved")
 
@@ -93,7 +92,7 @@ def _from_text(
     return replace(worst, reason="; ".join(reasons), proof=None)
 
 
-def audit(claims: Iterable[Row] | Mapping[Any, UnlabelledRow]) -> Audit:
+def audit(claims: Iterable[Row] | Mapping[Any, tuple[Any, ...]]) -> Audit:
     """Verify many claims, each (label, claim, truth) or (label, claim, truth, ranges), and report them as a table.
 
     >>> from symdice import d

@@ -40,12 +40,15 @@ from symdice.symbolic.coefficients.positive_series import Unreadable, fault_of, 
 from symdice.symbolic.expressions.elementary import expression, sole_variable
 from symdice.symbolic.expressions.substitute import FiniteSum, evaluate
 
-_X = sympy.Dummy("", positive=True)  # no letter has this name, and sympy joins the powers of a positive symbol
+_X = sympy.Dummy("", positive=True)  # no symbol has this name, and sympy joins the powers of a positive symbol
 _TRIALS = 4
 
 
 class _Read(NamedTuple):
-    """The formula is the law's generating function times its value at 1, a product of powers that may be vast."""
+    """A formula as the generating function of `law` times its value at 1.
+
+    That value is kept as `powers`, a list of bases and exponents, since it may be vast.
+    """
 
     law: Law
     powers: list[tuple[Scalar, Expr]]
@@ -60,11 +63,15 @@ class _Read(NamedTuple):
 
 
 def _is_negative(weight: Scalar) -> bool:
-    """With letters, whether it is at some value that is tried, and positive at none."""
-    if not (letters := symbolic.free_symbols(weight)):
+    """Whether a constant is not known to be positive, or a weight with symbols is negative at some sample values and
+    positive at none.
+
+    This only chooses a sign to divide out. The conditions for no negative weight are demanded later.
+    """
+    if not (symbols := symbolic.free_symbols(weight)):
         return symbolic.sign(weight) != 1
     signs = set()
-    for values in values_to_try(letters):
+    for values in values_to_try(symbols):
         with suppress(SymdiceError):
             signs.add(symbolic.sign(symbolic.Substitution(values).weight(weight)))
         if signs & {1, None}:
@@ -73,6 +80,7 @@ def _is_negative(weight: Scalar) -> bool:
 
 
 def law_from_function(given: object, variable: object) -> Law:
+    """The law whose generating function, up to a constant factor, is the formula in this variable."""
     function = unconditional(expression(given))
     x = sole_variable(function, variable)
     try:
@@ -82,16 +90,17 @@ def law_from_function(given: object, variable: object) -> Law:
 
 
 def _law(function: Expr) -> Law:
+    """The law of a formula in `_X`. One with symbols and no shape is accepted if it has a law at some sample values."""
     with suppress(Unreadable):
         found, conditions = gathered(_read, function)
         if not found.is_negative:
             demand(conditions)
             demand_weights([product(base for base, n in found.powers if n.is_odd)])
             return found.law
-    if not (letters := function.free_symbols - {_X}) or function.is_rational_function(_X):
+    if not (symbols := function.free_symbols - {_X}) or function.is_rational_function(_X):
         raise Unreadable
     tried = []
-    for values in islice(values_to_try(letters), _TRIALS):
+    for values in islice(values_to_try(symbols), _TRIALS):
         with suppress(Unreadable, SymdiceError):
             tried.append(gathered(_law, expression(symbolic.Substitution(values).number(function)))[0])
     if not tried:
@@ -100,6 +109,7 @@ def _law(function: Expr) -> Law:
 
 
 def _read(node: Expr) -> _Read:
+    """The first reading of a formula that applies. Like each of the readers, it raises `Unreadable` if none does."""
     for reader in (_polynomial, _geometric_sum, _product, _mixture):
         with suppress(Unreadable):
             found, conditions = gathered(reader, node)  # a reading that fails demands nothing
@@ -109,7 +119,7 @@ def _read(node: Expr) -> _Read:
 
 
 def _of_weights(weights: dict[Hashable, Scalar]) -> _Read:
-    """All are positive, or all negative."""
+    """The mixture of outcomes or laws with these weights, which must be all positive or all negative."""
     signs = {_is_negative(weight) for weight in weights.values()}
     if len(signs) != 1 or any(isinstance(w, Element) and expression(w).is_real is False for w in weights.values()):
         raise Unreadable
@@ -121,7 +131,7 @@ def _of_weights(weights: dict[Hashable, Scalar]) -> _Read:
 
 
 def _polynomial(node: Expr) -> _Read:
-    """A sum of powers of x, whose exponents may be fractions or have letters."""
+    """Read a sum of powers of x, whose exponents may be fractions or have symbols."""
     has_powers = any(power.base != _X and power.base.has(_X) for power in node.atoms(sympy.Pow))
     if has_powers or node.has(sympy.Sum) or not (node.is_Add or not any(part.has(_X) for part in node.atoms(Add))):
         raise Unreadable
@@ -136,7 +146,7 @@ def _polynomial(node: Expr) -> _Read:
 
 
 def _multiplied_out(node: Expr) -> Expr:
-    """Only in x: the coefficients stay as they are."""
+    """The formula multiplied out in x, while its coefficients stay as they are."""
     if not node.has(_X) or not (node.is_Add or node.is_Mul):
         return node
     if node.is_Add:
@@ -146,7 +156,7 @@ def _multiplied_out(node: Expr) -> Expr:
 
 
 def _geometric_sum(node: Expr) -> _Read:
-    """G + G² + … + Gᵐ is a fair number of rolls of G."""
+    """Read G + G² + … + Gᵐ as a uniform number of rolls of G."""
     if not isinstance(node, sympy.Sum) or len(node.limits) != 1:
         raise Unreadable
     [(index, low, high)] = node.limits
@@ -158,7 +168,7 @@ def _geometric_sum(node: Expr) -> _Read:
 
 
 def _run(base: Expr, first: int, count: Expr) -> _Read:
-    """`count` powers of the base, from the `first`."""
+    """Read the sum of `count` successive powers of the base, of which `first` is the least exponent."""
     if (step := _read(base)).mass != 1:
         raise Unreadable
     rolls = affine(uniform(count), 1, first - 1)
@@ -169,6 +179,7 @@ def _run(base: Expr, first: int, count: Expr) -> _Read:
 
 
 def _mixture(node: Expr) -> _Read:
+    """Read a sum as a mixture, in which each term weighs its value at 1."""
     if not node.is_Add:
         raise Unreadable
     weights: dict[Hashable, Scalar] = {}
@@ -182,6 +193,7 @@ def _sign_of(exponent: Expr) -> int:
 
 
 def _product(node: Expr) -> _Read:
+    """Read a product of powers as a sum of independent rolls."""
     if not (node.is_Mul or node.is_Pow):
         raise Unreadable
     constant, varying = node.as_independent(_X, as_Add=False)
@@ -210,24 +222,24 @@ def _product(node: Expr) -> _Read:
 
 
 def _runs(exponents: dict[Expr, Expr]) -> Iterator[tuple[_Read, Expr]]:
-    """Takes out each (1 − Gᵐ)/(1 − G), as often as it occurs."""
-    for top, n in exponents.items():
-        bottoms = sorted(
+    """The reading and the exponent of each (1 − Gᵐ)/(1 − G) in a product. It is removed from `exponents`."""
+    for numerator, n in exponents.items():
+        denominators = sorted(
             (base for base, m in exponents.items() if m != 0 and _sign_of(m) < 0), key=lambda b: exponents[b] != -n
         )
-        for bottom in bottoms if _sign_of(n) > 0 and top.is_Add and len(top.args) == 2 else ():
-            (a, power), (b, base) = (_one_minus(side) for side in (top, bottom))
+        for denominator in denominators if _sign_of(n) > 0 and numerator.is_Add and len(numerator.args) == 2 else ():
+            (a, power), (b, base) = (_one_minus(side) for side in (numerator, denominator))
             if not (a and b and (count := _logarithm(power, base)) is not None):
                 continue
             with suppress(Unreadable):
                 run = _run(base, 0, count)
-                exponents[top], exponents[bottom] = sympy.S.Zero, exponents[bottom] + n
+                exponents[numerator], exponents[denominator] = sympy.S.Zero, exponents[denominator] + n
                 yield _Read(run.law, [*run.powers, (scalar(a / b), sympy.S.One)]), n
                 break
 
 
 def _one_minus(node: Expr) -> tuple[Expr, Expr]:
-    """c and G, for c·(1 − G)."""
+    """The constant c and the function G for which the formula is c·(1 − G)."""
     constant, rest = node.as_independent(_X, as_Add=True)
     return constant, -rest / constant if constant != 0 else rest
 
@@ -246,7 +258,7 @@ def _logarithm(power: Expr, base: Expr) -> Expr | None:
 
 
 def _reciprocal(node: Expr) -> _Read:
-    """1/(c − R) is a geometric number of rolls of R."""
+    """Read 1/node, where the node is c·(1 − R), as a geometric number of rolls of R."""
     constant, rest = _one_minus(node)
     if constant == 0 or not node.is_Add:
         raise Unreadable
@@ -258,18 +270,19 @@ def _reciprocal(node: Expr) -> _Read:
 
 
 def _rational(node: Expr) -> _Read:
+    """Read a rational function as a whole, with a proof that no coefficient is negative."""
     exponents = [exact(power.exp) for power in node.atoms(sympy.Pow) if power.base == _X]
     if not all(map(is_rational, exponents)):
         raise Unreadable
     root = math.lcm(*(exponent.denominator for exponent in exponents))
-    if not (whole := rational_function(node, _X, root)) or not whole.denominator(1):
+    if not (series := rational_function(node, _X, root)) or not series.denominator(1):
         raise Unreadable
-    lattice, mass = Lattice(0, plain(Fraction(1, root))), whole.total()
-    if whole.denominator.is_one():
-        return _of_weights({lattice.outcome(whole.shift + k): c for k, c in terms_of(whole.numerator).items()})
+    lattice, mass = Lattice(0, plain(Fraction(1, root))), series.total()
+    if series.denominator.is_one():
+        return _of_weights({lattice.outcome(series.shift + k): c for k, c in terms_of(series.numerator).items()})
     if not mass:
         raise Unreadable
-    function = proved(whole * (1 / mass))
+    function = proved(series * (1 / mass))
     if function.both.is_one() and not function.field.rational:
         demand(symbolic.weighable(list(_first_weights(function))))
     return _Read(_Rational(GeneratingFunction(lattice, function), node / expression(mass)), [(mass, sympy.S.One)])
@@ -289,7 +302,7 @@ def _first_weights(function: RationalFunction) -> Iterator[Scalar]:
 
 
 class _Rational(RationalLaw):
-    """If the function has letters, its formula is read again once they have values."""
+    """A law with a rational generating function. If that has symbols, it is read again once they have values."""
 
     def __init__(self, function: GeneratingFunction, formula: Expr) -> None:
         self._function, self._formula = function, formula
@@ -300,7 +313,7 @@ class _Rational(RationalLaw):
 
 
 class _Formula(Law):
-    """A function with letters in its exponents or limits, and no shape. It is read once they have values."""
+    """A function with symbols in its exponents or limits, and no shape. It is read once they have values."""
 
     symbolic = has_symbolic_size = True
 
@@ -338,7 +351,7 @@ class _Formula(Law):
         return cumulants_from_moments([self._at_one(f) / self._at_one(self._formula) for f in derived])
 
     def _cumulants_of_factors(self, order: int) -> list[Scalar]:
-        """The logarithm of a product is a sum."""
+        """The cumulants of a formula with a `Product` in it, as sums of those of its factors."""
         self._at_one(self._formula)
         rows = []
         for base, n, limits in _factors(self._formula):
@@ -363,6 +376,7 @@ def _factors(formula: Expr) -> Iterator[tuple[Expr, Expr, tuple[Expr, ...]]]:
 
 
 def _read_again(formula: Expr, change: Change) -> Law:
+    """The law of a formula after a substitution, which is refused if it is then no generating function."""
     try:
         return _law(function := expression(change.number(formula)))
     except Unreadable:

@@ -1,7 +1,7 @@
 """Whether the ratio of two formulas tends to 1.
 
 The leading terms of their expansions decide. The formulas as given are also evaluated at growing n, which must bear a
-proof out and which illustrates a refutation. With other letters, a refutation names values for them.
+proof out and which illustrates a refutation. With other symbols, a refutation names values for them.
 """
 
 import itertools
@@ -28,9 +28,11 @@ from symdice.symbolic.asymptotics.to_formula import written, written_rest, writt
 from symdice.symbolic.asymptotics.truncated_series import times
 from symdice.symbolic.expressions import constants, evaluate
 from symdice.symbolic.expressions.elementary import expression
+from symdice.symbolic.expressions.infinite_tails import Unevaluable
 from symdice.symbolic.prover.proof_text import Line, Proof
 from symdice.symbolic.prover.proof_tree import ProofStep
-from symdice.symbolic.regions.domains import Case, Domain, domain_of
+from symdice.symbolic.regions.domains import Case, Domain
+from symdice.symbolic.regions.infer_domain import domain_of
 from symdice.verification.by_closed_form import or_in_closed_form
 from symdice.verification.nesting import shallow
 from symdice.verification.parameter_samples import ordinary, suspects
@@ -40,15 +42,18 @@ from symdice.verification.verdicts import Verdict, counted, place
 
 _SIZES = (4, 8, 16, 32, 64, 128, 256, 1000, 10**4, 10**6, 10**9, 10**18, 10**100, 10**1000)
 _SHOWN = 1000
-_SHARE_OF_VALUE = 1 / 3000  # of the limit on seconds, for each value
-_SHARE_OF_CASE = 1 / 30
+_FRACTION_FOR_VALUE = 1 / 3000  # of the limit on seconds, for each value
+_FRACTION_FOR_CASE = 1 / 30
 _MOST_CASES = 8
 _MOST_LISTED = 200
 _NEAR = Fraction(1, 10**6)
 
 
 class _Limit(NamedTuple):
-    """`fault` says what the ratio does if it does not tend to 1, and `lead` is the truth's leading term."""
+    """How claim/truth behaves in one residue class.
+
+    `fault` is empty if it tends to 1, and otherwise says what it does. `lead` is the leading term of the truth.
+    """
 
     fault: str
     lead: Expr
@@ -63,7 +68,9 @@ class _LimitProof(Proof):
         return list(self.lines)
 
 
-class _Values(NamedTuple):
+class _RatioAt(NamedTuple):
+    """The values of both sides, and their ratio, at one n."""
+
     n: int
     claim: Value
     truth: Value
@@ -75,6 +82,7 @@ class _Values(NamedTuple):
 
 
 def _size(n: int) -> str:
+    """A large n as a power of 10 and a remainder."""
     zeros = len(str(n)) - 1
     return str(n) if zeros < 5 else f"10^{zeros}" + f" + {n - 10**zeros}" * (n > 10**zeros)
 
@@ -85,9 +93,10 @@ def _decimal(value: Value) -> str:
     return display.decimal(balls.middle(value), 8)
 
 
-def _limit(reader: Expander, sides: Sequence[Expr]) -> _Limit:
-    known, n = reader.constants, reader.n
-    claim, truth = (reader.expand(reader.in_t(side)).trimmed() for side in sides)
+def _limit(expander: Expander, sides: Sequence[Expr]) -> _Limit:
+    """The behaviour of the ratio of two formulas, from the leading terms of their expansions."""
+    known, n = expander.constants, expander.n
+    claim, truth = (expander.expand(expander.in_t(side)).trimmed() for side in sides)
     if claim.bound is None and truth.bound is None:
         return _Limit("", sympy.S.Zero)
     if claim.bound is None or truth.bound is None:
@@ -96,7 +105,7 @@ def _limit(reader: Expander, sides: Sequence[Expr]) -> _Limit:
         return _Limit(f"the {zero} is 0 in the end, and the {other} is like {brief(lead)}", lead)
     ours, theirs = claim.leading(), truth.leading()
     ratio, lead = known.normal(ours.coefficient / theirs.coefficient), written([theirs], n, known)
-    if side := reader.arithmetic.compare(ours.scale, theirs.scale):
+    if side := expander.arithmetic.compare(ours.scale, theirs.scale):
         like = expression(ratio) * written_scale(times(ours.scale, theirs.scale, -1), n, known)
         return _Limit(f"claim/truth {'grows without bound' if side > 0 else 'tends to 0'}, like {brief(like)}", lead)
     if known.vanishes(ratio - 1) or not known.sign(ratio - 1):
@@ -104,7 +113,9 @@ def _limit(reader: Expander, sides: Sequence[Expr]) -> _Limit:
     return _Limit(f"claim/truth tends to {brief(expression(ratio))}, not 1", lead)
 
 
-class _Question:
+class _LimitQuestion:
+    """Whether the ratio of two formulas tends to 1 as n grows within a domain."""
+
     def __init__(self, sides: Sequence[Expr], n: Symbol, domain: Domain) -> None:
         self.sides, self.n, self.domain = sides, n, domain
         self.growth = Growth(n, domain)
@@ -113,8 +124,12 @@ class _Question:
         self.scope = f"for {self.fixed}, " * bool(self.others) + f"as {n} → ∞"
 
     def limits(self) -> list[ResidueClass[_Limit]]:
+        """The behaviour of the ratio in each residue class of n, once values have been held against the expansions."""
+
         def of(sides: Sequence[Expr]) -> list[ResidueClass[tuple[_Limit, list[Estimate]]]]:
-            return self.growth.classes(lambda reader, _: (_limit(reader, sides), self._estimates(reader, sides)), 1)
+            return self.growth.classes(
+                lambda expander, _: (_limit(expander, sides), self._estimates(expander, sides)), 1
+            )
 
         classes = or_in_closed_form(of, _without_equations(self.sides, self.growth.constants.domain), self.growth)
         check_expansions((estimate for each in classes for estimate in each.found[1]), self.growth)
@@ -123,50 +138,52 @@ class _Question:
             raise SymdiceError(f"both sides are 0 for large {self.n}, so they have no ratio")
         return found
 
-    def _estimates(self, reader: Expander, forms: Sequence[Expr]) -> list[Estimate]:
+    def _estimates(self, expander: Expander, forms: Sequence[Expr]) -> list[Estimate]:
         """The leading term of each side, from the form in which it was expanded."""
         estimates = []
         for side, form in zip(self.sides, forms):
-            found = reader.expand(reader.in_t(form))
+            found = expander.expand(expander.in_t(form))
             lead, rest = (
-                written(found.terms[:1], self.n, reader.constants),
+                written(found.terms[:1], self.n, expander.constants),
                 written_rest(found, found.terms[:1], self.n),
             )
-            estimates += [Estimate(side, lead, rest, reader.modulus, reader.residue)] * (lead != side)
+            estimates += [Estimate(side, lead, rest, expander.modulus, expander.residue)] * (lead != side)
         return estimates
 
-    def at(self, case: Case) -> "_Question":
+    def at(self, case: Case) -> "_LimitQuestion":
+        """The question that is left when the fixed symbols have these values."""
+
         def given(node: Expr) -> Expr:
             return node.subs({x: expression(case[x.name]) for x in node.free_symbols if x.name in case})
 
         conditions = tuple(c for c in map(given, self.growth.conditions) if c is not sympy.true)
         if sympy.false in conditions:
             raise SymdiceError(f"the conditions leave no value for {self.n}")
-        return _Question(list(map(given, self.sides)), self.n, Domain({self.n.name: self.growth.span}, conditions))
+        return _LimitQuestion(list(map(given, self.sides)), self.n, Domain({self.n.name: self.growth.span}, conditions))
 
-    def _values_at(self, size: int, case: Case) -> _Values:
+    def _values_at(self, size: int, case: Case) -> _RatioAt:
         symbols = {symbol for side in self.sides for symbol in side.free_symbols}
         point = evaluate.Point({x: size if x == self.n else constants.enclosure(case[x.name]) for x in symbols})
         claim, truth = (evaluate.compiled(side)(point) for side in self.sides)
         if not balls.nonzero(truth):
-            return _Values(size, claim, truth, 0 if balls.nonzero(claim) else 1)
+            return _RatioAt(size, claim, truth, 0 if balls.nonzero(claim) else 1)
         claim, truth = claim + balls.at_most(0), truth + balls.at_most(0)  # long fractions are slow to divide
         ratio = claim * balls.reciprocal(truth)
         if balls.accuracy(ratio) + max(balls.magnitude(ratio), 0) < 40:
             raise Imprecise(ratio)
-        return _Values(size, claim, truth, ratio)
+        return _RatioAt(size, claim, truth, ratio)
 
-    def values(self, where: ResidueClass[_Limit], case: Case) -> Iterator[_Values]:
-        """At growing n of a class, for as long as they are cheap."""
+    def values(self, where: ResidueClass[_Limit], case: Case) -> Iterator[_RatioAt]:
+        """The values of the sides at growing n of a class, until they are costly or their ratio is near 1."""
         for size in _SIZES:
             size += (where.residue - size) % where.modulus
             if admits(self.growth, {**case, self.n.name: size}):
                 try:
-                    with limits(seconds=current_limits().seconds * _SHARE_OF_VALUE):
+                    with limits(seconds=current_limits().seconds * _FRACTION_FOR_VALUE):
                         found = balls.refined(lambda: self._values_at(size, case))  # noqa: B023
                 except TooLarge:
                     return
-                except (ArithmeticError, SymdiceError):
+                except (ArithmeticError, Unevaluable):
                     continue
                 yield found
                 if size >= _SHOWN and _is_near(found):
@@ -185,14 +202,14 @@ class _Question:
         return Verdict("refuted", reason, self.sides[0], self.sides[1], case or None, str(domain))
 
     def proof(self, classes: Sequence[ResidueClass[_Limit]]) -> Verdict:
-        """`checked` if the values do not show it."""
-        lively = [each for each in classes if each.found.lead != 0]
-        leads = {each.found.lead for each in lively}
+        """The verdict when the leading terms agree in each class. It is only `checked` unless values bear that out."""
+        nontrivial = [each for each in classes if each.found.lead != 0]
+        leads = {each.found.lead for each in nontrivial}
         reason = f"both sides are like {brief(leads.pop())}" if len(leads) == 1 else "the leading terms are equal"
-        reason += f", except for the remainders of {self.n} at which both are 0" * (len(lively) < len(classes))
+        reason += f", except for the remainders of {self.n} at which both are 0" * (len(nontrivial) < len(classes))
         seen, status = "no value of the ratio could be found", "checked"
         for case in itertools.islice(ordinary(self.fixed), _MOST_CASES):
-            runs = [list(self.values(each, case))[-2:] for each in lively[:_MOST_CASES]]
+            runs = [list(self.values(each, case))[-2:] for each in nontrivial[:_MOST_CASES]]
             if all(runs):
                 *_, last = run = next((run for run in runs if not _approaches(run)), runs[0])
                 seen = f"at {place({**case, self.n.name: _size(last.n)})} the ratio is {_decimal(last.ratio)}"
@@ -236,6 +253,10 @@ class _Question:
         return self._by_cases(trouble)
 
     def _by_cases(self, trouble: NoExpansion | None) -> Verdict:
+        """The verdict from single cases of the fixed symbols, where the expansions do not settle them all at once.
+
+        `trouble` is the reason why there was no expansion, and None if the leading terms differ.
+        """
         is_listed = all(span.listed is not None for span in self.others)
         cases = list(itertools.islice(ordinary(self.fixed), _MOST_LISTED + 1 if is_listed else _MOST_CASES))
         doubts = [trouble.doubt] if trouble and trouble.doubt is not None else []
@@ -243,7 +264,7 @@ class _Question:
         settled: list[Case] = []
         lines: list[Line] = []
         for case in itertools.chain(cases, (case for case in more if case not in cases)):
-            with suppress(SymdiceError), limits(seconds=current_limits().seconds * _SHARE_OF_CASE):
+            with suppress(SymdiceError), limits(seconds=current_limits().seconds * _FRACTION_FOR_CASE):
                 question = self.at(case)
                 classes = question.limits()
                 if failing := [each for each in classes if each.found.fault]:
@@ -260,25 +281,25 @@ class _Question:
         return Verdict("checked", reason, self.sides[0], self.sides[1], domain=str(self.domain))
 
 
-def _is_near(values: _Values) -> bool:
+def _is_near(values: _RatioAt) -> bool:
     return balls.is_negative(values.gap - evaluate.of_rational(_NEAR))
 
 
-def _approaches(run: Sequence[_Values]) -> bool:
+def _approaches(run: Sequence[_RatioAt]) -> bool:
     return _is_near(run[-1]) or balls.is_negative(run[-1].gap - run[0].gap)
 
 
 def _without_equations(sides: Sequence[Expr], domain: Domain) -> Sequence[Expr]:
-    """With a letter put in from each linear equation among the conditions, such as p + q = 1."""
+    """The sides, with one symbol eliminated by each linear equation among the conditions, such as p + q = 1."""
     differences = [c.lhs - c.rhs for c in domain.conditions if isinstance(c, sympy.Eq)]
     while differences:
         difference = differences.pop()
         linear = [x for x in difference.free_symbols if (slope := difference.diff(x)).is_Rational and slope != 0]
         if linear:
-            letter = max(linear, key=str)
-            value = letter - difference / difference.diff(letter)
+            symbol = max(linear, key=str)
+            value = symbol - difference / difference.diff(symbol)
             sides, differences = (
-                [part.subs({x: value for x in part.free_symbols if x.name == letter.name}) for part in parts]
+                [part.subs({x: value for x in part.free_symbols if x.name == symbol.name}) for part in parts]
                 for parts in (sides, differences)
             )
     return sides
@@ -294,7 +315,7 @@ def equivalence(claim: Claim, n: object, where: object, ranges: Mapping[str, obj
         raise TypeError("with asymptotic=, each side is a number or a sympy formula, since values alone show no limit")
     if any(side.digits < math.inf for side in quantities):
         raise SymdiceError("a limit is exact, so asymptotic= takes no float that is not a short decimal")
-    letter, sides = growing(n, [side.formula for side in quantities])
-    if not any(letter in side.free_symbols for side in sides):
-        raise SymdiceError(f"the claim has no variable named {letter}")
-    return _Question(sides, letter, domain_of(sides, symbols_of(sides), (), where, ranges)).verdict()
+    symbol, sides = growing(n, [side.formula for side in quantities])
+    if not any(symbol in side.free_symbols for side in sides):
+        raise SymdiceError(f"the claim has no variable named {symbol}")
+    return _LimitQuestion(sides, symbol, domain_of(sides, symbols_of(sides), (), where, ranges)).verdict()

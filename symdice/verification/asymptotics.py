@@ -23,7 +23,7 @@ from symdice.symbolic.expressions import constants
 from symdice.symbolic.expressions.elementary import expression, is_rational_function
 from symdice.symbolic.expressions.from_sympy import tidy
 from symdice.symbolic.prover import prove
-from symdice.symbolic.regions.domains import domain_of
+from symdice.symbolic.regions.infer_domain import domain_of
 from symdice.verification.by_closed_form import or_in_closed_form
 from symdice.verification.nesting import shallow
 from symdice.verification.spot_checks import Estimate, check_expansions
@@ -37,7 +37,7 @@ _FEW_PIECES = 12  # sympy compares each piece with all before it
 def asymptotic(formula: object, n: Symbol | None = None, terms: int = 1, *, where: object = None) -> Expr:
     """The first `terms` non-zero terms of a formula for large n, with exact constants; fewer if there are no more.
 
-    Other letters stay fixed, and mean what they do in `verify`; `where` holds conditions on them. An answer that
+    Other symbols stay fixed, and mean what they do in `verify`; `where` holds conditions on them. An answer that
     depends on the remainder of n is a `Piecewise`.
 
     >>> from sympy import EulerGamma, Rational, log
@@ -56,23 +56,23 @@ def asymptotic(formula: object, n: Symbol | None = None, terms: int = 1, *, wher
     require("this expansion", capped(terms) ** 2 * TERM, advice="Ask for fewer terms")
     if n is None and len({symbol.name for symbol in given.free_symbols}) != 1:
         raise SymdiceError(f"say which letter of {brief(given)} grows, as in asymptotic(formula, n)")
-    letter, [read] = growing(min(given.free_symbols, key=sympy.srepr) if n is None else n, [given])
-    growth = Growth(letter, domain_of([given], {letter, *given.free_symbols}, (), where, {}))
+    index, [read] = growing(min(given.free_symbols, key=sympy.srepr) if n is None else n, [given])
+    growth = Growth(index, domain_of([given], {index, *given.free_symbols}, (), where, {}))
     read = tidy(read) if is_rational_function(read) else read
 
-    def first_terms(read: Expr, reader: Expander, is_last: bool) -> Estimate:
-        found = reader.expand(reader.in_t(read)).trimmed()
-        kept = list(itertools.islice((term for term in found.terms if _is_there(reader, term)), terms))
-        result, rest = written(kept, letter, growth.constants), written_rest(found, kept, letter)
+    def first_terms(read: Expr, expander: Expander, is_last: bool) -> Estimate:
+        found = expander.expand(expander.in_t(read)).trimmed()
+        kept = list(itertools.islice((term for term in found.terms if _is_there(expander, term)), terms))
+        result, rest = written(kept, index, growth.constants), written_rest(found, kept, index)
         if len(kept) == terms and rest is not None:
-            _require_leading(reader, reader.in_t(read))
+            _require_leading(expander, expander.in_t(read))
         if len(kept) == terms or found.error is None:
-            return Estimate(given, result, rest, reader.modulus, reader.residue)
-        if _is_exact(read, result, growth, reader, with_sums=is_last):
-            return Estimate(given, result, None, reader.modulus, reader.residue)
+            return Estimate(given, result, rest, expander.modulus, expander.residue)
+        if _is_exact(read, result, growth, expander, with_sums=is_last):
+            return Estimate(given, result, None, expander.modulus, expander.residue)
         if not is_last:
             raise TooShort
-        error = written_scale(found.error, letter, growth.constants)
+        error = written_scale(found.error, index, growth.constants)
         advice = f"; ask for terms={len(kept)}" if kept else ""
         # Printing a formula with roots of a polynomial makes sympy isolate them all.
         shown = counted(len(kept), "known term") if result.has(sympy.CRootOf) else brief(result)
@@ -80,67 +80,68 @@ def asymptotic(formula: object, n: Symbol | None = None, terms: int = 1, *, wher
 
     classes = or_in_closed_form(lambda forms: growth.classes(partial(first_terms, *forms), terms), [read], growth)
     check_expansions((each.found for each in classes), growth)
-    return _joined([ResidueClass(modulus, residue, found.terms) for modulus, residue, found in classes], letter)
+    return _joined([ResidueClass(modulus, residue, found.terms) for modulus, residue, found in classes], index)
 
 
-def _require_leading(reader: Expander, formula: Expr) -> None:
+def _require_leading(expander: Expander, formula: Expr) -> None:
     """Refuse a formula whose leading constant may be 0 somewhere in the domain, unless the formula is 0 there too."""
-    found = reader.expand(formula).trimmed()
+    found = expander.expand(formula).trimmed()
     if not found.terms or (found.error is None and len(found.terms) == 1):
         return
-    lead, known = found.terms[0].coefficient, reader.constants
-    has_gaps = known.has_gaps(lead, reader.n, reader.residue, reader.modulus)
+    lead, known = found.terms[0].coefficient, expander.constants
+    has_gaps = known.has_gaps(lead, expander.n, expander.residue, expander.modulus)
     if not (doubts := known.doubts(lead)) and not has_gaps:
         return
     if isinstance(formula, sympy.Sum) and not found.terms[0].scale and known.has_positive_terms(formula):
         return  # the constant is the limit of a sum that grows
     if formula.is_Mul or (formula.is_Pow and formula.exp.is_Integer and formula.exp > 0):
         for factor in formula.args:
-            _require_leading(reader, factor)
-    elif not isinstance(formula, (sympy.binomial, sympy.ff, sympy.rf)) or formula.args[0].has(reader.t):
+            _require_leading(expander, factor)
+    elif not isinstance(formula, (sympy.binomial, sympy.ff, sympy.rf)) or formula.args[0].has(expander.t):
         # C(x, n) and its kin are 0 in the end exactly where their constant is.
         if has_gaps:
             known.steady(lead)
         for doubt in doubts:
-            if not _is_zero_with(reader, formula, doubt):
+            if not _is_zero_with(expander, formula, doubt):
                 raise known.may_be_zero(doubt)
 
 
-def _is_zero_with(reader: Expander, formula: Expr, factor: Expr) -> bool:
-    """Whether the formula is 0 in the end wherever this factor is, which must be linear in one of its letters."""
-    for letter in sympy.ordered(factor.free_symbols):
-        if (slope := factor.diff(letter)).is_Rational and slope != 0:
+def _is_zero_with(expander: Expander, formula: Expr, factor: Expr) -> bool:
+    """Whether the formula is 0 in the end wherever this factor is, which must be linear in one of its symbols."""
+    for symbol in sympy.ordered(factor.free_symbols):
+        if (slope := factor.diff(symbol)).is_Rational and slope != 0:
             with suppress(SymdiceError, ZeroDivisionError, TooShort):
-                return reader.expand(formula.subs(letter, letter - factor / slope)).trimmed().bound is None
+                return expander.expand(formula.subs(symbol, symbol - factor / slope)).trimmed().bound is None
     return False
 
 
-def _is_there(reader: Expander, term: ScaledTerm) -> bool:
+def _is_there(expander: Expander, term: ScaledTerm) -> bool:
     """Whether a coefficient is not 0, which waves and roots can hide."""
-    if len(reader.constants.waves(term.coefficient)) > 0:
+    if len(expander.constants.waves(term.coefficient)) > 0:
         values = (
-            expression(term.coefficient).xreplace({reader.n: reader.residue + j * reader.modulus}) for j in range(6)
+            expression(term.coefficient).xreplace({expander.n: expander.residue + j * expander.modulus})
+            for j in range(6)
         )
         if all(value == 0 or (value.is_number and constants.is_zero(value) is not False) for value in values):
-            reader.constants.steady(term.coefficient)
-    return not reader.constants.vanishes(term.coefficient)
+            expander.constants.steady(term.coefficient)
+    return not expander.constants.vanishes(term.coefficient)
 
 
-def _is_exact(formula: Expr, terms: Expr, growth: Growth, path: Expander, *, with_sums: bool) -> bool:
-    """Whether the two are proved equal for the n of this path. A proof about sums costs more than an expansion."""
+def _is_exact(formula: Expr, terms: Expr, growth: Growth, expander: Expander, *, with_sums: bool) -> bool:
+    """Whether the formula is proved equal to its terms in the expander's residue class.
+
+    A proof about sums costs more than an expansion, so it is tried only `with_sums`.
+    """
     if formula.has(sympy.Sum) and not with_sums:
         return False
     domain = growth.domain
-    if path.modulus > 1:
-        domain = domain.narrowed(sympy.Eq(sympy.Mod(Symbol(path.n.name), path.modulus), path.residue))
-    with suppress(SymdiceError):
-        found = prove.attempt(formula, terms, "==", domain)
-        return bool(found.proof and found.is_complete)
-    return False
+    if expander.modulus > 1:
+        domain = domain.narrowed(sympy.Eq(sympy.Mod(Symbol(expander.n.name), expander.modulus), expander.residue))
+    return prove.attempt(formula, terms, "==", domain).is_complete
 
 
 def _joined(classes: Sequence[ResidueClass[Expr]], n: Symbol) -> Expr:
-    """One formula, by the least modulus that tells the classes apart."""
+    """The formulas of the residue classes as one, by the least modulus that tells them apart."""
     common = math.lcm(*(each.modulus for each in classes))
     require("this formula", capped(common) * TERM)
     values = {r: found for modulus, residue, found in classes for r in range(residue, common, modulus)}

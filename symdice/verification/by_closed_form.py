@@ -46,7 +46,7 @@ def or_in_closed_form(ask: Callable[[Sequence[Expr]], T], formulas: Sequence[Exp
     try:
         return ask(formulas)
     except NoExpansion:
-        if growth.span.whole and (closed := [_closed(each, growth) for each in formulas]) != list(formulas):
+        if growth.span.integer and (closed := [_closed(each, growth) for each in formulas]) != list(formulas):
             with suppress(NoExpansion):
                 return ask(closed)
         raise

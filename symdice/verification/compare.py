@@ -35,7 +35,10 @@ _LOST_DIGITS = 3  # of a computed float
 
 
 class Quantity(NamedTuple):
-    """A number or a formula. One that was `printed` is held to its digits, and a float to so many `digits`."""
+    """A side that is a number or a formula: exactly in `formula`, and as the user gave it in `given`.
+
+    A `printed` number is held to its own digits, and a computed float to so many significant `digits`.
+    """
 
     formula: Expr
     given: object
@@ -54,12 +57,16 @@ def is_float(value: object) -> bool:
 
 
 def _binary(value: object) -> Expr:
+    """The exact value of a binary float."""
     require("comparing a number this far from 1", (capped(abs(getattr(value, "_mpf_", [0] * 3)[2])) / 3e5) ** 2)
     return sympy.Rational(sympy.Float(value if hasattr(value, "_mpf_") else float(value), 1000))  # type: ignore[arg-type]
 
 
 def quantity(value: object, *, typed: bool) -> Quantity | None:
-    """None if it is no number. A short float is a printed decimal if it was `typed`, and not computed."""
+    """The value as a `Quantity`, or None if it is no number.
+
+    A short float is a printed decimal if it was `typed`, and not computed by a function.
+    """
     if isinstance(value, str) or (isinstance(value, Decimal) and value.is_finite()):
         printed = read_printed(str(value))
         return Quantity(expression(printed.value), value, printed)
@@ -79,7 +86,7 @@ def _of_float(value: object, *, typed: bool) -> Quantity:
         return Quantity(sympy.S(float(value)), value)  # type: ignore[arg-type]
     digits = 6 if type(value).__name__ == "float32" else reliable_digits(value)
     if typed and isinstance(value, (float, sympy.Float)):
-        with suppress(SymdiceError):
+        with suppress(SymdiceError):  # it is no short decimal
             short = exact(value)
             if digits <= 15 and float(short) != float(value):
                 raise SymdiceError("it was computed")
@@ -91,11 +98,16 @@ def _of_float(value: object, *, typed: bool) -> Quantity:
 
 
 class Judgement(NamedTuple):
-    """`digits` is how far the two were compared. `how` is "rounded" or "cut", for a printed number."""
+    """The result of comparing two sides in one case, and the estimated `seconds` that it took.
+
+    `digits` is how far they were compared, and the case is nontrivial unless it is 0 = 0. `conventions` names those
+    that the values relied on, such as 0⁰ = 1. `how` is "rounded" or "cut" for a printed number, and "sampled" for a
+    case that is itself only checked.
+    """
 
     result: Literal["holds", "fails", "undefined", "unknown", "large"]
     digits: float = math.inf
-    is_lively: bool = False
+    is_nontrivial: bool = False
     conventions: frozenset[str] = frozenset()
     seconds: float = 0
     how: str = ""
@@ -103,10 +115,12 @@ class Judgement(NamedTuple):
 
 @lru_cache(maxsize=1024)
 def _shape(formula: Basic) -> tuple[list[Symbol], int]:
+    """The free symbols of a formula, and the number of its nodes."""
     return list(formula.free_symbols), sum(1 for _ in sympy.preorder_traversal(formula))
 
 
 def _point(case: Mapping[str, Outcome], *formulas: Basic) -> numeric.Point:
+    """The case as a point for the numeric evaluator, charged with the cost of visiting the formulas."""
     point = numeric.Point()
     for symbols, size in map(_shape, formulas):
         point.meter.seconds += 10 * CALL + size * 5 * STEP
@@ -118,7 +132,7 @@ def _point(case: Mapping[str, Outcome], *formulas: Basic) -> numeric.Point:
 
 
 def at(formula: Expr, case: Mapping[str, Outcome]) -> Number:
-    """The exact value, which may have letters left."""
+    """The exact value of a formula in a case. Symbols that the case lacks stay in it."""
     if formula.has(*numeric.UNWORKED):
         raise Unevaluable(f"{brief(formula)} has no exact value here; work it out first, as with .doit()")
     try:
@@ -130,7 +144,7 @@ def at(formula: Expr, case: Mapping[str, Outcome]) -> Number:
 
 
 def value_at(side: Quantity, case: Mapping[str, Outcome]) -> object:
-    """For a verdict to show."""
+    """The value of a side as a verdict shows it: exact if that is short and quick, and otherwise a float."""
     if not side.formula.free_symbols:
         return side.given
     with suppress(Imprecise, Diverges), balls.precision(64):
@@ -171,6 +185,8 @@ def satisfies(condition: Basic, case: Mapping[str, Outcome], point: numeric.Poin
 
 
 class _Comparison:
+    """One relation between two sides in one case, which is tried at rising precision."""
+
     def __init__(self, claim: Quantity, truth: Quantity, relation: str, case: Mapping[str, Outcome]) -> None:
         self.claim, self.truth, self.allowed, self.case = claim, truth, ORDERS[relation], case
         self.seconds = self.exact_seconds = 0.0
@@ -184,6 +200,7 @@ class _Comparison:
             self.seconds += point.meter.seconds * (1 + balls.current_bits() / 1000)
 
     def attempt(self) -> Judgement:
+        """The judgement at the current precision. It raises `Imprecise` if more digits are needed."""
         point = _point(self.case, self.claim.formula, self.truth.formula)
         claimed, true = self._values(point)
         found = Judgement("holds", math.inf, not balls.may_be_zero(true), frozenset(point.conventions))
@@ -194,10 +211,10 @@ class _Comparison:
                 return found._replace(digits=digits)
             # Floats that cancel leave an error of the size of their terms, which hides a small value.
             terms = max([1, *(size_of(x) for x in self.case.values() if is_rational(x))])
-            if (self.case or not found.is_lively) and balls.sign(error - numeric.of_rational(terms)) <= 0:
-                return Judgement("unknown") if found.is_lively else found._replace(digits=digits)
+            if (self.case or not found.is_nontrivial) and balls.sign(error - numeric.of_rational(terms)) <= 0:
+                return Judgement("unknown") if found.is_nontrivial else found._replace(digits=digits)
         if self.allowed != {0}:
-            found = found._replace(is_lively=found.is_lively or not balls.may_be_zero(claimed))
+            found = found._replace(is_nontrivial=found.is_nontrivial or not balls.may_be_zero(claimed))
         if balls.accuracy(difference := claimed - true) == math.inf or not balls.may_be_zero(difference):
             side = (
                 balls.sign(difference) if self.allowed not in ({0}, {-1, 1}) else int(not balls.may_be_zero(difference))
@@ -205,14 +222,14 @@ class _Comparison:
             if side and self.allowed == {0} and (how := self._in_print(claimed, true)):
                 return found._replace(how=how)
             return found._replace(result="holds" if side in self.allowed else "fails")
-        bits = balls.accuracy(difference) + (min(balls.magnitude(true), 0) if found.is_lively else 0)
+        bits = balls.accuracy(difference) + (min(balls.magnitude(true), 0) if found.is_nontrivial else 0)
         self.close = found._replace(digits=int(min(bits, 1000) * math.log10(2)))
         if bits < _AGREEING_BITS:
             raise Imprecise(difference)
         return self.close
 
     def _in_print(self, claimed: Value, true: Value) -> str:
-        """How a printed number follows from the other side."""
+        """How a printed side follows from the other: "rounded", "cut", or "" if it does not."""
         for side, shown, other in ((self.claim, claimed, true), (self.truth, true, claimed)):
             if side.printed and side.printed.unit:
                 unit = numeric.of_rational(side.printed.unit)
@@ -228,7 +245,7 @@ class _Comparison:
         return ""
 
     def exactly(self) -> Judgement:
-        """For a tie, which digits do not break."""
+        """The judgement from exact values, for a tie that digits do not break."""
         require("comparing these exactly", self.exact_seconds)
         self.seconds += 3000 * CALL + self.exact_seconds
         claimed, true = (
@@ -245,7 +262,7 @@ class _Comparison:
 
 
 def _infinity(formula: Expr, case: Mapping[str, Outcome]) -> int | None:
-    """±1 for a value that is infinite, and 0 for one that is finite."""
+    """The sign of a formula that is infinite in this case, 0 if it is finite, and None if it has no sure value."""
     factor, rest = formula.as_coeff_Mul()
     try:
         balls.refined(lambda: numeric.compiled(formula)(_point(case, formula)))
@@ -259,12 +276,14 @@ def _infinity(formula: Expr, case: Mapping[str, Outcome]) -> int | None:
 
 
 def judge(claim: Quantity, truth: Quantity, relation: str, case: Mapping[str, Outcome]) -> Judgement:
-    """`Unevaluable` or `TooLarge` if a side has no sure value here."""
+    """Whether the relation holds in this case. It raises `Unevaluable` or `TooLarge` if a side has no sure value."""
     if {claim.formula, truth.formula} & {sympy.oo, -sympy.oo}:
         ours, theirs = (_infinity(side.formula, case) for side in (claim, truth))
         if ours is None or theirs is None:
             return Judgement("undefined")
-        return Judgement("holds" if (ours > theirs) - (ours < theirs) in ORDERS[relation] else "fails", is_lively=True)
+        return Judgement(
+            "holds" if (ours > theirs) - (ours < theirs) in ORDERS[relation] else "fails", is_nontrivial=True
+        )
     comparison = _Comparison(claim, truth, relation, case)
     try:
         try:

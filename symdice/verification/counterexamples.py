@@ -17,12 +17,12 @@ from symdice.verification.compare import Judgement
 from symdice.verification.sample_points import Sampler
 from symdice.verification.verdicts import counted, place
 
-_IN_A_ROW = 100  # values of a lone letter
+_IN_A_ROW = 100  # values of a lone symbol
 _IN_THE_CUBE = 150
 _LARGE = (500, 1100, 10**4, 10**6)
 _FEWEST, _MOST_STRETCH = 6, 3  # cases in a stage, and how far it may be stretched for them
-_SHARE = 1 / 600  # of the limit on seconds, for one stage
-_GUARDS_SHARE = 1 / 4  # of the work on the first cases, for the search that follows a proof
+_TIME_FRACTION = 1 / 600  # of the limit on seconds, for one stage
+_FRACTION_AFTER_PROOF = 1 / 4  # of the work on the first cases, for the search that follows a proof
 
 
 class Failure(NamedTuple):
@@ -34,21 +34,29 @@ def _size(case: Case) -> float:
     return sum(math.log1p(capped(size_of(x))) for x in case.values() if is_rational(x))
 
 
-class Trial:
-    """`test` judges one case. If it is `opaque`, its cost is not known before it has run."""
+class Search:
+    """A search for a counterexample in a domain, in stages that each have an allowance of estimated seconds.
+
+    `test` judges one case. If it is `opaque`, as a Python function is, its cost is not known before it has run. Each
+    stage returns the first `Failure` or None, and adds to `passed` and `skipped`.
+    """
 
     def __init__(self, test: Callable[[Case], Judgement], domain: Domain, *, opaque: bool) -> None:
         self.test, self.domain, self.opaque, self.sampler = test, domain, opaque, Sampler(domain)
         self.passed: list[tuple[Case, Judgement]] = []
         self.skipped: dict[str, list[Case]] = {"undefined": [], "unknown": [], "large": []}
         self.trouble: SymdiceError | None = None  # why a case is unknown
-        self.allowance = current_limits().seconds * _SHARE
+        self.allowance = current_limits().seconds * _TIME_FRACTION
         self._seen: set[str] = set()
         self._cube: list[Case] = []  # the shells that were tried in full
         self._in_cube = 0
         self._seconds = 0.0
 
     def _judged(self, case: Case, seconds: float | None) -> Judgement:
+        """The judgement on a case within `seconds`.
+
+        If that is None it has the whole limit, and `TooLarge` is raised.
+        """
         try:
             with limits(seconds=seconds):
                 found = self.test(case)
@@ -74,6 +82,7 @@ class Trial:
         return cases
 
     def _run(self, partial: Case, seconds: float | None) -> Failure | None:
+        """Judge each new case that completes a partial one, and return the first failure."""
         self._seconds += 20 * CALL
         for case in self._completed(partial, seconds):
             if seconds is None and self.passed:
@@ -85,13 +94,13 @@ class Trial:
                     return Failure(case, found)
                 if found.result == "holds":
                     self.passed.append((case, found))
-                    self.sampler.lively += [case] * found.is_lively
+                    self.sampler.nontrivial += [case] * found.is_nontrivial
                 else:
                     self.skipped[found.result].append(case)
         return None
 
     def through(self, partials: Iterable[Case], stages: float = 1) -> Failure | None:
-        """The first failure, within so many stages' worth of work."""
+        """The first failure among some partial cases, within so many stages' worth of work."""
         end = self._seconds + stages * self.allowance
         for partial in partials:
             if self._seconds >= end:
@@ -101,10 +110,14 @@ class Trial:
         return None
 
     def on_edges(self, conditions: Iterable[Basic]) -> Failure | None:
+        """Try the cases on the boundaries of the conditions, and beside them."""
         return self.through(self.sampler.edges(conditions, [case for case, _ in self.passed]), 0.7)
 
     def first(self, formulas: Iterable[Basic] = (), *, patient: bool = False) -> Failure | None:
-        """The listed cases, or the smallest and some others. If all are large, one may take all the time allowed."""
+        """Try all the listed cases, or else the smallest and some others.
+
+        If all are too costly and the search is `patient`, one of them may take the whole limit.
+        """
         if not self.sampler.spans:
             return self._run({}, None)
         most = _IN_A_ROW if len(self.sampler.spans) == 1 else _IN_THE_CUBE
@@ -135,6 +148,7 @@ class Trial:
         )
 
     def further(self, suspects: Iterable[Case], formulas: Iterable[Basic]) -> Failure | None:
+        """Try the prover's suspects, and then larger and less usual cases. This is for a claim without a full proof."""
         if not self.sampler.spans:
             return None
         if self.opaque:
@@ -149,11 +163,11 @@ class Trial:
         )
 
     def after_proof(self, formulas: Iterable[Basic]) -> Failure | None:
-        """Every stage of the further search, on a share of the work so far. Its cases count only if they fail."""
+        """Run the stages of `further` on a fraction of the work so far. Their cases count only if they fail."""
         if not self.sampler.spans:
             return None
-        scout = Trial(self.test, self.domain, opaque=False)
-        scout.allowance, scout._seen = self._seconds * _GUARDS_SHARE, self._seen
+        scout = Search(self.test, self.domain, opaque=False)
+        scout.allowance, scout._seen = self._seconds * _FRACTION_AFTER_PROOF, self._seen
         return (
             scout.through(self.sampler.probes(formulas, largest_first=True), 0.45)
             or scout.through(self.sampler.distant(), 0.2)
@@ -162,12 +176,12 @@ class Trial:
         )
 
     def _distant(self) -> Failure | None:
-        """Such values are often known only to some digits, so they count only if they fail."""
-        scout = Trial(self.test, self.domain, opaque=False)
+        """Try very large values. They are often known only to some digits, so they count only if they fail."""
+        scout = Search(self.test, self.domain, opaque=False)
         return scout.through(self.sampler.scattered(20, _LARGE), 0.3) or scout.through(self.sampler.distant(), 0.3)
 
     def smallest(self, failure: Failure) -> Failure:
-        """A failure from which no letter can be made simpler, as far as a short search shows."""
+        """A failure from which no symbol can be made simpler, as far as a short search shows."""
         end = self._seconds + max(2 * self.allowance, min(_FEWEST * failure.judgement.seconds, 5 * self.allowance))
 
         def tried(span: Span, value: object) -> Failure | None:
@@ -180,7 +194,7 @@ class Trial:
 
         for span in self.sampler.spans * 2:
             simpler = list(self.sampler.simpler(failure.case, span))
-            if span.whole and len(simpler) > 20:
+            if span.integer and len(simpler) > 20:
                 good, bad = int(simpler[0]), int(failure.case[span.name])  # type: ignore[call-overload]
                 middle = good
                 while abs(bad - good) > 1:
@@ -193,7 +207,7 @@ class Trial:
 
     @property
     def seconds(self) -> float:
-        """The estimate of its work so far."""
+        """The estimate of the work so far."""
         return self._seconds
 
     @property
@@ -201,7 +215,7 @@ class Trial:
         return min((found.digits for _, found in self.passed), default=math.inf)
 
     def run(self) -> str:
-        """The values in a row of a lone letter that were tried."""
+        """A phrase for the values of a lone symbol that were tried, or "" unless they are an unbroken run."""
         [(name, values)] = (
             self._cube_values().items() if len(self.domain.spans) == len(self.sampler.spans) == 1 else [("", [])]
         )
@@ -212,7 +226,7 @@ class Trial:
         return {span.name: list(dict.fromkeys(case[span.name] for case in self._cube)) for span in self.sampler.spans}
 
     def gaps(self) -> str:
-        """The cases that were left out, in brackets."""
+        """A remark in brackets on the cases that were left out, or "" if there are none."""
         kinds = (self.skipped["undefined"], "is undefined"), (self.skipped["unknown"], "could not be evaluated")
         parts = [
             f"one side {kind} at {place(cases[0])}"
@@ -223,19 +237,20 @@ class Trial:
         return f" ({'; '.join(parts)})" if parts else ""
 
     def coverage(self) -> str:
+        """A phrase for the cases in which the claim held."""
         cases = counted(len(self.passed), "case")
         if not self.sampler.spans:
             return f"{cases}: {self.domain}"
-        lively = [case for case, found in self.passed if found.is_lively]
+        nontrivial = [case for case, found in self.passed if found.is_nontrivial]
         parts = []
         if self._cube:
             values = self._cube_values()
             every = "every one with " if self._in_cube >= len(self._cube) else "those that have a value among "
             parts.append(every + " and ".join(f"{name} {described(each)}" for name, each in values.items()))
         if others := [case for case, _ in self.passed[self._in_cube :]]:
-            largest = max([case for case in others if case in lively] or others, key=_size)
+            largest = max([case for case in others if case in nontrivial] or others, key=_size)
             parts.append(f"{len(others)} scattered, as far as {place(largest)}")
             if _size(furthest := max(others, key=_size)) > _size(largest):
                 parts[-1] += f" (with 0 = 0, as far as {place(furthest)})"
-        zeros = f", {len(self.passed) - len(lively)} of them 0 = 0," if len(lively) < len(self.passed) else ""
+        zeros = f", {len(self.passed) - len(nontrivial)} of them 0 = 0," if len(nontrivial) < len(self.passed) else ""
         return f"{cases}{zeros} out of {self.domain}: {', and '.join(parts)}"

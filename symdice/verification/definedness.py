@@ -24,13 +24,14 @@ class Restricted(NamedTuple):
 
 
 def _is_partial(node: Basic) -> bool:
+    """Whether the node is a `Piecewise` that has no value outside its conditions."""
     return isinstance(node, sympy.Piecewise) and (
         node.args[-1].cond is not sympy.true or node.args[-1].expr is sympy.nan
     )
 
 
 def restricted(node: Expr, domain: Domain) -> Restricted:
-    """Take the conditions out of a formula. One that cannot be put in the claim's letters stays where it is."""
+    """Take the conditions out of a formula. One that cannot be put in the claim's symbols stays where it is."""
     if not any(map(_is_partial, node.atoms(sympy.Piecewise))):
         return Restricted(node, [])
     if isinstance(node, sympy.Piecewise):
@@ -60,6 +61,7 @@ def _loop(like: Expr, term: Expr, limits: Iterable[Basic]) -> Expr:
 
 
 def _of_loop(node: Expr, domain: Domain) -> Restricted:
+    """`restricted` for a sum or a product, whose term must have a value at each index."""
     *inner, (index, low, high) = node.limits
     within = domain.with_spans([Span(index.name, True, End(int(low)) if low.is_Integer else None)])
     term, conditions = restricted(_loop(node, node.function, inner) if inner else node.function, within)

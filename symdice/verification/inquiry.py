@@ -19,7 +19,7 @@ from symdice.symbolic.prover import prove
 from symdice.symbolic.regions.domains import Domain, End, Span
 from symdice.verification import reasons
 from symdice.verification.compare import satisfies
-from symdice.verification.counterexamples import Failure, Trial
+from symdice.verification.counterexamples import Failure, Search
 from symdice.verification.definedness import restricted, where_defined
 from symdice.verification.guards import contradicted
 from symdice.verification.remarks import remark
@@ -28,7 +28,7 @@ from symdice.verification.single_case import CaseJudge
 from symdice.verification.verdicts import Verdict, place, shown
 
 _FEWEST_TELLING = 5  # cases, for a remark that the claim holds on a part of its domain
-_REMARKS_SHARE = 1 / 120  # of the limit on seconds, for the cases of all remarks
+_FRACTION_FOR_REMARKS = 1 / 120  # of the limit on seconds, for the cases of all remarks
 
 
 class Inquiry:
@@ -46,23 +46,27 @@ class Inquiry:
         self.judge = CaseJudge(claim, self.domain, functions, verdict_on)
         self.scope = self.domain  # what the verdict speaks of, which a proof may narrow
         self._seconds = current_limits().seconds
-        self._for_remarks = self._seconds * _REMARKS_SHARE  # what is left
+        self._for_remarks = self._seconds * _FRACTION_FOR_REMARKS  # what is left
 
     def verdict(self) -> Verdict:
+        """The verdict on the claim.
+
+        It raises if there is no case, or nearly none, in which the sides can be compared.
+        """
         if not self.domain.spans:
             return self._without_symbols()
-        trial = Trial(self.judge, self.domain, opaque=self.has_functions)
-        found = self._settled(trial, patient=not self.has_functions)
+        search = Search(self.judge, self.domain, opaque=self.has_functions)
+        found = self._settled(search, patient=not self.has_functions)
         if isinstance(found, Failure):
-            return self._refutation(trial.smallest(found))
-        if trial.passed and (
-            found or len(trial.passed) * 10 >= len(trial.skipped["undefined"]) or not self.has_functions
+            return self._refutation(search.smallest(found))
+        if search.passed and (
+            found or len(search.passed) * 10 >= len(search.skipped["undefined"]) or not self.has_functions
         ):
-            return found or self._made("checked", reasons.checked(trial, self.claim.relation))
-        if trial.trouble and not trial.skipped["undefined"]:
-            raise trial.trouble
-        if trial.skipped["unknown"] and not trial.skipped["undefined"]:
-            raise Unevaluable(f"the sides are too close to tell apart at {place(trial.skipped['unknown'][0])}")
+            return found or self._made("checked", reasons.checked(search, self.claim.relation))
+        if search.trouble and not search.skipped["undefined"]:
+            raise search.trouble
+        if search.skipped["unknown"] and not search.skipped["undefined"]:
+            raise Unevaluable(f"the sides are too close to tell apart at {place(search.skipped['unknown'][0])}")
         if self.has_functions and self.domain.free:
             name = self.domain.free[0].name
             raise SymdiceError(f"nearly every value tried is refused; give a range, such as {name}=range(2, 9)")
@@ -71,36 +75,40 @@ class Inquiry:
     def _made(self, status: str, reason: str, domain: Domain | None = None) -> Verdict:
         return Verdict(status, reason, *self.claim[:2], domain=str(domain or self.domain))  # type: ignore[arg-type]
 
-    def _settled(self, trial: Trial, *, patient: bool = False) -> Failure | Verdict | None:
-        if failure := trial.first(self.formulas, patient=patient):
+    def _settled(self, search: Search, *, patient: bool = False) -> Failure | Verdict | None:
+        """Run the search and the prover.
+
+        The result is a failure, a verdict that rests on a proof, or None for neither.
+        """
+        if failure := search.first(self.formulas, patient=patient):
             return failure
-        domain = trial.domain
-        if self._are_equal_dice() and trial.passed:
+        domain = search.domain
+        if self._are_equal_dice() and search.passed:
             return self._made("proved", f"for {domain}, the two dice have one generating function", domain)
         is_provable = all(side.digits == math.inf for side in self.judge.quantities or ())
         if not (self.judge.quantities and is_provable) or any(callable(span.listed) for span in domain.spans.values()):
-            return trial.further([], self.formulas)
+            return search.further([], self.formulas)
         claim, truth = (restricted(side.formula, domain).formula for side in self.judge.quantities)
-        found = prove.attempt(claim, truth, self.claim.relation, domain, backwards=bool(trial.skipped["undefined"]))
-        if found.empty and (misplaced := next((case for case, _ in trial.passed if found.calls_empty(case)), None)):
+        found = prove.attempt(claim, truth, self.claim.relation, domain, backwards=bool(search.skipped["undefined"]))
+        if found.empty and (misplaced := next((case for case, _ in search.passed if found.calls_empty(case)), None)):
             contradicted(f"it takes the claim to say nothing at {place(misplaced)}")
             found = prove.Attempt(None, domain, [])
         provisos = found.domain.conditions[len(domain.conditions) :] if found.converges else ()
-        if found.is_complete and trial.passed:
-            failure = trial.after_proof(self.formulas)
+        if found.is_complete and search.passed:
+            failure = search.after_proof(self.formulas)
         else:
-            failure = trial.further(found.suspects, self.formulas) or trial.on_edges(provisos)
+            failure = search.further(found.suspects, self.formulas) or search.on_edges(provisos)
         if failure and found.proof and all(satisfies(proviso, failure.case) for proviso in provisos):
             contradicted(f"the claim fails at {place(failure.case)}")
-        if failure or found.proof is None or not trial.passed:
+        if failure or found.proof is None or not search.passed:
             return failure
-        if _leaves_out(provisos, trial):
-            reason = f"{reasons.checked(trial, self.claim.relation)}. It is proved for {found.domain}"
+        if _leaves_out(provisos, search):
+            reason = f"{reasons.checked(search, self.claim.relation)}. It is proved for {found.domain}"
             return self._made("checked", reason, domain)
         self.scope = found.domain
         converges = " so that the series converges" * found.converges
-        argument = reasons.argument(found.proof, claim, truth, trial.run())
-        reason = f"for {found.domain}{converges}{trial.gaps()}, {argument}"
+        argument = reasons.argument(found.proof, claim, truth, search.run())
+        reason = f"for {found.domain}{converges}{search.gaps()}, {argument}"
         return replace(self._made("proved", reason, found.domain), proof=found.proof)
 
     def _are_equal_dice(self) -> bool:
@@ -110,7 +118,7 @@ class Inquiry:
             return False
 
     def _holds(self, domain: Domain, change: Callable[[Expr], Expr] | None = None) -> str | None:
-        """How far the claim holds on another domain, or with its formulas changed."""
+        """A phrase for how far the claim holds on another domain or with changed formulas, or else None."""
         sides = [change(side) if change and isinstance(side, Expr) else side for side in self.claim[:2]]
         if symbols_of(sides) - symbols_of(self.claim[:2]):  # sympy lifts a Piecewise out of an inner sum, index and all
             return None
@@ -118,27 +126,31 @@ class Inquiry:
             return None
         changed = self.claim._replace(claim=sides[0], truth=sides[1])
         inquiry = Inquiry(changed, domain, self.judge.functions, self.judge.verdict_on)
-        trial = Trial(inquiry.judge, domain, opaque=self.has_functions)
+        search = Search(inquiry.judge, domain, opaque=self.has_functions)
         try:
             with limits(seconds=self._seconds / 4):
-                found = inquiry._settled(trial)
+                found = inquiry._settled(search)
         except SymdiceError:
             return None
         finally:
-            self._for_remarks -= trial.seconds
-        telling = trial.passed if any(is_number(side) and side == 0 for side in sides) else trial.sampler.lively
+            self._for_remarks -= search.seconds
+        telling = search.passed if any(is_number(side) and side == 0 for side in sides) else search.sampler.nontrivial
         if isinstance(found, Failure) or len(telling) < _FEWEST_TELLING:
             return None
         if found and found.status == "proved":
             return f"is proved for {found.domain}"
-        return f"holds in all {len(trial.passed)} cases tried of {domain}"
+        return f"holds in all {len(search.passed)} cases tried of {domain}"
 
     def _refutation(self, failure: Failure) -> Verdict:
+        """The verdict for a failure.
+
+        It raises instead if the claim fails only because a symbol was guessed to be real.
+        """
         case, inner = failure.case, self.judge.refutation(failure.case)
         reason = f"at {place(case)} {inner.reason}"
         if self.domain.free:
             reason += f"; the domain is {self.domain}"
-        doubtful = [span for span in self.domain.free if not span.whole and not span.high]
+        doubtful = [span for span in self.domain.free if not span.integer and not span.high]
         if any(not Span(span.name, True, End(1)).admits(case[span.name]) for span in doubtful):
             counts = {span.name: Span(span.name, True, End(1)) for span in doubtful}
             guessed = [span.name for span in doubtful if span.guessed]
@@ -184,15 +196,15 @@ class Inquiry:
         return self._made("checked", f"they agree to {found.digits} digits")
 
 
-def _leaves_out(provisos: Iterable[Basic], trial: Trial) -> bool:
+def _leaves_out(provisos: Iterable[Basic], search: Search) -> bool:
     """Whether a condition for convergence fails at a case that was asked for, and not known to diverge.
 
-    A letter about which nothing was said is taken to range over the interval of convergence.
+    A symbol about which nothing was said is taken to range over the interval of convergence.
     """
-    spans = trial.domain.spans.values()
+    spans = search.domain.spans.values()
     asked = {span.name for span in spans if span.low or span.high or span.listed}
-    asked |= {x.name for condition in trial.domain.conditions for x in condition.free_symbols}
-    cases = [*(case for case, _ in trial.passed), *trial.skipped["unknown"]]
-    real = {span.name for span in spans if not span.whole}
+    asked |= {x.name for condition in search.domain.conditions for x in condition.free_symbols}
+    cases = [*(case for case, _ in search.passed), *search.skipped["unknown"]]
+    real = {span.name for span in spans if not span.integer}
     binding = (proviso for proviso in provisos if asked & real & {x.name for x in proviso.free_symbols})
     return not all(satisfies(proviso, case) for proviso in binding for case in cases)

@@ -1,4 +1,4 @@
-"""Values for the letters that stay fixed, at which to try a limit that cannot be settled for all of them at once."""
+"""Values for the symbols that stay fixed, at which to try a limit that cannot be settled for all of them at once."""
 
 import itertools
 from collections.abc import Iterator, Sequence
@@ -36,27 +36,30 @@ def _choices(span: Span) -> Iterator[Rational | Expr]:
 
 
 def ordinary(domain: Domain) -> Iterator[Case]:
-    """All that are listed, with a few values for each of the rest; the least special first."""
+    """Cases of the domain with every listed value and a few for each other symbol, the least special first."""
     spans = list(domain.spans.values())
     if any(callable(span.listed) for span in spans):
         raise SymdiceError("with asymptotic=, a range cannot be a function; give a condition with where=")
     choices = [list(_choices(span)) for span in spans]
-    places = itertools.islice(itertools.product(*(range(len(values)) for values in choices)), 10**4)
-    for indices in sorted(places, key=sum):
+    ranks = itertools.islice(itertools.product(*(range(len(values)) for values in choices)), 10**4)
+    for indices in sorted(ranks, key=sum):
         case = {span.name: values[i] for span, values, i in zip(spans, choices, indices)}
         if all(satisfies(condition, case) for condition in domain.conditions):
             yield case
 
 
 def _roots(formula: Expr, base: Case, name: str) -> Iterator[Rational | Expr]:
-    """Its zeros and poles in one letter, from factors of degree 1 or 2, with the whole numbers beside them."""
+    """The zeros and poles of a formula in the named symbol, and the integers beside them.
+
+    The other symbols are as in `base`, and only factors of degree 1 or 2 are solved.
+    """
     others = {x: expression(base[x.name]) for x in formula.free_symbols if x.name != name}
     with suppress(SymdiceError, ZeroDivisionError):
         for factor, _ in elements.factors(element(formula.subs(others)))[1]:
-            letter, *more = elements.generators(factor)
-            if more or not isinstance(letter.name, Symbol) or len(by_powers(factor, letter)) > 3:
+            symbol, *more = elements.generators(factor)
+            if more or not isinstance(symbol.name, Symbol) or len(by_powers(factor, symbol)) > 3:
                 continue
-            for root in sympy.Poly(expression(factor), letter.name).real_roots():
+            for root in sympy.Poly(expression(factor), symbol.name).real_roots():
                 yield from (exact(root), floor_of(root) + 1, -floor_of(-root) - 1)
 
 
@@ -64,16 +67,16 @@ def _is_within_reach(sides: Sequence[Expr], n: Symbol, case: Case) -> bool:
     """Whether the values leave exponents, limits of sums and arguments of factorials small; sympy works these out."""
     for node in (node for side in sides for node in sympy.postorder_traversal(side)):
         if isinstance(node, (sympy.Sum, sympy.Product)):
-            places = [end for _, *ends in node.limits for end in ends]
+            arguments = [end for _, *ends in node.limits for end in ends]
         elif node.is_Pow:
-            places = [node.exp]
+            arguments = [node.exp]
         else:
-            places = list(node.args) if node.is_Function and not isinstance(node, _TAME) else []
+            arguments = list(node.args) if node.is_Function and not isinstance(node, _TAME) else []
         most = _MOST_EXPONENT if node.is_Pow and node.base == n else _MOST_ARGUMENT
-        for place in places:
-            if values := {x: expression(case[x.name]) for x in place.free_symbols if x.name in case}:
-                without_logs = place.xreplace({x: sympy.Dummy() for x in place.atoms(sympy.log)})
-                numbers = without_logs.subs(values).atoms(sympy.Rational) - place.atoms(sympy.Rational)
+        for argument in arguments:
+            if values := {x: expression(case[x.name]) for x in argument.free_symbols if x.name in case}:
+                without_logs = argument.xreplace({x: sympy.Dummy() for x in argument.atoms(sympy.log)})
+                numbers = without_logs.subs(values).atoms(sympy.Rational) - argument.atoms(sympy.Rational)
                 if any(max(abs(number.p), number.q) > most for number in numbers):
                     return False
     return True
@@ -86,14 +89,18 @@ def _at_roots(formulas: Sequence[Expr], base: Case) -> Iterator[Case]:
 
 
 def suspects(domain: Domain, sides: Sequence[Expr], n: Symbol, doubts: Sequence[Expr]) -> Iterator[Case]:
-    """Where a doubtful constant or a part of a side is 0; then small and far values, and those near the constants."""
+    """Cases in which a limit may fail.
+
+    First come the zeros of the `doubts` and of the sums in the sides, then small values, values near the constants of
+    the sides, and far ones.
+    """
     sampler, seen = Sampler(domain), list[Case]()
-    sampler.lively = list(itertools.islice(ordinary(domain), 1))
-    if not sampler.lively:
-        sampler.lively = [case for each in sampler.scattered(100) for case in sampler.completed(each)][:1]
+    sampler.nontrivial = list(itertools.islice(ordinary(domain), 1))
+    if not sampler.nontrivial:
+        sampler.nontrivial = [case for each in sampler.scattered(100) for case in sampler.completed(each)][:1]
     parts = sorted({part for side in sides for part in side.atoms(sympy.Add)}, key=sympy.default_sort_key)
     kinds = (
-        (case for base in sampler.lively for case in _at_roots([*doubts, *parts], base)),
+        (case for base in sampler.nontrivial for case in _at_roots([*doubts, *parts], base)),
         itertools.chain.from_iterable(itertools.islice(sampler.smallest(), 6)),
         sampler.probes(sides),
         sampler.distant(),

@@ -9,11 +9,13 @@ from unicodedata import normalize
 from symdice.arguments import brief
 from symdice.errors import SymdiceError
 
-_WHOLE = r"(?:[1-9][0-9]{0,2}(?:,[0-9]{3})+(?![0-9])|[0-9]+)"
-_FRACTION = re.compile(rf"(?P<top>[-+]?{_WHOLE})(?:/|in)(?P<bottom>{_WHOLE})")
-_MIXED = re.compile(r"\s*(?P<sign>[-+]?)(?:(?P<whole>[0-9]+)\s+)?(?P<top>[0-9]+)\s*/\s*(?P<bottom>0*[1-9][0-9]*)\s*")
+_INTEGER = r"(?:[1-9][0-9]{0,2}(?:,[0-9]{3})+(?![0-9])|[0-9]+)"
+_FRACTION = re.compile(rf"(?P<numerator>[-+]?{_INTEGER})(?:/|in)(?P<denominator>{_INTEGER})")
+_MIXED = re.compile(
+    r"\s*(?P<sign>[-+]?)(?:(?P<integer>[0-9]+)\s+)?(?P<numerator>[0-9]+)\s*/\s*(?P<denominator>0*[1-9][0-9]*)\s*"
+)
 _DECIMAL = re.compile(
-    rf"(?P<sign>[-+]?)(?=[.,]?[0-9])(?P<whole>{_WHOLE})?(?:[.,](?P<decimals>[0-9]*))?"
+    rf"(?P<sign>[-+]?)(?=[.,]?[0-9])(?P<integer>{_INTEGER})?(?:[.,](?P<decimals>[0-9]*))?"
     r"(?:(?:e|[x×*·]10(?:\^|\*\*)?)(?P<exponent>[-+]?[0-9]{1,6}))?(?P<percent>%|percent)?(?P<more>\.\.\.|[-+])?"
 )
 _PLAIN = str.maketrans("−–⁻⁰¹²³⁴⁵⁶⁷⁸⁹⁄", "---0123456789/") | {ord("…"): "..."}
@@ -27,7 +29,7 @@ class Printed(NamedTuple):
     is_one_in: bool = False  # the digits are those of its reciprocal
 
 
-def _whole(digits: str) -> int:
+def _integer(digits: str) -> int:
     return int(Decimal(digits.replace(",", "")))  # int() alone stops at 4300 digits
 
 
@@ -40,17 +42,22 @@ def read_printed(text: str) -> Printed:
     spaced = text.lower().translate(_PLAIN)
     compact = re.sub(r"\s", "", spaced)
     # Three digits after a space may as well be a group of thousands.
-    if (match := _MIXED.fullmatch(spaced)) and len(match["top"]) < 3 and int(match["top"]) < _whole(match["bottom"]):
-        value = _whole(match["whole"] or "0") + Fraction(int(match["top"]), _whole(match["bottom"]))
+    match = _MIXED.fullmatch(spaced)
+    if match and len(match["numerator"]) < 3 and int(match["numerator"]) < _integer(match["denominator"]):
+        value = _integer(match["integer"] or "0") + Fraction(int(match["numerator"]), _integer(match["denominator"]))
         return Printed(-value if match["sign"] == "-" else value, Fraction(0))
     if (match := re.fullmatch(r"(?:1|one)in([0-9][0-9.,]*)", compact)) and (odds := read_printed(match[1])).value:
         return odds._replace(value=1 / odds.value, is_one_in=True)
-    if (match := _FRACTION.fullmatch(compact)) and _whole(match["bottom"]) and not re.search(r"\d\s+\d+\s*/", spaced):
-        return Printed(Fraction(_whole(match["top"]), _whole(match["bottom"])), Fraction(0))
+    if (
+        (match := _FRACTION.fullmatch(compact))
+        and _integer(match["denominator"])
+        and not re.search(r"\d\s+\d+\s*/", spaced)
+    ):
+        return Printed(Fraction(_integer(match["numerator"]), _integer(match["denominator"])), Fraction(0))
     if match := _DECIMAL.fullmatch(compact):
         decimals = match["decimals"] or ""
         unit = Fraction(10) ** (int(match["exponent"] or 0) - len(decimals) - 2 * bool(match["percent"]))
-        value = _whole(match["sign"] + (match["whole"] or "0") + decimals) * unit
+        value = _integer(match["sign"] + (match["integer"] or "0") + decimals) * unit
         may_be_cut = bool(match["more"]) or (bool(decimals) and abs(value) >= 10 * unit)
         is_one_digit = re.fullmatch(r"[-+]?[0-9]", compact) or not (value or decimals)  # too few to be a rounding
         return Printed(value, Fraction(0) if is_one_digit else unit, may_be_cut)

@@ -21,8 +21,9 @@ from symdice.symbolic.prover.proof_text import Proof
 from symdice.symbolic.prover.translate import Translator
 from symdice.symbolic.regions import coefficient_field
 from symdice.symbolic.regions.case_splits import Cell, Work, cases
-from symdice.symbolic.regions.domains import Domain, End, Span, domain_of
+from symdice.symbolic.regions.domains import Domain, End, Span
 from symdice.symbolic.regions.index_polynomials import Unprovable, Variable
+from symdice.symbolic.regions.infer_domain import domain_of
 from symdice.symbolic.regions.polyhedra import Bound
 
 _LATEST_START = 12

@@ -11,7 +11,7 @@ from symdice.die import Die
 from symdice.errors import SymdiceError
 from symdice.symbolic.prover.proof_text import Proof
 from symdice.symbolic.prover.proof_tree import Induction, KeepsSign, ProvedCase, Vacuous
-from symdice.verification.counterexamples import Trial
+from symdice.verification.counterexamples import Search
 from symdice.verification.sides import Claim
 from symdice.verification.verdicts import shown
 
@@ -24,8 +24,8 @@ def argument(proof: Proof, claim: Expr, truth: Expr, run: str) -> str:
     steps = list(proof.step.walk())
     for step in steps:
         if isinstance(step, Induction) and step.letter:
-            letter, order = step.letter.name.rstrip("′"), len(step.coefficients) - 1
-            return f"by induction on {letter}, with a recurrence of order {order}"
+            symbol, order = step.letter.name.rstrip("′"), len(step.coefficients) - 1
+            return f"by induction on {symbol}, with a recurrence of order {order}"
     if any(isinstance(step, Induction) for step in steps):
         return "the difference telescopes"
     if proof.extracted:
@@ -46,14 +46,14 @@ def argument(proof: Proof, claim: Expr, truth: Expr, run: str) -> str:
     )
 
 
-def checked(trial: Trial, relation: str) -> str:
+def checked(search: Search, relation: str) -> str:
     """The cases in which the relation was seen to hold, and to how many digits."""
     word = "equal" if relation == "==" else "true"
-    digits = f" to {trial.digits} digits or more" if trial.digits < math.inf else ""
-    ways = {found.how for _, found in trial.passed}
+    digits = f" to {search.digits} digits or more" if search.digits < math.inf else ""
+    ways = {found.how for _, found in search.passed}
     printed = ", to the printed digits" if ways & {"rounded", "cut"} else ""
     sampled = ", some only by a check of their own" if "sampled" in ways else ""
-    return f"{word}{digits} in {trial.coverage()}{trial.gaps()}{printed}{sampled}"
+    return f"{word}{digits} in {search.coverage()}{search.gaps()}{printed}{sampled}"
 
 
 def compared_exactly(claim: Claim) -> str:

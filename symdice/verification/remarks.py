@@ -20,46 +20,50 @@ _OTHERWISE: dict[str, tuple[str, type, Callable[..., Basic]]] = {  # the other c
 
 
 def _zero_instead(formula: Expr, kind: type, applies: Callable[..., Basic]) -> Expr:
+    """The formula, with each node of a kind made 0 where the condition `applies` to its arguments."""
+
     def guarded(node: Expr) -> Expr:
         return sympy.Piecewise((0, applies(*node.args)), (node, True), evaluate=False)
 
     return formula.replace(lambda node: node.func is kind and not (node.is_Pow and node.exp.is_number), guarded)
 
 
-def _tops(node: Basic) -> Iterator[Expr]:
-    """Those of the binomials, in a sum at both its limits."""
+def _upper_indices(node: Basic) -> Iterator[Expr]:
+    """The upper indices of the binomials in a formula. One within a sum is given at each finite limit."""
     if isinstance(node, sympy.Sum):
-        tops = list(_tops(node.function))
+        uppers = list(_upper_indices(node.function))
         for index, *ends in node.limits:
-            tops = [top.xreplace({index: end}) for top in tops for end in ends if not end.is_infinite]
-        yield from tops
+            uppers = [upper.xreplace({index: end}) for upper in uppers for end in ends if not end.is_infinite]
+        yield from uppers
         return
     if isinstance(node, sympy.binomial):
         yield node.args[0]
     for part in node.args:
-        yield from _tops(part)
+        yield from _upper_indices(part)
 
 
 def _conditions(failure: Failure, domain: Domain, formulas: Iterable[Basic]) -> Iterator[Basic]:
-    """Those that would leave out the failure and little else."""
+    """Conditions that might leave out the failure and little else."""
     if evaluate.NEGATIVE_TOP in failure.judgement.conventions:
-        tops = dict.fromkeys(top for formula in formulas for top in _tops(formula))
+        uppers = dict.fromkeys(upper for formula in formulas for upper in _upper_indices(formula))
         yield from (
-            sympy.Ge(top, 0, evaluate=False) for top in tops if {x.name for x in top.free_symbols} <= {*domain.spans}
+            sympy.Ge(upper, 0, evaluate=False)
+            for upper in uppers
+            if {x.name for x in upper.free_symbols} <= {*domain.spans}
         )
     for span in domain.spans.values():
-        letter, value = Symbol(span.name), failure.case[span.name]
+        symbol, value = Symbol(span.name), failure.case[span.name]
         if not is_rational(value) or callable(span.listed):
             continue
         if span.listed is not None:
-            yield from [letter > value] * (value in span.listed[:2]) + [letter < value] * (value == span.listed[-1])
-        elif span.whole:
-            yield from (letter > value + more for more in range(3) if span.low and value + more < span.low.value + 4)
-            yield from [letter >= 0, letter > 0] * (span.low is None) + [letter < value]
+            yield from [symbol > value] * (value in span.listed[:2]) + [symbol < value] * (value == span.listed[-1])
+        elif span.integer:
+            yield from (symbol > value + more for more in range(3) if span.low and value + more < span.low.value + 4)
+            yield from [symbol >= 0, symbol > 0] * (span.low is None) + [symbol < value]
         else:
-            yield from [sympy.Ne(letter, value)] * (value in (0, 1)) + [letter >= 0, letter > 0]
-    wholes = [Symbol(span.name) for span in domain.spans.values() if span.whole]
-    for a, b in itertools.permutations(wholes, 2):
+            yield from [sympy.Ne(symbol, value)] * (value in (0, 1)) + [symbol >= 0, symbol > 0]
+    integers = [Symbol(span.name) for span in domain.spans.values() if span.integer]
+    for a, b in itertools.permutations(integers, 2):
         yield from (a <= b, a < b)
 
 
@@ -69,7 +73,11 @@ def remark(
     formulas: Iterable[Basic],
     holds: Callable[[Domain, Callable[[Expr], Expr] | None], str | None],
 ) -> str:
-    """`holds` says how far the claim holds on a domain, with its formulas changed or as they are."""
+    """Sentences to end a refutation with, on where or by which convention the claim does hold, or "" if none is found.
+
+    `holds` takes a domain and a change to the formulas or None. It returns a phrase for how far the claim then holds,
+    or None if it fails.
+    """
     sentences = []
     for convention, (words, kind, applies) in _OTHERWISE.items():
         change = partial(_zero_instead, kind=kind, applies=applies)

@@ -1,7 +1,7 @@
 """The cases to try, which are the same every time: the smallest, then scattered large ones, then likely trouble.
 
 Scattered cases often have both sides 0, as when a total is out of range. So half of them are made from an earlier case
-that had not, by changing some of its letters.
+that had not, by changing some of its symbols.
 """
 
 import itertools
@@ -30,9 +30,9 @@ _MOST_PROBED = 10**15
 
 
 def ascending(span: Span) -> Iterator[Rational]:
-    """The values of a letter, the simplest first."""
+    """The values of a span, the simplest first."""
     low, high = (None if end is None else end.value for end in (span.low, span.high))
-    if span.whole:
+    if span.integer:
         start = 0 if span.admits(0) or (low is None and high is None) else int(low if low is not None else high or 0)
         values: Iterable[Rational] = (start + side * k for k in range(10**4) for side in ((1, -1) if k else (1,)))
     else:
@@ -46,6 +46,7 @@ def ascending(span: Span) -> Iterator[Rational]:
 
 
 def _spread(q: Fraction, low: Rational | None, high: Rational | None) -> Sequence[Rational]:
+    """Values between the ends that are made from a fraction q between 0 and 1."""
     if low is not None and high is not None:
         return low + (high - low) * q, low, high
     sizes = q, 1 / q, -q, q.denominator - 1, q.denominator - 2, 1 - q.denominator, -1 / q
@@ -53,28 +54,32 @@ def _spread(q: Fraction, low: Rational | None, high: Rational | None) -> Sequenc
 
 
 def _drawn(span: Span, scale: int, rng: Random) -> Rational:
+    """A random value that lies between the ends of a span, or within about `scale` of its one end or of 0."""
     low, high = (None if end is None else end.value for end in (span.low, span.high))
-    if low is not None and high is not None and (not span.whole or rng.random() < 0.5):
-        parts = int(high - low) if span.whole else rng.choice((7, 11, 13, 17, 101))
+    if low is not None and high is not None and (not span.integer or rng.random() < 0.5):
+        parts = int(high - low) if span.integer else rng.choice((7, 11, 13, 17, 101))
         return plain(low + (high - low) * Fraction(rng.randint(0, parts), parts or 1))
     size: Rational = rng.randint(scale // 4, scale)
-    if not span.whole:
+    if not span.integer:
         size = plain(Fraction(size, rng.choice((1, 3, 7, scale + 1, scale + 1, 2 * scale + 1))))
     return low + size if low is not None else high - size if high is not None else rng.choice((size, size, -size))
 
 
 class Sampler:
-    """Each stage gives values to the letters that have no list and that no equation fixes."""
+    """The source of the cases of a search. Its stages give partial cases, which `completed` makes into cases.
+
+    A partial case has values for the symbols that have no list and that no equation fixes.
+    """
 
     def __init__(self, domain: Domain) -> None:
         self.domain, self.fixed = domain, _solved(domain)
         self.spans = [span for span in domain.free if span.name not in self.fixed]
-        self.lively: list[Case] = []  # cases whose values were not 0
+        self.nontrivial: list[Case] = []  # cases whose values were not 0
         self.seconds = 0.0  # the estimate of its work on conditions
         self._rng = Random(1)
 
     def smallest(self) -> Iterator[list[Case]]:
-        """Shell by shell, a cube of the simplest values."""
+        """A growing cube of the simplest values, as one list of partial cases for each shell."""
         streams, seen = list(map(ascending, self.spans)), [list[Outcome]() for _ in self.spans]
         while True:
             old = list(map(len, seen))
@@ -95,31 +100,32 @@ class Sampler:
             yield [{span.name: values[r] for span, values, r in zip(self.spans, seen, rank)} for rank in ranks]
 
     def scattered(self, count: int, scales: Sequence[int] = _SCALES) -> Iterator[Case]:
+        """Random partial cases of growing size."""
         rng = self._rng
         for made in range(count):
             reach = scales[: 2 + made * len(scales) // count]
             case: Case = {span.name: _drawn(span, rng.choice(reach), rng) for span in self.spans}
-            if self.lively and made % 2:
-                base = rng.choice(self.lively[-30:])
+            if self.nontrivial and made % 2:
+                base = rng.choice(self.nontrivial[-30:])
                 for span in self.spans:
                     grown = base[span.name] * rng.randint(10, 20) // 10 + rng.randint(0, 2)  # type: ignore[operator]
-                    case[span.name] = rng.choice([case[span.name], base[span.name], *[grown] * 3 * span.whole])
+                    case[span.name] = rng.choice([case[span.name], base[span.name], *[grown] * 3 * span.integer])
             yield case
 
     def climbing(self, count: int) -> Iterator[Case]:
-        """Each case is a small step from an earlier one, for a function whose cost may grow at any rate."""
-        rng, case = self._rng, self.lively[-1] if self.lively else next(self.scattered(1, (2,)))
+        """Partial cases, each a small step from an earlier one, for a function whose cost may grow at any rate."""
+        rng, case = self._rng, self.nontrivial[-1] if self.nontrivial else next(self.scattered(1, (2,)))
         for _ in range(count):
             span = rng.choice(self.spans)
             if rng.random() < 0.8:
-                case = rng.choice(self.lively[-3:] or [case])
+                case = rng.choice(self.nontrivial[-3:] or [case])
             value = case[span.name]
-            step = rng.choice((1, 1, 1, -1)) * (1 + value // 16) if span.whole else 0  # type: ignore[operator]
+            step = rng.choice((1, 1, 1, -1)) * (1 + value // 16) if span.integer else 0  # type: ignore[operator]
             case = {**case, span.name: value + step if step and size_of(value) < 400 else _drawn(span, 12, rng)}  # type: ignore[operator,arg-type]
             yield case
 
     def probes(self, formulas: Iterable[Basic], *, largest_first: bool = False) -> Iterator[Case]:
-        """Next to the constants of the formulas and of the domain, where a change of behaviour is likeliest."""
+        """Partial cases next to the constants of the formulas and the domain, where a claim is likeliest to fail."""
         ends = {size_of(end.value) for span in self.spans for end in (span.low, span.high) if end}
         numbers = self._constants(formulas) | ends
         marks = {mark for c in numbers for mark in (c, c.numerator, c.denominator) if mark <= _MOST_PROBED}
@@ -131,27 +137,26 @@ class Sampler:
             for x in (mark, mark + 1, mark // 1 - 1, mark // 1 + 1, 1 / Fraction(mark + 1))
         }
         values = sorted(map(plain, near | {-x for x in near}), key=lambda x: (size_of(x), -x), reverse=largest_first)
-        bases = [*self.lively[len(self.lively) // 20 :][:1], *self.lively[-1:]] or list(self.scattered(1))
+        bases = [*self.nontrivial[len(self.nontrivial) // 20 :][:1], *self.nontrivial[-1:]] or list(self.scattered(1))
         for value, span in itertools.product(values, self.spans):
             if span.admits(value):
                 yield from ({**base, span.name: value} for base in bases)
-                for times in (
-                    (1, 2) if len(self.spans) > 1 and size_of(value) > 9 else ()
-                ):  # with all the others large too
+                # The other symbols are also tried at large values.
+                for times in (1, 2) if len(self.spans) > 1 and size_of(value) > 9 else ():
                     others = {
                         s.name: size_of(value) * times + 3
                         for s in self.spans
-                        if s.whole and s.admits(size_of(value) * times + 3)
+                        if s.integer and s.admits(size_of(value) * times + 3)
                     }
                     yield {**bases[0], **others, span.name: value}
 
     def beyond(self, formulas: Iterable[Basic]) -> Iterator[Case]:
-        """The simplest cases with one letter past a large constant, which the smallest cases do not reach."""
+        """The simplest cases with one symbol past a large constant, which the smallest cases do not reach."""
         numbers = {int(part) for c in self._constants(formulas) for part in (c, c.denominator)}
         marks = sorted(mark for mark in numbers if _SMALL < mark <= _MOST_PROBED)[-3:]
         for mark, span in itertools.product(marks, self.spans):
             far = 2 * mark + 3
-            values = (mark + 2, far, -far) if span.whole else (mark + 2, far, -far, Fraction(1, far))
+            values = (mark + 2, far, -far) if span.integer else (mark + 2, far, -far, Fraction(1, far))
             yield from ({**self.simplest, span.name: value} for value in values)
 
     def _constants(self, formulas: Iterable[Basic]) -> set[Rational]:
@@ -162,10 +167,10 @@ class Sampler:
     @property
     def simplest(self) -> Case:
         """The first case whose value was not 0 or, if there is none, the first of all."""
-        return self.lively[0] if self.lively else {span.name: next(ascending(span), 0) for span in self.spans}
+        return self.nontrivial[0] if self.nontrivial else {span.name: next(ascending(span), 0) for span in self.spans}
 
     def edges(self, conditions: Iterable[Basic], known: Sequence[Case]) -> Iterator[Case]:
-        """On the boundary of each condition and next to it, by solving for one letter of a `known` case."""
+        """Partial cases on and beside each condition's boundary, made by solving for one symbol of a `known` case."""
         relations = {relation for condition in conditions for relation in condition.atoms(Relational)}
         zeros = (zero for relation in sorted(relations, key=str) for zero in _boundaries(relation))
         free = {span.name: span for span in self.spans}
@@ -173,20 +178,20 @@ class Sampler:
         if not roots:
             return
         bases = [
-            *(case for cases in (known, self.lively) for case in cases[:: len(cases) // 4 + 1]),
+            *(case for cases in (known, self.nontrivial) for case in cases[:: len(cases) // 4 + 1]),
             *self.scattered(12),
         ]
         for base, (span, root) in itertools.product(bases, roots):
-            with suppress(ZeroDivisionError, SymdiceError, KeyError):  # a listed letter may have no value yet
+            with suppress(ZeroDivisionError, SymdiceError, KeyError):  # a listed symbol may have no value yet
                 value = evaluate(root, {symbol: base[symbol.name] for symbol in root.free_symbols})
                 if is_rational(value):
-                    values = [value // 1 + step for step in (0, -1, 1)] if span.whole else [value]
+                    values = [value // 1 + step for step in (0, -1, 1)] if span.integer else [value]
                     yield from ({**base, span.name: x} for x in values)
 
     def distant(self) -> Iterator[Case]:
-        """One letter at a time far out, where a claim that drifts is sure to have failed."""
+        """Partial cases with one symbol far out, where a claim that drifts is likely to have failed."""
         for size, span in itertools.product((10**5, 10**7, 10**9, 10**12, 10**18), self.spans):
-            values = (size, -size) if span.whole else (size, -size, Fraction(1, size), 1 - Fraction(1, size))
+            values = (size, -size) if span.integer else (size, -size, Fraction(1, size), 1 - Fraction(1, size))
             yield from ({**self.simplest, span.name: value} for value in values)
 
     def completed(self, partial: Case) -> list[Case]:
@@ -213,6 +218,7 @@ class Sampler:
             self.seconds += min(point.meter.seconds, current_limits().seconds)
 
     def _with_fixed(self, case: Case) -> Case | None:
+        """The case with values for the symbols that equations fix, or None if one of those has no value in its span."""
         for name, formula in reversed(self.fixed.items()):
             try:
                 case[name] = evaluate(formula, {symbol: case[symbol.name] for symbol in formula.free_symbols})
@@ -223,13 +229,13 @@ class Sampler:
         return dict(sorted(case.items()))
 
     def simpler(self, case: Case, span: Span) -> Iterator[Outcome]:
-        """Values that come before this letter's."""
+        """The first values of a span that are simpler than the one which it has in this case."""
         value = case[span.name]
         return itertools.takewhile(lambda x: x != value and is_rational(x), itertools.islice(ascending(span), 25))
 
 
 def _boundaries(relation: Basic) -> list[Expr]:
-    """Formulas that are 0 where its sides are equal."""
+    """Formulas that are 0 where the sides of a relation are equal, with one for each branch of Abs, Min and Max."""
     zeros = [relation.lhs - relation.rhs]
     for node in sorted(zeros[0].atoms(sympy.Abs, sympy.Min, sympy.Max), key=str)[:3]:
         options = (node.args[0], -node.args[0]) if isinstance(node, sympy.Abs) else node.args
@@ -238,7 +244,7 @@ def _boundaries(relation: Basic) -> list[Expr]:
 
 
 def _roots(zero: Expr) -> Iterator[tuple[str, Expr]]:
-    """Each letter in which it is linear, and the value of that letter which makes it 0."""
+    """The name of each symbol in which a formula is linear, and the value of that symbol which makes it 0."""
     zero = sympy.expand(zero)
     for symbol in sorted(zero.free_symbols, key=str, reverse=True):
         rest, term = zero.as_independent(symbol, as_Add=True)
@@ -247,7 +253,7 @@ def _roots(zero: Expr) -> Iterator[tuple[str, Expr]]:
 
 
 def _solved(domain: Domain) -> dict[str, Expr]:
-    """A letter for each equation among the conditions that is linear in one, in terms of the others."""
+    """A symbol for each equation among the conditions that is linear in one, in terms of the others."""
     fixed: dict[str, Expr] = {}
     for condition in domain.conditions:
         zero = condition.lhs - condition.rhs if isinstance(condition, sympy.Eq) else sympy.S.Zero

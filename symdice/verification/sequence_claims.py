@@ -36,6 +36,7 @@ class Sequence(NamedTuple):
 
     @staticmethod
     def of(side: object) -> "Sequence | None":
+        """The sequence of a conjecture or a recurrence, and None for any other side."""
         if isinstance(side, Recurrence):
             return Sequence(side, side.source, side.coefficients, side.first, side.start)
         if isinstance(side, Conjecture):
@@ -48,7 +49,7 @@ class Sequence(NamedTuple):
         return str(self.given.n.name)
 
     def as_side(self) -> object:
-        """A formula, or else a function of n. Neither has a value before the first index."""
+        """The sequence as a formula, or else as a function of n. Neither has a value before the first index."""
         if self.formula is not None:
             return sympy.Piecewise((self.formula, Symbol(self.name) >= self.first), evaluate=False)
         terms = list(self.given.initial)
@@ -81,8 +82,8 @@ class Sequence(NamedTuple):
             return node.xreplace({x: n - steps for x in node.free_symbols if x.name == n.name})
 
         with suppress(*prove.FAILURES):
-            places = zip(range(self.first, self.start), self.given.initial, strict=True)
-            if all(proof(expression(term), expression(at(formula, {n.name: k}))) for k, term in places):
+            first_terms = zip(range(self.first, self.start), self.given.initial, strict=True)
+            if all(proof(expression(term), expression(at(formula, {n.name: k}))) for k, term in first_terms):
                 earlier = (shifted(c, 0) * shifted(formula, i) for i, c in enumerate(self.coefficients, 1))
                 return proof(shifted(formula, 0), sympy.Add(*earlier))
         return None

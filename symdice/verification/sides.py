@@ -32,7 +32,7 @@ def is_function(side: object) -> bool:
 
 
 class PythonSide:
-    """A Python function of named letters, which is called once for each of its cases."""
+    """A Python function of named symbols, which is called once for each of its cases."""
 
     def __init__(self, function: Callable[..., object], ranged: Collection[str]) -> None:
         self.function, self.parameters = function, parameters(function, ranged)
@@ -52,6 +52,7 @@ class PythonSide:
 
 
 def leaves(side: object) -> Iterator[object]:
+    """The single values within a side that may be a nested list, dict or matrix."""
     if isinstance(side, (list, tuple, Mapping, sympy.MatrixBase)):
         for item in side.values() if isinstance(side, Mapping) else side:
             yield from leaves(item)
@@ -80,7 +81,7 @@ def symbols_of(side: object) -> set[Symbol]:
 
 
 def with_values(side: object, case: Case) -> object:
-    """A side with the case's values for those letters that it has."""
+    """A side with the case's values for those symbols that it has."""
     if isinstance(side, Mapping):
         return {key: with_values(value, case) for key, value in side.items()}
     if isinstance(side, (list, tuple, sympy.MatrixBase)):
@@ -96,12 +97,12 @@ def _differentiated(formula: sympy.Expr) -> sympy.Expr:
 
     def worked(node: sympy.Derivative) -> sympy.Expr:
         result = node.expr
-        for letter, order in node.variable_count:
+        for symbol, order in node.variable_count:
             if not order.is_Integer:
                 return node
             for _ in range(order):
                 meter.charge(sum(100 for _ in sympy.preorder_traversal(result)) * CALL)
-                result = result.diff(letter)
+                result = result.diff(symbol)
         return result
 
     return (
@@ -117,6 +118,7 @@ class Claim(NamedTuple):
 
     @staticmethod
     def of(claim: object, truth: object) -> "Claim":
+        """The claim that the arguments of `verify` make. The truth is `ALONE` if only one was given."""
         if isinstance(claim, Relational) and (truth is ALONE or truth is True or truth is sympy.true):
             found = Claim(claim.lhs, claim.rhs, claim.rel_op)
         elif truth is not ALONE:
@@ -142,7 +144,10 @@ class Claim(NamedTuple):
         return found
 
     def items(self) -> list[tuple[str, "Claim"]] | None:
-        """The claims about its parts, if both sides are dicts, or lists of one length. A missing key counts as 0."""
+        """A label and a claim for each item, if both sides are dicts or lists of one length, and otherwise None.
+
+        A missing key counts as 0.
+        """
         claim, truth = (
             side.probabilities() if isinstance(side, Die) and isinstance(other, Mapping) else side
             for side, other in (self[:2], self[1::-1])
@@ -156,7 +161,7 @@ class Claim(NamedTuple):
                 rows[1]
             ):
                 return None
-            pairs = [(f"in item {place}", a, b) for place, (a, b) in enumerate(zip(*rows), 1)]
+            pairs = [(f"in item {index}", a, b) for index, (a, b) in enumerate(zip(*rows), 1)]
         return [(label, self._replace(claim=a, truth=b)) for label, a, b in pairs]
 
     def quantities(self) -> tuple[Quantity, Quantity] | None:

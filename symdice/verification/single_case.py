@@ -78,12 +78,12 @@ class CaseJudge:
             return judge(*quantities, claim.relation, case)
         claim = claim._replace(claim=with_values(claim.claim, case), truth=with_values(claim.truth, case))
         if names <= set(case) and claim.items() is None:
-            return Judgement("holds" if _are_equal(*claim[:2]) else "fails", is_lively=True)
+            return Judgement("holds" if _are_equal(*claim[:2]) else "fails", is_nontrivial=True)
         with limits(seconds=self._seconds):
             verdict = self._inner[repr(case)] = self.verdict_on(claim)
         return Judgement(
             "holds" if verdict else "fails",
-            is_lively=True,
+            is_nontrivial=True,
             seconds=bool(names - set(case)) * 0.1,
             how="" if verdict.status == "proved" else "sampled",
         )

@@ -29,21 +29,23 @@ from symdice.errors import SymdiceError, TooLarge
 from symdice.symbolic.asymptotics.residue_classes import Growth
 from symdice.symbolic.expressions import constants, evaluate
 from symdice.symbolic.expressions.elementary import expression
+from symdice.symbolic.expressions.infinite_tails import Unevaluable
 from symdice.symbolic.regions.domains import Case, Domain
 from symdice.verification import guards
 from symdice.verification.compare import satisfies
 from symdice.verification.sample_points import Sampler
 from symdice.verification.verdicts import place
 
-_TYPICAL = (7, 2), (Fraction(2, 7), Fraction(5, 3))  # values of a whole letter, and of a real one
-_SHARE_OF_CHECK = 1 / 10_000  # of the limit on seconds
-_SHARE_OF_DOUBT = 1 / 100  # for each value, once an expansion looks wrong
+_TYPICAL = (7, 2), (Fraction(2, 7), Fraction(5, 3))  # values of an integer symbol, and of a real one
+_FRACTION_FOR_CHECK = 1 / 10_000  # of the limit on seconds
+_FRACTION_FOR_DOUBT = 1 / 100  # for each value, once an expansion looks wrong
 _BITS = 256
 _WINDOWS_AT_START = 3
 _SIZES = (16, 64, 256, 1024, 4096, 4**7, 4**8, 4**10, 4**15, 4**30, 4**200)
 _GROWTH = Fraction(7, 5)  # below √4, which a wrong term gives if the next is smaller by a factor of √n
 _MOST_BITS = 2**15
 _MOST_ESTIMATES = 24
+_NO_VALUE = (ArithmeticError, Unevaluable, TooLarge)  # a formula is undefined, uncertain or too costly at a point
 _CHOOSING = (sympy.Max, sympy.Min, sympy.Abs, sympy.sign, sympy.floor, sympy.ceiling, sympy.core.relational.Relational)
 
 
@@ -58,12 +60,13 @@ def _discarded(finding: str) -> SymdiceError:
 
 
 def _samples(domain: Domain) -> list[Case]:
-    """One or two cases for the letters that stay fixed, with unequal values where the domain allows."""
+    """One or two cases for the symbols that stay fixed, with unequal values where the domain allows."""
     cases: list[Case] = []
     for choice in range(2 if domain.spans else 1):
         spans = enumerate(domain.spans.values())
         case: Case = {
-            span.name: _TYPICAL[not span.whole][choice] + (i if span.whole else Fraction(i, 11)) for i, span in spans
+            span.name: _TYPICAL[not span.integer][choice] + (i if span.integer else Fraction(i, 11))
+            for i, span in spans
         }
         is_inside = all(span.listed is None and span.admits(case[name]) for name, span in domain.spans.items())
         if is_inside and all(satisfies(condition, case) for condition in domain.conditions):
@@ -78,15 +81,16 @@ def _samples(domain: Domain) -> list[Case]:
 
 
 class _Values:
-    """Values of formulas at growing n, in one case of the other letters. `seconds` estimates the work so far."""
+    """Values of formulas at growing n, in one case of the other symbols. `seconds` estimates the work so far."""
 
     def __init__(self, n: Symbol, case: Case) -> None:
         self.n, self.case, self.seconds = n, case, 0.0
 
     def of(self, formula: Expr, k: int) -> Value:
-        letters = _letters(formula)
+        """The value of a formula at n = k, exactly or as a ball."""
+        symbols = _free_symbols(formula)
         point = evaluate.Point(
-            {x: k if x.name == self.n.name else constants.enclosure(self.case[x.name]) for x in letters}
+            {x: k if x.name == self.n.name else constants.enclosure(self.case[x.name]) for x in symbols}
         )
         try:
             return evaluate.compiled(formula)(point)
@@ -104,7 +108,7 @@ class _Values:
 
 
 @lru_cache(maxsize=256)
-def _letters(formula: Basic) -> frozenset[Symbol]:
+def _free_symbols(formula: Basic) -> frozenset[Symbol]:
     return frozenset(formula.free_symbols)
 
 
@@ -115,7 +119,7 @@ def _marks(formulas: Iterable[Basic]) -> list[int]:
 
 
 def _has_reversed_loop(formula: Expr, n: Symbol, k: int) -> bool:
-    """Whether a sum or a product in the formula runs backwards at n = k, whatever the other letters are."""
+    """Whether a sum or a product in the formula runs backwards at n = k, whatever the other symbols are."""
     loops = formula.atoms(sympy.Sum, sympy.Product)
     lengths = (high - low + 1 for loop in loops for _, low, high in loop.limits)
     return any(length.free_symbols <= {n} and length.xreplace({n: sympy.Integer(k)}).is_negative for length in lengths)
@@ -128,13 +132,13 @@ def undefined(formula: Expr, n: Symbol, k: int) -> SymdiceError:
 
 
 def _runs_backwards(formula: Expr, n: Symbol, k: int, domain: Domain) -> bool:
-    """Whether a reversed sum or product leaves the formula undefined at n = k, in each sample of the other letters."""
+    """Whether a reversed sum or product leaves the formula undefined at n = k, in each sample of the other symbols."""
 
     def is_undefined(case: Case) -> bool:
         try:
             with balls.precision(_BITS):
                 _Values(n, case).of(formula, k)
-        except (ArithmeticError, SymdiceError) as error:
+        except _NO_VALUE as error:
             return isinstance(error, ZeroDivisionError)
         return False
 
@@ -142,8 +146,8 @@ def _runs_backwards(formula: Expr, n: Symbol, k: int, domain: Domain) -> bool:
     return bool(cases) and all(map(is_undefined, cases))
 
 
-def _places(formula: Expr, start: int, order: int) -> Iterator[int]:
-    """The first indices of windows: at the start, then across each constant of the formula, and then beyond it."""
+def _window_starts(formula: Expr, start: int, order: int) -> Iterator[int]:
+    """The first indices of the windows to check: at the start, across each constant of the formula, and beyond it."""
     yield from range(start, start + _WINDOWS_AT_START)
     marks = [mark for mark in _marks([formula]) if mark > start][-3:]
     yield from (max(mark - order + step, start) for mark in marks for step in (0, 1))
@@ -153,20 +157,20 @@ def _places(formula: Expr, start: int, order: int) -> Iterator[int]:
 def check_recurrence(formula: Expr, n: Symbol, sequence: Holonomic, domain: Domain) -> None:
     """Raise if the formula has no value at an index past the start, or has values that the sequence has not.
 
-    `domain` is that of the other letters.
+    `domain` is that of the other symbols.
     """
     for case in _samples(domain):
-        for k in _undefined_places(formula, _Values(n, case), sequence):
+        for k in _undefined_indices(formula, _Values(n, case), sequence):
             if not domain.spans or _runs_backwards(formula, n, k, domain):
                 raise undefined(formula, n, k)
 
 
-def _undefined_places(formula: Expr, values: _Values, sequence: Holonomic) -> Iterator[int]:
+def _undefined_indices(formula: Expr, values: _Values, sequence: Holonomic) -> Iterator[int]:
     """Check the sequence in one case, and give the indices on the way at which the formula has no value."""
     operator = sequence.operator
-    allowance = current_limits().seconds * _SHARE_OF_CHECK / (2 if values.case else 1)
+    allowance = current_limits().seconds * _FRACTION_FOR_CHECK / (2 if values.case else 1)
     term = cache(lambda k: values.of(formula, k))
-    for count, first in enumerate(dict.fromkeys(_places(formula, sequence.start, operator.order))):
+    for count, first in enumerate(dict.fromkeys(_window_starts(formula, sequence.start, operator.order))):
         if count and values.seconds > allowance:
             break
         k = first
@@ -184,17 +188,17 @@ def _undefined_places(formula: Expr, values: _Values, sequence: Holonomic) -> It
             raise _discarded(f"the recurrence found for {brief(formula)} fails at {values.place(k)}") from None
         except ZeroDivisionError:
             yield k
-        except (ArithmeticError, SymdiceError):
+        except _NO_VALUE:
             continue
 
 
-def check_closed_form(formula: Expr, closed: Expr, n: Symbol, places: Iterable[int], domain: Domain) -> None:
-    """Raise if the two have different values at one of the places."""
-    for case, k in itertools.product(_samples(domain)[:1], places):
+def check_closed_form(formula: Expr, closed: Expr, n: Symbol, indices: Iterable[int], domain: Domain) -> None:
+    """Raise if the two have different values at one of the indices."""
+    for case, k in itertools.product(_samples(domain)[:1], indices):
         values = _Values(n, case)
         difference: Value = 0
-        seconds = current_limits().seconds * _SHARE_OF_CHECK
-        with suppress(ArithmeticError, SymdiceError), balls.precision(_BITS), limits(seconds=seconds):
+        seconds = current_limits().seconds * _FRACTION_FOR_CHECK
+        with suppress(*_NO_VALUE), balls.precision(_BITS), limits(seconds=seconds):
             difference = values.of(formula, k) - values.of(closed, k)
         if not balls.may_be_zero(difference):
             raise _discarded(f"the closed form found for {brief(formula)} fails at {values.place(k)}")
@@ -229,7 +233,7 @@ def _check_expansion(estimate: Estimate, growth: Growth) -> None:
         sizes = [size + (estimate.residue - size) % estimate.modulus for size in _SIZES]
         admitted = (size for size in sizes if admits(growth, {**case, n.name: size}))
         far = next((size for size in sizes if size > 4 * max(marks, default=0)), sizes[-1])
-        with limits(seconds=current_limits().seconds * _SHARE_OF_DOUBT):
+        with limits(seconds=current_limits().seconds * _FRACTION_FOR_DOUBT):
             if admits(growth, {**case, n.name: far}) and _runs_backwards(formula, n, far, domain):
                 raise undefined(formula, n, far)
         straying = _straying(estimate, values, admitted)
@@ -241,16 +245,18 @@ def _check_expansion(estimate: Estimate, growth: Growth) -> None:
 
 
 def _straying(estimate: Estimate, values: _Values, sizes: Iterable[int]) -> list[int]:
-    """The sizes within reach, if the excess grows from each to the next; none, as soon as it does not."""
+    """The sizes that were within reach, if the excess grew from each to the next. Otherwise the list is empty."""
     reached: list[int] = []
     last: Value = 0
     for size in sizes:
         try:
-            with limits(seconds=current_limits().seconds * (_SHARE_OF_DOUBT if reached[1:] else _SHARE_OF_CHECK)):
+            with limits(
+                seconds=current_limits().seconds * (_FRACTION_FOR_DOUBT if reached[1:] else _FRACTION_FOR_CHECK)
+            ):
                 excess = _excess(estimate, values, size)
         except (TooLarge, Imprecise):
             break
-        except (ArithmeticError, SymdiceError):
+        except _NO_VALUE:
             continue
         with balls.precision(_BITS):
             least = 0 if estimate.error is None else last * evaluate.of_rational(_GROWTH)
@@ -262,7 +268,7 @@ def _straying(estimate: Estimate, values: _Values, sizes: Iterable[int]) -> list
 
 
 def _excess(estimate: Estimate, values: _Values, size: int) -> Value:
-    """|formula − terms|/error, with a few sure bits unless it is as good as 0."""
+    """The ratio |formula − terms|/error at one size, with a few sure bits unless it is as good as 0."""
     bits = _BITS
     while True:
         with suppress(Imprecise), balls.precision(bits):
@@ -291,6 +297,6 @@ def _is_far(size: int, formula: Expr, n: Symbol, case: Case) -> bool:
 
 
 def _is_slow(formula: Basic, n: Symbol) -> bool:
-    """Whether it has a logarithm or a root of n in it."""
+    """Whether a formula has a logarithm or a root of n in it."""
     roots = [node.base for node in formula.atoms(sympy.Pow) if not node.exp.is_Integer and not node.exp.has(n)]
     return any(node.has(n) for node in (*formula.atoms(sympy.log, sympy.harmonic, sympy.polygamma), *roots))

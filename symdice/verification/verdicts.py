@@ -56,7 +56,7 @@ def shown(value: object) -> str:
 
 
 def _typeset(value: object) -> Math:
-    """As `shown`, and as a formula in LaTeX unless that would be too long."""
+    """The text of `shown`, with the value as a formula in LaTeX unless that would be too long."""
     text = shown(value)
     exactly, sign, rounded = text.partition(" ≈ ")
     if isinstance(value, Fraction):
@@ -68,6 +68,7 @@ def _typeset(value: object) -> Math:
 
 
 def place(case: Mapping[str, object]) -> str:
+    """A case in words, such as "k = 2, n = 5"."""
     return ", ".join(f"{name} = {value}" for name, value in case.items())
 
 

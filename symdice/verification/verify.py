@@ -11,7 +11,8 @@ import sympy
 from symdice.algebra.scalars import is_number
 from symdice.budget import backstop, current_limits, limits
 from symdice.symbolic.expressions.elementary import expression
-from symdice.symbolic.regions.domains import Domain, domain_of
+from symdice.symbolic.regions.domains import Domain
+from symdice.symbolic.regions.infer_domain import domain_of
 from symdice.verification.asymptotic_equivalence import equivalence
 from symdice.verification.inquiry import Inquiry
 from symdice.verification.sequence_claims import Sequence, with_sequences
@@ -39,7 +40,10 @@ def _single_items(items: list[tuple[str, Claim]]) -> Iterator[tuple[str, Claim]]
 
 
 def _by_items(claim: Claim, items: list[tuple[str, Claim]], domain: Domain, ranged: Iterable[str]) -> Verdict:
-    """Each item is judged wherever it has a value. The whole is proved where all of them are."""
+    """The verdict on two lists or dicts, which is the worst of those on their items.
+
+    Each item is judged wherever it has a value, and the claim is proved where all of them are.
+    """
     verdicts, common = [], domain
     singles = list(_single_items(items))
     seconds = current_limits().seconds / max(1, sum(bool(symbols_of(item[:2])) for _, item in singles) / _ITEMS)

@@ -11,7 +11,8 @@ from sympy.abc import k, n
 
 from symdice import SymdiceError, verify
 from symdice.symbolic.prover.prove import attempt
-from symdice.symbolic.regions.domains import domain_of, written
+from symdice.symbolic.regions.domains import written
+from symdice.symbolic.regions.infer_domain import domain_of
 from symdice.verification.definedness import restricted, where_defined
 from tests.corpus import generated, mutants, naive
 from tests.corpus.claims import CLAIMS, TRAPS, Statement

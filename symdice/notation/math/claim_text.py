@@ -110,7 +110,7 @@ def read_restrictions(texts: Iterable[str], ranges: Mapping[str, object], dialec
     return found
 
 
-def with_letters(sides: Sequence[object], letters: set[Symbol]) -> list[object]:
+def with_letters(sides: Sequence[object], letters: set[Symbol]) -> list[Any]:
     """`verify` refuses a range for a letter that it cannot find, so one that cancelled comes back as 0·n."""
     lost = letters.difference(*(getattr(side, "free_symbols", ()) for side in sides))
     if not lost:

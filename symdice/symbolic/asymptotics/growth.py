@@ -60,7 +60,7 @@ class Path(ABC):
         if name == self.t:
             return self.whole
         span = self.constants.domain.spans.get(name.name) if name.is_Symbol else None
-        return bool(span and span.whole)
+        return bool(span and span.integer)
 
     def modulo_one(self, node: Expr) -> Expr | None:
         """The constant from which a polynomial differs by a whole number; None if the node is not such a one."""

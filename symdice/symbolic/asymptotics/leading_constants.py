@@ -6,7 +6,6 @@ mostly equal as weights. A coefficient may also hold a wave, such as (−1)ⁿ, 
 
 import math
 from collections.abc import Callable
-from contextlib import suppress
 
 import sympy
 from sympy import Expr, Symbol
@@ -52,7 +51,7 @@ def _generator(name: Expr, minimal: tuple[int, ...] = ()) -> Generator:
 
 
 def _factors(value: Scalar) -> tuple[Scalar, list[tuple[Scalar, int]]]:
-    """As `elements.factors`, within the limits. A constant such as e¹⁰⁰⁰⁰ + 1 is a polynomial of high degree."""
+    """`elements.factors` within the limits. A constant such as e¹⁰⁰⁰⁰ + 1 is a polynomial of high degree."""
     for side in elements.sides(value):
         terms = [dict(powers) for powers, _ in elements.monomials(side)]
         degrees = ([term.get(generator, 0) for term in terms] for generator in generators(side))
@@ -62,6 +61,7 @@ def _factors(value: Scalar) -> tuple[Scalar, list[tuple[Scalar, int]]]:
 
 
 def whole_power(base: Scalar, exponent: int) -> Scalar:
+    """A constant to an integer power, within the limits."""
     if not isinstance(base, Element):
         bits = (bits_of(base) - 1) * capped(abs(exponent))
         require("this constant", 10 * multiplication(bits), bits)
@@ -69,7 +69,11 @@ def whole_power(base: Scalar, exponent: int) -> Scalar:
 
 
 class Constants:
-    """For letters that stay fixed, anywhere in a domain."""
+    """The arithmetic of constants whose symbols stay fixed, anywhere in a domain.
+
+    It makes a generator for each logarithm, exponential and wave, and remembers what each stands for. The signs of
+    those are decided here, and the sign of what is left is put to the prover.
+    """
 
     def __init__(self, domain: Domain) -> None:
         self.domain = domain
@@ -79,6 +83,7 @@ class Constants:
         self._signs: dict[Scalar, int | None] = {}
 
     def read(self, node: Expr) -> Scalar:
+        """A constant formula as a weight, with its powers, exponentials and logarithms split into generators."""
         if node.is_Add or node.is_Mul:
             return (total if node.is_Add else product)(map(self.read, node.args))
         if node.is_Pow and node.exp.is_Integer:
@@ -98,9 +103,14 @@ class Constants:
         return self.read(node.args[0]) if getattr(node, "is_transparent", False) else element(node)
 
     def opaque(self, name: Expr) -> Scalar:
+        """A generator for a formula about which nothing is known."""
         return variable(_generator(name))
 
     def wave(self, name: Expr, period: int | None, *, alternates: bool = False) -> Scalar:
+        """A generator for a bounded formula in n.
+
+        `period` is None if it has none, and its square is 1 if it `alternates`.
+        """
         generator = _generator(name, (-1, 0, 1) if alternates else ())
         self._periods[generator] = period
         return variable(generator)
@@ -109,7 +119,7 @@ class Constants:
         return [generator for generator in generators(value) if generator in self._periods]
 
     def steady(self, value: Scalar) -> Scalar:
-        """The value, which must have no wave."""
+        """The value itself if it has no wave. A periodic wave raises `Periodic`, and any other `NoExpansion`."""
         if not (waves := self.waves(value)):
             return value
         if periods := [period for wave in waves if (period := self._periods[wave])]:
@@ -127,7 +137,7 @@ class Constants:
         return False
 
     def log(self, value: Scalar) -> Scalar:
-        """Of the size of a real value that is not 0."""
+        """The logarithm of the absolute value of a real constant that is not 0, as a sum over its factors."""
         rational, parts = _factors(value := self.normal(self.steady(value)))
         primes = sympy.factorrat(abs(expression(rational)), limit=1000)
         if any(self.known_sign(part) is None for part, _ in parts):
@@ -136,7 +146,10 @@ class Constants:
         return total(n * self._log_of_atom(atom * self.sign(atom)) for atom, n in atoms + parts)
 
     def log_of_size(self, value: Expr) -> Scalar:
-        """It may be −∞, so a wave that vanishes with the value must go with its exponential."""
+        """The logarithm of |value| as one generator.
+
+        It may be −∞, so a wave that vanishes with the value must stay beside its exponential.
+        """
         return self._log_of_atom(self.opaque(sympy.Abs(value, evaluate=False)))
 
     def _log_of_atom(self, atom: Scalar) -> Scalar:
@@ -147,18 +160,19 @@ class Constants:
         return variable(generator)
 
     def exp(self, value: Scalar) -> Scalar:
-        bottom, result = elements.sides(self.steady(value))[1], ONE
+        """The exponential of a constant, as a product over its terms, in which exp(log a) is a."""
+        denominator, result = elements.sides(self.steady(value))[1], ONE
         for powers, c in elements.monomials(value):
-            unit, top, degree = elements.of_powers(powers) / bottom, int(c.p), int(c.q)
+            unit, numerator, degree = elements.of_powers(powers) / denominator, int(c.p), int(c.q)
             if (lone := _lone(unit)) in self._arguments:
-                whole, top = divmod(top, degree)
-                result *= whole_power(self._arguments[lone], whole)
-            if top:
-                result *= self._exponential(unit, degree, powers) ** top
+                times, numerator = divmod(numerator, degree)
+                result *= whole_power(self._arguments[lone], times)
+            if numerator:
+                result *= self._exponential(unit, degree, powers) ** numerator
         return result
 
     def _exponential(self, unit: Scalar, degree: int, powers: Powers) -> Scalar:
-        """exp(unit/degree) as a generator."""
+        """The generator that stands for exp(unit/degree). `powers` are those of the numerator of the unit."""
         base, exponent = sympy.E, unit / degree
         for generator in [g for g, n in powers if n == 1 and g in self._arguments][:1]:
             base, exponent = expression(self._arguments[generator]), exponent / variable(generator)
@@ -172,30 +186,30 @@ class Constants:
         return generator in self._arguments
 
     def normal(self, value: Scalar) -> Scalar:
-        """With the exponentials and roots of each term joined, and with few roots below the line."""
+        """The value with the exponentials and roots of each term joined, and with few roots in its denominator."""
         value = _rationalised(value)
         if not any(g in self._logarithms and not g.minimal for g in generators(value)):
             return value
-        top, bottom = (
+        numerator, denominator = (
             [
                 (total(n * self._logarithms[g] for g, n in powers), rest)
                 for powers, rest in elements.grouped(side, self._logarithms.__contains__).items()
             ]
             for side in elements.sides(value)
         )
-        shift = bottom[0][0]
-        above, below = (total(self.exp(log - shift) * rest for log, rest in side) for side in (top, bottom))
+        shift = denominator[0][0]
+        above, below = (total(self.exp(log - shift) * rest for log, rest in side) for side in (numerator, denominator))
         return _rationalised(above / below)
 
     def vanishes(self, value: Scalar) -> bool:
-        """Whether it is sure to be 0."""
+        """True only if the value is sure to be 0."""
         if not (value := self.normal(value)):
             return True
         used = generators(value)
         return len(used) > 1 and elements.size(value) > 2 and not free_symbols(value) and bool(constants.is_zero(value))
 
     def sign(self, value: Scalar) -> int:
-        """The sign that it has all over the domain."""
+        """The sign that the value has all over the domain. It raises `NoExpansion` if that is not known."""
         if (found := self.known_sign(self.steady(value))) is not None:
             return found
         shown = brief(self._culprit(self.normal(value)))
@@ -208,10 +222,12 @@ class Constants:
         )
 
     def _culprit(self, value: Scalar) -> Expr:
+        """The first factor of the value whose sign is not known."""
         parts = (part for part, _ in _factors(value)[1] if self.known_sign(part) is None)
         return expression(next(parts, value))
 
     def known_sign(self, value: Scalar) -> int | None:
+        """The sign that the value has all over the domain, or None if that is not known."""
         if not isinstance(value, Element):
             return (value > 0) - (value < 0)
         if value not in self._signs:
@@ -233,15 +249,15 @@ class Constants:
         if self.known_sign(value := self.read(argument)) == 1:
             return True
         offset, rest = sympy.expand(argument).as_coeff_Add()
-        is_whole = all(self.domain.spans[x.name].whole for x in rest.free_symbols) and rest.is_polynomial()
-        if is_whole and not offset.is_Integer and all(c.is_Integer for c in rest.as_poly().coeffs()):
+        is_integer = all(self.domain.spans[x.name].integer for x in rest.free_symbols) and rest.is_polynomial()
+        if is_integer and not offset.is_Integer and all(c.is_Integer for c in rest.as_poly().coeffs()):
             return True
         if len(rest.free_symbols) != 1:
             return False
         # Otherwise it must stay between two neighbouring poles, which its value at an end of the range shows.
-        [letter] = rest.free_symbols
-        span = self.domain.spans[letter.name]
-        ends = [argument.subs(letter, expression(end.value)) for end in (span.low, span.high) if end]
+        [symbol] = rest.free_symbols
+        span = self.domain.spans[symbol.name]
+        ends = [argument.subs(symbol, expression(end.value)) for end in (span.low, span.high) if end]
         if len(ends) < 2 or not all(end.is_Rational for end in ends):
             return False
         below = int(sympy.floor(min(ends)))
@@ -256,6 +272,7 @@ class Constants:
         return next((found for way in ways if (found := way(value)) is not None), None)
 
     def _by_factors(self, value: Scalar) -> int | None:
+        """The sign of a generator by its kind, of a product by its factors, and of a sum if all its terms share one."""
         if lone := _lone(value):
             name: Expr = lone.name
             if isinstance(name, (sympy.factorial, sympy.gamma)):
@@ -269,8 +286,8 @@ class Constants:
             return 1 if lone in self._logarithms and not name.has(sympy.I) else None
         rational, parts = _factors(value)
         if len(parts) == 1 and parts[0][0] == value:
-            top = [c * elements.of_powers(powers) for powers, c in elements.monomials(value)]
-            signs = set(map(self.known_sign, top))
+            numerator = [c * elements.of_powers(powers) for powers, c in elements.monomials(value)]
+            signs = set(map(self.known_sign, numerator))
             return signs.pop() if len(signs) == 1 else None
         result = self.sign(rational)
         for part, n in parts:
@@ -280,16 +297,16 @@ class Constants:
         return result
 
     def has_positive_terms(self, series: Expr) -> bool:
-        """Whether a sum starts at a number and has terms in the fixed letters that are positive from there on."""
+        """Whether a sum starts at a number and has terms in the fixed symbols that are positive from there on."""
         [(index, low, _), *others] = series.limits
-        names = {letter.name for letter in series.function.free_symbols - {index}}
+        names = {symbol.name for symbol in series.function.free_symbols - {index}}
         if others or not low.is_Integer or index.name in self.domain.spans or not names <= set(self.domain.spans):
             return False
         within = Constants(self.domain.with_spans([Span(index.name, True, End(int(low)))]))
         return within.known_sign(within.read(series.function)) == 1
 
     def _by_exponential(self, value: Scalar) -> int | None:
-        """Σ c·log a has the sign of ∏ aᶜ − 1."""
+        """The sign of a sum Σ c·log a, which is that of ∏ aᶜ − 1. It is None for any other value."""
         terms = list(elements.monomials(value))
         if elements.sides(value)[1] != 1 or any(_lone(elements.of_powers(p)) not in self._arguments for p, _ in terms):
             return None
@@ -300,13 +317,10 @@ class Constants:
         return next((side for side, order in _ORDERS.items() if self.proves(formula, order)), None)
 
     def proves(self, formula: Expr, relation: str) -> bool:
-        """Whether it stands in this relation to 0, all over the domain, which lacks the letter that grows."""
-        if not {letter.name for letter in formula.free_symbols} <= set(self.domain.spans):
+        """Whether the prover shows that the formula stands in this relation to 0 all over the domain."""
+        if not {symbol.name for symbol in formula.free_symbols} <= set(self.domain.spans):
             return False
-        with suppress(SymdiceError):
-            found = prove.attempt(formula, sympy.S.Zero, relation, self.domain)
-            return bool(found.proof and found.is_complete and not found.converges)
-        return False
+        return prove.attempt(formula, sympy.S.Zero, relation, self.domain).is_complete
 
     def doubts(self, value: Scalar) -> list[Expr]:
         """The factors of a coefficient that may make it 0 somewhere in the domain. Those with waves are left out."""
@@ -328,7 +342,7 @@ class Constants:
         return not (self.known_sign(part) or self.proves(expression(part), "!="))
 
     def require_nonzero(self, value: Scalar) -> None:
-        """`NoExpansion` if it may be 0 somewhere in the domain, and `ZeroDivisionError` if it is 0 all over."""
+        """Raise `NoExpansion` if the value may be 0 somewhere in the domain, or `ZeroDivisionError` if it always is."""
         if doubts := self.doubts(self.steady(value)):
             raise ZeroDivisionError if self.known_sign(value) == 0 else self.may_be_zero(doubts[0])
 
@@ -350,12 +364,12 @@ def _lone(value: Scalar) -> Generator | None:
 
 
 def _rationalised(value: Scalar) -> Scalar:
-    """The field clears a denominator that is in one root alone. This clears each such factor, and square roots."""
-    top, bottom = elements.sides(value)
-    if not any(generator.minimal for generator in generators(bottom)):
+    """The value with each factor of its denominator cleared of square roots, or of one root of any degree."""
+    numerator, denominator = elements.sides(value)
+    if not any(generator.minimal for generator in generators(denominator)):
         return value
-    rational, parts = _factors(bottom)
-    above, below = top / rational, ONE
+    rational, parts = _factors(denominator)
+    above, below = numerator / rational, ONE
     for part, times in parts:
         for root in generators(part) if not free_symbols(part) else ():
             if (

@@ -31,7 +31,7 @@ class ResidueClass(NamedTuple, Generic[T]):
 
 
 def growing(n: object, formulas: Sequence[Expr]) -> tuple[Symbol, list[Expr]]:
-    """The variable, and the formulas with one symbol for each name."""
+    """The symbol that grows and the formulas, in which symbols that share a name have been made one."""
     if not isinstance(n, Symbol):
         raise TypeError(f"the variable that grows must be a sympy symbol, not {brief(n)}")
     symbols = sorted({symbol for formula in formulas for symbol in formula.free_symbols}, key=sympy.srepr)
@@ -41,7 +41,10 @@ def growing(n: object, formulas: Sequence[Expr]) -> tuple[Symbol, list[Expr]]:
 
 
 class Growth:
-    """n tends to infinity in a domain, and the other letters stay fixed."""
+    """A limit in which n tends to infinity within a domain, while the other symbols stay fixed.
+
+    `conditions` are those that mention n, and `fixed` is the domain of the other symbols.
+    """
 
     def __init__(self, n: Symbol, domain: Domain) -> None:
         self.n, self.domain, self.span = n, domain, domain.spans[n.name]
@@ -55,7 +58,12 @@ class Growth:
         self.meter = Meter("this expansion", "Ask for fewer terms")
 
     def classes(self, ask: Callable[[Expander, bool], T], size: int) -> list[ResidueClass[T]]:
-        """`ask` raises `TooShort` for longer series, and is told when there will be no longer ones."""
+        """What `ask` returns on each residue class of n that the conditions leave, with series of at least `size`
+        terms.
+
+        `ask` takes an expander for the class, and whether its series are the longest that will be tried. It raises
+        `TooShort` for longer series, and `Periodic` for finer classes.
+        """
         try:
             found = list(self._split(ask, size, *_PARITIES.get(self.span.fact, (1, 0))))
         except TooShort:
@@ -74,10 +82,10 @@ class Growth:
         try:
             for more in (0, 2, 6, _MOST_CANCELLED):
                 arithmetic = SeriesArithmetic(self.constants, size + more, self.meter)
-                reader = Expander(arithmetic, self.n, self.span.whole, modulus, residue)
+                expander = Expander(arithmetic, self.n, self.span.integer, modulus, residue)
                 try:
-                    if all(reader.holds(reader.in_t(condition)) for condition in self.conditions):
-                        yield ResidueClass(modulus, residue, ask(reader, more == _MOST_CANCELLED))
+                    if all(expander.holds(expander.in_t(condition)) for condition in self.conditions):
+                        yield ResidueClass(modulus, residue, ask(expander, more == _MOST_CANCELLED))
                     return
                 except TooShort:
                     if more == _MOST_CANCELLED:

@@ -53,7 +53,7 @@ def endless_powers(
     counts = [*(roll.times for roll in rolls), *(each for each in steps if not is_rational(each))]
     if all(map(is_rational, steps)):
         unit = common_step(steps)
-    elif is_rational(step) and all(Assumptions(counts).is_whole(expression(each)) for each in steps):
+    elif is_rational(step) and all(Assumptions(counts).is_integer(expression(each)) for each in steps):
         unit = 1
     else:
         raise NoClosedForm("a sum of unbounded dice with these multiples")
@@ -215,7 +215,7 @@ def of_positive(formula: Callable[[Expr], Expr], x: Number, counts: Iterable[Num
         return formula(x)
     facts = {
         "nonnegative" if or_zero else "positive": True,
-        "integer" if Assumptions(counts).is_whole(x) else "real": True,
+        "integer" if Assumptions(counts).is_integer(x) else "real": True,
     }
     stand_in = sympy.Dummy(min(letter.name for letter in x.free_symbols), **facts)
     return in_cases(formula(stand_in), counts).xreplace({stand_in: x})

@@ -43,7 +43,7 @@ class SymbolicLattice:
 
     def __init__(self, offset: Number, step: Number, counts: Iterable[Number] = ()) -> None:
         self.offset, self.step, counts = expression(offset), expression(step), list(counts)
-        self.letters = Assumptions(counts, by_name=Assumptions(counts).is_whole(self.offset) and self.step.is_Integer)
+        self.letters = Assumptions(counts, by_name=Assumptions(counts).is_integer(self.offset) and self.step.is_Integer)
 
     def assumed(self, value: object) -> Expr:
         return self.letters.assumed(expression(value))

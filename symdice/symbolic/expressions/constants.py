@@ -31,23 +31,27 @@ _EVALF_BITS = 250  # sympy gives up at 333
 
 
 def _heights(node: Expr, degrees: dict[object, int]) -> tuple[float, float]:
-    """log₁₀ of u and l; `degrees` collects the irrational parts. A `LookupError` if the number is not of this kind."""
+    """The base-10 logarithms of u and l, as the module defines them.
+
+    `degrees` collects the degree of each irrational part. It raises `LookupError` if the number is not made of
+    rationals, roots and cosines.
+    """
     if node.is_Rational:
         return math.log10(max(abs(node.p), 1)), math.log10(node.q)
     if getattr(node, "is_transparent", False):
         return _heights(node.args[0], degrees)
     if node.is_Add or node.is_Mul:
-        tops, bottoms = zip(*(_heights(argument, degrees) for argument in node.args))
+        logs_u, logs_l = zip(*(_heights(argument, degrees) for argument in node.args))
         if node.is_Mul:
-            return sum(tops), sum(bottoms)
-        return max(u - b for u, b in zip(tops, bottoms)) + sum(bottoms) + math.log10(len(tops)), sum(bottoms)
+            return sum(logs_u), sum(logs_l)
+        return max(u - b for u, b in zip(logs_u, logs_l)) + sum(logs_l) + math.log10(len(logs_u)), sum(logs_l)
     if node.is_Pow and node.exp.is_Rational:
-        top, bottom = _heights(node.base, degrees)
+        log_u, log_l = _heights(node.base, degrees)
         p, q = int(node.exp.p), int(node.exp.q)
         if q > 1:
             degrees[node.base, q] = q
-            top = (top + (q - 1) * bottom) / q
-        return (top * p, bottom * p) if p > 0 else (bottom * -p, top * -p)
+            log_u = (log_u + (q - 1) * log_l) / q
+        return (log_u * p, log_l * p) if p > 0 else (log_l * -p, log_u * -p)
     if isinstance(node, (sympy.cos, sympy.sin)) and (turn := node.args[0] / sympy.pi).is_Rational:
         degrees["unity"] = math.lcm(degrees.get("unity", 4), 2 * int(turn.q))
         return math.log10(2), math.log10(2)
@@ -62,7 +66,7 @@ def _heights(node: Expr, degrees: dict[object, int]) -> tuple[float, float]:
 
 
 def enclosure(number: object) -> Value:
-    """A constant, which may be a weight, at the current precision."""
+    """A constant, which may be a weight, exactly or as a ball at the current precision."""
     if not isinstance(number, Element):
         return compiled(expression(number))(Point())
     used, generators = number.used(), number.field.generators
@@ -70,7 +74,10 @@ def enclosure(number: object) -> Value:
 
 
 def _narrowed(number: object, bits: Callable[[Value], float], tie_bits: float = math.inf) -> Value:
-    """A ball in which this many bits after the point are known."""
+    """A ball around the constant, in which `bits(ball)` bits after the point are known.
+
+    `Unevaluable` if none is found.
+    """
 
     def compute() -> Value:
         if balls.accuracy(value := enclosure(number)) < bits(value):
@@ -100,19 +107,22 @@ def significant_parts(number: object, digits: int) -> tuple[Fraction, Fraction]:
 
 
 def _separation(value: Expr) -> float | None:
-    """The bits after the point within which an algebraic number must differ from 0, if it does."""
+    """A number of bits after the point within which an algebraic number differs from 0, unless it is 0.
+
+    It is None if the number is not algebraic in form, or the bits are too many to compute.
+    """
     degrees: dict[object, int] = {}
     try:
-        top, bottom = _heights(value, degrees)
+        log_u, log_l = _heights(value, degrees)
     except LookupError:
         return None
     degree = math.prod(int(sympy.totient(d)) if key == "unity" else d for key, d in degrees.items())
-    digits = top * capped(degree - 1) + bottom + 5
+    digits = log_u * capped(degree - 1) + log_l + 5
     return digits * _BITS_PER_DIGIT if digits <= _MOST_DIGITS else None
 
 
 def _is_apart(number: object, bits: float) -> bool | None:
-    """Whether digits show that it is not 0. False if it is 0 to this many bits, and None if they cannot be had."""
+    """True if digits show that a constant is not 0, False if it is 0 to this many bits, and None without digits."""
 
     def accurate() -> bool:
         if not balls.may_be_zero(value := enclosure(number)) or balls.accuracy(value) >= bits:
@@ -126,7 +136,7 @@ def _is_apart(number: object, bits: float) -> bool | None:
 
 
 def is_zero(number: object) -> bool | None:
-    """True or False for certain, or None if digits do not tell it from 0 and no more is known."""
+    """Whether a constant is 0. Both answers are certain, and None means that it cannot be told."""
     if not isinstance(number, Element) and ((value := expression(number)).is_Rational or value.is_infinite):
         return bool(value == 0)
     if _is_apart(number, 100):
@@ -156,7 +166,7 @@ def simplest(number: object) -> Number:
 
 
 def sign(number: object) -> int | None:
-    """−1, 0 or 1 for a real constant, or for an expression whose letters' own assumptions decide; otherwise None."""
+    """The sign of a real constant, or None if it is not known. With symbols, only their declared assumptions decide."""
     if free_symbols(number):
         value = expression(number)
         return 0 if vanishes(value) else 1 if value.is_positive else -1 if value.is_negative else None

@@ -38,7 +38,7 @@ def expression(value: object) -> Expr:
 def free_symbols(value: object) -> frozenset[Symbol]:
     """The free symbols of a weight, a number or an outcome."""
     if isinstance(value, Element):
-        return free_symbols(tuple(value.field.generators[place - 1].name for place in value.used()))
+        return free_symbols(tuple(value.field.generators[index - 1].name for index in value.used()))
     if isinstance(value, (tuple, frozenset)):
         return frozenset().union(*map(free_symbols, value))
     return frozenset(getattr(value, "free_symbols", ()))
@@ -50,6 +50,7 @@ def variable(x: object) -> Expr:
 
 
 def sole_variable(function: Expr, x: object) -> Symbol:
+    """The symbol of the function that is named like `x`. If `x` is None, the function may have only one symbol."""
     if x is None and len(function.free_symbols) > 1:
         raise SymdiceError(f"say which symbol of {brief(function)} is the variable")
     if x is not None and not isinstance(x, Symbol):
@@ -67,20 +68,20 @@ def square_root(value: Number) -> Expr:
 
 def entropy(repeats: Mapping[Weight, Weight], base: object) -> Expr:
     """The entropy of outcomes with these weights, given as weight → how many outcomes have it."""
-    whole = total(weight * times for weight, times in repeats.items())
-    require("the exact entropy", len(repeats) * (2 * TERM + (bits_of(whole) / 3e4) ** 2))
+    mass = total(weight * times for weight, times in repeats.items())
+    require("the exact entropy", len(repeats) * (2 * TERM + (bits_of(mass) / 3e4) ** 2))
     bases = [] if base is None else [expression(base)]
     terms = []
     for weight, times in repeats.items():
         check_deadline()
-        chance = expression(quotient(weight, whole))
-        term = sympy.log(1 / chance, *bases) * expression(quotient(weight * times, whole))
+        chance = expression(quotient(weight, mass))
+        term = sympy.log(1 / chance, *bases) * expression(quotient(weight * times, mass))
         terms.append(sympy.Piecewise((0, sympy.Eq(chance, 0)), (term, True)) if free_symbols(weight) else term)
     return sympy.Add(*terms)
 
 
 def count_symbol(value: object, name: str, least: int) -> Expr:
-    """An expression that may stand for a whole number of at least `least`."""
+    """The value as a symbolic count of at least `least`. It is refused, under `name`, if it cannot be one."""
     count = expression(value)
     if not count.free_symbols or count.is_integer is False or (count - least).is_negative:
         raise SymdiceError(f"{name} must be a whole number of at least {least}, which {brief(count)} is not")
@@ -92,9 +93,9 @@ def extreme(values: Iterable[object], *, greatest: bool) -> Expr:
 
 
 def unless_zero(count: object, value: object, otherwise: object = 0) -> Expr:
-    """`value`, or `otherwise` where a symbolic count is 0."""
-    letters = Assumptions([count])
-    is_zero = letters.restored(sympy.Eq(letters.assumed(expression(count)), 0))
+    """A formula that is `value`, but `otherwise` where a symbolic count is 0."""
+    assumptions = Assumptions([count])
+    is_zero = assumptions.restored(sympy.Eq(assumptions.assumed(expression(count)), 0))
     return sympy.Piecewise((expression(otherwise), is_zero), (expression(value), True))
 
 
@@ -103,7 +104,7 @@ class Index(Symbol):  # type: ignore[misc]
 
 
 def index_beside(*formulas: object) -> Symbol:
-    """An index whose name is not among the letters of the formulas."""
+    """An index whose name is not among the symbols of the formulas."""
     taken = {symbol.name for symbol in free_symbols(formulas)}
     names = (*"kjilh", *(f"k{number}" for number in range(1, len(taken) + 2)))
     return Index(next(name for name in names if name not in taken), integer=True)
@@ -122,14 +123,15 @@ def expanded(value: Number) -> Expr:
 
 
 def geometric_sum(x: Expr, last: Number) -> Expr:
-    """x + x² + … + x^last"""
+    """The sum x + x² + … + x^last, unevaluated."""
     k = index_beside(x, last)
     return sympy.Sum(x**k, (k, 1, last))
 
 
 def safe_floor(value: Number) -> Expr:
-    letters = Assumptions(by_name=False)
-    return letters.restored(sympy.floor(letters.assumed(expression(value))))
+    """The floor of a formula, which only declared assumptions simplify, and without sympy's fault with 2ⁿ/6."""
+    assumptions = Assumptions(by_name=False)
+    return assumptions.restored(sympy.floor(assumptions.assumed(expression(value))))
 
 
 def common_factor(scales: Iterable[Number], counts: Iterable[Number]) -> Expr | None:
@@ -147,7 +149,7 @@ def cannot_weigh(weight: Element) -> bool:
 
 
 def has_root(polynomial: Polynomial, a: Number, b: Number) -> bool:
-    """Whether a polynomial without letters has a root from a to b."""
+    """Whether a polynomial without symbols has a root from a to b."""
     x = sympy.Dummy()
     equation = sympy.Poly([expression(c) for c in reversed(polynomial.coeffs())], x, extension=True)
     low, high = sorted(map(expression, (a, b)))
@@ -159,7 +161,7 @@ def indicator(condition: sympy.Basic) -> Expr:
 
 
 def if_ordered(low: Number, high: Number, value: Weight) -> Expr:
-    """`value` where low ≤ high, and otherwise 0."""
+    """A formula that is `value` where low ≤ high, and otherwise 0."""
     return sympy.Piecewise((expression(value), expression(low) <= expression(high)), (0, True))
 
 
@@ -168,16 +170,16 @@ def is_undefined(value: Expr) -> bool:
 
 
 def is_rational_function(value: Expr) -> bool:
-    """Whether it is made of letters and rationals alone."""
+    """Whether a formula is made from symbols and rationals by the four operations."""
     nodes = sympy.preorder_traversal(value)
     return all(x.is_Symbol or x.is_Rational or x.is_Add or x.is_Mul or (x.is_Pow and x.exp.is_Integer) for x in nodes)
 
 
 def flat(value: Expr, condition: sympy.Basic) -> list[tuple[Expr, sympy.Basic]]:
-    """The pieces of a value under a condition."""
+    """The pieces of a value, each with its own condition joined to this one."""
     return [(piece, own & condition) for piece, own in value.args] if value.is_Piecewise else [(value, condition)]
 
 
 def is_positive_count(value: Number) -> bool:
-    """A letter that stands alone as a number of dice is at least 1. A start or a wall may be any integer."""
+    """Whether a count is sure to be positive. A symbol that stands alone as a number of dice is at least 1."""
     return bool(Assumptions([value]).assumed(expression(value)).is_positive)

@@ -19,17 +19,17 @@ from symdice.symbolic.regions.domains import ORDERS, Case, Domain, Span
 from symdice.symbolic.regions.index_polynomials import Unprovable
 
 FAILURES = (Unprovable, Meaningless, SymdiceError, ZeroDivisionError, RecursionError)
-_SHARE = 1 / 30  # of the limit on seconds
+_TIME_FRACTION = 1 / 30  # of the limit on seconds
 
 
 class Attempt(NamedTuple):
-    """A proof and the domain on which it holds; or else cases at which the claim may fail."""
+    """The result of trying for a proof: the proof and the domain on which it holds, or else cases that may fail."""
 
     proof: Proof | None
     domain: Domain
     suspects: list[Case]
     converges: bool = False  # the domain is narrowed to where a series does
-    is_complete: bool = False  # the proof leaves out no case at which both sides may be defined
+    is_complete: bool = False  # there is a proof, and it leaves out no case at which both sides may be defined
     empty: tuple[Cell, ...] = ()  # where the proof says that a condition fails, or that a side has no value
 
     def calls_empty(self, case: Case) -> bool:
@@ -50,7 +50,7 @@ def _forwards(formulas: list[Expr], domain: Domain) -> Domain | None:
 
 
 def follows(condition: Basic, domain: Domain) -> bool:
-    """True only if the bounds on the letters are sure to imply the condition."""
+    """True only if the bounds on the symbols are sure to imply the condition."""
     if not {symbol.name for symbol in condition.free_symbols} <= {*domain.spans}:
         return False
     if any(callable(domain.spans[symbol.name].listed) for symbol in condition.free_symbols):
@@ -75,9 +75,13 @@ def _with_plain_roots(formula: Expr, domain: Domain) -> Expr:
 
 
 def attempt(
-    claim: Expr, truth: Expr, relation: str, domain: Domain, *, backwards: bool = False, share: float = _SHARE
+    claim: Expr, truth: Expr, relation: str, domain: Domain, *, backwards: bool = False, share: float = _TIME_FRACTION
 ) -> Attempt:
-    """A list of values is widened to all that are like them. Sums that run `backwards` may be left out."""
+    """Try to prove that claim and truth stand in the relation all over the domain. A failure says nothing of them.
+
+    A list of values is widened to its whole span. With `backwards`, a second try leaves out the cases in which a sum
+    runs backwards. The work takes at most `share` of the limit on seconds.
+    """
     domain = domain.with_spans(replace(span, listed=None) for span in domain.spans.values())
     with limits(seconds=current_limits().seconds * share):
         claim, truth = (_with_plain_roots(side, domain) for side in (claim, truth))
@@ -88,7 +92,7 @@ def attempt(
 
 
 def _is_rational_in(name: str, node: Basic) -> bool:
-    """Whether it is a rational function of this letter for any given integers."""
+    """Whether a formula is a rational function of the named symbol, for any fixed values of the others."""
     if node.is_Symbol or name not in {symbol.name for symbol in node.free_symbols}:
         return True
     if isinstance(node, (sympy.Sum, sympy.binomial)) or (node.is_Pow and node.exp.is_Integer):
@@ -101,43 +105,47 @@ def _is_rational_in(name: str, node: Basic) -> bool:
 
 
 def _attempt(claim: Expr, truth: Expr, relation: str, domain: Domain) -> Attempt:
-    """Many integer letters make many cases, so those that could as well be real are first taken to be."""
+    """Try the domain and some wider ones, on which a proof may be easier.
+
+    Many integer symbols make many cases, so those that could as well be real are first taken to be.
+    """
     fixed = {x.name for condition in domain.implied for x in condition.free_symbols}
-    whole = [name for name, span in domain.spans.items() if span.whole]
+    integers = [name for name, span in domain.spans.items() if span.integer]
     free = [
-        name for name in whole if name not in fixed and _is_rational_in(name, claim) and _is_rational_in(name, truth)
+        name for name in integers if name not in fixed and _is_rational_in(name, claim) and _is_rational_in(name, truth)
     ]
-    if relation == "==" and len(whole) > 3 and free:
+    if relation == "==" and len(integers) > 3 and free:
         found = _in_passes(claim, truth, relation, domain.with_spans(Span(name, False) for name in free))
-        if found.proof and found.is_complete:
+        if found.is_complete:
             return found._replace(domain=domain)
     found = _in_passes(claim, truth, relation, domain)
-    unmixed = tuple(c for c in domain.conditions if len({domain.spans[x.name].whole for x in c.free_symbols}) < 2)
+    unmixed = tuple(c for c in domain.conditions if len({domain.spans[x.name].integer for x in c.free_symbols}) < 2)
     if not found.proof and unmixed != domain.conditions:  # a bound that ties an integer to a real hinders induction
         wider = _in_passes(claim, truth, relation, replace(domain, conditions=unmixed))
-        if wider.proof and wider.is_complete:
+        if wider.is_complete:
             return wider._replace(domain=domain)
     return found
 
 
-def _may_hold(condition: Basic, reader: Translator) -> bool:
+def _may_hold(condition: Basic, translator: Translator) -> bool:
+    """False only if the condition fails all over the translator's cell."""
     with suppress(Unprovable):  # the claim may well hold without it
-        return reader.holds(condition)
+        return translator.holds(condition)
     return True
 
 
 def _in_passes(claim: Expr, truth: Expr, relation: str, domain: Domain) -> Attempt:
-    """With generating functions where they apply, and then without."""
+    """Try one domain, first with sums read as coefficients of generating functions, and then without."""
     conditions: list[Basic] = domain.implied
-    letters = domain.variables([claim, truth, *conditions])
+    variables = domain.variables([claim, truth, *conditions])
 
     empty: list[Cell] = []
 
     def sides(cell: Cell) -> tuple[NormalForm, NormalForm] | None:
-        reader = Translator(cell, letters)
+        translator = Translator(cell, variables)
         with suppress(ZeroDivisionError):
-            if all(_may_hold(condition, reader) for condition in conditions):
-                return reader.read(claim), reader.read(truth)
+            if all(_may_hold(condition, translator) for condition in conditions):
+                return translator.read(claim), translator.read(truth)
         empty.append(cell)
         return None
 
@@ -153,6 +161,6 @@ def _in_passes(claim: Expr, truth: Expr, relation: str, domain: Domain) -> Attem
             break
     names = {span.variable: name for name, span in domain.spans.items()}
     suspects: list[Case] = [
-        {names[letter]: value for letter, value in point.items() if letter in names} for point in work.suspects
+        {names[variable]: value for variable, value in point.items() if variable in names} for point in work.suspects
     ]
     return Attempt(None, domain, suspects)

@@ -1,7 +1,7 @@
-"""Conditions on letters, and formulas that have no value where one fails: `Piecewise((formula, condition))`.
+"""Conditions on symbols, and formulas that have no value where one fails: `Piecewise((formula, condition))`.
 
-What the meaning of the letters implies is left out. A letter in a count is a whole number of at least 1, unless it is
-declared otherwise. A letter in a weight is not negative, and a chance is at most 1.
+What the meaning of the symbols implies is left out. A symbol in a count is an integer of at least 1, unless it is
+declared otherwise. A symbol in a weight is not negative, and a chance is at most 1.
 """
 
 import math
@@ -29,11 +29,12 @@ _MOST_CASES = 200  # of a chance whose zeros are worked out
 
 
 def _each(*conditions: Basic) -> Conditions:
+    """The conjuncts of some conditions, without those that are true."""
     return frozenset(part for condition in conditions for part in And.make_args(sympy.S(condition))) - {sympy.true}
 
 
 def _not_negative(value: Expr) -> Basic:
-    """value ≥ 0, with a plain number alone on the right, as in a + b ≥ 3 or m ≤ 3."""
+    """The condition value ≥ 0, with a plain number alone on the right, as in a + b ≥ 3 or m ≤ 3."""
     value = sympy.expand_mul(value).as_content_primitive()[1]
     if not (rest := value.as_coeff_Add()[1]).is_Add and rest != 0:
         value /= abs(rest.as_coeff_Mul()[0])
@@ -49,9 +50,9 @@ def enough(count: Number, least: int) -> Conditions:
 
 
 def _at_least_zero(value: Expr, counts: Iterable[Number]) -> Conditions:
-    """The condition value ≥ 0, unless the meaning that these counts give to its letters implies it."""
-    letters = Assumptions(counts)
-    least = {x: letters.least(x) for x in value.free_symbols}
+    """The condition value ≥ 0, unless the meaning that these counts give to its symbols implies it."""
+    assumptions = Assumptions(counts)
+    least = {x: assumptions.least(x) for x in value.free_symbols}
     spare = value.xreplace({x: n + sympy.Dummy(nonnegative=True) for x, n in least.items() if n is not None})
     return frozenset() if sympy.expand_mul(spare).is_nonnegative else _each(_not_negative(value))
 
@@ -65,9 +66,9 @@ def enough_cards(cards: Number, dealt: Number) -> Conditions:
 
 def in_pool(position: Number, size: Number) -> Conditions:
     """The condition that so many dice have this position, which counts from the top if it is negative."""
-    place, count = expression(position), expression(size)
-    counts = [count, *place.free_symbols]
-    return _at_least_zero(count - place - 1, counts) | _at_least_zero(count + place, counts)
+    index, count = expression(position), expression(size)
+    counts = [count, *index.free_symbols]
+    return _at_least_zero(count - index - 1, counts) | _at_least_zero(count + index, counts)
 
 
 def in_order(low: object, high: object, counts: Iterable[Number] = ()) -> Conditions:
@@ -115,7 +116,10 @@ def _outer_cases(value: Expr) -> Iterator[Expr]:
 
 
 def _is_not_zero(chance: Expr) -> Basic:
-    """Case by case, since sympy takes very long over a condition that has a `Piecewise` in it."""
+    """The condition that a chance has a value and is not 0.
+
+    It goes case by case, since sympy takes very long over a condition that has a `Piecewise` in it.
+    """
     if chance.has(sympy.nan, sympy.zoo):
         return sympy.false
     outer = list(dict.fromkeys(_outer_cases(chance)))
@@ -127,13 +131,14 @@ def _is_not_zero(chance: Expr) -> Basic:
             options.append(And(is_reached, condition, _is_not_zero(chance.xreplace({outer[0]: piece}))))
             is_reached &= sympy.to_nnf(~condition, simplify=False)
         return Or(*options)
-    top, _ = elements.sides(element(chance))
-    if not free_symbols(top):
-        return sympy.S(bool(top))
-    return And(*(_factor_is_not_zero(factor) for factor, _ in elements.factors(top)[1]))
+    numerator, _ = elements.sides(element(chance))
+    if not free_symbols(numerator):
+        return sympy.S(bool(numerator))
+    return And(*(_factor_is_not_zero(factor) for factor, _ in elements.factors(numerator)[1]))
 
 
 def _factor_is_not_zero(factor: Scalar) -> Basic:
+    """The condition that an irreducible factor of a chance is not 0."""
     value = expression(factor)
     if value.is_Pow and not value.exp.is_number:
         return Or(_is_not_zero(value.base), sympy.Eq(value.exp, 0))
@@ -147,10 +152,10 @@ def _factor_is_not_zero(factor: Scalar) -> Basic:
 def weighable(weights: Collection[Weight]) -> Conditions:
     """The conditions that no weight of a die is negative.
 
-    Letters that are weights by themselves, beside 1 less their sum, are chances by where they stand. A letter that only
+    Symbols that are weights by themselves, beside 1 less their sum, are chances by where they stand. A symbol that only
     shifts weights, as in ½ + e and ½ − e, may be negative.
     """
-    formulas = [_with_powers_as_letters(weight) for weight in weights if free_symbols(weight)]
+    formulas = [_with_powers_as_symbols(weight) for weight in weights if free_symbols(weight)]
     doubtful = [weight for weight in formulas if not is_never_negative(weight)]
     if not doubtful:
         return frozenset()
@@ -175,7 +180,7 @@ def weighable(weights: Collection[Weight]) -> Conditions:
 
 
 def _weight_is_not_negative(weight: Weight, is_not_negative: Callable[[Scalar], bool]) -> Basic:
-    """Its sign is right, or else one of the factors that do not bear on its sign is 0."""
+    """The condition that the weight has the right sign, or that a factor which does not bear on its sign is 0."""
     sign = _sign_of(weight, is_not_negative)
     if sign == 1:
         return sympy.true
@@ -185,8 +190,8 @@ def _weight_is_not_negative(weight: Weight, is_not_negative: Callable[[Scalar], 
     return Or(sign >= 0 if len(parts) > 1 else _not_negative(sign), *(~_factor_is_not_zero(f) for f in others))
 
 
-def _with_powers_as_letters(weight: Weight) -> Scalar:
-    """A chance to the power of a count, such as pⁿ or (5/6)ⁿ, is a chance too."""
+def _with_powers_as_symbols(weight: Weight) -> Scalar:
+    """The weight, with a new chance in place of each power of a chance to a count, such as pⁿ or (5/6)ⁿ."""
     if is_rational_function(value := expression(weight)):
         return total([weight])
     powers = [
@@ -219,7 +224,7 @@ def split_conditions(formula: Expr) -> tuple[Expr, Conditions]:
 def restricted(value: object, conditions: Conditions) -> Expr:
     """The value where the conditions hold, and none elsewhere.
 
-    In a formula of one letter, a condition that only keeps a divisor from 0 is left out. With more letters it is
+    In a formula of one symbol, a condition that only keeps a divisor from 0 is left out. With more symbols it is
     needed, since `subs` puts them in one by one, and so makes 0 of a/(a + b) at a = b = 0.
     """
     formula, own = split_conditions(expression(value))
@@ -229,13 +234,14 @@ def restricted(value: object, conditions: Conditions) -> Expr:
 
 
 def _divisors(formula: Expr) -> Iterator[Expr]:
+    """The factors of a formula's denominator, each with both signs."""
     for base, exponent in (factor.as_base_exp() for factor in Mul.make_args(formula)):
         if exponent.is_negative:
             yield from (base, -base)
 
 
 def _decided(condition: Basic, values: Mapping[Symbol, Number]) -> Basic:
-    """A comparison of something undefined is false, and leaves the other options of the condition to decide."""
+    """The condition at some values. A comparison of something undefined is false, so the other options decide."""
     if isinstance(condition, (And, Or)):
         return condition.func(*(_decided(part, values) for part in condition.args))
     try:
@@ -245,7 +251,7 @@ def _decided(condition: Basic, values: Mapping[Symbol, Number]) -> Basic:
 
 
 def conditions_at(conditions: Conditions, values: Mapping[Symbol | str, object]) -> Conditions:
-    """What is left of the conditions once some letters have values. It raises if one of them fails."""
+    """What is left of the conditions once some symbols have values. It raises if one of them fails."""
     by_name, left = Substitution(values).values, []
     for condition in sorted(conditions, key=str):
         chosen = {x: by_name[x.name] for x in condition.free_symbols if x.name in by_name}

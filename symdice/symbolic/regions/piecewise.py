@@ -41,7 +41,7 @@ def _is_feasible(bounds: tuple[Bound, ...]) -> bool:
 
 
 def _possible(claims: Sequence[tuple[Basic, bool]], bounds: tuple[Bound, ...] = ()) -> bool:
-    """Whether each condition might have the truth value beside it."""
+    """False only if the conditions cannot all have the truth values beside them while the bounds hold."""
     if not claims:
         return True
     (condition, truth), *rest = claims
@@ -65,6 +65,7 @@ def _possible(claims: Sequence[tuple[Basic, bool]], bounds: tuple[Bound, ...] = 
 
 
 def _shortened(condition: Basic, known: list[tuple[Basic, bool]]) -> Basic:
+    """A condition that is equivalent wherever the `known` conditions have their truth values."""
     for truth in (True, False):
         if not _possible([(condition, not truth), *known]):
             return sympy.S(truth)
@@ -88,8 +89,8 @@ def _pruned(value: Expr, known: list[tuple[Basic, bool]]) -> Expr:
     if not value.is_Piecewise:
         return value.func(*(_pruned(part, known) for part in value.args))
     pieces: list[tuple[Expr, Basic]] = []
-    for piece, whole in value.args:
-        if (condition := _shortened(whole, known)) != sympy.false:
+    for piece, given in value.args:
+        if (condition := _shortened(given, known)) != sympy.false:
             pieces.append((_pruned(piece, [(condition, True), *known]), condition))
             known = [*known, (condition, False)]
         if condition == sympy.true:
@@ -98,5 +99,5 @@ def _pruned(value: Expr, known: list[tuple[Basic, bool]]) -> Expr:
 
 
 def pruned(value: Expr, given: Sequence[Basic] = ()) -> Expr:
-    """The same value wherever the given conditions hold."""
+    """The formula without the branches that cannot be reached. It has the same value wherever `given` holds."""
     return _pruned(value, [(condition, True) for condition in given])

@@ -1,7 +1,7 @@
-"""A set of values for letters, given by inequalities, and the bounds that follow from them.
+"""Polyhedra, and the bounds that follow from their inequalities, by Fourier–Motzkin elimination.
 
-Letters are eliminated one at a time, by adding up opposite inequalities (Fourier and Motzkin). A product of letters
-counts as a letter of its own, and an inequality among integers is rounded. A bound may be slack, but is never wrong.
+Variables are eliminated one at a time, by adding up opposite inequalities. A product of variables counts as a variable
+of its own, and an inequality among integers is rounded. A bound may be slack, but is never wrong.
 """
 
 import math
@@ -33,10 +33,13 @@ class Bound(NamedTuple):
 
 
 class _Rows(dict[Direction, Slack]):
+    """A system of inequalities, which keeps only the tightest in each direction."""
+
     def add(self, terms: dict[Monomial, int], constant: Rational, closed: bool) -> None:
+        """Add Σ c·monomial + constant ≥ 0, or > 0 if it is not `closed`."""
         scale = math.gcd(*terms.values()) or 1
         direction = tuple(sorted((monomial, c // scale) for monomial, c in terms.items() if c))
-        if direction and all(letter.whole for monomial, _ in direction for letter in monomial):
+        if direction and all(variable.whole for monomial, _ in direction for variable in monomial):
             slack: Slack = (constant // scale if closed else -(-constant // scale) - 1), True
         else:
             slack = plain(constant if scale == 1 else Fraction(constant, scale)), closed
@@ -48,6 +51,7 @@ class _Rows(dict[Direction, Slack]):
         self.add(terms, bound.form.constant * scale, bound.closed)
 
     def without(self, monomial: Monomial) -> "_Rows":
+        """The system with a monomial eliminated. Past `_MOST_ROWS` it drops inequalities, which only widens it."""
         rows = _Rows()
         rising: list[tuple[int, dict[Monomial, int], Rational, bool]] = []
         falling = rising.copy()
@@ -65,6 +69,8 @@ class _Rows(dict[Direction, Slack]):
 
 
 class Region:
+    """The points that satisfy some bounds. The work of each question is charged to `meter`."""
+
     def __init__(self, bounds: Iterable[Bound], meter: Meter) -> None:
         self._rows, self.meter = _Rows(), meter
         for bound in bounds:
@@ -73,6 +79,7 @@ class Region:
 
     @cached
     def bounds(self) -> list[Bound]:
+        """The bounds in lowest terms, without those that a parallel bound implies."""
         rows = ((direction, slack) for direction, slack in self._rows.items() if direction or slack < (0, True))
         return [
             Bound(IndexPolynomial({**dict(direction), (): constant}), closed) for direction, (constant, closed) in rows
@@ -85,7 +92,7 @@ class Region:
         return Region((Bound(form.substituted(values), closed) for form, closed in self.bounds), self.meter)
 
     def _products(self, monomials: Iterable[Monomial]) -> Iterator[Bound]:
-        """For a product of two letters, the products of the linear bounds that they are in."""
+        """Bounds on each monomial of degree 2, made by multiplying linear bounds on its two variables."""
         pairs = {monomial for monomial in monomials if len(monomial) == 2}
         linear = [form for form, _ in self.bounds if form.is_linear] if pairs else []
         for a, b in pairs:
@@ -95,7 +102,7 @@ class Region:
                         yield Bound(first * second)
 
     def _span(self, varying: IndexPolynomial) -> tuple[Slack | None, Slack | None] | None:
-        """The slacks of the form and of its negative; None if the region is empty."""
+        """The slacks that bound a form without a constant from below and from above, or None if the region is empty."""
         if varying not in self._spans:
             rows, target = _Rows(self._rows), Variable("", varying.is_whole)
             for bound in self._products([*varying.terms, *(monomial for row in rows for monomial, _ in row)]):
@@ -115,16 +122,18 @@ class Region:
 
     @property
     def is_empty(self) -> bool:
+        """True only if the region is sure to have no point."""
         return self._span(IndexPolynomial({})) is None
 
     def ends(self, form: IndexPolynomial) -> tuple[Rational | None, Rational | None]:
-        """The least and the greatest value of the form, which it need not reach; (0, −1) if the region is empty."""
+        """A lower and an upper bound on the form, each None if none is found. An empty region gives (0, −1)."""
         if (span := self._span(form.varying)) is None:
             return 0, -1
         low, high = span
         return None if low is None else form.constant - low[0], None if high is None else form.constant + high[0]
 
     def implies(self, bound: Bound) -> bool:
+        """True only if the bound is sure to hold all over the region."""
         form, closed = bound
         if not form.letters:
             return (form.constant, closed) >= (0, True)
@@ -132,11 +141,11 @@ class Region:
             return True
         return span[0] is not None and (form.constant - span[0][0], closed or not span[0][1]) >= (0, True)
 
-    def needed(self, letter: Variable) -> list[IndexPolynomial]:
-        """The bounds with this letter in them, but for those that follow from the others."""
+    def needed(self, variable: Variable) -> list[IndexPolynomial]:
+        """The forms of the bounds that have this variable in them and do not follow from the other bounds."""
         kept = list(self.bounds)
         for bound in sorted(kept, key=lambda bound: (bound.form.is_linear, -len(bound.form.terms))):
             others = [other for other in kept if other != bound]
-            if letter in bound.form.letters and Region(others, self.meter).implies(bound):
+            if variable in bound.form.letters and Region(others, self.meter).implies(bound):
                 kept = others
-        return [form for form, _ in kept if letter in form.letters]
+        return [form for form, _ in kept if variable in form.letters]
