@@ -10,6 +10,7 @@ from symdice.errors import NoClosedForm
 
 
 def scalar(value: Number | Weight) -> Scalar:
+    """A user's number or formula as an element of a field."""
     return to_flint(value) if is_rational(value) or is_weight(value) else symbolic.element(value)
 
 
@@ -39,7 +40,7 @@ def number(value: Weight) -> Number:
 
 
 def sign(value: Weight) -> int:
-    """−1, 0 or 1, for a weight without letters."""
+    """−1, 0 or 1, for a weight without symbols."""
     if not isinstance(value, Element):
         return (value > 0) - (value < 0)
     if symbolic.free_symbols(value) or (found := symbolic.sign(value)) is None:

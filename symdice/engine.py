@@ -1,6 +1,6 @@
 """All that an engine, such as pools or chains, may use of the laws behind a `Die`.
 
-An engine reads its input with `law_of`, `part_of` and `as_test`, works on listings and functions, and hands its result
+An engine reads its input with `law_of`, `part_of` and `as_test`, works on tables and functions, and hands its result
 back with `die_of`. It builds that result with the functions here, or as a `Law` of its own. It calls a user's
 function through `call`, `guarded` or `results_of`.
 """

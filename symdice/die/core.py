@@ -56,6 +56,7 @@ def die_of(law: Law) -> "Die":
 
 
 def _last_of(laws: list[Law], conditions: Conditions) -> "Die":
+    """Unpickles a die from its laws, of which the last is its own."""
     return die_of(laws[-1])._under(conditions)
 
 
@@ -83,7 +84,10 @@ def _law_from(outcomes: object) -> Law:
 
 
 def _operators(operation: Callable[[Law, Law], Law], sign: int = 0) -> tuple[_Operator, _Operator]:
-    """With a sign, the operation adds a whole number so many times, which is too common to make a law of it first."""
+    """An operator of `Die` and its reflection.
+
+    With a sign, the operation adds sign · other, and an int is added without being made a law first.
+    """
 
     def forward(self: "Die", other: DieLike) -> "Die":
         if sign and type(other) is int and self._law.numeric:
@@ -405,6 +409,7 @@ def d(faces: Count) -> Die:
 
 
 def _probability_of(die: object) -> UnreducedProbability:
+    """The probability of True. It raises unless the die has no outcomes but False and True."""
     if not isinstance(die, Die):
         raise TypeError(
             f"P takes an event such as x >= 7 or x.eq(7), not {brief(die)}; x == y compares two whole distributions"

@@ -185,12 +185,12 @@ class Questions(HasLaw):
         """The law of one component of a tuple, or of the sum of several."""
         law = self._law
         fields = getattr(law.zero or law.numeric or next(iter(law.weight_table().weights)), "_fields", ())
-        places = [
+        positions = [
             fields.index(index) if index in fields else integer_argument(index, "the index", None) for index in indices
         ]
 
         def added(vector: Face) -> Face:
-            return reduce(plus, (vector[place] for place in places))
+            return reduce(plus, (vector[position] for position in positions))
 
         try:
             if law.zero is not None:
@@ -199,7 +199,7 @@ class Questions(HasLaw):
                 raise TypeError(f"{purpose} needs outcomes that are tuples, unlike those of {self!r}")
             return mapped(law.weight_table(), list(map(added, law.weight_table().weights)))
         except IndexError:
-            raise SymdiceError(f"some outcomes of {self!r} have no component {max(places, key=abs)}") from None
+            raise SymdiceError(f"some outcomes of {self!r} have no component {max(positions, key=abs)}") from None
 
     def cov(self, i: int | str, j: int | str | None = None) -> Answer:
         """The covariance of two components of a die of tuples.
@@ -236,7 +236,7 @@ class Questions(HasLaw):
             return expectation(self._law, formula, outcome)
         if outcome is not None:
             raise TypeError("a Python function needs no symbol for the outcome; write expect(function)")
-        if not self._law.finite or self._law.has_symbolic_size:
+        if not self._law.has_table:
             raise SymdiceError(
                 f"a Python function needs every outcome, and those of {self!r} cannot be listed; "
                 "give a formula in a sympy symbol, as in expect(1 / k, k)"

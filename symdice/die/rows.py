@@ -74,6 +74,7 @@ def shown_outcome(outcome: Any, full: bool = False) -> str:
 
 
 def evenly(outcomes: Any, most: int) -> Any:
+    """At most `most` evenly spaced members of a sequence, starting with the first."""
     count = (outcomes.stop - outcomes.start) if isinstance(outcomes, range) else len(outcomes)
     return outcomes[:: -(-count // most)] if count > most else outcomes
 
@@ -107,12 +108,14 @@ class Tabular(Questions):
     __slots__ = ()
 
     def _is_vast(self) -> bool:
+        """Whether the full table would take too long to show, so that rows are found one by one."""
         law = self._law
         if isinstance(law, Uniform):
             return bool(law.faces > 10**6)
         return type(law) is Sum and (sums := law.unexpanded()) is not None and not sums.is_quick(_QUICK_SECONDS)
 
     def _shown_ends(self, faint: Fraction) -> tuple[Any, Any]:
+        """The first and last outcome to show. A long table loses each tail whose chance is below `faint`."""
         low, high = self.support()
         fits = self._law.finite and not self._is_vast() and len(self._law.weight_table().weights) <= MOST_ROWS
         return (
@@ -126,6 +129,7 @@ class Tabular(Questions):
         return Row(_printable(outcome), None, chance, chance + self.sf(outcome, digits=digits))
 
     def _unordered_rows(self, most: int | None) -> Rows:
+        """The rows of a die with symbols, evenly thinned; or of vectors or labels, the `most` likeliest."""
         if self._law.symbolic or self._conditions:
             rows = [Row(outcome, None, chance, None) for outcome, chance in self.probabilities().items()]
             shown = evenly(rows, most or len(rows))
@@ -146,6 +150,7 @@ class Tabular(Questions):
         )
 
     def _nearly_all_vectors(self) -> WeightTable:
+        """The nearest vectors of an unbounded die, so many that the others have a negligible chance."""
         depth = 4
         while True:
             weight_table = Digits(self._law, depth).weight_table()

@@ -88,13 +88,14 @@ def _symbols(thing: object) -> set[Face]:
 
 
 def _at(thing: Face, parameter: str, value: Face) -> object:
+    """A function, a formula or a die at one value of the parameter."""
     if callable(thing) and not is_sympy(thing):
         check_deadline()
         return thing(value)
-    letters = _symbols(thing)
-    if others := sorted(letter.name for letter in letters if letter.name != parameter):
+    symbols = _symbols(thing)
+    if others := sorted(symbol.name for symbol in symbols if symbol.name != parameter):
         raise SymdiceError(f"only {parameter} varies, so {others[0]} needs a value; put it in with .subs")
-    if not letters:
+    if not symbols:
         return thing
     if not is_number(exact(value)):
         raise TypeError(f"the values of {parameter} must be numbers, unlike {brief(value)}")
@@ -104,6 +105,7 @@ def _at(thing: Face, parameter: str, value: Face) -> object:
 
 
 def _height(result: object, place: str) -> Fraction:
+    """A die's mean, or a number, as a Fraction. `place` names it in an error."""
     if isinstance(result, Tabular):
         result._require_numbers("a mean")
         result = result.mean()
@@ -119,7 +121,7 @@ def _height(result: object, place: str) -> Fraction:
 
 
 def _measures(results: Mapping[str, list[object]], curves: Mapping[str, list[Fraction]]) -> dict[str, str]:
-    """Plain numbers count as the dice beside them do: as means, or else as chances if they can be."""
+    """What each curve measures. Plain numbers are means beside means, or else chances if they can be."""
     dice = {name: [result for result in row if isinstance(result, Tabular)] for name, row in results.items()}
     known = {name: "chance" if all(map(is_event, row)) else "mean" for name, row in dice.items() if row}
 
@@ -141,8 +143,8 @@ def sweep(arguments: Iterable[object], over: object) -> Sweep:
     ({'curve 1': [Fraction(3, 4), Fraction(1, 4)]}, {'curve 1': 'chance'})
     """
     things = by_name(arguments)
-    letters = sorted(letter.name for thing in things.values() for letter in _symbols(thing))
-    parameter, given = letters[0] if letters else "parameter", over
+    symbols = sorted(symbol.name for thing in things.values() for symbol in _symbols(thing))
+    parameter, given = symbols[0] if symbols else "parameter", over
     if isinstance(over, Mapping) and len(over) == 1:
         [(name, given)] = over.items()
         parameter = str(name)
@@ -153,8 +155,8 @@ def sweep(arguments: Iterable[object], over: object) -> Sweep:
     require_entries("this many values", 100 * count)
     if not (values := list(given)) or not things:
         raise SymdiceError("over needs at least one value, and a function, a formula or a die that depends on it")
-    letter = letters[0] if len(set(letters)) == 1 else parameter  # with one letter, the name is only a caption
-    results = {name: [_at(thing, letter, value) for value in values] for name, thing in things.items()}
+    symbol = symbols[0] if len(set(symbols)) == 1 else parameter  # with one letter, the name is only a caption
+    results = {name: [_at(thing, symbol, value) for value in values] for name, thing in things.items()}
     curves = {
         name: [_height(result, f"{name} at {brief(value)}") for value, result in zip(values, row)]
         for name, row in results.items()

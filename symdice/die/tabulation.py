@@ -22,9 +22,9 @@ _SPREADSHEET_DIGITS = 15
 
 
 def _bar(chance: Any, greatest: Any) -> Math:
-    share = float(chance / greatest) if greatest else 0
-    eighths = round(share * _BAR * 8)
-    return Math("█" * (eighths // 8) + " ▏▎▍▌▋▊▉"[eighths % 8].strip(), rf"\rule{{{6 * share:.2f}em}}{{1.2ex}}")
+    fraction = float(chance / greatest) if greatest else 0
+    eighths = round(fraction * _BAR * 8)
+    return Math("█" * (eighths // 8) + " ▏▎▍▌▋▊▉"[eighths % 8].strip(), rf"\rule{{{6 * fraction:.2f}em}}{{1.2ex}}")
 
 
 def _formula(value: object, text: str, style: display.Style) -> Math | str:

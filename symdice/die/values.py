@@ -26,6 +26,8 @@ from symdice.laws.weight_table import UnreducedProbability, WeightTable, weight_
 
 
 class HasLaw(Conditional):
+    """A law, with the conditions under which it exists."""
+
     __slots__ = ("_conditions", "_law")
     _law: Law
 
@@ -35,7 +37,7 @@ class HasLaw(Conditional):
         return twin
 
     def _symbols(self) -> frozenset[Formula]:
-        """The letters of the law and of the conditions."""
+        """The symbols of the law and of the conditions."""
         return self._law.symbols().union(*(condition.free_symbols for condition in self._conditions))
 
 
@@ -96,21 +98,21 @@ def law_of(value: object) -> Law:
 
 def joint_law(parts: Sequence[Law | Outcome], kind: Vector = ()) -> Law:
     """The law of tuples, one component for each of these independent parts."""
-    listings = [(part if isinstance(part, Law) else certain(part)).weight_table() for part in parts]
-    sizes = (len(weight_table.weights) for weight_table in listings)
+    tables = [(part if isinstance(part, Law) else certain(part)).weight_table() for part in parts]
+    sizes = (len(weight_table.weights) for weight_table in tables)
     require_entries("this joint die", math.prod(sizes), "A Pool answers questions about many dice")
-    vectors: Iterable[Vector] = itertools.product(*(weight_table.weights for weight_table in listings))
+    vectors: Iterable[Vector] = itertools.product(*(weight_table.weights for weight_table in tables))
     products: list[Weight] = [1]
-    for weight_table in listings:
+    for weight_table in tables:
         products = [weight * w for weight in products for w in weight_table.weights.values()]
     weights = dict(zip(vectors if type(kind) is tuple else (like(kind, vector) for vector in vectors), products))
-    if not any(weight_table.symbolic for weight_table in listings):
+    if not any(weight_table.symbolic for weight_table in tables):
         return FiniteLaw(WeightTable(weights))
-    return FiniteLaw(weight_table_of(weights, math.prod(weight_table.total for weight_table in listings)))
+    return FiniteLaw(weight_table_of(weights, math.prod(weight_table.total for weight_table in tables)))
 
 
 def mapped(weight_table: WeightTable, results: Sequence[object]) -> Law:
-    """The law of these results, one for each outcome of the listing."""
+    """The law of these results, one for each outcome of the table."""
     if isinstance(results[0], (str, HasLaw)) and weight_table.numeric and not weight_table.symbolic:
         result_of = dict(
             zip(weight_table.weights, results)
@@ -127,6 +129,7 @@ def mapped(weight_table: WeightTable, results: Sequence[object]) -> Law:
 
 
 def weight_of(value: object) -> Weight:
+    """A user's number or formula as a weight."""
     if type(value) is int:
         return value
     if not is_number(weight := exact(value)):
@@ -165,11 +168,11 @@ def as_test(condition: object, name: str, outcomes: Collection[Outcome] = ()) ->
 
 def faces_of(law: Law) -> Collection[Outcome]:
     """The outcomes, where `as_test` needs to see them."""
-    return () if law.numeric or law.has_symbolic_size or not law.finite else law.weight_table().weights
+    return () if law.numeric or not law.has_table else law.weight_table().weights
 
 
 def ends_of(low: object, high: object) -> tuple[Outcome, Outcome]:
-    """Two ends as outcomes, with None for one that is missing or infinite."""
+    """Two ends as outcomes, with None for one that is missing or is infinite on its own side."""
     if low is None and high is None:
         return None, None
     first, last = (None if infinity(end) == side else end for end, side in ((low, -1), (high, 1)))

@@ -21,6 +21,8 @@ _ADDED_AT_ONCE = 200  # pairs of vectors
 
 
 class VectorSum(Law):
+    """A sum of rolls of vectors, as law → count. `zero` is the zero vector of their kind."""
+
     numeric = False
 
     def __init__(self, terms: Mapping[Law, Number], zero: Vector) -> None:
@@ -70,6 +72,7 @@ def _terms_of(law: Law) -> Mapping[Law, Number]:
 
 
 def _are_few(left: Law, right: Law) -> bool:
+    """Whether both laws are tables, with so few pairs of outcomes that they are best added at once."""
     if type(left) is not FiniteLaw or type(right) is not FiniteLaw:
         return False
     sizes = len(left.weight_table().weights), len(right.weight_table().weights)
@@ -77,6 +80,7 @@ def _are_few(left: Law, right: Law) -> bool:
 
 
 def add(left: Law, right: Law) -> Law:
+    """The sum of two independent rolls. Adding the number 0 leaves vectors as they are."""
     if left.numeric and right.numeric:
         return add_numbers(left, right)
     if not _are_few(left, right):
@@ -92,7 +96,7 @@ def add(left: Law, right: Law) -> Law:
 
 
 def repeat(count: Number, law: Law) -> Law:
-    """`count` rolls added up."""
+    """The sum of `count` independent rolls. No rolls give 0, the zero vector or the empty text."""
     if law.numeric:
         return repeat_numbers(count, law)
     if count == 1:
@@ -110,9 +114,7 @@ def repeat(count: Number, law: Law) -> Law:
         )
     require("this many rolls of a die whose outcomes are not numbers", capped(count) ** 2 * 3 * STEP)
     for done in range(1, count):
-        if (
-            done == 3 and len(total.weights) == len(weight_table.weights) ** 3
-        ):  # such as strings, whose sums never merge
+        if done == 3 and len(total.weights) == len(weight_table.weights) ** 3:  # as for text, whose sums never merge
             require_entries("this many rolls", len(weight_table.weights) ** min(count, 1000))
         total = combined(total, weight_table, plus, "+")
     return FiniteLaw(total)

@@ -1,4 +1,4 @@
-"""Division, remainders, absolute values and clipping: on the listing if there is one, or else on the function."""
+"""Division, remainders, absolute values and clipping: on the table if there is one, or else on the function."""
 
 import math
 from collections.abc import Collection
@@ -11,7 +11,7 @@ from symdice.arguments import brief
 from symdice.errors import SymdiceError
 from symdice.laws.addition import add
 from symdice.laws.existence import demand
-from symdice.laws.explicit import Computed, FiniteLaw, certain, constant_of, finite_law, of_function
+from symdice.laws.explicit import Computed, FiniteLaw, certain, constant_of, finite_law, of_function, relabelled
 from symdice.laws.law import Change, Law
 from symdice.laws.outcomes import (
     Operand,
@@ -34,15 +34,8 @@ def subtract(left: Law, right: Law) -> Law:
 def divide(left: Law, right: Law) -> Law:
     if divisor := constant_of(right):
         return multiply(left, certain(divided(1, divisor)))
-    if (
-        left.numeric
-        and right.numeric
-        and not right.symbolic
-        and 0 not in (weight_table := right.weight_table()).weights
-    ):
-        return multiply(
-            left, FiniteLaw(weight_table.relabelled([divided(1, divisor) for divisor in weight_table.weights]))
-        )
+    if left.numeric and right.numeric and not right.symbolic and 0 not in right.weight_table().weights:
+        return multiply(left, relabelled(right, partial(divided, 1)))
     return FiniteLaw(combined(left.weight_table(), right.weight_table(), divided, "/"))
 
 
@@ -58,9 +51,7 @@ def modulo(left: Law, right: Law) -> Law:
     if not (is_rational(modulus := constant_of(right)) and modulus):
         return FiniteLaw(combined(left.weight_table(), right.weight_table(), remainder, "%"))
     weight_table = left.remainders(as_number(modulus))
-    if left.symbolic and (
-        left.has_symbolic_size or not left.finite
-    ):  # numbers then give fractions, not cosines or limits
+    if left.symbolic and not left.has_table:  # numbers then give fractions, not cosines or limits
         return Computed(weight_table, partial(_modulo_again, left, right), (), [left])
     return FiniteLaw(weight_table)
 
@@ -70,6 +61,7 @@ def _modulo_again(left: Law, right: Law, change: Change) -> Law:
 
 
 def absolute(law: Law) -> Law:
+    """The law of |X|."""
     if law.numeric and not law.symbolic_outcomes:
         low, high = law.bounds()
         if is_rational(low) and low >= 0:
@@ -80,8 +72,8 @@ def absolute(law: Law) -> Law:
         return Absolute(law, absolute)
     if not law.finite:
         return of_function(law.function().absolute(), law, absolute)
-    weight_table = law.weight_table()
-    return FiniteLaw(weight_table.relabelled([abs(as_number(outcome)) for outcome in weight_table.numbers("abs")]))
+    law.weight_table().numbers("abs")
+    return relabelled(law, lambda outcome: abs(as_number(outcome)))
 
 
 def clip(law: Law, low: Operand, high: Operand) -> Law:
@@ -96,8 +88,7 @@ def clip(law: Law, low: Operand, high: Operand) -> Law:
     if law.has_symbolic_size or (not law.finite and (law.symbolic_outcomes or not all(map(is_rational, ends)))):
         return Clipped(law, clip, low, high) if ends else law
     if law.symbolic_outcomes or not all(map(is_rational, ends)):
-        weight_table = law.weight_table()
-        return FiniteLaw(weight_table.relabelled([clipped(as_number(x), low, high) for x in weight_table.weights]))
+        return relabelled(law, lambda outcome: clipped(as_number(outcome), low, high))
     first, last = law.bounds()
     low = None if low is None or (is_rational(first) and low <= first) else low
     high = None if high is None or (is_rational(last) and last <= high) else high
@@ -115,6 +106,7 @@ def clip(law: Law, low: Operand, high: Operand) -> Law:
 
 
 def _between(law: Law, low: Rational | None, high: Rational | None) -> Law:
+    """The clipped law, where the ends leave finitely many outcomes of an unbounded law."""
     window = law.window(low, high)
     chances: dict[Outcome, Weight] = {x: quotient(weight, window.total) for x, weight in window.weights.items()}
     if low is not None:
@@ -125,7 +117,7 @@ def _between(law: Law, low: Rational | None, high: Rational | None) -> Law:
 
 
 def chances_of(law: Law, outcomes: Collection[Outcome]) -> dict[Outcome, Weight]:
-    """The chance of each of some outcomes, for a law without a listing."""
+    """The chance of each of some outcomes, for a law without a table. Impossible ones may be left out."""
     if (
         law.numeric
         and not law.finite
@@ -134,11 +126,7 @@ def chances_of(law: Law, outcomes: Collection[Outcome]) -> dict[Outcome, Weight]
         and all(map(is_rational, outcomes))
     ):
         numbers: Collection[Operand] = outcomes
-        low, high = (
-            (min(numbers[0], numbers[-1]), max(numbers[0], numbers[-1]))
-            if isinstance(numbers, range)
-            else (min(numbers), max(numbers))
-        )
+        low, high = min(numbers), max(numbers)
         if max(abs(low), abs(high)) < 10 * len(outcomes):
             window = law.window(low, high)
             return {x: quotient(weight, window.total) for x, weight in window.weights.items() if x in outcomes}

@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Literal, TypeAlias, cast
 
 from symdice import symbolic
-from symdice.algebra.field import Element, Scalar, bits_of, total
+from symdice.algebra.field import Element, Scalar, bits_of, quotient, total
 from symdice.algebra.lattice import Relation
 from symdice.algebra.polynomials.product import proportional
 from symdice.boundary import answer
@@ -49,17 +49,18 @@ def compare(left: Law, comparison: Comparison, right: Law) -> UnreducedProbabili
         left, right = right, left
     weight_table = right.weight_table()
     require("this comparison", len(weight_table.weights) * schoolbook(bits_of(weight_table.total)))
-    shares = [(left.probability(relation, outcome), weight) for outcome, weight in weight_table.weights.items()]
-    if len({found.total for found, _ in shares}) == 1:
+    chances = [(left.probability(relation, outcome), weight) for outcome, weight in weight_table.weights.items()]
+    if len({found.total for found, _ in chances}) == 1:
         return UnreducedProbability(
-            sum(found.weight * weight for found, weight in shares), shares[0][0].total * weight_table.total
+            sum(found.weight * weight for found, weight in chances), chances[0][0].total * weight_table.total
         )
-    return UnreducedProbability(total(found.chance * weight for found, weight in shares), weight_table.total)
+    return UnreducedProbability(total(found.chance * weight for found, weight in chances), weight_table.total)
 
 
 def _in_other_order(
     a: WeightTable, test: Callable[[Operand, Operand], bool], b: WeightTable, symbol: str
 ) -> UnreducedProbability:
+    """The weight of the pairs that pass the test, for outcomes that are not numbers."""
     if a.symbolic_outcomes or b.symbolic_outcomes:
         raise NoClosedForm("the order of these outcomes")
     check_comparison(next(iter(a.weights)), next(iter(b.weights)), test)
@@ -67,15 +68,18 @@ def _in_other_order(
 
 
 def same_distribution(left: Law, right: Law) -> bool:
-    """True by an argument, and False by a witness. With letters there may be neither, and then it raises."""
+    """Whether two laws give each outcome the same chance, at all values of their symbols.
+
+    True rests on an argument, and False on a witness. With symbols there may be neither, and then it raises.
+    """
     if left == right:
         return True
     if not (left.symbolic or right.symbolic):
         return _same_over_rationals(left, right)
     if left.numeric and right.numeric and _means_differ(left, right):
         return False
-    for argument in (_differences_of_chances, _slope_of_quotient):
-        with suppress(SymdiceError, TypeError):
+    for argument in (_differences_of_chances, _logarithmic_derivative):
+        with suppress(SymdiceError, TypeError):  # a law may lack the table or function that an argument needs
             if not any(map(_may_be_nonzero, argument(left, right))):
                 return True
     if _has_witness(left, right):
@@ -87,6 +91,7 @@ def same_distribution(left: Law, right: Law) -> bool:
 
 
 def _same_over_rationals(left: Law, right: Law) -> bool:
+    """`same_distribution` without symbols. Unequal cumulants settle most pairs, and no power is expanded."""
     if (left.numeric, left.finite, left.zero) != (right.numeric, right.finite, right.zero):
         return False
     if not left.numeric or type(left) is type(right) is FiniteLaw:
@@ -111,6 +116,7 @@ def _may_be_nonzero(value: Scalar) -> bool:
 
 
 def _differences_of_chances(left: Law, right: Law) -> Iterator[Scalar]:
+    """Yields values that are all 0 just where the laws are equal, from their tables or their functions."""
     if not (left.finite and right.finite):
         ours, theirs = left.function(), right.function()
         lattice = ours.lattice.joined(theirs.lattice)
@@ -118,31 +124,32 @@ def _differences_of_chances(left: Law, right: Law) -> Iterator[Scalar]:
         return
     a, b = left.weight_table(), right.weight_table()
     for outcome in {**a.weights, **b.weights}:
-        yield (
-            UnreducedProbability(a.weights.get(outcome, 0), a.total).chance
-            - UnreducedProbability(b.weights.get(outcome, 0), b.total).chance
-        )
+        yield quotient(a.weights.get(outcome, 0), a.total) - quotient(b.weights.get(outcome, 0), b.total)
 
 
-def _slope_of_quotient(left: Law, right: Law) -> Iterator[Scalar]:
-    """The logarithmic derivative of the quotient of the generating functions, which expands no power."""
+def _logarithmic_derivative(left: Law, right: Law) -> Iterator[Scalar]:
+    """Yields (log G/H)′ for the two generating functions. It is 0 just if G = H, as G(1) = H(1) = 1."""
     x = symbolic.unnamed()
     yield symbolic.logarithmic_slope(symbolic.expression(left.pgf(x, True)) / right.pgf(x, True), x)
 
 
 def _has_witness(left: Law, right: Law) -> bool:
-    letters = left.symbols() | right.symbols()
-    if not letters:
+    """Whether the laws are found to differ, at some trial values of their symbols if they have any."""
+    symbols = left.symbols() | right.symbols()
+    if not symbols:
         return left.finite != right.finite or any(map(symbolic.sign, _differences_of_chances(left, right)))
-    for values in symbolic.trial_values(letters):
-        with suppress(SymdiceError):
+    for values in symbolic.trial_values(symbols):
+        with suppress(SymdiceError):  # one of the dice may not exist at these values
             if not same_distribution(substituted(left, values), substituted(right, values)):
                 return True
     return False
 
 
 def _means_differ(left: Law, right: Law) -> bool:
-    """A rational function of letters that is not 0 has a value that is not, whatever the letters range over."""
+    """Whether the means are shown to differ at some values of the symbols.
+
+    A rational function that is not 0 has a value that is not, whatever its symbols range over.
+    """
     difference = answer(left.cumulants(1)[0] - right.cumulants(1)[0])
     if not symbolic.free_symbols(difference):
         return symbolic.sign(difference) in (-1, 1)
@@ -154,12 +161,8 @@ def fingerprint(law: Law) -> int:
     if law.zero is not None:
         return hash(tuple(fingerprint(linear_image(law, operator.itemgetter(i))) for i in range(len(law.zero))))
     if not law.numeric:
-        return (
-            hash(frozenset(law.weight_table().weights))
-            if law.finite and not (law.has_symbolic_size or law.symbolic_outcomes)
-            else 0
-        )
-    with suppress(SymdiceError):
+        return hash(frozenset(law.weight_table().weights)) if law.has_table and not law.symbolic_outcomes else 0
+    with suppress(SymdiceError):  # a moment may be infinite, or have no formula
         if not law.symbolic:
             return hash(tuple(law.cumulants(4 if law.finite else 1)))
         if not isinstance(mean := answer(law.cumulants(1)[0]), Fraction):

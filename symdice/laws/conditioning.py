@@ -41,6 +41,7 @@ class Progression(NamedTuple):
 
 
 def within(law: Law, wanted: Progression) -> Law:
+    """The law, given that its outcome is in the progression. It raises, or demands, that this can happen."""
     ends = [end for end in (wanted.low, wanted.high) if end is not None]
     if not law.numeric and wanted.modulus:
         raise TypeError(f"mod= needs outcomes that are numbers, unlike those of {law.describe()}; use .map")
@@ -66,7 +67,7 @@ def within(law: Law, wanted: Progression) -> Law:
 
 
 def among(law: Law, weights: Mapping[Outcome, Weight]) -> Law:
-    """The law, given one of these outcomes, which have these of its weights."""
+    """The law, given that one of some outcomes shows. `weights` holds those outcomes with their weights."""
     if not weights:
         impossible(law)
     if law.has_symbolic_size:  # each weight has cases of its own, which would multiply in their total
@@ -77,6 +78,7 @@ def among(law: Law, weights: Mapping[Outcome, Weight]) -> Law:
 
 
 def _in_symbols(law: Law, low: Operand, high: Operand) -> Law:
+    """The law between two ends, where an end or its size is a symbol. It demands an outcome between them."""
     if low is not None and high is not None and symbolic.sign(low - high) == 1:
         impossible(law)
     found = Given(law, _between, low, high)
@@ -86,7 +88,7 @@ def _in_symbols(law: Law, low: Operand, high: Operand) -> Law:
         (least, greatest), counts = law.bounds(), counts_of(law)
         demand(symbolic.in_order(low, greatest, counts) | symbolic.in_order(least, high, counts))
         demand(symbolic.some_integer(low, high, counts))
-    elif law.finite and not law.has_symbolic_size:
+    elif law.has_table:
         demand(symbolic.some_outcome(law.weight_table().weights, low, high))
     else:
         demand(symbolic.possible(chance) | symbolic.in_order(low, high, counts_of(law)))
@@ -94,7 +96,7 @@ def _in_symbols(law: Law, low: Operand, high: Operand) -> Law:
 
 
 def _has_fixed_weights(law: Law) -> bool:
-    """Whether both bounds are outcomes, or infinite, whatever the letters stand for."""
+    """Whether both bounds are outcomes, or infinite, whatever the symbols stand for."""
     rolls = as_sum(law).terms.items()
     return all(
         is_rational(scale) and (type(part) is Uniform or not part.symbolic) and (part.finite or is_rational(count))
@@ -119,7 +121,7 @@ def _between(law: Law, low: Operand, high: Operand) -> Law:
 
 
 def _of_fair_die(law: Uniform, wanted: Progression) -> Law:
-    """A fair die again, which needs no listing."""
+    """A fair die within a progression of integers, which is a scaled fair die and needs no table."""
     step, least = wanted.modulus or 1, max(1, math.ceil(wanted.low or 1))
     first = least + (wanted.remainder - least) % step
     last = law.faces if wanted.high is None else extreme([law.faces, math.floor(wanted.high)], greatest=False)

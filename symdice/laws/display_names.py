@@ -1,17 +1,14 @@
 """Dice that are held in another form than they were written, and the names that they show all the same."""
 
-from collections.abc import Mapping
 from copy import copy
 from functools import partial
 
-from symdice.algebra.scalars import Number, exact
+from symdice.algebra.scalars import exact
 from symdice.arguments import brief
 from symdice.boundary import scalar
 from symdice.laws.explicit import Geometric
-from symdice.laws.law import Law
+from symdice.laws.law import Law, Terms
 from symdice.laws.uniform import Uniform
-
-Terms = Mapping[tuple[Law, Number], Number]
 
 
 def renamed(law: Law, text: str) -> Law:

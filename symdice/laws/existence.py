@@ -1,7 +1,7 @@
-"""The conditions on its letters under which a die exists, and how they reach every answer.
+"""The conditions on its symbols under which a die exists, and how they reach every answer.
 
 Three cards can be dealt from a + b only if a + b ≥ 3. The code that would refuse numbers `demands` such a condition of
-letters. A public call gathers what is demanded while it runs, with the conditions of every die that it reads, and its
+symbols. A public call gathers what is demanded while it runs, with the conditions of every die that it reads, and its
 result carries them all: a die, a pool or a chain keeps them, and a formula has no value where one fails.
 
 The laws themselves hold no conditions, so an engine may merge them, list them and cancel their weights freely.
@@ -35,7 +35,7 @@ _gathered: ContextVar[Conditions | None] = ContextVar("conditions", default=None
 
 
 def demand(conditions: Iterable[Formula]) -> None:
-    """The result of the running public call exists only under these conditions."""
+    """Records that the result of the running public call exists only under these conditions."""
     if (so_far := _gathered.get()) is not None:
         _gathered.set(so_far.union(conditions))
 
@@ -43,13 +43,13 @@ def demand(conditions: Iterable[Formula]) -> None:
 def symbolic_count(value: object, name: str, least: int) -> Formula:
     """A formula for a number of dice, faces, cards or steps, which is demanded to be at least `least`."""
     count = symbolic.count_symbol(unconditional(symbolic.expression(value)), name, least)
-    if not count.is_Symbol:  # a letter that stands alone means such a number
+    if not count.is_Symbol:  # a symbol that stands alone means such a number
         demand(symbolic.enough(count, least))
     return count
 
 
 def demand_weights(weights: Collection[Weight]) -> None:
-    """No weight is negative and, where that says more than the letters' meaning, not all are 0."""
+    """Demands that no weight is negative and, unless the symbols' meaning implies it, that not all are 0."""
     if conditions := symbolic.weighable(weights):
         demand(conditions | symbolic.possible(total(weights)))
 
@@ -79,7 +79,7 @@ def where_possible(function: Callable[[Any], T], argument: object, weight: Weigh
 
 
 def carrying(function: Callable[P, T]) -> Callable[P, T]:
-    """A public call, whose result carries the conditions of its arguments and those that it demands."""
+    """Decorates a public call, so that its result carries its arguments' conditions and those it demands."""
 
     @functools.wraps(function)
     def call(*arguments: P.args, **keywords: P.kwargs) -> T:
@@ -98,6 +98,8 @@ def carrying(function: Callable[P, T]) -> Callable[P, T]:
 
 
 def _initialising(initialise: Callable[..., None]) -> Callable[..., None]:
+    """Decorates an `__init__`, so that the new object keeps the conditions that it demands."""
+
     @functools.wraps(initialise)
     def call(self: Conditional, *arguments: object, **keywords: object) -> None:
         token = _gathered.set(ALWAYS)

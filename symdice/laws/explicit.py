@@ -1,4 +1,4 @@
-"""Laws that are given outright: by a listing, or by a rational generating function."""
+"""Laws that are given outright: by a table, or by a rational generating function."""
 
 import math
 from collections.abc import Callable, Hashable, Iterable, Mapping
@@ -26,6 +26,8 @@ W = TypeVar("W", bound=Weight)
 
 
 class FiniteLaw(Law):
+    """A law that is its weight table."""
+
     def __init__(self, weight_table: WeightTable) -> None:
         self._weight_table = weight_table
         if weight_table.symbolic_outcomes or not weight_table.field.rational:
@@ -59,7 +61,7 @@ class FiniteLaw(Law):
 
 
 class Computed(FiniteLaw):
-    """A listing, and the way to compute it again once the letters of its `inputs` and `parts` have values."""
+    """A table, and the way to compute it again once the symbols of its `inputs` and `parts` have values."""
 
     def __init__(
         self, weight_table: WeightTable, again: Callable[[Change], Law], inputs: Hashable, parts: Iterable[Law] = ()
@@ -74,11 +76,18 @@ class Computed(FiniteLaw):
         return self.again(change)
 
 
-def finite_law(weights: Mapping[Operand, Weight], whole: Weight | None = None) -> FiniteLaw:
-    return FiniteLaw(weight_table_of(weights, whole))
+def finite_law(weights: Mapping[Operand, Weight], total_weight: Weight | None = None) -> FiniteLaw:
+    return FiniteLaw(weight_table_of(weights, total_weight))
+
+
+def relabelled(law: Law, function: Callable[[Operand], Outcome]) -> FiniteLaw:
+    """The law of function(outcome), for a law with a table and a function that gives exact outcomes."""
+    weight_table = law.weight_table()
+    return FiniteLaw(weight_table.relabelled(list(map(function, weight_table.weights))))
 
 
 def certain(outcome: Outcome) -> FiniteLaw:
+    """The law that always gives this outcome."""
     if type(outcome) is int:
         return FiniteLaw(WeightTable({outcome: 1}, ascending_numbers=True))
     return finite_law({outcome: 1}) if has_symbols(outcome) else FiniteLaw(WeightTable({outcome: 1}))
@@ -90,6 +99,7 @@ def is_certain(law: Law) -> bool:
 
 
 def value_of(law: Law) -> Operand:
+    """The first outcome in the law's table, which is the only one if it `is_certain`."""
     return next(iter(law.weight_table().weights))
 
 
@@ -99,16 +109,20 @@ def constant_of(law: Law) -> Number | None:
 
 
 def event(found: UnreducedProbability) -> FiniteLaw:
-    """The law of False and True."""
-    weight, whole = found
-    if isinstance(weight, Element) or isinstance(whole, Element) or (weight.denominator, whole.denominator) != (1, 1):
+    """The law that is True with this probability, and otherwise False. Integer weights stay as its counts."""
+    weight, total_weight = found
+    if (
+        isinstance(weight, Element)
+        or isinstance(total_weight, Element)
+        or (weight.denominator, total_weight.denominator) != (1, 1)
+    ):
         return finite_law({False: 1 - found.chance, True: found.chance})
-    weights = {False: int(whole - weight), True: int(weight)}
+    weights = {False: int(total_weight - weight), True: int(weight)}
     return FiniteLaw(WeightTable({outcome: w for outcome, w in weights.items() if w}, ascending_numbers=True))
 
 
 def checked(pairs: Iterable[tuple[T, W]]) -> list[tuple[T, W]]:
-    """The pairs without those of weight 0. No weight may be negative."""
+    """The pairs of a part and a weight, without those of weight 0. It raises if one is negative or all are 0."""
     kept = [(part, weight) for part, weight in pairs if weight]
     for _, weight in kept:
         if symbolic.cannot_weigh(weight) if isinstance(weight, Element) else weight < 0:
@@ -119,7 +133,7 @@ def checked(pairs: Iterable[tuple[T, W]]) -> list[tuple[T, W]]:
 
 
 class RationalLaw(Law):
-    """A law known by its function alone. If that has letters, `again` computes it once they have values."""
+    """A law known by its function alone. If that has symbols, `again` computes it once they have values."""
 
     finite = False
 
@@ -148,7 +162,7 @@ class RationalLaw(Law):
 
 
 def of_function(function: GeneratingFunction, source: Law, again: Callable[[Law], Law]) -> Law:
-    """The law of a function that `again` derives from `source`; a listing if it has finitely many terms."""
+    """The law of a function that `again` derives from `source`; a table if it has finitely many terms."""
     if any(map(is_infinite, function.bounds())):
         return RationalLaw(function, source, again)
     return finite_law(function.window(None, None).weights, 1)
@@ -191,10 +205,10 @@ class Geometric(Law):
 
     def rolling(self, count: int, rng: Random) -> Rolling:
         yield from ()
-        again, whole = fraction(cast(Operand, self.chance)).as_integer_ratio()
+        numerator, denominator = fraction(cast(Operand, self.chance)).as_integer_ratio()
         repeats = 0
         while count:
-            happens = rng.randrange(whole) < again
+            happens = rng.randrange(denominator) < numerator
             repeats, count = repeats + happens, count - (not happens)
         return repeats
 
@@ -203,6 +217,7 @@ class Geometric(Law):
 
 
 def geometric(chance: Weight) -> Law:
+    """The `Geometric` law of a chance below 1, which is the constant 0 if the chance is 0."""
     checked([(True, chance), (False, 1 - chance)])
     if chance == 1:
         raise SymdiceError("with a chance of 1 to roll again, the rolling would never end")

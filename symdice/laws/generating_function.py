@@ -23,6 +23,8 @@ _ORIGIN = Lattice(0, 0)
 
 
 class GeneratingFunction(NamedTuple):
+    """The chance of the lattice's outcome k is the coefficient of xᵏ in `function`, which is F."""
+
     lattice: Lattice
     function: RationalFunction
 
@@ -32,12 +34,12 @@ class GeneratingFunction(NamedTuple):
         return GeneratingFunction(lattice, RationalFunction.of_terms(dict(pairs), weight_table.total))
 
     def on(self, lattice: Lattice) -> RationalFunction:
-        """F for a lattice that holds this one."""
+        """The function F written for another lattice, which must hold this one."""
         stride = int(self.lattice.step // lattice.unit) or 1
         return self.function.inflated(stride).shifted(int(lattice.position(self.lattice.offset)))
 
     def _from(self, origin: Rational, step: Rational = 0) -> "GeneratingFunction":
-        """The same, on a lattice that starts at `origin` and holds multiples of `step`."""
+        """The distribution on a lattice that starts at `origin` and also holds the multiples of `step`."""
         lattice = Lattice(origin, step).joined(self.lattice)
         return GeneratingFunction(lattice, self.on(lattice))
 
@@ -46,7 +48,7 @@ class GeneratingFunction(NamedTuple):
         return not self.on(lattice) - other.on(lattice)
 
     def one_way(self) -> RationalFunction:
-        """F, for a question about single probabilities."""
+        """The function F. It raises if a factor of the denominator has poles on both sides of |x| = 1."""
         if not self.function.both.is_one():
             raise SymdiceError(
                 "the repeated steps of this die go both up and down, so its probabilities are in general irrational. "
@@ -88,35 +90,36 @@ class GeneratingFunction(NamedTuple):
         return part_of_table({self.lattice.outcome(k): c for k, c in enumerate(chances, first) if c}, 1)
 
     def at(self, x: Number) -> Number:
+        """The value at x, a number or a formula. It raises where the series diverges."""
         step = self.lattice.step
         require_convergence(self.function, raised(abs(x), step))
 
         def value(polynomial: Polynomial) -> Number:
             return added_up(number(c) * raised(x, plain(step * k)) for k, c in terms_of(polynomial).items())
 
-        top, bottom = map(value, cleared([self.function.numerator, self.function.denominator]))
-        return raised(x, self.lattice.outcome(self.function.shift)) * top * raised(bottom, -1)
+        numerator, denominator = map(value, cleared([self.function.numerator, self.function.denominator]))
+        return raised(x, self.lattice.outcome(self.function.shift)) * numerator * raised(denominator, -1)
 
     def beyond(self, end: Rational, side: int) -> "GeneratingFunction":
-        """With everything on one side of `end` moved to it: what is below for `side` 1, and above for −1."""
+        """The distribution clipped at `end`: from below if `side` is 1, and from above if it is −1."""
         self.one_way()
         lattice, function = self._from(end)
         inside = function.inflated(side).from_on(0)
         return GeneratingFunction(lattice, (inside + (1 - inside.total())).inflated(side))
 
     def without(self, outcomes: Iterable[Rational]) -> "GeneratingFunction":
-        """Given that none of these outcomes shows."""
+        """The distribution, given that none of these outcomes shows."""
         function = self.one_way()
-        places = {k for outcome in outcomes if (k := self.lattice.index("==", outcome)) is not None}
-        if places:
-            function -= RationalFunction.of_terms({k: function.coefficient(k) for k in places})
+        indices = {k for outcome in outcomes if (k := self.lattice.index("==", outcome)) is not None}
+        if indices:
+            function -= RationalFunction.of_terms({k: function.coefficient(k) for k in indices})
         return GeneratingFunction(self.lattice, function).normalised()
 
     def normalised(self) -> "GeneratingFunction":
         return GeneratingFunction(self.lattice, self.function * (1 / self.function.total()))
 
     def between(self, low: Rational | None, high: Rational | None) -> "GeneratingFunction":
-        """The terms between two ends, of which either may be None."""
+        """The terms between two ends, of which either may be None. Their chances are not normalised."""
         function = self.one_way()
         for side, end in ((1, low), (-1, high)):
             if end is not None and function:
@@ -125,7 +128,7 @@ class GeneratingFunction(NamedTuple):
         return GeneratingFunction(self.lattice, function)
 
     def leaving(self, remainder: Rational, modulus: Rational) -> "GeneratingFunction":
-        """The terms whose outcomes leave this remainder."""
+        """The multisection of the outcomes that leave this remainder. Its chances are not normalised."""
         offset, step = self.lattice.offset, self.lattice.unit
         common = common_step([step, modulus])
         gap, size = Fraction(remainder - offset, common), int(modulus // common)
@@ -156,7 +159,10 @@ class GeneratingFunction(NamedTuple):
 def on_one_lattice(
     offset: Number, parts: Sequence[tuple[GeneratingFunction, Number, Number]]
 ) -> tuple[Lattice, list[tuple[RationalFunction, int]]]:
-    """offset + Σ scale · (count rolls), from each part's function, scale and count, as a product of powers."""
+    """The lattice of offset + Σ scale · (count rolls), and the powers whose product is its function F.
+
+    Each part is a generating function, its scale and its count.
+    """
     step = common_step([part.lattice.step * scale for part, scale, _ in parts]) or 1  # constants have the step 0
     offset += sum(part.lattice.offset * scale * count for part, scale, count in parts)
     powers = [(f.function.inflated(int(f.lattice.step * scale // step) or 1), int(n)) for f, scale, n in parts]
@@ -164,10 +170,17 @@ def on_one_lattice(
 
 
 def require_convergence(function: RationalFunction, radius: Number) -> None:
-    """A series with no negative term converges from the unit circle as far as its first positive pole (Pringsheim)."""
+    """Raises if the series is known to diverge on the circle of this radius.
+
+    A series with no negative term converges from the unit circle as far as its first positive pole (Pringsheim).
+    """
     if radius == 1 or getattr(radius, "free_symbols", None):
         return
     outwards = bool(radius > 1)
-    bottom = (function.up if outwards else function.down) * function.both
-    if bottom.degree() and not symbolic.free_symbols(tuple(bottom.coeffs())) and symbolic.has_root(bottom, 1, radius):
+    denominator = (function.up if outwards else function.down) * function.both
+    if (
+        denominator.degree()
+        and not symbolic.free_symbols(tuple(denominator.coeffs()))
+        and symbolic.has_root(denominator, 1, radius)
+    ):
         raise SymdiceError("the generating function does not converge at this point; ask for it in a symbol")

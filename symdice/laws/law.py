@@ -16,7 +16,7 @@ from typing import ClassVar, Concatenate, NoReturn, ParamSpec, TypeAlias, TypeVa
 
 from symdice import symbolic
 from symdice.algebra import balls
-from symdice.algebra.field import Element, Scalar, Weight, bits_of
+from symdice.algebra.field import Element, Scalar, Weight, bits_of, quotient
 from symdice.algebra.lattice import Lattice, Relation
 from symdice.algebra.polynomials.product import Factor
 from symdice.algebra.scalars import Formula, Number, Outcome, Rational, fraction, is_number, is_rational
@@ -35,6 +35,7 @@ from symdice.laws.weight_table import UnreducedProbability, WeightTable, weight_
 T = TypeVar("T")
 L = TypeVar("L", bound="Law")
 P = ParamSpec("P")
+Terms: TypeAlias = Mapping[tuple["Law", Number], Number]  # (law, scale) → count
 Rolling: TypeAlias = Generator[tuple["Law", int], Operand, Operand]  # asks for totals of its parts, and gives its own
 
 SHALLOW = 12  # a graph no deeper than this is walked by plain recursion
@@ -80,7 +81,7 @@ def _with_conditions(
 
 
 def bottom_up(law: "Law", enter: Callable[["Law"], bool]) -> Iterator["Law"]:
-    """The law and those below it that pass the test, each once and after its parts."""
+    """Yields the law and those below it that pass `enter`, each once and after its parts."""
     seen, path = {id(law)}, [(law, iter(law.parts))]
     while path:
         for part in path[-1][1]:
@@ -93,6 +94,8 @@ def bottom_up(law: "Law", enter: Callable[["Law"], bool]) -> Iterator["Law"]:
 
 
 def _ask_parts(law: "Law", key: tuple[Operand, ...]) -> None:
+    """Asks every deep law below this one the question `key`, parts first, so that no answer needs recursion."""
+
     def is_open(part: Law) -> bool:
         return part.depth > SHALLOW and key not in (part._answers or ()) and hasattr(part, key[0])
 
@@ -112,6 +115,8 @@ def _ask_parts(law: "Law", key: tuple[Operand, ...]) -> None:
 
 
 class Law:  # not an ABC, whose isinstance is slow
+    """A distribution, with a default answer to each question. The flags say what kind of outcomes it has."""
+
     parts: tuple["Law", ...] = ()
     depth = 0
     numeric = True  # the outcomes are numbers
@@ -119,7 +124,7 @@ class Law:  # not an ABC, whose isinstance is slow
     finite = True
     symbolic = False  # some part is not rational
     symbolic_outcomes = False
-    has_symbolic_size = False  # a number of dice or faces is a symbol, so there is no listing
+    has_symbolic_size = False  # a number of dice or faces is a symbol, so there is no table
     encloses_any_outcome = False  # `digits` works though the outcomes are no numbers
     encloses = False  # it is finite, and yet has an `enclosure`
     demands_later = False  # a question may run a user's function, and so meet conditions that the die lacks
@@ -128,6 +133,7 @@ class Law:  # not an ABC, whose isinstance is slow
     _CACHES: ClassVar[tuple[str, ...]] = ("_answers", "_hash")
 
     def _stands_on(self, parts: Iterable["Law"]) -> None:
+        """Records the laws that this one is made of, and takes its depth and its flags from theirs."""
         self.parts = tuple(parts)
         for part in self.parts:
             if part.depth >= self.depth:
@@ -188,6 +194,7 @@ class Law:  # not an ABC, whose isinstance is slow
 
     @once
     def symbols(self) -> frozenset[Formula]:
+        """The free symbols of its details and of its parts."""
         own = symbolic.free_symbols(self.details()) if self.symbolic else frozenset()
         return own.union(*(part.symbols() for part in self.parts if part.symbolic))
 
@@ -201,9 +208,16 @@ class Law:  # not an ABC, whose isinstance is slow
 
     @once
     def function(self) -> GeneratingFunction:
+        """The generating function of the probabilities. A law refuses if it has no rational one."""
         return GeneratingFunction.of(self.weight_table())
 
+    @property
+    def has_table(self) -> bool:
+        """Whether the outcomes can be listed, if the limits allow."""
+        return self.finite and not self.has_symbolic_size
+
     def require_table(self) -> None:
+        """Raises an error that says what else can be asked, unless the law `has_table`."""
         if not self.finite and self.zero:
             raise SymdiceError(
                 "this needs every outcome, and a component of these vectors is unbounded. They have pmf, marginal, "
@@ -226,7 +240,7 @@ class Law:  # not an ABC, whose isinstance is slow
     # Questions
 
     def probability(self, relation: Relation, x: Outcome) -> UnreducedProbability:
-        """The weight of the outcomes in this relation to any value."""
+        """P(X `relation` x) for any value x: a rational, an irrational number, a formula or a label."""
         if not self.numeric or is_rational(x):
             return self.weigh(relation, x)
         if not is_number(x):
@@ -241,15 +255,15 @@ class Law:  # not an ABC, whose isinstance is slow
         return UnreducedProbability(0, 1) if relation == "==" else self.weigh("<=", below)
 
     def weigh(self, relation: Relation, x: Operand) -> UnreducedProbability:
-        """The same where x is rational, or the outcomes are not numbers."""
+        """P(X `relation` x), where x is rational or the outcomes are not numbers. Subclasses override this one."""
         return self._form().weigh(relation, x)
 
     def formula(self, relation: Relation, x: Number, piecewise: bool) -> Formula:
-        """The chance for a symbolic x."""
+        """P(X `relation` x) as a formula, where x or the law has symbols. `piecewise` asks for polynomials."""
         return self._form().formula(relation, x)
 
     def digits(self, relation: Relation, x: Operand, digits: int, *, opposite: bool) -> object:
-        """The chance, or that of the opposite, to so many correct digits."""
+        """P(X `relation` x), or 1 less that if `opposite`, as an mpmath number with so many correct digits."""
         from symdice.algebra.decimals import GUARD_DIGITS, binary_digits, require_digits
 
         def in_balls() -> object:
@@ -262,8 +276,8 @@ class Law:  # not an ABC, whose isinstance is slow
         require_digits(digits)
         return exactly_or_in_balls(exactly, in_balls)
 
-    def summands(self) -> tuple[Number, Mapping[tuple["Law", Number], Number]]:
-        """The law as an offset and independent rolls: (law, scale) → count."""
+    def summands(self) -> tuple[Number, Terms]:
+        """The law as an offset plus the terms' independent rolls."""
         return 0, {(self, 1): 1}
 
     def enclosure(self, relation: Relation, x: Rational, bits: int, *, opposite: bool) -> "int | balls.Ball":
@@ -287,7 +301,7 @@ class Law:  # not an ABC, whose isinstance is slow
         return ratio_digits(near.numerator, near.denominator, digits)
 
     def window(self, low: Operand, high: Operand) -> WeightTable:
-        """The outcomes between two ends, of which either may be None."""
+        """The outcomes from `low` to `high`, with the total weight of all outcomes. Either end may be None."""
         return self._form().window(low, high)
 
     def cumulants(self, order: int) -> list[Scalar]:
@@ -295,10 +309,11 @@ class Law:  # not an ABC, whose isinstance is slow
         return self._form().cumulants(order)
 
     def bounds(self) -> tuple[Operand, Operand]:
+        """The least and the greatest outcome. An end that is infinite is a float."""
         return self._form().bounds()
 
     def lattice(self) -> Lattice | None:
-        """One that holds every outcome, whatever the letters stand for; None if there is none."""
+        """A lattice that holds every outcome, whatever the symbols stand for; None if there is none."""
         return self._form().lattice
 
     @property
@@ -310,6 +325,7 @@ class Law:  # not an ABC, whose isinstance is slow
         return self.weight_table().factors
 
     def quantile(self, q: Rational) -> Outcome:
+        """The least outcome whose `cdf` is at least q, for 0 ≤ q ≤ 1."""
         return self.weight_table().quantile(q) if self.finite else self.search_quantile(q)
 
     def search_quantile(self, q: Rational, near: Rational | None = None) -> Outcome:
@@ -367,6 +383,7 @@ class Law:  # not an ABC, whose isinstance is slow
 
     @backstop()
     def modes(self) -> tuple[Outcome, ...]:
+        """The likeliest outcomes. Without a table, a window doubles until nothing outside it can be as likely."""
         if self.finite:
             return self.weight_table().modes()
         (lattice, centre), least = self._centre(), self.bounds()[0]
@@ -374,13 +391,14 @@ class Law:  # not an ABC, whose isinstance is slow
         while True:
             window = self.window(centre - reach, centre + reach)
             if modes := window.modes() if window.weights else ():
-                most = UnreducedProbability(window.weights[modes[0]], window.total).chance
+                most = quotient(window.weights[modes[0]], window.total)
                 below = self.weigh("<", centre - reach).chance
                 if sign(most - below) > 0 and self._less_likely_beyond(centre + reach, most):
                     return modes
             reach *= 2
 
     def _less_likely_beyond(self, outcome: Rational, most: Scalar) -> bool:
+        """Whether each outcome above this one is shown to have a chance below `most`. False proves nothing."""
         return sign(most - self.weigh("<=", outcome).opposite.chance) > 0 or self._tail_stays_below(outcome, most)
 
     def _tail_stays_below(self, outcome: Rational, most: Scalar) -> bool:
@@ -398,7 +416,7 @@ class Law:  # not an ABC, whose isinstance is slow
         return added_up(chance(weight, weight_table.total) * raised(x, as_number(outcome)) for outcome, weight in terms)
 
     def gf(self, x: Number, closed: bool) -> Number:
-        """That of the counts."""
+        """The generating function of the counts at x; `closed` sums each geometric series."""
         weight_table = self.weight_table()
         weight_table.numbers("a generating function")
         return added_up(
@@ -406,6 +424,7 @@ class Law:  # not an ABC, whose isinstance is slow
         )
 
     def remainders(self, modulus: Rational) -> WeightTable:
+        """The table of the outcome modulo `modulus`, with the sign that Python's % gives."""
         if not self.finite:
             return self.function().remainders(modulus)
         weight_table = self.weight_table()
@@ -414,7 +433,7 @@ class Law:  # not an ABC, whose isinstance is slow
         )
 
     def rolling(self, count: int, rng: Random) -> Rolling:
-        """The total of this many rolls."""
+        """A generator that returns the total of `count` rolls. It yields (part, rolls) and is sent their total."""
         yield from ()
         if not self.finite:
             return sum(self._inverted(rng) for _ in range(count))
@@ -454,8 +473,9 @@ def roll(law: Law, rng: Random) -> Outcome:
 
 
 def require_moment(law: Law, order: int) -> None:
-    letters = len(law.symbols()) if law.symbolic else 0
-    growth = math.exp(min((1 + 2 * letters) * math.log1p(capped(order) / 200), 300))
+    """Raises `TooLarge` if the moments up to this order cost too much. Each symbol makes them longer."""
+    symbols = len(law.symbols()) if law.symbolic else 0
+    growth = math.exp(min((1 + 2 * symbols) * math.log1p(capped(order) / 200), 300))
     require("a moment of this order", capped(capped(order) ** 2) * 10 * CALL * growth)
 
 
@@ -477,6 +497,7 @@ class Change:
         self._done: dict[int, Law | SymdiceError] = {}
 
     def law(self, law: Law) -> Law:
+        """The changed law. Each node of the graph is rebuilt once, parts first."""
         if not self.applies(law):
             return law
         if id(law) not in self._done:
@@ -491,6 +512,7 @@ class Change:
 
 
 def substituted(law: Law, values: dict[Operand, object]) -> Law:
+    """The law with values for its symbols, which are given as symbols or by name."""
     values_for = symbolic.Substitution(values)
     change = Change(lambda part: part.symbolic, values_for.outcome, values_for.number, values_for.weight)
     return gathered(change.law, law)[0]  # what it demands holds at these values only

@@ -1,7 +1,7 @@
 """One law chosen at random among several, and a random number of rolls.
 
 A mixture's moments are the weighted means of its parts'. N rolls of X have the generating function G_N(G_X(x)), and
-the cumulant function K_N(K_X(t)), so their moments need no listing.
+the cumulant function K_N(K_X(t)), so their moments need no table.
 """
 
 import math
@@ -33,11 +33,11 @@ from symdice.laws.unexpanded_sums import listing_on
 from symdice.laws.vectors import weigh_unbounded
 from symdice.laws.weight_table import UnreducedProbability, WeightTable, weight_table_of
 
-_FEW_PARTS = 50  # these are asked one by one, which needs no listing
+_FEW_PARTS = 50  # these are asked one by one, which needs no table
 
 
-def mix(pairs: Iterable[tuple[Law | Outcome, Weight]], whole: Weight | None = None) -> Law:
-    """The law that gives each part, a law or a plain outcome, its weight. `whole` is as for `weight_table_of`."""
+def mix(pairs: Iterable[tuple[Law | Outcome, Weight]], total_weight: Weight | None = None) -> Law:
+    """The law that chooses a part, a law or a plain outcome, by its weight. See `weight_table_of` for the total."""
     laws: dict[Law, Weight] = {}
     outcomes, weights = [], []
     for part, weight in (pairs := list(pairs)):
@@ -47,14 +47,14 @@ def mix(pairs: Iterable[tuple[Law | Outcome, Weight]], whole: Weight | None = No
         elif weight:
             laws[part] = laws.get(part, 0) + weight
     if not laws:
-        return finite_law(merged(outcomes, weights), whole)
+        return finite_law(merged(outcomes, weights), total_weight)
     if outcomes and isinstance(outcomes[0], str):  # text keeps its place among the outcomes of the dice
-        return mix(((part if isinstance(part, Law) else certain(part), weight) for part, weight in pairs), whole)
+        return mix(((part if isinstance(part, Law) else certain(part), weight) for part, weight in pairs), total_weight)
     if any(weights):
         rest = finite_law(merged(outcomes, weights))
         laws[rest] = laws.get(rest, 0) + sum(weights)
     if all(type(law) is FiniteLaw for law in laws):
-        return FiniteLaw(_mixed_listing(laws))
+        return FiniteLaw(_mixed_table(laws))
     first = next(iter(laws))
     if first.depth > SHALLOW and all(law.numeric for law in laws):
         shared, rests = common_terms(list(laws))
@@ -63,23 +63,23 @@ def mix(pairs: Iterable[tuple[Law | Outcome, Weight]], whole: Weight | None = No
     return first if len(laws) == 1 and (first.symbolic or not first.finite or first.depth > SHALLOW) else Mixture(laws)
 
 
-def _mixed_listing(laws: Mapping[Law, Weight]) -> WeightTable:
-    """Over ℚ, the parts' weights times their chances, over the least common denominator."""
-    listings = [(law.weight_table(), weight) for law, weight in laws.items()]
-    shares = [quotient(weight, weight_table.total) for weight_table, weight in listings]
-    rationals = [each for each in shares if not isinstance(each, Element)]
-    rational = len(rationals) == len(shares) and all(weight_table.field.rational for weight_table, _ in listings)
-    common, scales = 1, list[Weight](shares)
+def _mixed_table(laws: Mapping[Law, Weight]) -> WeightTable:
+    """The table of a mixture. Over ℚ it is each weight times each chance, over their least common denominator."""
+    tables = [(law.weight_table(), weight) for law, weight in laws.items()]
+    quotients = [quotient(weight, weight_table.total) for weight_table, weight in tables]
+    rationals = [each for each in quotients if not isinstance(each, Element)]
+    rational = len(rationals) == len(quotients) and all(weight_table.field.rational for weight_table, _ in tables)
+    common, scales = 1, list[Weight](quotients)
     if rational:
-        bottoms = [int(each.q) for each in rationals]
-        common = math.lcm(*bottoms)
-        scales = [int(each.p) * (common // bottom) for each, bottom in zip(rationals, bottoms)]
+        denominators = [int(each.q) for each in rationals]
+        common = math.lcm(*denominators)
+        scales = [int(each.p) * (common // denominator) for each, denominator in zip(rationals, denominators)]
     require(
         "this mixture",
-        sum(len(weight_table.weights) for weight_table, _ in listings) * (CALL + bits_of(scales[0]) / 1e10),
+        sum(len(weight_table.weights) for weight_table, _ in tables) * (CALL + bits_of(scales[0]) / 1e10),
     )
     weights: dict[Outcome, Weight] = {}
-    for (weight_table, _), scale in zip(listings, scales):
+    for (weight_table, _), scale in zip(tables, scales):
         for outcome, weight in weight_table.weights.items():
             weights[outcome] = weights.get(outcome, 0) + weight * scale
     if rational and (excess := math.gcd(common, *cast("Iterable[int]", weights.values()))) > 1:
@@ -92,6 +92,8 @@ def _mixed_listing(laws: Mapping[Law, Weight]) -> WeightTable:
 
 
 class Mixture(Law):
+    """One of several laws, chosen with these weights."""
+
     def __init__(self, weights: Mapping[Law, Weight]) -> None:
         self.weights = weights
         self._stands_on(weights)
@@ -110,19 +112,19 @@ class Mixture(Law):
     def describe(self) -> str:
         return (
             f"<Die: a mixture of {len(self.parts)} dice>"
-            if self.numeric or self.depth > 1 or not self.finite or self.has_symbolic_size
+            if self.numeric or self.depth > 1 or not self.has_table
             else self.weight_table().describe()
         )
 
     @once
     def _chances(self) -> list[tuple[Law, Scalar]]:
-        whole = total(self.weights.values())
-        return [(law, quotient(weight, whole)) for law, weight in self.weights.items()]
+        total_weight = total(self.weights.values())
+        return [(law, quotient(weight, total_weight)) for law, weight in self.weights.items()]
 
     @once
     def weight_table(self) -> WeightTable:
         self.require_table()
-        return _mixed_listing(self.weights)
+        return _mixed_table(self.weights)
 
     @once
     def function(self) -> GeneratingFunction:
@@ -133,7 +135,7 @@ class Mixture(Law):
     def weigh(self, relation: Relation, x: Operand) -> UnreducedProbability:
         if self.depth > SHALLOW:
             return super().weigh(relation, x)
-        if len(self.parts) > _FEW_PARTS and self.finite and not self.has_symbolic_size:
+        if len(self.parts) > _FEW_PARTS and self.has_table:
             with suppress(TooLarge):
                 return UnreducedProbability(super().weigh(relation, x).chance, 1)
         return UnreducedProbability(
@@ -186,9 +188,9 @@ class Mixture(Law):
 
     def rolling(self, count: int, rng: Random) -> Rolling:
         totals = []
-        for place, rolls in self._chooser().tally(count, rng).items():
+        for index, rolls in self._chooser().tally(count, rng).items():
             if rolls:
-                totals.append((yield self.parts[cast(int, place)], rolls))
+                totals.append((yield self.parts[cast(int, index)], rolls))
         return reduce(plus, totals) if totals else 0
 
     @once
@@ -212,6 +214,8 @@ def compound(count: Law, law: Law) -> Law:
 
 
 class Compound(Law):
+    """The sum of a random number of rolls of `law`. The law `count` has integers of at least 0 as outcomes."""
+
     def __init__(self, count: Law, law: Law) -> None:
         self.count, self.law = count, law
         self._stands_on([count, law])
@@ -244,7 +248,10 @@ class Compound(Law):
         return mix((repeat(number_of_dice(n), self.law), weight) for n, weight in counts.items())
 
     def _composition(self) -> tuple[Lattice, Method[Expansion]] | None:
-        """Over ℚ, one polynomial put into the other, unless they are mostly gaps."""
+        """The lattice of the outcomes, and the method that expands G_N(G_X(x)) over ℚ.
+
+        It is None for symbols, for vectors, for a fixed count, and where the result would be mostly gaps.
+        """
         if self.symbolic or not self.numeric:
             return None
         counts, faces = (cast("Mapping[int, int]", law.weight_table().rationals("a sum")) for law in self.parts)
@@ -253,8 +260,8 @@ class Compound(Law):
         low = -shift * most * step
         if len(counts) == 1 or max(faces) - low > 50 * step * len(faces) * (most + 1):
             return None
-        top = [(int(face // step + shift), weight) for face, weight in faces.items()]
-        method = composition_method([(int(n), w) for n, w in counts.items()], top, (int(shift), sum(faces.values())))
+        inner = [(int(face // step + shift), weight) for face, weight in faces.items()]
+        method = composition_method([(int(n), w) for n, w in counts.items()], inner, (int(shift), sum(faces.values())))
         return Lattice(low, step), method
 
     @once
@@ -277,7 +284,8 @@ class Compound(Law):
 
     @once
     def _is_asked_by_parts(self) -> bool:
-        if not self.count.finite or self.count.has_symbolic_size or self.depth > SHALLOW:
+        """Whether a chance is best found for each number of rolls in turn, with no table of the sum."""
+        if not self.count.has_table or self.depth > SHALLOW:
             return False
         if self.has_symbolic_size or self.symbolic_outcomes:
             return True

@@ -7,7 +7,7 @@ from symdice.algebra.field import ONE, ZERO, Scalar, Weight, total
 
 
 def moments_from_cumulants(cumulants: Sequence[Scalar]) -> list[Scalar]:
-    """The raw moments of orders 0, 1, 2, …"""
+    """The raw moments of orders 0, 1, 2, …, from the cumulants of orders 1, 2, …"""
     moments = [ONE]
     for n in range(len(cumulants)):
         moments.append(total(math.comb(n, j) * cumulants[j] * moments[n - j] for j in range(n + 1)))
@@ -23,13 +23,13 @@ def cumulants_from_moments(moments: Sequence[Scalar]) -> list[Scalar]:
 
 
 def mixed_cumulants(parts: Iterable[tuple[Weight, Sequence[Scalar]]]) -> list[Scalar]:
-    """Of a mixture, from each part's chance and cumulants."""
+    """The cumulants of a mixture, from each part's chance and cumulants."""
     rows = [[chance * moment for moment in moments_from_cumulants(cumulants)] for chance, cumulants in parts]
     return cumulants_from_moments(list(map(total, zip(*rows))))
 
 
 def composed_cumulants(outer: Sequence[Scalar], inner: Sequence[Scalar]) -> list[Scalar]:
-    """Of K_outer(K_inner(t)), by Faà di Bruno's formula. `bell[n]` is the partial Bell polynomial B(n, k)."""
+    """The derivatives of K_outer(K_inner(t)) at 0, by Faà di Bruno. `bell[n]` is the Bell polynomial B(n, k)."""
     bell, totals = [ONE, *[ZERO] * len(inner)], [ZERO] * len(inner)
     for cumulant in outer:
         bell = [total(math.comb(n - 1, j) * inner[j] * bell[n - 1 - j] for j in range(n)) for n in range(len(bell))]
@@ -38,7 +38,10 @@ def composed_cumulants(outer: Sequence[Scalar], inner: Sequence[Scalar]) -> list
 
 
 def geometric_rows(order: int) -> list[list[int]]:
-    """The cumulants of a geometric law as multiples of u, u², …, for the odds u. The next is u·(1 + u)·slope."""
+    """The cumulants of a geometric law, each as its coefficients of u, u², …, for the odds u.
+
+    Each cumulant is u·(1 + u) times the derivative of the one before.
+    """
     rows = [[1]]
     while len(rows) < order:
         slope = [j * c for j, c in enumerate(rows[-1], 1)]

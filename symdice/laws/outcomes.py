@@ -38,12 +38,12 @@ def has_symbols(outcome: object) -> bool:
 
 
 def is_proxy(value: object) -> bool:
-    """Whether it passes for another type, as a roll in `ask` does for a tuple."""
+    """Whether the value passes for another type, as a roll in `ask` does for a tuple."""
     return type(value) is not value.__class__
 
 
 def are_plain(values: Iterable[object]) -> bool:
-    """The quick test for what most chains and games give: whole numbers and text, or tuples of them."""
+    """The quick test for what most chains and games give: integers and text, or tuples of them."""
     for value in values:
         if type(value) not in PLAIN:
             if type(value) is not tuple and (not isinstance(value, tuple) or is_proxy(value)):
@@ -55,7 +55,7 @@ def are_plain(values: Iterable[object]) -> bool:
 
 
 def plus(a: Operand, b: Operand) -> Operand:
-    """Tuples are vectors: they add by component."""
+    """The exact sum of two outcomes. Tuples are vectors, which add by component."""
     if type(a) is type(b) is int:
         return a + b
     if isinstance(a, tuple) and isinstance(b, tuple):
@@ -69,6 +69,7 @@ def plus(a: Operand, b: Operand) -> Operand:
 
 
 def times(a: Operand, b: Operand) -> Operand:
+    """The exact product of two numbers, or of a vector and a number."""
     if type(a) is type(b) is int:
         return a * b
     if isinstance(b, tuple):
@@ -119,14 +120,14 @@ def is_infinite(bound: object) -> bool:
 
 
 def as_bound(value: Bound) -> Bound:
-    """With a float for sympy's infinity, and an int or a Fraction for its rationals."""
+    """The bound with a float for sympy's infinity, and an int or a Fraction for its rationals."""
     if is_infinite(value):
         return value
     return float(value) if is_sympy(value) and value.is_Number and value.is_infinite else exact(value)
 
 
 def bound_times(count: Bound, end: Bound) -> Bound:
-    """A product of bounds, in which no dice times an endless die is 0. `count` is not negative."""
+    """A product of bounds, in which no dice times an unbounded die is 0. `count` is not negative."""
     if type(count) is type(end) is int:
         return count * end
     if count == 0 or end == 0:
@@ -139,6 +140,7 @@ def bound_times(count: Bound, end: Bound) -> Bound:
 
 
 def bound_sum(bounds: Iterable[Bound]) -> Bound:
+    """The sum of bounds that are all lower or all upper, so that no two infinities cancel."""
     if INTEGER_TYPES.issuperset(map(type, bounds := list(bounds))):
         return sum(bounds)
     return next((bound for bound in bounds if is_infinite(bound)), None) or exact(added_up(bounds))
@@ -151,7 +153,7 @@ def extreme(bounds: Collection[Bound], *, greatest: bool) -> Bound:
 
 
 def order(a: Number, b: Number) -> int:
-    """The sign of a − b."""
+    """The sign of a − b. It raises `NoClosedForm` if that depends on symbols."""
     if is_rational(a) and is_rational(b):
         return (a > b) - (a < b)
     if (sign := symbolic.sign(plus(a, times(b, -1)))) is None:
@@ -160,7 +162,7 @@ def order(a: Number, b: Number) -> int:
 
 
 def are_equal(a: Outcome, b: Outcome) -> bool | None:
-    """None if that depends on the values of letters."""
+    """Whether two outcomes are equal; None if that depends on the values of symbols."""
     if a == b or not (has_symbols(a) or has_symbols(b)):
         return a == b
     if isinstance(a, tuple) and isinstance(b, tuple) and len(a) == len(b):
@@ -178,7 +180,7 @@ def _coarse(x: Rational) -> tuple[int, Rational]:
 
 
 def sorted_outcomes(outcomes: Collection[Operand]) -> list[Outcome] | None:
-    """In Python's order, with text and tuples as in a dictionary; None if they have no order."""
+    """The outcomes in Python's order, with text and tuples as in a dictionary; None if they have none."""
     kinds = set(map(type, outcomes))
     key: Callable[[Any], Any] | None = _coarse if {Fraction} <= kinds <= {int, Fraction} else None
     if kinds <= {int, bool, Fraction, str}:
@@ -213,7 +215,7 @@ def has_text(outcome: Outcome) -> bool:
 
 
 def merged(outcomes: Sequence[T], weights: Collection[Operand]) -> dict[T, Operand]:
-    """The weights of equal outcomes added up."""
+    """Each distinct outcome with the sum of its weights, in the order of first appearance."""
     try:
         totals = dict(zip(outcomes, weights))
     except TypeError:

@@ -1,4 +1,4 @@
-"""A product of independent rolls, or a power of one, whose listing is made only if it is asked for.
+"""A product of independent rolls, or a power of one, whose table is made only if it is asked for.
 
 Its moments need none: the k-th moment of X·Y is that of X times that of Y, and that of Xⁿ is the (n·k)-th of X.
 """
@@ -25,10 +25,12 @@ from symdice.laws.vectors import linear_image
 from symdice.laws.weight_table import UnreducedProbability, WeightTable, combined
 
 _MULTIPLIED_AT_ONCE = 100  # outcomes on each side
-_ASKED_SINGLY = 100  # chances; after so many, the listing is worth making
+_ASKED_SINGLY = 100  # chances; after so many, the table is worth making
 
 
 class Monomial(Law):
+    """A product of powers of independent rolls of numbers. Each power is of one roll."""
+
     _asked = 0
 
     def __init__(self, powers: Sequence[tuple[Law, int]]) -> None:
@@ -62,13 +64,13 @@ class Monomial(Law):
             law.weight_table() if n == 1 else combined(law.weight_table(), certain(n).weight_table(), raised, "**")
             for law, n in self.powers
         )
-        for place, weight_table in enumerate(later):
-            require("this product", (len(later) - place) * len(result.weights) * len(weight_table.weights) * CALL / 2)
+        for index, weight_table in enumerate(later):
+            require("this product", (len(later) - index) * len(result.weights) * len(weight_table.weights) * CALL / 2)
             result = combined(result, weight_table, times, "*")
         return result
 
     def weigh(self, relation: Relation, x: Operand) -> UnreducedProbability:
-        """Of two rolls, each outcome of one sets a bound for the other."""
+        """For a product of two rolls, each outcome of one sets a bound for the other, so no table is needed."""
         if self.symbolic or not self.finite or [n for _, n in self.powers] != [1, 1] or self._asked > _ASKED_SINGLY:
             return super().weigh(relation, x)
         self._asked += 1
@@ -91,7 +93,7 @@ class Monomial(Law):
     def cumulants(self, order: int) -> list[Scalar]:
         rows = []
         for law, n in self.powers:
-            if n * order > 50 and law.finite and not law.has_symbolic_size:
+            if n * order > 50 and law.has_table:
                 return self.weight_table().cumulants(order)
             require_moment(law, n * order)
             rows.append(moments_from_cumulants(law.cumulants(n * order))[::n])
@@ -109,7 +111,7 @@ class Monomial(Law):
     def lattice(self) -> Lattice | None:
         if all(law.is_integer_valued for law in self.parts):
             return INTEGERS
-        return self.weight_table().lattice if self.finite and not self.has_symbolic_size else None
+        return self.weight_table().lattice if self.has_table else None
 
     def rolling(self, count: int, rng: Random) -> Rolling:
         result = 0
@@ -132,6 +134,7 @@ def _is_small(law: Law) -> bool:
 
 
 def multiply(left: Law, right: Law) -> Law:
+    """The product of two independent rolls."""
     for law, other in ((left, right), (right, left)):
         if (scale := constant_of(other)) is not None:
             if law.numeric:
@@ -141,7 +144,7 @@ def multiply(left: Law, right: Law) -> Law:
     if not (left.numeric and right.numeric) or (_is_small(left) and _is_small(right)):
         return FiniteLaw(combined(left.weight_table(), right.weight_table(), times, "*"))
     for law, other in ((left, right), (right, left)):
-        if (law.has_symbolic_size or not law.finite) and other.finite and not other.has_symbolic_size:
+        if not law.has_table and other.has_table:
             scales = other.weight_table().numbers("a product").items()
             return mix((affine(law, as_number(scale)), weight) for scale, weight in scales)
     return Monomial([pair for law in (left, right) for pair in (law.powers if type(law) is Monomial else [(law, 1)])])

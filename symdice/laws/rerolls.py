@@ -72,8 +72,8 @@ def split(weight_table: WeightTable, test: Test | None) -> tuple[Weights, Weight
 
 
 def named_chances(law: Law, test: Test | None) -> Weights | None:
-    """For a law without a listing and a test that names outcomes, their chances."""
-    if (law.finite and not law.has_symbolic_size) or not isinstance(test, Among):
+    """The chances of the outcomes that the test lists; None if it lists none, or if the law has a table."""
+    if law.has_table or not isinstance(test, Among):
         return None
     require("this list of outcomes", capped(test.size) * 10 * CALL)
     if not isinstance(test.outcomes, range):
@@ -82,6 +82,7 @@ def named_chances(law: Law, test: Test | None) -> Weights | None:
 
 
 def given(law: Law, test: Test) -> Law:
+    """The law, given that its outcome passes the test."""
     weights = named_chances(law, test)
     if weights is None and law.numeric and not (law.finite or law.has_symbolic_size):
         if law.symbolic:
@@ -93,11 +94,15 @@ def given(law: Law, test: Test) -> Law:
 
 
 def _scored(weights: Weights, score: Score | None) -> Law:
+    """The law of the score of a face with these weights, or of the face itself if there is no score."""
     return mix((score(face), weight) for face, weight in weights.items()) if score else finite_law(weights)
 
 
 def explode(law: Law, on: Test | None, times: int | None, score: Score | None, penalty: int) -> Law:
-    """`penalty` is taken off every roll but the first."""
+    """The total of the rolls up to the first that fails `on`, or of `times` + 1 rolls if that is sooner.
+
+    Without `on` the highest face explodes. Each face adds its score, and every roll but the first `penalty` less.
+    """
     if type(law) is Uniform and not (on or score) and times is None and law.faces != 1:
         rolls = add(affine(geometric(1 / scalar(law.faces)), law.faces - penalty), Uniform(law.faces - 1))
         return renamed(rolls, f"{law.describe()}.explode(penetrate=True)") if penalty else rolls
@@ -107,23 +112,23 @@ def explode(law: Law, on: Test | None, times: int | None, score: Score | None, p
     if not again:
         return any_roll
     step = add(_scored(again, score), certain(-penalty)) if penalty else _scored(again, score)
-    going, stopping, whole = sum(again.values()), sum(last.values()), weight_table.total
+    going, stopping, total_weight = sum(again.values()), sum(last.values()), weight_table.total
     if times is None:
         if not last:
             raise SymdiceError("every face explodes, so the rolling would never end; give times=")
         if not step.numeric and step.zero is None:
             raise SymdiceError("an explosion without end needs outcomes that are numbers; give score= or times=")
-        rolls = add(compound(geometric(quotient(going, whole)), step), _scored(last, score))
+        rolls = add(compound(geometric(quotient(going, total_weight)), step), _scored(last, score))
         return renamed(rolls, f"<Die: {law.describe()}, exploding on {brief(list(again))}>")
-    bits = capped(times) * bits_of(whole)
+    bits = capped(times) * bits_of(total_weight)
     require("this many explosions", capped(times) * len(weight_table.weights) * (3 * CALL + bits * 1000 * BIT))
     all_explode = add(repeat(times, step), any_roll)
     if not (last and times):
         return all_explode
-    stops = finite_law({k: going**k * stopping * whole ** (times - 1 - k) for k in range(times)})
+    stops = finite_law({k: going**k * stopping * total_weight ** (times - 1 - k) for k in range(times)})
     stopped = add(compound(stops, step), _scored(last, score))
-    result = mix([(stopped, whole**times - going**times), (all_explode, going**times)])
-    return FiniteLaw(result.weight_table()) if result.finite and not result.has_symbolic_size else result
+    result = mix([(stopped, total_weight**times - going**times), (all_explode, going**times)])
+    return FiniteLaw(result.weight_table()) if result.has_table else result
 
 
 class _Rerolled(Mixture):
@@ -149,7 +154,7 @@ class _Rerolled(Mixture):
 
 
 def reroll(law: Law, test: Test, times: int | None) -> Law:
-    """A face is reached after 0 … `times` rerolls; one that would be rerolled, only after the last."""
+    """The last roll, where one that passes the test is rolled again: without limit, or at most `times` times."""
     if law.has_symbolic_size and (named := named_chances(law, test)) is not None:
         return _Rerolled(law, named, times) if named and times != 0 else law
     if not law.finite and (named := named_chances(law, test)) is not None:
@@ -172,9 +177,9 @@ def reroll(law: Law, test: Test, times: int | None) -> Law:
         if not kept:
             raise SymdiceError("every face is rerolled, so the rolling would never end; give times=")
         return finite_law(kept)
-    going, whole = sum(again.values()), weight_table.total
-    require("this many rerolls", capped(times) * 10 * schoolbook(capped(times) * bits_of(whole + going)))
-    reached = sum(going**k * whole ** (times - k) for k in range(times + 1))
+    going, total_weight = sum(again.values()), weight_table.total
+    require("this many rerolls", capped(times) * 10 * schoolbook(capped(times) * bits_of(total_weight + going)))
+    reached = sum(going**k * total_weight ** (times - k) for k in range(times + 1))
     return finite_law(
         {face: w * (going**times if face in again else reached) for face, w in weight_table.weights.items()}
     )

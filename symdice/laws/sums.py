@@ -36,9 +36,9 @@ from symdice.costs import TERM, capped
 from symdice.errors import NoClosedForm, SymdiceError
 from symdice.laws.display_names import as_written
 from symdice.laws.existence import symbolic_count
-from symdice.laws.explicit import FiniteLaw, certain, finite_law, is_certain, value_of
+from symdice.laws.explicit import FiniteLaw, certain, finite_law, is_certain, relabelled, value_of
 from symdice.laws.generating_function import GeneratingFunction, on_one_lattice
-from symdice.laws.law import SHALLOW, Change, Law, Rolling, once
+from symdice.laws.law import SHALLOW, Change, Law, Rolling, Terms, once
 from symdice.laws.outcomes import (
     INTEGER_TYPES,
     Bound,
@@ -56,16 +56,17 @@ from symdice.laws.unexpanded_sums import Unexpanded
 from symdice.laws.uniform import Uniform
 from symdice.laws.weight_table import UnreducedProbability, WeightTable, combined, weight_table_of
 
-Terms: TypeAlias = Mapping[tuple[Law, Number], Number]  # (law, scale) → count
 Layout: TypeAlias = tuple[Number, Number, list[tuple[Factor, Number]]]  # x^offset · ∏ factor(x^step)^count
 
-_SHIFTED_AT_ONCE = 64  # outcomes; a listing this small is cheaper to rewrite than to wrap
+_SHIFTED_AT_ONCE = 64  # outcomes; a table this small is cheaper to rewrite than to wrap
 _SMALL_TABLE = 3000  # outcomes; such a sum is multiplied out without weighing the ways to do it
 _SMALL_FOR_ONE = 100  # the same for one chance
 _SHOWN = 6  # terms in a repr
 
 
 class Sum(Law):
+    """offset + Σ scale · (count rolls of a law), over the terms. Every law in it has numbers as outcomes."""
+
     _unshifted: "Law | None" = None  # the same without the offset, which the steps of a chain share
     _CACHES = (*Law._CACHES, "_unshifted")
 
@@ -110,6 +111,10 @@ class Sum(Law):
         return text[3:] if text[1] == "+" else f"-{text[3:]}"
 
     def layout(self) -> Layout:
+        """The generating function of the counts, as (offset, step, powers): x^offset · ∏ factor(x^step)^count.
+
+        A term with a negative scale has its factors mirrored, so that every factor is a polynomial.
+        """
         common, low = self._common_scale() if self.symbolic_outcomes else 1, self.offset
         parts: list[tuple[Factor, Rational, Number]] = []
         for (law, given), count in self.terms.items():
@@ -137,19 +142,21 @@ class Sum(Law):
 
     @once
     def unexpanded(self) -> Unexpanded | None:
+        """The sum as a product of powers of integer polynomials; None unless it is finite and over ℚ."""
         if self.symbolic or not self.finite:
             return None
         offset, step, powers = self.layout()
         return Unexpanded(Lattice(offset, step), Product(cast("list[tuple[Factor, int]]", powers)))
 
-    def _weighted(self) -> tuple[Lattice, powers_over_fields.Powers]:
+    def _over_field(self) -> tuple[Lattice, powers_over_fields.Powers]:
+        """The lattice of the outcomes, and the powers of polynomials whose product holds the weights."""
         offset, step, powers = self.layout()
         require("these symbolic weights", sum(capped(factor.size) for factor, _ in powers) * TERM / 100)
         return Lattice(offset, step), [(dict(factor.pairs), int(count)) for factor, count in powers]
 
     @once
-    def _small_listing(self, most: int) -> WeightTable | None:
-        """If all its numbers are whole, and its range has at most so many steps."""
+    def _small_table(self, most: int) -> WeightTable | None:
+        """The table, if every number in the sum is an integer and its range has under `most` steps; or None."""
         if self.symbolic or not self.finite or type(self.offset) is not int:
             return None
         powers = []
@@ -170,20 +177,19 @@ class Sum(Law):
         if list(self.terms.values()) == [1] and not self.symbolic and self.finite:
             [(law, scale)] = self.terms
             return _moved(law.weight_table(), scale, self.offset)
-        if small := self._small_listing(_SMALL_TABLE):
+        if small := self._small_table(_SMALL_TABLE):
             return small
         if unexpanded := self.unexpanded():
             return unexpanded.weight_table()
         self.require_table()
         if self.symbolic_outcomes:
             return self._by_outcome()
-        lattice, powers = self._weighted()
-        integer_argument = product(total(terms.values()) ** count for terms, count in powers)
-        return weight_table_of(
-            {lattice.outcome(k): weight for k, weight in powers_over_fields.expanded(powers).items()}, integer_argument
-        )
+        lattice, powers = self._over_field()
+        weights = {lattice.outcome(k): weight for k, weight in powers_over_fields.expanded(powers).items()}
+        return weight_table_of(weights, _total_weight(powers))
 
     def _by_outcome(self) -> WeightTable:
+        """The table for symbolic outcomes, which lie on no lattice: the rolls are added one at a time."""
         result = certain(self.offset).weight_table()
         for (law, scale), count in self.terms.items():
             weight_table = law.weight_table()
@@ -207,7 +213,7 @@ class Sum(Law):
         return self.offset, self.terms
 
     def weigh(self, relation: Relation, x: Rational) -> UnreducedProbability:
-        if small := self._small_listing(_SMALL_FOR_ONE):
+        if small := self._small_table(_SMALL_FOR_ONE):
             return small.weigh(relation, x)
         if unexpanded := self.unexpanded():
             return unexpanded.weigh(relation, x)
@@ -215,12 +221,12 @@ class Sum(Law):
             return UnreducedProbability(scalar(self.formula(relation, x, False)), 1)
         if not self.finite:
             return self._by_one_part(relation, x) or super().weigh(relation, x)
-        lattice, powers = self._weighted()
+        lattice, powers = self._over_field()
         if powers_over_fields.is_short(powers):
             return super().weigh(relation, x)
         k = lattice.index(relation, x)
         weight = ZERO if k is None else powers_over_fields.coefficient(powers, k, relation != "==")
-        return UnreducedProbability(weight, product(total(terms.values()) ** count for terms, count in powers))
+        return UnreducedProbability(weight, _total_weight(powers))
 
     def formula(self, relation: Relation, x: Number, piecewise: bool) -> Formula:
         if self.finite:
@@ -259,12 +265,12 @@ class Sum(Law):
         return symbolic.endless_powers(*finite.layout(), rolls)
 
     def _is_positive(self, scale: Number) -> bool:
-        """Given that each fair die has a face."""
+        """Whether the scale is known to be positive, given that each fair die has a face."""
         if is_rational(scale):
             return scale > 0
         faces = [law.faces for law in self.parts if type(law) is Uniform]
-        letters = symbolic.Assumptions([*faces, *self.terms.values()])
-        return any(letters.assumed(symbolic.expression(scale - least)).is_nonnegative for least in (1, *faces))
+        symbols = symbolic.Assumptions([*faces, *self.terms.values()])
+        return any(symbols.assumed(symbolic.expression(scale - least)).is_nonnegative for least in (1, *faces))
 
     def _by_place_value(self, relation: Relation, x: Number) -> UnreducedProbability | None:
         """In m·X + d(f) with f ≤ m, as for an exploding d(m), the total tells both rolls."""
@@ -281,7 +287,7 @@ class Sum(Law):
 
     def _by_one_part(self, relation: Relation, x: Number) -> UnreducedProbability | None:
         """Where all but one roll can be listed, ask that one about each outcome of the rest."""
-        unlisted = [(law, scale) for law, scale in self.terms if law.has_symbolic_size or not law.finite]
+        unlisted = [(law, scale) for law, scale in self.terms if not law.has_table]
         if len(unlisted) != 1 or self.terms[unlisted[0]] != 1 or not is_rational(unlisted[0][1]):
             return None
         [(law, scale)] = unlisted
@@ -365,20 +371,21 @@ class Sum(Law):
         unexpanded = self.unexpanded()
         return (unexpanded and unexpanded.remainders(modulus)) or super().remainders(modulus)
 
-    def _product(self, x: Number, closed: bool, of: Callable[[Law, Number, bool], Number]) -> Number:
+    def _function_at(self, x: Number, closed: bool, of: Callable[[Law, Number, bool], Number]) -> Number:
         # A closed form is 0/0 at 1, where a symbolic scale may put it.
+        """x^offset · ∏ G(x^scale)^count, where `of` gives each term's generating function G."""
         values = (of(law, raised(x, scale), closed and is_rational(scale)) for law, scale in self.terms)
         return math.prod(map(raised, values, self.terms.values()), start=raised(x, self.offset))
 
     def gf(self, x: Number, closed: bool) -> Number:
         if self.depth > SHALLOW:
             return super().gf(x, closed)
-        return self._product(x, closed, lambda law, y, closing: law.gf(y, closing))
+        return self._function_at(x, closed, lambda law, y, closing: law.gf(y, closing))
 
     def pgf(self, x: Number, closed: bool) -> Number:
         if self.depth > SHALLOW:
             return super().pgf(x, closed)
-        return self._product(x, closed, lambda law, y, closing: law.pgf(y, closing))
+        return self._function_at(x, closed, lambda law, y, closing: law.pgf(y, closing))
 
     def rolling(self, count: int, rng: Random) -> Rolling:
         result = count * self.offset
@@ -391,6 +398,10 @@ class Sum(Law):
         return sum(law.roll_seconds(count * capped(each)) for (law, _), each in self.terms.items())
 
 
+def _total_weight(powers: powers_over_fields.Powers) -> Scalar:
+    return product(total(terms.values()) ** count for terms, count in powers)
+
+
 def _operand(value: Number) -> str:
     return f"({brief(value)})" if getattr(value, "is_Add", False) else brief(value)
 
@@ -400,6 +411,7 @@ def bracketed(law: Law) -> str:
 
 
 def number_of_dice(count: object) -> Number:
+    """The argument as an integer of at least 0, or as a formula that is demanded to be one."""
     if type(count) is int and count >= 0:
         return count
     number = exact(count)
@@ -411,6 +423,7 @@ def number_of_dice(count: object) -> Number:
 
 
 def _terms_of(law: Law) -> tuple[Terms, Number]:
+    """The terms and the offset of any law of numbers. A law that is no sum is one roll of itself."""
     if type(law) is Sum:
         return law.terms, law.offset
     return ({}, as_number(value_of(law))) if is_certain(law) else ({(law, 1): 1}, 0)
@@ -421,11 +434,12 @@ def as_sum(law: Law) -> Sum:
 
 
 def sum_of(terms: Terms, offset: Number) -> Law:
+    """The simplest law with these terms and this offset: a constant, the one law itself, or a `Sum`."""
     if not terms:
         return certain(offset)
     if len(terms) == 1 and offset == 0:
         [((law, scale), count)] = terms.items()
-        if count == scale == 1 and type(law) is not FiniteLaw:  # a listing may have False and True to turn into numbers
+        if count == scale == 1 and type(law) is not FiniteLaw:  # a table may have False and True to turn into numbers
             return law
     return Sum(terms, offset)
 
@@ -443,6 +457,7 @@ def common_terms(laws: Sequence[Law]) -> tuple[Law | None, list[Law]]:
 
 
 def add_numbers(left: Law, right: Law) -> Law:
+    """The sum of two independent rolls of numbers. The counts of equal terms add."""
     (terms, offset), (more, further) = _terms_of(left), _terms_of(right)
     if not (terms and more):
         return affine(left, 1, further) if terms else affine(right, 1, offset)
@@ -453,13 +468,13 @@ def add_numbers(left: Law, right: Law) -> Law:
 
 
 def affine(law: Law, scale: Number, shift: Number = 0) -> Law:
-    """scale · outcome + shift"""
+    """The law of scale · outcome + shift. Shifts of one law share the table of the law without its offset."""
     if scale == 0:
         ways: Weight = 1 if law.symbolic or not law.finite else int(law.weigh("==", 0).total)  # type: ignore[arg-type]
         return finite_law({shift: ways})
-    if type(law) is FiniteLaw and len(weights := law.weight_table().weights) <= _SHIFTED_AT_ONCE:
+    if type(law) is FiniteLaw and len(law.weight_table().weights) <= _SHIFTED_AT_ONCE:
         if law.symbolic or not (is_rational(scale) and is_rational(shift)):
-            return FiniteLaw(law.weight_table().relabelled([plus(times(outcome, scale), shift) for outcome in weights]))
+            return relabelled(law, lambda outcome: plus(times(outcome, scale), shift))
         return FiniteLaw(_moved(law.weight_table(), scale, shift))
     terms, offset = _terms_of(law)
     if scale == 1 and (type(law) is Uniform or (type(law) is Sum and (law._unshifted or offset == 0))):
@@ -474,11 +489,12 @@ def affine(law: Law, scale: Number, shift: Number = 0) -> Law:
 
 @once
 def _scaled(law: Law, scale: Number) -> Law:
-    """Without its offset."""
+    """The law of scale · (outcome − offset)."""
     return sum_of({(part, times(each, scale)): count for (part, each), count in _terms_of(law)[0].items()}, 0)
 
 
 def _moved(weight_table: WeightTable, scale: Number, shift: Number) -> WeightTable:
+    """The table of scale · outcome + shift, for rationals and a scale that is not 0."""
     weights = cast("Mapping[Rational, Weight]", weight_table.weights)
     if type(scale) is type(shift) is int:
         return WeightTable({outcome * scale + shift: weight for outcome, weight in weights.items()})
@@ -486,6 +502,7 @@ def _moved(weight_table: WeightTable, scale: Number, shift: Number) -> WeightTab
 
 
 def repeat_numbers(count: Number, law: Law) -> Law:
+    """The sum of `count` rolls of a law of numbers."""
     if type(law) is Uniform and count != 0 and count != 1:  # the commonest request of all
         return Sum({(law, 1): count}, 0)
     terms, offset = _terms_of(law)

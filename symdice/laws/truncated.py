@@ -1,4 +1,4 @@
-"""`abs`, `clip` and `given` of a law that has no table, because its shape or an end is a symbol.
+"""`abs`, `clip` and `given` of a law that has no table, because its size or an end is a symbol.
 
 Their chances are those of the law itself. Their moments differ from its own by L(t), the mean of tʲ − Xʲ over the
 outcomes below t: clipping below adds L(low), clipping above leaves highʲ − L(high), and |X| adds 2·L(0) for odd j.
@@ -32,7 +32,19 @@ def counts_of(law: Law) -> list[Number]:
     return [*terms.values(), *(part.faces for part, _ in terms if type(part) is Uniform)]
 
 
-class _Folded(Law):
+def _outside(relation: Relation, x: Number, low: Operand, high: Operand) -> list[tuple[Number, object]]:
+    """The cases of a `Piecewise` in which the ends alone make the chance 0 or 1. Either end may be None."""
+    cases: list[tuple[Number, object]] = []
+    if low is not None:
+        cases.append((0, symbolic.holds(x, "<=" if relation == "<" else "<", low)))
+    if high is not None:
+        cases.append((int(relation != "=="), symbolic.holds(high, "<=" if relation == "<=" else "<", x)))
+    return cases
+
+
+class _Truncated(Law):
+    """A function of one roll of `law`. `again(law, *ends)` builds it anew once the symbols have values."""
+
     def __init__(self, law: Law, again: Callable[..., Law], *ends: Operand) -> None:
         self.law, self.again, self.ends = law, again, ends
         self._stands_on([law])
@@ -51,7 +63,7 @@ class _Folded(Law):
         return UnreducedProbability(scalar(self.formula(relation, x, False)), 1)
 
     def _chance(self, relation: Relation, x: Number) -> Formula:
-        """Two dice are shorter in pieces than as a sum, unless they make a trapezium."""
+        """P(X `relation` x) for the law itself. Two dice are shorter in pieces, unless they make a trapezium."""
         terms = as_sum(self.law).terms
         pair = sum(terms.values()) == 2 and (relation != "==" or len({law for law, _ in terms}) == 1)
         if pair and all(type(law) is Uniform and scale in (1, -1) for law, scale in terms):
@@ -61,18 +73,20 @@ class _Folded(Law):
 
     def _rising(self) -> "symbolic.Rising | None":
         """The law, if it is a rational series that runs only upwards."""
-        with suppress(SymdiceError):
+        with suppress(SymdiceError):  # some laws have no rational function
             if not (self.law.finite or self.law.has_symbolic_size or is_infinite(self.law.bounds()[0])):
                 lattice, function = self.law.function()
                 return symbolic.Rising(function, lattice.offset, lattice.unit, 1)
         return None
 
     def _shortfall(self, end: Number, order: int) -> Scalar:
-        """L(end)"""
+        """L(end) for j = `order`: the sum of (endʲ − xʲ)·P(X = x) over the outcomes x below `end`."""
         power = symbolic.expression(end) ** order
         if (roll := self._rising()) and symbolic.free_symbols(end):
-            whole = power - symbolic.expression(self._own(order))
-            if (found := symbolic.mean_below_by_tails(roll, end, lambda x: power - x**order, order, whole)) is not None:
+            overall = power - symbolic.expression(self._raw_moment(order))
+            if (
+                found := symbolic.mean_below_by_tails(roll, end, lambda x: power - x**order, order, overall)
+            ) is not None:
                 return scalar(found)
         with suppress(NoClosedForm):
             return scalar(symbolic.mean_below(as_sum(self.law).powers(), end, lambda x: power - x**order, order))
@@ -83,7 +97,8 @@ class _Folded(Law):
         below = (least + k * lattice.unit for k in range(-((least - end) // lattice.unit)))
         return total(scalar(end**order - x**order) * self.law.weigh("==", x).chance for x in below)
 
-    def _own(self, order: int) -> Scalar:
+    def _raw_moment(self, order: int) -> Scalar:
+        """The mean of X to this power, before the truncation."""
         return moments_from_cumulants(self.law.cumulants(order))[order]
 
     @abstractmethod
@@ -95,7 +110,7 @@ class _Folded(Law):
         return [scalar(symbolic.in_cases(number(cumulant), counts_of(self.law))) for cumulant in found]
 
 
-class Absolute(_Folded):
+class Absolute(_Truncated):
     def describe(self) -> str:
         return f"abs({self.law.describe()})"
 
@@ -112,18 +127,18 @@ class Absolute(_Folded):
                 return self._chance("==", size) + self._chance("==", -size)
             return self._chance(relation, size) - self._chance("<" if relation == "<=" else "<=", -size)
 
-        cases = [(0, symbolic.holds(x, "<=" if relation == "<" else "<", 0))]
+        cases = _outside(relation, x, 0, None)
         if relation == "==":
             cases.append((symbolic.in_cases(self._chance("==", 0), counts_of(self.law)), symbolic.holds(x, "==", 0)))
         chance = symbolic.of_positive(both_sides, x, counts_of(self.law), or_zero=relation == "<=")
         return symbolic.pieces(*cases, (chance, True))
 
     def _moment(self, order: int) -> Scalar:
-        return self._own(order) + (2 * self._shortfall(0, order) if order % 2 else 0)
+        return self._raw_moment(order) + (2 * self._shortfall(0, order) if order % 2 else 0)
 
 
-class Clipped(_Folded):
-    """Either end may be None."""
+class Clipped(_Truncated):
+    """min(max(X, low), high), where either end may be None."""
 
     def __init__(self, law: Law, again: Callable[..., Law], low: Operand, high: Operand) -> None:
         super().__init__(law, again, low, high)
@@ -149,11 +164,7 @@ class Clipped(_Folded):
 
     def formula(self, relation: Relation, x: Number, piecewise: bool) -> Formula:
         (low, high), holds = self.ends, symbolic.holds
-        cases: list[tuple[Number, object]] = []
-        if low is not None:
-            cases.append((0, holds(x, "<=" if relation == "<" else "<", low)))
-        if high is not None:
-            cases.append((int(relation != "=="), holds(high, "<=" if relation == "<=" else "<", x)))
+        cases = _outside(relation, x, low, high)
         if relation == "==":
             if low is not None and high is not None:
                 cases.append((1, holds(low, "==", high)))
@@ -165,11 +176,11 @@ class Clipped(_Folded):
 
     def _moment(self, order: int) -> Scalar:
         low, high = self.ends
-        moment = self._own(order) if high is None else scalar(high) ** order - self._shortfall(high, order)
+        moment = self._raw_moment(order) if high is None else scalar(high) ** order - self._shortfall(high, order)
         return moment if low is None else moment + self._shortfall(low, order)
 
 
-class Given(_Folded):
+class Given(_Truncated):
     """The outcomes from `low` to `high`, of which either may be None. The mean of Xʲ up to t is tʲ·P(X ≤ t) − L(t)."""
 
     def describe(self) -> str:
@@ -187,27 +198,26 @@ class Given(_Folded):
         return scalar(end) ** order * chance - self._shortfall(end, order) if order else chance
 
     def inside(self, order: int) -> Scalar:
+        """The sum of xʲ·P(X = x) over the outcomes between the ends, for j = `order`."""
         low, high = self.ends
-        whole = self._up_to("<=", high, order) if high is not None else self._own(order) if order else ONE
-        return whole if low is None else whole - self._up_to("<", low, order)
+        overall = self._up_to("<=", high, order) if high is not None else self._raw_moment(order) if order else ONE
+        return overall if low is None else overall - self._up_to("<", low, order)
 
     def _moment(self, order: int) -> Scalar:
         return self.inside(order) / self.inside(0)
 
     def formula(self, relation: Relation, x: Number, piecewise: bool) -> Formula:
-        (low, high), holds = self.ends, symbolic.holds
-        whole = symbolic.in_cases(number(self.inside(0)), counts_of(self.law))
-        cases = [] if low is None else [(0, holds(x, "<=" if relation == "<" else "<", low))]
-        if high is not None:
-            cases.append((int(relation != "=="), holds(high, "<=" if relation == "<=" else "<", x)))
+        low, high = self.ends
+        overall = symbolic.in_cases(number(self.inside(0)), counts_of(self.law))
+        cases = _outside(relation, x, low, high)
         part = self._chance(relation, x)
         if part.is_Piecewise and part.args[0].expr == 0:  # before the law's own least outcome
             cases.insert(0, (0, part.args[0].cond))
             part = symbolic.pieces(*part.args[1:])
         if relation == "==" or low is None:
-            return symbolic.pieces(*cases, (symbolic.divided_chance(part, whole), True))
+            return symbolic.pieces(*cases, (symbolic.divided_chance(part, overall), True))
         beyond = symbolic.complement(part) if high is None else self._chance("<=", high) - part
-        return symbolic.pieces(*cases, (symbolic.complement(symbolic.divided_chance(beyond, whole)), True))
+        return symbolic.pieces(*cases, (symbolic.complement(symbolic.divided_chance(beyond, overall)), True))
 
 
 def clipped(x: Operand, low: Operand, high: Operand) -> Operand:

@@ -1,6 +1,6 @@
 """The chances of vectors, which need no new arithmetic: they are the digits of one number, with no carries.
 
-A linear function of a sum of vectors is the sum of that function of each, so one component needs no listing. Where
+A linear function of a sum of vectors is the sum of that function of each, so one component needs no table. Where
 components are unbounded, the leading digit is the sum of their steps from their ends. The least numbers then stand for
 the nearest vectors, each for one. Clipping follows by inclusion–exclusion: at a ceiling means anywhere, less below it.
 """
@@ -17,7 +17,7 @@ from symdice.algebra.scalars import Outcome, Rational, is_rational, plain
 from symdice.arguments import brief, rational
 from symdice.budget import require_entries
 from symdice.errors import SymdiceError
-from symdice.laws.explicit import FiniteLaw, finite_law
+from symdice.laws.explicit import finite_law, relabelled
 from symdice.laws.law import Change, Law
 from symdice.laws.outcomes import Operand, Vector, is_infinite, like, merged
 from symdice.laws.weight_table import UnreducedProbability, WeightTable, part_of_table, weight_table_of
@@ -39,11 +39,11 @@ def _axes(law: Law) -> list[_Axis]:
     if law.has_symbolic_size:
         law.require_table()
     axes = []
-    for place in range(len(cast(Vector, law.zero))):
-        component = linear_image(law, operator.itemgetter(place))
+    for index in range(len(cast(Vector, law.zero))):
+        component = linear_image(law, operator.itemgetter(index))
         (low, high), step = component.bounds(), cast(Lattice, component.lattice()).unit
         if is_infinite(low) and is_infinite(high):
-            raise SymdiceError(f"component {place} of {law.describe()} is unbounded both ways; it has only marginals")
+            raise SymdiceError(f"component {index} of {law.describe()} is unbounded both ways; it has only marginals")
         lattice = Lattice(+high, -step) if is_infinite(low) else Lattice(+low, step)
         axes.append(_Axis(lattice, None if is_infinite(low) or is_infinite(high) else int(lattice.position(high)) + 1))
     return axes
@@ -54,8 +54,8 @@ class Digits:
 
     def __init__(self, law: Law, depth: int = 0) -> None:
         self.zero, self.axes, self.depth = cast(Vector, law.zero), _axes(law), depth
-        self.endless = [i for i, axis in enumerate(self.axes) if axis.size is None]
-        self.bases = [axis.size or (1 if i == self.endless[-1] else depth + 1) for i, axis in enumerate(self.axes)]
+        self.unbounded = [i for i, axis in enumerate(self.axes) if axis.size is None]
+        self.bases = [axis.size or (1 if i == self.unbounded[-1] else depth + 1) for i, axis in enumerate(self.axes)]
         *self.units, self.leading = itertools.accumulate(self.bases, operator.mul, initial=1)
         self.worth = [
             unit * (base > 1) + self.leading * (axis.size is None)
@@ -65,48 +65,50 @@ class Digits:
         self.law = linear_image(law, self.number)
 
     def number(self, vector: tuple[Rational, ...]) -> Rational:
-        places = (Lattice(0, axis.lattice.step).position(x) for x, axis in zip(vector, self.axes))
-        return plain(sum(map(operator.mul, places, self.worth)))
+        """The number whose digits are the vector's components. It is linear in the vector."""
+        indices = (Lattice(0, axis.lattice.step).position(x) for x, axis in zip(vector, self.axes))
+        return plain(sum(map(operator.mul, indices, self.worth)))
 
     def weigh(self, vector: Operand) -> UnreducedProbability:
-        """A vector that it cannot hold is weighed as one below the least, which keeps the weight of all."""
-        return self.law.weigh("==", self.least - 1 if _places(self.axes, vector) is None else self.number(vector))
+        """The probability of the vector. One that has no digits is weighed as a number below the least."""
+        return self.law.weigh("==", self.least - 1 if _indices(self.axes, vector) is None else self.number(vector))
 
     def weight_table(self) -> WeightTable:
         last = self.least + self.leading * (self.depth + 1) - 1
-        packed = self.law.window(None, last) if self.endless else self.law.weight_table()
+        packed = self.law.window(None, last) if self.unbounded else self.law.weight_table()
         if not packed.weights:
             return packed
         numbers = [int(x - self.least) for x in packed.rationals("the table")]
-        places = [[number // unit % base for number in numbers] for unit, base in zip(self.units, self.bases)]
-        if self.endless:
-            others = map(sum, zip(*(places[i] for i in self.endless)))
-            places[self.endless[-1]] = [number // self.leading - taken for number, taken in zip(numbers, others)]
+        indices = [[number // unit % base for number in numbers] for unit, base in zip(self.units, self.bases)]
+        if self.unbounded:
+            others = map(sum, zip(*(indices[i] for i in self.unbounded)))
+            indices[self.unbounded[-1]] = [number // self.leading - taken for number, taken in zip(numbers, others)]
         columns = [
             map({k: axis.lattice.outcome(k) for k in set(column)}.__getitem__, column)
-            for axis, column in zip(self.axes, places)
+            for axis, column in zip(self.axes, indices)
         ]
         vectors = zip(*columns) if type(self.zero) is tuple else (like(self.zero, row) for row in zip(*columns))
         weights = dict(zip(vectors, packed.ordered.values()))
-        if self.endless:
+        if self.unbounded:
             return part_of_table(weights, packed.total)
         return weight_table_of(weights, packed.total) if packed.symbolic else WeightTable(weights)
 
 
-def _places(axes: Sequence[_Axis], vector: object) -> list[int] | None:
+def _indices(axes: Sequence[_Axis], vector: object) -> list[int] | None:
     """How many steps from its end each component is; None if one is not on its axis."""
     if not (isinstance(vector, tuple) and len(vector) == len(axes) and all(map(is_rational, vector))):
         return None
-    places = [axis.lattice.index("==", x) for axis, x in zip(axes, vector)]
-    held = all(k is not None and 0 <= k < (axis.size or math.inf) for k, axis in zip(places, axes))
-    return cast("list[int]", places) if held else None
+    indices = [axis.lattice.index("==", x) for axis, x in zip(axes, vector)]
+    held = all(k is not None and 0 <= k < (axis.size or math.inf) for k, axis in zip(indices, axes))
+    return cast("list[int]", indices) if held else None
 
 
 def weigh_unbounded(law: Law, vector: Operand) -> UnreducedProbability:
+    """The probability of one vector, for a law with unbounded components."""
     axes = _axes(law)
-    if (places := _places(axes, vector)) is None:
+    if (indices := _indices(axes, vector)) is None:
         return UnreducedProbability(0, 1)
-    return Digits(law, sum(k for k, axis in zip(places, axes) if axis.size is None)).weigh(vector)
+    return Digits(law, sum(k for k, axis in zip(indices, axes) if axis.size is None)).weigh(vector)
 
 
 def _ends(end: object, size: int, name: str) -> list[Rational | None]:
@@ -117,7 +119,7 @@ def _ends(end: object, size: int, name: str) -> list[Rational | None]:
 
 
 def clip(law: Law, low: object, high: object) -> Law:
-    """Each component between its ends, of which any may be None."""
+    """The law with each component clipped. An end is None, a number, or a tuple with one for each component."""
     zero = cast(Vector, law.zero)
     lows, highs = _ends(low, len(zero), "low"), _ends(high, len(zero), "high")
     if any(a is not None and b is not None and a > b for a, b in zip(lows, highs)):
@@ -126,13 +128,12 @@ def clip(law: Law, low: object, high: object) -> Law:
     def clipped(x: Operand, least: Rational | None, most: Rational | None) -> Outcome:
         return least if least is not None and x < least else most if most is not None and x > most else x
 
-    weight_table = law.weight_table() if law.finite else _capped(law, lows, highs).weight_table()
-    vectors = cast("Sequence[Vector]", weight_table.weights)
-    return FiniteLaw(weight_table.relabelled([like(zero, map(clipped, vector, lows, highs)) for vector in vectors]))
+    finite = law if law.finite else _capped(law, lows, highs)
+    return relabelled(finite, lambda vector: like(zero, map(clipped, vector, lows, highs)))
 
 
 def _capped(law: Law, lows: Sequence[Rational | None], highs: Sequence[Rational | None]) -> Law:
-    """With each unbounded component stopped at its cap."""
+    """The finite law in which each unbounded component stops at its end, by inclusion–exclusion."""
     axes, caps = _axes(law), {}
     for i, axis in enumerate(axes):
         if axis.size is None:

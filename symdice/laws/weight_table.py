@@ -1,4 +1,4 @@
-"""A finite distribution written out. Over ℚ its weights are positive whole numbers."""
+"""A finite distribution written out. Over ℚ its weights are positive integers."""
 
 import math
 import operator
@@ -41,9 +41,9 @@ from symdice.laws.outcomes import (
 )
 
 _SHOWN = 12  # outcomes in a repr
-_ROLLED_SINGLY = 300  # for each outcome; more dice than this are shared out among the outcomes instead
+_ROLLED_SINGLY = 300  # for each outcome; more dice than this are divided among the outcomes instead
 _MOST_UNMASKED = 30  # terms of a weight
-_ON_WHOLE_NUMBERS = {"*": operator.mul, "//": operator.floordiv, "%": operator.mod}  # here Python's own are exact
+_ON_INTEGERS = {"*": operator.mul, "//": operator.floordiv, "%": operator.mod}  # here Python's own are exact
 
 
 class UnreducedProbability(NamedTuple):
@@ -96,6 +96,7 @@ class WeightTable:
         return like(first, [0] * len(first)) if all(map(is_rational, components)) else None
 
     def numbers(self, purpose: str) -> Mapping[Number, Weight]:
+        """The weights, if the outcomes are numbers. `purpose` names the question in the error."""
         if not self.numeric:
             raise TypeError(f"{purpose} needs outcomes that are numbers, unlike those of {self.describe()}; use .map")
         return cast("Mapping[Number, Weight]", self.weights)
@@ -108,6 +109,7 @@ class WeightTable:
         return cast("Mapping[Rational, Weight]", self.ordered)
 
     def counts(self, purpose: str) -> Mapping[Outcome, int]:
+        """The weights, if they are integers. `purpose` names the question in the error."""
         if not self.field.rational:
             has_symbols = any(map(symbolic.free_symbols, self.weights.values()))
             advice = "put in numbers first, with .subs" if has_symbols else "round them to decimals first"
@@ -150,7 +152,7 @@ class WeightTable:
         return f"Die({{{', '.join(entries)}}})"
 
     def relabelled(self, outcomes: Sequence[Outcome]) -> "WeightTable":
-        """With these in place of the outcomes, in the order of `weights`."""
+        """The table with these outcomes in place of its own, in the order of `weights`. Equal ones merge."""
         return weight_table_of(merged(outcomes, self.weights.values()), self.total)
 
     def weigh(self, relation: Relation, x: Operand) -> UnreducedProbability:
@@ -211,10 +213,10 @@ class WeightTable:
         return cast(Outcome, outcomes[bisect_left(running, 0, 1, key=lambda weight: sign(weight - target)) - 1])
 
     def require_distinct(self, purpose: str) -> None:
-        """Refuse if some outcomes may turn out equal."""
+        """Raises `NoClosedForm` if two outcomes may turn out equal once the symbols have values."""
         outcomes = list(self.weights) if self.symbolic_outcomes else []
         require(purpose, len(outcomes) ** 2 * 200 * CALL)
-        if any(are_equal(a, b) is not False for place, a in enumerate(outcomes) for b in outcomes[:place]):
+        if any(are_equal(a, b) is not False for index, a in enumerate(outcomes) for b in outcomes[:index]):
             raise NoClosedForm(f"{purpose} of {self.describe()}, whose outcomes may be equal,")
 
     def modes(self) -> tuple[Outcome, ...]:
@@ -233,7 +235,7 @@ class WeightTable:
 
     @cached
     def exponents(self) -> tuple[Lattice, list[tuple[int, Weight]]]:
-        """The lattice from the least outcome, and each outcome's place on it with its weight."""
+        """The lattice that starts at the least outcome, and each outcome's index on it with its weight."""
         weights = self.rationals("the generating function")
         lattice = Lattice.of(weights)
         return lattice, [(int(lattice.position(outcome)), weight) for outcome, weight in weights.items()]
@@ -268,7 +270,7 @@ class WeightTable:
 
 
 def order_test(low: Operand, high: Operand) -> Callable[[Outcome], bool]:
-    """Whether an outcome is between two ends, of which either may be None."""
+    """The test of whether an outcome is between two ends, of which either may be None."""
 
     def at_most(a: Operand, b: Operand) -> bool:
         if a is None or b is None:
@@ -278,36 +280,38 @@ def order_test(low: Operand, high: Operand) -> Callable[[Outcome], bool]:
     return lambda outcome: at_most(low, outcome) and at_most(outcome, high)
 
 
-def _successes(trials: int, weight: int, whole: int, rng: Random) -> int:
+def _successes(trials: int, weight: int, total_weight: int, rng: Random) -> int:
     """An exact binomial draw: each trial compares its random bits with those of weight/whole until they differ."""
     won = 0
-    while trials and 0 < weight < whole:
+    while trials and 0 < weight < total_weight:
         zeros = sum(rng.getrandbits(min(2**24, trials - done)).bit_count() for done in range(0, trials, 2**24))
-        bit, weight = divmod(2 * weight, whole)
+        bit, weight = divmod(2 * weight, total_weight)
         won, trials = (won + zeros, trials - zeros) if bit else (won, zeros)
     return won + trials if weight else won
 
 
-def part_of_table(weights: Mapping[Operand, Weight], whole: Weight) -> WeightTable:
-    """Some outcomes, as they are, and the weight of all."""
+def part_of_table(weights: Mapping[Operand, Weight], total_weight: Weight) -> WeightTable:
+    """A table of only some outcomes, which keeps the total weight of all."""
     weight_table = WeightTable(weights)
-    weight_table.total = whole
+    weight_table.total = total_weight
     return weight_table
 
 
-def weight_table_of(weights: Mapping[Operand, Weight], whole: Weight | None = None) -> WeightTable:
-    """The listing of weights that are not negative. `whole` is their sum, if the field might not see it."""
+def weight_table_of(weights: Mapping[Operand, Weight], total_weight: Weight | None = None) -> WeightTable:
+    """The table of weights that are not negative. `total_weight` is their sum, if the field might not see it."""
     field = RATIONALS
     if set(map(type, weights.values())) != {int} or 0 in weights.values():
         weights, field = _normalised(weights)
-    weight_table = WeightTable(weights) if whole is None or field.rational else part_of_table(weights, whole)
+    weight_table = (
+        WeightTable(weights) if total_weight is None or field.rational else part_of_table(weights, total_weight)
+    )
     weight_table.field = field
     weight_table.symbolic_outcomes = not are_plain(weights) and any(map(has_symbols, weights))
     return weight_table
 
 
 def _normalised(weights: Mapping[Outcome, Weight]) -> tuple[Mapping[Outcome, Weight], Field]:
-    """Without zeros; and whole, over their least common denominator, if their ratios are rational."""
+    """The weights without zeros, and their field. If their ratios are rational, they become integers."""
     if field_of(weights.values()).hides_zeros:
         weights = {outcome: _unmasked(weight) for outcome, weight in weights.items()}
     weights = {outcome: weight for outcome, weight in weights.items() if weight}
@@ -335,13 +339,13 @@ def _unmasked(weight: Weight) -> Weight:
 def combined(
     a: WeightTable, b: WeightTable, operation: Callable[[Operand, Operand], Operand], symbol: str
 ) -> WeightTable:
-    """The operation on every pair of outcomes."""
+    """The table of `operation` on two independent rolls. `symbol` is the operator's sign, as in "+"."""
     what, bits = f"{symbol} on every pair of outcomes", bits_of(a.total) + bits_of(b.total)
     _require_pairs(what, len(a.weights) * len(b.weights), bits, symbolic=a.symbolic or b.symbolic, symbol=symbol)
     weights: dict[Outcome, Weight] = {}
     kinds = set(map(type, (*a.weights, *b.weights)))
-    if symbol in _ON_WHOLE_NUMBERS and kinds == {int}:
-        operation = _ON_WHOLE_NUMBERS[symbol]
+    if symbol in _ON_INTEGERS and kinds == {int}:
+        operation = _ON_INTEGERS[symbol]
     elif symbol == "*" and kinds <= {int, Fraction}:
         return weight_table_of(_products(a.weights, b.weights), a.total * b.total)
     try:
@@ -359,13 +363,13 @@ def combined(
 
 
 def _products(a: Mapping[Operand, Weight], b: Mapping[Operand, Weight]) -> dict[Outcome, Weight]:
-    """Of fractions, which merge far more quickly as pairs of integers."""
+    """The weights of the products of fractions, which merge far more quickly as pairs of integers."""
     weights: dict[tuple[int, int], Weight] = {}
     others = [(*y.as_integer_ratio(), v) for y, v in b.items()]
     for x, u in a.items():
-        top, bottom = x.as_integer_ratio()
-        for other_top, other_bottom, v in others:
-            common = math.gcd(numerator := top * other_top, denominator := bottom * other_bottom)
+        a_numerator, a_denominator = x.as_integer_ratio()
+        for b_numerator, b_denominator, v in others:
+            common = math.gcd(numerator := a_numerator * b_numerator, denominator := a_denominator * b_denominator)
             pair = numerator // common, denominator // common
             weights[pair] = weights.get(pair, 0) + u * v
     return {Fraction(*pair) if pair[1] > 1 else pair[0]: weight for pair, weight in weights.items()}
