@@ -2,7 +2,7 @@
 
 Three things would break that silently. A `StopIteration` ends the `map` or `zip` that it passes through, so outcomes
 vanish. A sample makes the result random, though it looks exact. And the function's own `try` may catch an error that
-only a stand-in for its argument raises. Each is an error here.
+only a proxy for its argument raises. Each is an error here.
 """
 
 from collections.abc import Callable, Iterable
@@ -21,7 +21,7 @@ _BATCH = 256  # calls between two looks at the deadline
 
 _BINARY = "add sub mul matmul truediv floordiv mod divmod pow lshift rshift and xor or"
 _OTHER = "eq ne lt le gt ge bool hash repr str format neg pos abs invert int float complex index round floor ceil trunc"
-# The special methods of a number. A stand-in defines them all, so that it learns of every use.
+# The special methods of a number. A proxy defines them all, so that it learns of every use.
 OPERATORS = [
     *(f"__{side}{name}__" for name in _BINARY.split() for side in ("", "r")),
     *(f"__{name}__" for name in _OTHER.split()),
@@ -29,7 +29,7 @@ OPERATORS = [
 
 
 def call(function: Callable[..., T], *arguments: object) -> T:
-    """The result of a user's function, or of a whole loop of calls to one.
+    """The result of a user's function, or of a whole loop of calls to one. Anything that was refused inside is raised.
 
     Such a loop is a `for` or a comprehension, since `map`, `filter` and `starmap` would swallow the `StopIteration`.
     """
@@ -59,7 +59,7 @@ def guarded(function: Callable[..., T]) -> Callable[..., T]:
 
 
 def results_of(function: Callable[..., T], arguments: Iterable[object]) -> list[T]:
-    """The function's result for each argument, at no cost for each call."""
+    """A user's function at each argument. The calls are guarded in batches, which costs each nearly nothing."""
     results: list[T] = []
     remaining = iter(arguments)
     while True:

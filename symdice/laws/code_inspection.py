@@ -1,4 +1,4 @@
-"""What the code of a user's function may do that no stand-in for its argument can notice.
+"""What the code of a user's function may do that no proxy for its argument can notice.
 
 It may call `type`. Or it may catch an error from C code, which sees what the argument really is. Both show in the
 bytecode of the function, or of another that it can reach.
@@ -20,7 +20,7 @@ _ENTRIES = 100  # that are looked at in a list or a dict; a longer one is a tabl
 
 
 class Reach(NamedTuple):
-    """Whether some code has an exception handler, whether it names `type`, and all its code objects."""
+    """The user's code that a function can reach: whether it has an exception handler, and whether it names `type`."""
 
     catches: bool
     names_type: bool
@@ -33,6 +33,7 @@ class Reach(NamedTuple):
 
 @lru_cache(maxsize=256)
 def _loaded(code: CodeType) -> set[tuple[str, str]]:
+    """Each name that a code object reads, as ("GLOBAL", name) or ("ATTR", name)."""
     from dis import get_instructions  # slow to load
 
     kinds = {"LOAD_GLOBAL": "GLOBAL", "LOAD_NAME": "GLOBAL", "LOAD_ATTR": "ATTR", "LOAD_METHOD": "ATTR"}
@@ -40,6 +41,7 @@ def _loaded(code: CodeType) -> set[tuple[str, str]]:
 
 
 def _nested(code: CodeType) -> Iterator[CodeType]:
+    """A code object and those of the functions and comprehensions inside it, at any depth."""
     yield code
     for constant in code.co_consts:
         if type(constant) is CodeType:
@@ -51,7 +53,7 @@ def _is_users(module: object) -> bool:
 
 
 def _held(value: Any) -> list[object]:
-    """What a function, a wrapper or a container holds."""
+    """The values that a function, a wrapper or a container holds."""
     kind = type(value)
     if kind is FunctionType:
         parts = [*(value.__defaults__ or ()), *(value.__kwdefaults__ or {}).values()]
@@ -73,7 +75,7 @@ def _held(value: Any) -> list[object]:
 
 
 def _namespaces(value: Any) -> list[Mapping[str, object]]:
-    """Where the attributes of a user's module, class or object are."""
+    """The mappings that hold the attributes of a user's module, class or object; none for a library's."""
     kind = type(value)
     if kind is ModuleType:
         return [vars(value)] if _is_users(value.__name__) else []
@@ -83,7 +85,7 @@ def _namespaces(value: Any) -> list[Mapping[str, object]]:
 
 
 def reach(function: object) -> Reach:
-    """Of the user's code that the function is, holds or names, at any depth. That of libraries does not count."""
+    """What is in the user's code that a function is, holds or names, at any depth. Libraries' code does not count."""
     codes: list[CodeType] = []
     spaces: list[Mapping[str, object]] = []
     waiting: list[Any] = [function]

@@ -1,8 +1,8 @@
 """A function of an unbounded roll that only compares the roll with numbers is constant beyond the farthest of them.
 
-The function is run once on a stand-in for every far outcome. If it only compares that, each outcome beyond the numbers
-that the stand-in met takes the same branches. The die clipped just there is finite, and gives the same results exactly.
-Any other use of the stand-in is noted, even if the function catches the error. Real far numbers are a second witness.
+The function is run once on a proxy for every far outcome. If it only compares that, each outcome beyond the numbers
+that the proxy met takes the same branches. The die clipped just there is finite, and gives the same results exactly.
+Any other use of the proxy is noted, even if the function catches the error. Real far numbers are a second witness.
 """
 
 import math
@@ -30,7 +30,7 @@ class _Unsettled(BaseException):  # so that the function's own `except Exception
 
 
 class _Trial:
-    """What one run of the function did with the stand-in: the numbers that it met, and whether it only compared."""
+    """What one run of the function did with the proxy: the numbers that it met, and whether it only compared."""
 
     def __init__(self) -> None:
         self.met: list[Rational] = [0]
@@ -38,7 +38,9 @@ class _Trial:
 
 
 class Far:
-    """Within `slack` of scale·t + shift, for every t that exceeds all that the trial met."""
+    """The proxy for a far roll t: a number within `slack` of scale·t + shift, for every t beyond all that the trial
+    met.
+    """
 
     def __init__(self, trial: _Trial, scale: Rational, shift: Rational = 0, slack: Rational = 0) -> None:
         self.trial, self.scale, self.shift, self.slack = trial, scale, shift, slack
@@ -48,12 +50,13 @@ class Far:
         raise _Unsettled
 
     def _number(self, value: object) -> Rational:
+        """The other operand as a rational number. Any other operand ends the trial."""
         if type(value) is Far or (isinstance(value, float) and not math.isfinite(value)):
             self._refuse()
         return number if is_rational(number := exact(value)) else self._refuse()
 
     def _rounded(self, in_floats: bool) -> "Far":
-        """With more slack than the rounding of floats can use, so that no equality rests on them."""
+        """The proxy after an operation, with more slack than rounding can use if that was done in floats."""
         if not in_floats:
             return self
         return Far(
@@ -61,7 +64,7 @@ class Far:
         )
 
     def _sign(self, other: object = 0) -> int:
-        """The sign of self − other."""
+        """The sign of self − other for all large t. The trial notes the t beyond which that sign holds."""
         if type(other) is not Far and other in (math.inf, -math.inf):
             return -1 if other == math.inf else 1
         gap, met = self - other, self.trial.met
@@ -145,7 +148,7 @@ for _name in set(OPERATORS).difference(vars(Far)):
 
 
 def _end(result: Callable[[Operand], object], side: int) -> int:
-    """A whole number from which on, to this side, the result is the same."""
+    """An integer from which on the result is constant, upwards if `side` is 1 and downwards if it is −1."""
     trial = _Trial()
     try:
         far = result(Far(trial, side))
@@ -159,7 +162,7 @@ def _end(result: Callable[[Operand], object], side: int) -> int:
 
 
 def ends_of_change(law: Law, result: Callable[[Operand], object]) -> tuple[int | None, int | None]:
-    """The ends beyond which the result for a roll is constant; None on a side where the law is bounded."""
+    """The ends beyond which a function of the roll is constant; None on a side where the law is bounded."""
     try:
         low, high = (_end(result, side) if is_infinite(end) else None for side, end in zip((-1, 1), law.bounds()))
     except (_Unsettled, TypeError, AttributeError):
@@ -172,12 +175,12 @@ def ends_of_change(law: Law, result: Callable[[Operand], object]) -> tuple[int |
 
 
 def settled(law: Law, result: Callable[[Operand], object]) -> Law:
-    """A finite law that gives the same results."""
+    """A law on which a function of the roll has the same distribution. An unbounded law of numbers is clipped."""
     return law if law.finite or law.has_symbolic_size or not law.numeric else clip(law, *ends_of_change(law, result))
 
 
 def passing(law: Law, test: Callable[[Operand], object]) -> Law:
-    """An unbounded law, given that it passes the test."""
+    """An unbounded law, given that the roll passes the test."""
     low, high = ends_of_change(law, lambda roll: bool(test(roll)))
     if not any(map(test, clip(law, low, high).weight_table().weights)):
         impossible(law)

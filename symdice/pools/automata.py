@@ -41,11 +41,11 @@ class Memo(dict[State, T]):
 
 
 class FaceScan(NamedTuple):
-    """What all the automata of one question share."""
+    """The order in which the faces are read, and what else all the automata of one question share."""
 
     faces: Faces  # in the order in which they are read
     descending: bool
-    rational: bool  # every weight is a whole number
+    rational: bool  # every weight is an integer
     meter: Meter
 
     def backwards(self) -> "FaceScan":
@@ -53,59 +53,65 @@ class FaceScan(NamedTuple):
 
 
 class Automaton(ABC):
-    """Every move can be completed, and the states after the last face are final."""
+    """A random multiset, read face by face. A path from one of the `starts` through one move at each face is a
+    multiset, and the product of the weights along it is proportional to its chance.
+
+    Every move can be completed to a path, so all the states after the last face are final.
+    """
 
     starts: Mapping[State, Weight]
     _last_layer: tuple[Hashable, Layer] | None = None
 
-    def __init__(self, reading: FaceScan) -> None:
-        self.reading, self.faces, self.meter = reading, reading.faces, reading.meter
+    def __init__(self, scan: FaceScan) -> None:
+        self.scan, self.faces, self.meter = scan, scan.faces, scan.meter
 
     @abstractmethod
-    def moves(self, place: int) -> Layer:
-        """The moves at the face in this place."""
+    def moves(self, index: int) -> Layer:
+        """The function that gives a state's moves at the face of this index: (counts, next state, weight)."""
 
     @abstractmethod
-    def completion(self, place: int, state: State) -> Weight:
-        """The weight of all ways to go on from before this place."""
+    def completion(self, index: int, state: State) -> Weight:
+        """The total weight of the paths from a state, before the face of this index, to the end."""
 
-    def kind(self, place: int) -> Hashable:
-        """Places of one kind have the same moves, as most faces of a fair die do."""
-        return place
+    def kind(self, index: int) -> Hashable:
+        """A key that is equal at faces that have the same moves, as most faces of a fair die do."""
+        return index
 
-    def layer(self, place: int) -> Layer:
-        """The moves, each found once for a run of places of one kind."""
-        kind = self.kind(place)
+    def layer(self, index: int) -> Layer:
+        """`moves`, with each state's found only once for a run of faces of one kind."""
+        kind = self.kind(index)
         if self._last_layer is None or self._last_layer[0] != kind:
-            self._last_layer = kind, Memo(self.moves(place)).__getitem__
+            self._last_layer = kind, Memo(self.moves(index)).__getitem__
         return self._last_layer[1]
 
     def total(self) -> Weight:
+        """The weight of all the paths."""
         return sum(weight * self.completion(0, state) for state, weight in self.starts.items())
 
 
 class Rolled(Automaton):
-    """Groups of equal dice, each of which has the last faces of the first, as d8, d6 and d4 do from the top down.
+    """Groups of equal dice, each as (weights, count). The state is how many dice have yet to show a face.
 
-    They need one counter between them: those that show a face are chosen among the dice left that reach it.
+    Each group's faces are the last ones of the first group, with the same weights, as for d8, d6 and d4 from the top
+    down. So one counter serves them all: the dice that show a face are chosen among those left that can reach it.
     """
 
-    def __init__(self, reading: FaceScan, groups: Sequence[tuple[Mapping[Outcome, Weight], int]]) -> None:
-        super().__init__(reading)
+    def __init__(self, scan: FaceScan, groups: Sequence[tuple[Mapping[Outcome, Weight], int]]) -> None:
+        super().__init__(scan)
         self.weights = [groups[0][0].get(face, 0) for face in self.faces]
         self.later = list(accumulate(reversed(self.weights), initial=0))[::-1]
-        places = {face: place for place, face in enumerate(self.faces)}
-        self.joining = [(min(map(places.__getitem__, weights)), count) for weights, count in groups[1:]]
+        indices = {face: index for index, face in enumerate(self.faces)}
+        self.joining = [(min(map(indices.__getitem__, weights)), count) for weights, count in groups[1:]]
         self.starts = {sum(count for _, count in groups): 1}
         bits = capped(*self.starts) * bits_of(self.later[0] - 1)
         self.meter.charge(schoolbook(bits), bits)
 
-    def kind(self, place: int) -> tuple[Weight, int, bool]:
-        waiting = sum([count for first, count in self.joining if first > place])
-        return self.weights[place], waiting, not self.later[place + 1]
+    def kind(self, index: int) -> tuple[Weight, int, bool]:
+        waiting = sum([count for first, count in self.joining if first > index])
+        return self.weights[index], waiting, not self.later[index + 1]
 
-    def moves(self, place: int) -> Layer:
-        weight, waiting, is_last = self.kind(place)
+    def moves(self, index: int) -> Layer:
+        weight, waiting, is_last = self.kind(index)
 
         def from_left(left: int) -> Sequence[Move]:
             free = left - waiting if weight else 0
@@ -116,28 +122,28 @@ class Rolled(Automaton):
 
         return from_left
 
-    def completion(self, place: int, state: int) -> Weight:
+    def completion(self, index: int, state: int) -> Weight:
         ways: Weight = 1
         for first, count in self.joining:
-            if first > place:
+            if first > index:
                 ways, state = ways * self.later[first] ** count, state - count
-        return ways * self.later[place] ** state
+        return ways * self.later[index] ** state
 
 
 class Dealt(Automaton):
-    """Hands from one deck, in which each set of cards counts once."""
+    """A hand of `size` cards, in which each set of cards counts once. The state is how many it still lacks."""
 
-    def __init__(self, reading: FaceScan, copies: Mapping[Outcome, int], size: int) -> None:
-        super().__init__(reading)
+    def __init__(self, scan: FaceScan, copies: Mapping[Outcome, int], size: int) -> None:
+        super().__init__(scan)
         self.copies = [copies.get(face, 0) for face in self.faces]
         self.later = list(accumulate(reversed(self.copies), initial=0))[::-1]
         self.starts = {size: 1}
 
-    def kind(self, place: int) -> tuple[int, int]:
-        return self.copies[place], min(self.later[place + 1], *self.starts)
+    def kind(self, index: int) -> tuple[int, int]:
+        return self.copies[index], min(self.later[index + 1], *self.starts)
 
-    def moves(self, place: int) -> Layer:
-        copies, later = self.kind(place)
+    def moves(self, index: int) -> Layer:
+        copies, later = self.kind(index)
         ways = Memo(partial(math.comb, copies))
 
         def from_left(left: int) -> Sequence[Move]:
@@ -150,23 +156,23 @@ class Dealt(Automaton):
 
         return from_left
 
-    def completion(self, place: int, state: int) -> Weight:
-        return math.comb(self.later[place], state)
+    def completion(self, index: int, state: int) -> Weight:
+        return math.comb(self.later[index], state)
 
 
 class Together(Automaton):
-    """Independent multisets. `combine` makes the counts of the result from those of the left and the right."""
+    """The product of two independent automata. `combine` makes its counts from the left's and the right's."""
 
     def __init__(self, left: Automaton, right: Automaton, combine: Callable[[Counts, Counts], Counts]) -> None:
-        super().__init__(left.reading)
+        super().__init__(left.scan)
         self.left, self.right, self.combine = left, right, cache(combine)
         self.starts = {(a, b): u * v for a, u in left.starts.items() for b, v in right.starts.items()}
 
-    def kind(self, place: int) -> Hashable:
-        return self.left.kind(place), self.right.kind(place)
+    def kind(self, index: int) -> Hashable:
+        return self.left.kind(index), self.right.kind(index)
 
-    def moves(self, place: int) -> Layer:
-        left, right, combine = self.left.layer(place), self.right.layer(place), self.combine
+    def moves(self, index: int) -> Layer:
+        left, right, combine = self.left.layer(index), self.right.layer(index), self.combine
 
         def from_both(state: tuple[State, State]) -> Sequence[Move]:
             ours, theirs = left(state[0]), right(state[1])
@@ -176,20 +182,22 @@ class Together(Automaton):
 
         return from_both
 
-    def completion(self, place: int, state: tuple[State, State]) -> Weight:
-        return self.left.completion(place, state[0]) * self.right.completion(place, state[1])
+    def completion(self, index: int, state: tuple[State, State]) -> Weight:
+        return self.left.completion(index, state[0]) * self.right.completion(index, state[1])
 
 
 class Taking(Automaton):
-    """Only the first `size` that are read. After that the state is None, which has nothing left to choose."""
+    """The first `size` dice that another automaton reads. The state is that automaton's and how many are still wanted,
+    or None once there are enough.
+    """
 
     def __init__(self, inner: Automaton, size: int) -> None:
-        super().__init__(inner.reading)
+        super().__init__(inner.scan)
         self.inner = inner
         self.starts = {(state, size): weight for state, weight in inner.starts.items()}
 
-    def moves(self, place: int) -> Layer:
-        inner, completion = self.inner.layer(place), Memo(partial(self.inner.completion, place + 1))
+    def moves(self, index: int) -> Layer:
+        inner, completion = self.inner.layer(index), Memo(partial(self.inner.completion, index + 1))
 
         def from_state(state: tuple[State, int] | None) -> Sequence[Move]:
             if state is None:
@@ -203,41 +211,44 @@ class Taking(Automaton):
 
         return from_state
 
-    def completion(self, place: int, state: tuple[State, int] | None) -> Weight:
-        return 1 if state is None else self.inner.completion(place, state[0])
+    def completion(self, index: int, state: tuple[State, int] | None) -> Weight:
+        return 1 if state is None else self.inner.completion(index, state[0])
 
 
 class Counting(Automaton):
-    """The same multiset, with its size so far as the second item of the state."""
+    """Another automaton, with the number of dice that it has shown as the second item of the state."""
 
     def __init__(self, inner: Automaton) -> None:
-        super().__init__(inner.reading)
+        super().__init__(inner.scan)
         self.inner = inner
         self.starts = {(state, 0): weight for state, weight in inner.starts.items()}
 
-    def moves(self, place: int) -> Layer:
-        inner = self.inner.layer(place)
+    def moves(self, index: int) -> Layer:
+        inner = self.inner.layer(index)
         return lambda state: [
             (counts, (rest, state[1] + counts[0]), weight) for counts, rest, weight in inner(state[0])
         ]
 
-    def completion(self, place: int, state: tuple[State, int]) -> Weight:
-        return self.inner.completion(place, state[0])
+    def completion(self, index: int, state: tuple[State, int]) -> Weight:
+        return self.inner.completion(index, state[0])
 
 
 class Reversed(Automaton):
-    """The same multiset, read from the other end. It starts in the final states of the original."""
+    """Another automaton with its faces in the opposite order, and its moves turned round.
+
+    It starts in the final states of the original. To find those, it goes through all the original's states at once.
+    """
 
     def __init__(self, inner: Automaton) -> None:
-        super().__init__(inner.reading.backwards())
+        super().__init__(inner.scan.backwards())
         self.arriving: list[dict[State, list[Move]]] = []
         self.reaching = [dict(inner.starts)]
-        for place in range(len(inner.faces)):
-            layer, arriving, reaching = inner.layer(place), dict[State, list[Move]](), dict[State, Weight]()
+        for index in range(len(inner.faces)):
+            layer, arriving, reaching = inner.layer(index), dict[State, list[Move]](), dict[State, Weight]()
             for state, before in self.reaching[-1].items():
                 for counts, rest, weight in layer(state):
-                    first = weight * before if place == 0 else weight
-                    arriving.setdefault(rest, []).append((counts, state if place else None, first))
+                    first = weight * before if index == 0 else weight
+                    arriving.setdefault(rest, []).append((counts, state if index else None, first))
                     reaching[rest] = reaching.get(rest, 0) + before * weight
             moves = sum(map(len, arriving.values()))
             self.meter.charge(moves * CALL, moves * len(inner.faces) * 200)
@@ -245,35 +256,35 @@ class Reversed(Automaton):
             self.reaching.append(reaching)
         self.starts = dict.fromkeys(self.reaching[-1], 1) if inner.faces else inner.starts
 
-    def moves(self, place: int) -> Layer:
-        return self.arriving[-1 - place].__getitem__
+    def moves(self, index: int) -> Layer:
+        return self.arriving[-1 - index].__getitem__
 
-    def completion(self, place: int, state: State) -> Weight:
-        return self.reaching[-1 - place][state] if place < len(self.faces) else 1
+    def completion(self, index: int, state: State) -> Weight:
+        return self.reaching[-1 - index][state] if index < len(self.faces) else 1
 
 
 class Starting(Automaton):
-    """The same moves from other starts."""
+    """Another automaton's moves, from other starts."""
 
     def __init__(self, inner: Automaton, starts: Mapping[State, Weight]) -> None:
-        super().__init__(inner.reading)
+        super().__init__(inner.scan)
         self.inner, self.starts = inner, starts
 
-    def kind(self, place: int) -> Hashable:
-        return self.inner.kind(place)
+    def kind(self, index: int) -> Hashable:
+        return self.inner.kind(index)
 
-    def moves(self, place: int) -> Layer:
-        return self.inner.moves(place)
+    def moves(self, index: int) -> Layer:
+        return self.inner.moves(index)
 
-    def completion(self, place: int, state: State) -> Weight:
-        return self.inner.completion(place, state)
+    def completion(self, index: int, state: State) -> Weight:
+        return self.inner.completion(index, state)
 
 
 class Remembered(Automaton):
-    """For an automaton that is run many times. Its states become numbers, which are quick to look up."""
+    """Another automaton, for being run many times. It keeps its moves, and numbers its states for speed."""
 
     def __init__(self, inner: Automaton) -> None:
-        super().__init__(inner.reading)
+        super().__init__(inner.scan)
         self.inner, self.numbers = inner, Numbering[State]()
         self.states = self.numbers.states
         self.starts = {self.numbers[state]: weight for state, weight in inner.starts.items()}
@@ -281,11 +292,11 @@ class Remembered(Automaton):
         self._layers: dict[Hashable, Layer] = {}
         self._held = self._charged = 0  # moves
 
-    def kind(self, place: int) -> Hashable:
-        return self._kinds[place]
+    def kind(self, index: int) -> Hashable:
+        return self._kinds[index]
 
-    def moves(self, place: int) -> Layer:
-        inner = self.inner.moves(place)
+    def moves(self, index: int) -> Layer:
+        inner = self.inner.moves(index)
 
         def from_number(number: int) -> Sequence[Move]:
             found = [(counts, self.numbers[rest], weight) for counts, rest, weight in inner(self.states[number])]
@@ -297,20 +308,20 @@ class Remembered(Automaton):
 
         return from_number
 
-    def layer(self, place: int) -> Layer:
-        if (kind := self._kinds[place]) not in self._layers:
-            self._layers[kind] = Memo(self.moves(place)).__getitem__
+    def layer(self, index: int) -> Layer:
+        if (kind := self._kinds[index]) not in self._layers:
+            self._layers[kind] = Memo(self.moves(index)).__getitem__
         return self._layers[kind]
 
-    def completion(self, place: int, state: int) -> Weight:
-        return self.inner.completion(place, self.states[state])
+    def completion(self, index: int, state: int) -> Weight:
+        return self.inner.completion(index, self.states[state])
 
 
 class Either(Automaton):
-    """One of several multisets. Each weight multiplies all the ways of its automaton."""
+    """A mixture of automata. The weight that comes with each multiplies all its paths."""
 
     def __init__(self, cases: Sequence[tuple[Automaton, Weight]]) -> None:
-        super().__init__(cases[0][0].reading)
+        super().__init__(cases[0][0].scan)
         self.cases = [automaton for automaton, _ in cases]
         self.starts = {
             (case, state): scale * weight
@@ -318,37 +329,36 @@ class Either(Automaton):
             for state, weight in automaton.starts.items()
         }
 
-    def kind(self, place: int) -> Hashable:
-        return tuple(automaton.kind(place) for automaton in self.cases)
+    def kind(self, index: int) -> Hashable:
+        return tuple(automaton.kind(index) for automaton in self.cases)
 
-    def moves(self, place: int) -> Layer:
-        layers = [automaton.moves(place) for automaton in self.cases]
+    def moves(self, index: int) -> Layer:
+        layers = [automaton.moves(index) for automaton in self.cases]
         return lambda state: [(counts, (state[0], rest), weight) for counts, rest, weight in layers[state[0]](state[1])]
 
-    def completion(self, place: int, state: tuple[int, State]) -> Weight:
-        return self.cases[state[0]].completion(place, state[1])
+    def completion(self, index: int, state: tuple[int, State]) -> Weight:
+        return self.cases[state[0]].completion(index, state[1])
 
 
 class Climbing(Automaton):
     """The first `size` that are read of the dice that explode while `chains` dice are rolled until they stop.
 
-    Among the rolls that stop or show this face or an earlier one, the count of this face is negative binomial. Each
-    face's weights are scaled to whole numbers.
+    The faces that explode have these `weights`, and all the others together weigh `stop`. Among the rolls that stop or
+    show this face or an earlier one, the count of this face is negative binomial. Each face's chances are scaled to
+    integers. The state is how many dice are taken so far.
     """
 
-    def __init__(
-        self, reading: FaceScan, weights: Mapping[Outcome, Weight], stop: Weight, chains: int, size: int
-    ) -> None:
-        super().__init__(reading)
+    def __init__(self, scan: FaceScan, weights: Mapping[Outcome, Weight], stop: Weight, chains: int, size: int) -> None:
+        super().__init__(scan)
         self.weights, self.chains, self.size = [weights.get(face, 0) for face in self.faces], chains, size
         self.seen = list(accumulate(self.weights, initial=stop))
         scales = (seen ** (chains + 2 * size) if weight else 1 for weight, seen in zip(self.weights, self.seen[1:]))
         self.scales = list(accumulate(reversed(list(scales)), lambda a, b: a * b, initial=cast(Weight, 1)))[::-1]
-        self.last = max(place for place, weight in enumerate(self.weights) if weight)
+        self.last = max(index for index, weight in enumerate(self.weights) if weight)
         self.starts = {0: 1}
 
-    def moves(self, place: int) -> Layer:
-        weight, before, seen = self.weights[place], self.seen[place], self.seen[place + 1]
+    def moves(self, index: int) -> Layer:
+        weight, before, seen = self.weights[index], self.seen[index], self.seen[index + 1]
 
         def from_taken(taken: int) -> Sequence[Move]:
             if not weight:
@@ -360,9 +370,9 @@ class Climbing(Automaton):
                 for c in range(room)
             ]
             ways.append(seen ** (self.chains + 2 * self.size) - sum(ways))
-            return [((c,), taken + c if place < self.last else 0, w) for c, w in enumerate(ways)]
+            return [((c,), taken + c if index < self.last else 0, w) for c, w in enumerate(ways)]
 
         return from_taken
 
-    def completion(self, place: int, state: Hashable) -> Weight:
-        return self.scales[place]
+    def completion(self, index: int, state: Hashable) -> Weight:
+        return self.scales[index]

@@ -28,6 +28,8 @@ _MOST_NESTED = 15  # sums
 
 
 class LargestSet(Law):
+    """The most of n fair dice that show one face. `again` asks the question anew after a substitution."""
+
     def __init__(self, die: Uniform, n: Number, again: Callable[[Change], Law]) -> None:
         self.die, self.n, self.again = die, n, again
         self._stands_on([die])
@@ -47,6 +49,7 @@ class LargestSet(Law):
 
     @once
     def _at_most(self, k: int) -> Scalar:
+        """The chance that no face shows more than k times."""
         if k < 1:
             return ZERO if k else 1 - scalar(symbolic.reaches(self.n, 1))
         if isinstance(self.n, int):

@@ -26,24 +26,25 @@ _COMB = 15  # `math.comb` costs so many products as long as its result
 
 
 def _ways(cards: int, sizes: Sequence[int]) -> int:
+    """The number of ways to deal hands of these sizes from so many different cards."""
     left = accumulate(sizes, lambda a, b: max(a - b, 0), initial=cards)
     return math.prod(map(math.comb, left, sizes))
 
 
 class _Sharing(Automaton):
-    """The state is how many cards each hand still lacks."""
+    """Several hands from one deck, with one count for each. The state is how many cards each hand still lacks."""
 
-    def __init__(self, reading: FaceScan, copies: Mapping[Outcome, int], sizes: tuple[int, ...]) -> None:
-        super().__init__(reading)
+    def __init__(self, scan: FaceScan, copies: Mapping[Outcome, int], sizes: tuple[int, ...]) -> None:
+        super().__init__(scan)
         self.copies = [copies.get(face, 0) for face in self.faces]
         self.later = list(accumulate(reversed(self.copies), initial=0))[::-1]
         self.starts = {sizes: 1}
 
-    def kind(self, place: int) -> tuple[int, int]:
-        return self.copies[place], min(self.later[place + 1], *map(sum, self.starts))
+    def kind(self, index: int) -> tuple[int, int]:
+        return self.copies[index], min(self.later[index + 1], *map(sum, self.starts))
 
-    def moves(self, place: int) -> Layer:
-        copies, later = self.kind(place)
+    def moves(self, index: int) -> Layer:
+        copies, later = self.kind(index)
 
         def from_lacking(lacking: tuple[int, ...]) -> Sequence[Move]:
             shared: list[tuple[Counts, Counts, int, int]] = [((), (), 1, copies)]  # the last is the copies left over
@@ -60,11 +61,13 @@ class _Sharing(Automaton):
 
         return from_lacking
 
-    def completion(self, place: int, state: tuple[int, ...]) -> int:
-        return _ways(self.later[place], state)
+    def completion(self, index: int, state: tuple[int, ...]) -> int:
+        return _ways(self.later[index], state)
 
 
 class _Deal(Multiset):
+    """Hands of these sizes from a deck with these copies of each card. Its automaton counts each hand apart."""
+
     in_any_order = True
 
     def __init__(self, copies: Mapping[Outcome, int], hands: tuple[int, ...]) -> None:
@@ -95,8 +98,8 @@ class _Deal(Multiset):
     def is_rational(self) -> bool:
         return True
 
-    def automaton(self, reading: FaceScan) -> Automaton:
-        return _Sharing(reading, self.copies, self.hands)
+    def automaton(self, scan: FaceScan) -> Automaton:
+        return _Sharing(scan, self.copies, self.hands)
 
 
 class Hands(Conditional, NotAnOutcome, Habits):

@@ -74,20 +74,23 @@ class Rule:
 
 
 def evaluate(automaton: Automaton, rule: Rule) -> dict[State, Weight]:
-    """The weight of each final state of the rule, packed by total if it has points."""
+    """The weight of the rolls that end in each state of the rule. The weights add up to the automaton's total.
+
+    For a rule with points, each is packed: `digits_of` gives the weight of each total of points.
+    """
     width = 0 if rule.most_points is None else digit_width(automaton)
     bits = width * (rule.most_points + 1) if rule.most_points else bits_of(automaton.total())
     unit = quick_integer(1) if rule.most_points and bits > _SHORT else 1
     states: States = {_hashable(rule.start): {state: weight * unit for state, weight in automaton.starts.items()}}
     finished: dict[State, Weight] = {}
-    for place, feature in enumerate(rule.features(automaton.faces)):
-        moves, inners = automaton.layer(place), list(chain.from_iterable(states.values()))
+    for index, feature in enumerate(rule.features(automaton.faces)):
+        moves, inners = automaton.layer(index), list(chain.from_iterable(states.values()))
         seconds = _charge(automaton, sum(map(len, map(moves, inners))), len(inners), bits)
         if rule.grows and not finished and seconds > _NOTICEABLE:
-            _require_rest(automaton, place, seconds)
+            _require_rest(automaton, index, seconds)
         states, settled = _advanced(states, moves, rule, feature, width, automaton.meter)
         for state, by_inner in settled.items():
-            ways = sum([weight * automaton.completion(place + 1, inner) for inner, weight in by_inner.items()])
+            ways = sum([weight * automaton.completion(index + 1, inner) for inner, weight in by_inner.items()])
             finished[state] = finished.get(state, 0) + ways
         if not states:
             break
@@ -99,7 +102,10 @@ def evaluate(automaton: Automaton, rule: Rule) -> dict[State, Weight]:
 def _advanced(
     states: States, moves: Layer, rule: Rule, feature: Feature, width: int, meter: Meter
 ) -> tuple[States, States]:
-    """The states after one more face: those that go on, and those that are settled. Nearly all the time goes here."""
+    """The states after one more face: those that go on, and those that are settled.
+
+    A point shifts a weight by `width` bits. Nearly all the time of an evaluation goes here.
+    """
     following: States = defaultdict(dict)
     settled: States = defaultdict(dict)
     step, scores, points = rule.step, rule.most_points is not None, 0
@@ -130,15 +136,15 @@ def _advanced(
 
 
 def sorted_rolls(automaton: Automaton, hands: int = 0) -> dict[Face, Weight]:
-    """The weight of each tuple of the faces that show; or of each tuple of so many of those.
+    """The weight of each ascending tuple of dice; with `hands`, of each tuple of so many such tuples.
 
-    Rolls that differ at one face never merge, so whole tables of them move at once. The automaton reads from the top,
-    which leaves the rolls of equal dice already in order.
+    Rolls that differ at one face never merge, so whole tables of them move at once. The automaton must read from the
+    top, which leaves the rolls of equal dice already in order.
     """
     tables: States = {inner: {((),) * hands: weight} for inner, weight in automaton.starts.items()}
     bits = bits_of(automaton.total())
-    for place, face in enumerate(automaton.faces):
-        moves = automaton.layer(place)
+    for index, face in enumerate(automaton.faces):
+        moves = automaton.layer(index)
         if (moved := sum([len(table) * len(moves(inner)) for inner, table in tables.items()])) > _FEW_ROLLS:
             copied = sum([len(tables[s]) for s in tables for counts, _, w in moves(s) if w == 1 and not any(counts)])
             automaton.meter.charge(copied * STEP / 2, moved * (200 + bits / 4))
@@ -165,20 +171,22 @@ def sorted_rolls(automaton: Automaton, hands: int = 0) -> dict[Face, Weight]:
 
 
 def _add_to(table: dict[State, Packed], more: Mapping[State, Weight]) -> dict[State, Packed]:
+    """Add more weights into a table, and return it."""
     for roll, weight in more.items():
         table[roll] = table.get(roll, 0) + weight
     return table
 
 
-def _require_rest(automaton: Automaton, place: int, seconds: float) -> None:
-    """Refuse now what would be refused later: each further face of this kind costs about as much as this one."""
-    kind, meter = automaton.kind(place), automaton.meter
-    alike = sum(automaton.kind(later) == kind for later in range(place + 1, len(automaton.faces)))
+def _require_rest(automaton: Automaton, index: int, seconds: float) -> None:
+    """Refuse at once what would be refused later. Each further face of this kind costs about these `seconds`."""
+    kind, meter = automaton.kind(index), automaton.meter
+    alike = sum(automaton.kind(later) == kind for later in range(index + 1, len(automaton.faces)))
     require(meter.what, meter.seconds + alike * seconds / 2, advice=meter.advice, so_far=True)
 
 
 def _charge(automaton: Automaton, moves: int, held: int, bits: float) -> float:
-    each = 2 * STEP + bits * BIT / 3 if automaton.reading.rational else 100 * CALL
+    """Charge for following so many moves from `held` states, with weights this long. Return the seconds charged."""
+    each = 2 * STEP + bits * BIT / 3 if automaton.scan.rational else 100 * CALL
     automaton.meter.charge(seconds := moves * each + held * CALL, held * (200 + bits / 4))
     return seconds
 
@@ -190,12 +198,12 @@ def _hashable(state: State) -> State:
 
 
 def digit_width(automaton: Automaton) -> int:
-    """Enough whole bytes, in bits, for any weight."""
+    """The bits of one digit of a packed weight: enough whole bytes for the automaton's total."""
     return 8 * (int(bits_of(automaton.total())) // 8 + 1)
 
 
 def digits_of(packed: Weight, width: int) -> dict[int, int]:
-    """The totals of points that have any weight."""
+    """The weight of each total of points in a packed weight, for the totals that have any."""
     number, size = int(cast(int, packed)), width // 8
     data = number.to_bytes(-(-number.bit_length() // width) * size, "little")
     digits, zero = struct.iter_unpack(f"{size}s", data), bytes(size)

@@ -44,26 +44,31 @@ Weights = Mapping[Outcome, Weight]
 
 
 class Extras(NamedTuple):
-    """The dice that explode while `chains` dice are rolled until they stop, which has weight `stop` each time."""
+    """The dice that explode while `chains` dice are each rolled until they stop.
+
+    The faces that explode have these `weights`, and all the others together weigh `stop`.
+    """
 
     weights: Weights
     stop: Weight
     chains: int
 
     def each(self, function: Callable[[Face], object]) -> "Extras":
+        """The extras with every face replaced by its image."""
         weight_table = finite_law(self.weights).weight_table()
         new = mapped(weight_table, [function(face) for face in weight_table.weights]).weight_table()
         going = sum(self.weights.values())
         return Extras({face: w * going for face, w in new.weights.items()}, self.stop * new.total, self.chains)
 
     def total(self, score: Callable[[Face], object]) -> Law:
+        """The law of the sum of a score of each extra's face."""
         going = sum(self.weights.values())
         count = repeat(self.chains, geometric(quotient(going, going + self.stop)))
         weight_table = finite_law(self.weights).weight_table()
         return compound(count, mapped(weight_table, [score(face) for face in weight_table.weights]))
 
     def capped(self, most: int) -> Multiset:
-        """With no more than so many of each face."""
+        """The multiset of the extras, with the count of each face cut down to `most`."""
         require("this question about so many exploding faces", capped((most + 1) ** len(self.weights)) * 10_000 * CALL)
         counts = die_of(self.total(lambda face: tuple(int(face == other) for other in self.weights))).clip(high=most)
         vectors = cast("Mapping[tuple[int, ...], Weight]", law_of(counts).weight_table().weights)
@@ -71,7 +76,7 @@ class Extras(NamedTuple):
 
 
 class _FirstExtras(Multiset):
-    """So many of the highest extras, or of the lowest."""
+    """The `size` highest extras if `top`, and otherwise the lowest."""
 
     def __init__(self, extras: Extras, size: int, top: bool) -> None:
         self.extras, self.size, self.top = extras, size, top
@@ -88,19 +93,19 @@ class _FirstExtras(Multiset):
     def sizes(self) -> tuple[Number, Number]:
         return 0, self.size
 
-    def automaton(self, reading: FaceScan) -> Automaton:
-        if reading.descending != self.top:
-            return Reversed(self.automaton(reading.backwards()))
+    def automaton(self, scan: FaceScan) -> Automaton:
+        if scan.descending != self.top:
+            return Reversed(self.automaton(scan.backwards()))
         require(
             "keeping among exploding dice", capped(self.size) ** 2 * capped(self.size + self.extras.chains) * CALL / 10
         )
-        return Climbing(reading, *self.extras, self.size)
+        return Climbing(scan, *self.extras, self.size)
 
 
 class Exploding(Multiset):
-    """Dice, and extras without limit."""
+    """Some dice and independent extras, whose number has no bound. It has no automaton."""
 
-    is_endless = True
+    is_unbounded = True
 
     def __init__(self, dice: Plain, extras: Sequence[Extras]) -> None:
         self.dice, self.extras = dice, extras
@@ -125,13 +130,14 @@ class Exploding(Multiset):
     def is_rational(self) -> bool:
         self._refuse()
 
-    def automaton(self, reading: FaceScan) -> Automaton:
+    def automaton(self, scan: FaceScan) -> Automaton:
         self._refuse()
 
     def each(self, function: Callable[[Face], object]) -> Multiset:
         return Exploding(self.dice.each(function), [extras.each(function) for extras in self.extras])
 
     def _with_extras(self, law: Law, score: Callable[[Face], object]) -> Law:
+        """A law, plus the score of every extra."""
         return reduce(add, (extras.total(score) for extras in self.extras), law)
 
     def sum(self) -> Law:
@@ -166,7 +172,10 @@ class Exploding(Multiset):
         return self._refuse()
 
     def _without_highest(self, lowest: int | None, highest: int) -> Law:
-        """Where every extra shows the highest face, the extras are dropped first."""
+        """The law of the sum without so many of the lowest and of the highest dice.
+
+        Every extra must show the highest face, so that the extras are dropped first.
+        """
         top = in_order([self], "keeping dice")[-1]
         if any(list(extras.weights) != [top] for extras in self.extras):
             self._refuse()
@@ -176,13 +185,17 @@ class Exploding(Multiset):
         return mix([*few, (add(self.dice.keep([slice(lowest, None)]), surplus), scalar(count.sf(highest - 1)))])
 
     def _drops_no_extra(self, lowest: int) -> bool:
+        """Whether so many of the lowest can always be found among the dice that are not extras."""
         faces = in_order([self], "keeping dice")
         least_extra = min(faces.index(face) for extras in self.extras for face in extras.weights)
         return not lowest or (lowest <= self.dice.size and max(map(faces.index, self.dice.faces())) <= least_extra)
 
 
 class _Case(NamedTuple):
-    """One way for an explosion to go. `used` counts the added dice, where their number is limited."""
+    """One way for an explosion to go: its chance, the groups of equal dice as (weights, count), and the extras.
+
+    `used` counts the added dice, where their number is limited.
+    """
 
     chance: Scalar
     groups: list[tuple[Weights, int]]
@@ -190,6 +203,7 @@ class _Case(NamedTuple):
     used: int = 0
 
     def joined(self, other: "_Case") -> "_Case":
+        """The case in which this one and an independent one both happen."""
         chance, used = self.chance * other.chance, self.used + other.used
         return _Case(chance, self.groups + other.groups, self.extras + other.extras, used)
 
@@ -220,6 +234,10 @@ class Explosion(NamedTuple):
         return earlier
 
     def _cases(self, die: WeightTable, n: int, added: WeightTable) -> list[_Case]:
+        """The ways in which n of a die can explode, when the dice that they add are `added`.
+
+        The chances add up to 1. Within a case the dice are independent, each known to explode, known not to, or free.
+        """
         again, last = split(die, self.on)
         if not again or not n or self.most == 0:
             return [_Case(ONE, [(die.weights, n)], [])]
@@ -238,13 +256,14 @@ class Explosion(NamedTuple):
         )
 
         def exactly(exploding: int, rolled: int) -> Scalar:
+            """The chance that exactly so many of the rolled dice explode."""
             return math.comb(rolled, exploding) * p**exploding * (1 - p) ** (rolled - exploding)
 
         def lowered(weights: Weights) -> Weights:
             return {outcomes.plus(face, -1): weight for face, weight in weights.items()} if self.penetrate else weights
 
         def adding(count: int) -> list[_Case]:
-            """The dice that are added when so many of the first explode."""
+            """The cases of the dice that are added when `count` of the first dice explode."""
             if self.most is None:
                 extras = Extras(lowered(added_again), sum(added_last.values()), count)
                 if self.once or not (count and added_again):
@@ -271,7 +290,10 @@ class Explosion(NamedTuple):
 
 
 def in_turn(kinds: Sequence[tuple[Sequence[tuple[Plain, Weight]], Explosion]]) -> Multiset:
-    """Independent pools, each a mixture of plain ones, that explode one after another and share a limit."""
+    """The multiset of independent pools that explode one after another and share a limit.
+
+    Each kind is a mixture of plain pools, with its explosion.
+    """
     cases = [_Case(ONE, [], [])]
     for mixture, explosion in kinds:
         earlier, cases = cases, []

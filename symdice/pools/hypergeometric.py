@@ -1,4 +1,4 @@
-"""A hand where the copies of a card, or the number dealt, are symbols.
+"""One hand from a deck, and the hypergeometric law where the copies of a card, or the number dealt, are symbols.
 
 Of h cards from a that count and b that do not, k count with chance C(a, k)·C(b, h − k)/C(a + b, h).
 """
@@ -49,11 +49,12 @@ _MULTIPLIED_OUT = 12  # cards; a larger hand is shorter in binomials
 
 
 def number_of_cards(count: object, name: str) -> Number:
+    """The argument called `name` as an integer ≥ 0, or as a formula that is demanded to be one."""
     return symbolic_count(count, name, 0) if is_sympy(exact(count)) else integer_argument(count, name)
 
 
 def copies_of(cards: Iterable[object]) -> list[tuple[object, object]]:
-    """Each card of a mapping with its copies, or of any other collection with 1. An endless one is refused."""
+    """Each card of a mapping with its copies, or of any other collection with 1. Too many cards are refused."""
     what, advice = "this deck", "Give the cards that are alike together, as in Deck({'ace': 4, 'other': 48})"
     if isinstance(cards, range):  # whose length may not fit in a machine word
         require(what, *_deck_cost(max((cards.stop - cards.start) // cards.step, 0)), advice)
@@ -71,6 +72,7 @@ def _deck_cost(cards: int) -> tuple[float, float]:
 
 
 def dealt(copies: Mapping[Outcome, Number], size: Number) -> Multiset:
+    """The hand of `size` cards from a deck with these copies, as the kind of multiset that suits those numbers."""
     cards = exact(sum(copies.values()))
     if isinstance(spare := exact(cards - size), int) and spare < 0:
         raise SymdiceError(f"cannot deal {size} cards from a deck of {cards}")
@@ -83,6 +85,8 @@ def dealt(copies: Mapping[Outcome, Number], size: Number) -> Multiset:
 
 
 class SymbolicHand(Multiset):
+    """A hand whose size or deck has symbols. It has no automaton, so all but a count goes through each hand."""
+
     def __init__(self, copies: Mapping[Outcome, Number], size: Number) -> None:
         self.copies, self.size, self.cards = copies, size, exact(sum(copies.values()))
 
@@ -101,7 +105,7 @@ class SymbolicHand(Multiset):
     def _refuse(self) -> NoReturn:
         raise NoClosedForm(f"this question about {self.describe()}", "ask for a count, or put in numbers")
 
-    def automaton(self, reading: FaceScan) -> Automaton:
+    def automaton(self, scan: FaceScan) -> Automaton:
         self._refuse()
 
     def each(self, function: Callable[[Face], object]) -> Multiset:
@@ -115,7 +119,7 @@ class SymbolicHand(Multiset):
         return _counted(passing, exact(self.cards - passing), self.size)
 
     def map(self, function: Callable[[tuple[Face, ...]], object]) -> Law:
-        """Every hand, with the number of orders in which it can be dealt."""
+        """The law of a function of the hand. Each hand weighs the number of orders in which it can be dealt."""
         if not isinstance(size := self.size, int):
             self._refuse()
         hands = multisets(len(self.copies), size)
@@ -131,8 +135,8 @@ class SymbolicHand(Multiset):
         if not isinstance(self.size, int):
             self._refuse()
         in_order([self], "keeping cards")
-        places = [place for span in spans_of(positions, self.size) for place in span]
-        return self.map(lambda hand: reduce(outcomes.plus, [hand[place] for place in places] or [0]))
+        kept = [position for span in spans_of(positions, self.size) for position in span]
+        return self.map(lambda hand: reduce(outcomes.plus, [hand[position] for position in kept] or [0]))
 
     def statistic(self, rule: Rule) -> Law:
         return self.map(lambda hand: rule.apply(list(dict.fromkeys(hand)), Counter(hand)))
@@ -155,6 +159,7 @@ class _VastHand(SymbolicHand):
 
 
 def _counted(passing: Number, others: Number, size: Number) -> Law:
+    """The law of how many `passing` cards are in a hand of this size, from a deck of those and `others`."""
     dealt({True: passing, False: others}, size)  # which refuses more cards than there are
     if isinstance(passing, int) and isinstance(others, int) and isinstance(size, int):
         return count_in_hand(passing, others, size)
@@ -162,6 +167,8 @@ def _counted(passing: Number, others: Number, size: Number) -> Law:
 
 
 class Hypergeometric(Law):
+    """The law of how many `passing` cards are in a hand, where one of the three numbers is symbolic."""
+
     symbolic = True
 
     def __init__(self, passing: Number, others: Number, size: Number) -> None:

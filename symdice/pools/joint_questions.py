@@ -157,7 +157,7 @@ def joint_by_sum(multiset: Multiset, questions: Sequence[Question]) -> tuple[dic
 
     The number that holds the scores is then a sum of dice. In any other case the result is None.
     """
-    if not _score_whole_sources(questions) or multiset.is_endless or len(multiset.each_size()) > 1:
+    if not _score_whole_sources(questions) or multiset.is_unbounded or len(multiset.each_size()) > 1:
         return None
     digits = _ScoreDigits(questions)
     if (scored := multiset.each(lambda face: sum(digits.of_face(face)))) is None:
@@ -188,8 +188,8 @@ def ordered_by_images(faces: Faces, questions: Sequence[Question]) -> tuple[Outc
 
 def joint_weights(automaton: Automaton, sources: Sequence[int], questions: Sequence[Question]) -> dict[Answers, Weight]:
     """The weight of each row of answers to the questions. The automaton gives a count for each of these sources."""
-    descending, faces = automaton.reading.descending, automaton.faces
-    width = digit_width(automaton) if automaton.reading.rational else 0
+    descending, faces = automaton.scan.descending, automaton.faces
+    width = digit_width(automaton) if automaton.scan.rational else 0
     digits = _ScoreDigits(questions, _PACKED_BITS // width if width else 1, descending)
     packed, has_scores = digits.packed, any(question.radix > 1 for question in questions)
     # A question sees 0 for each source that it does not read, so that more of its steps are alike.

@@ -1,4 +1,4 @@
-"""How many cards of one kind a large hand holds, without the table.
+"""How many cards of one kind a large hand holds: the hypergeometric law, without its table.
 
 Of h cards from a that count and b that do not, k count in C(a, k)·C(b, h − k) ways. The ratio of one such term to the
 one before is rational in k and falls as k grows. So a tail is summed by binary splitting, or in balls from its greatest
@@ -39,11 +39,14 @@ _DIGITS = "For correct digits without the exact fraction, pass digits=..."
 
 
 def falling(x: Number, factors: int) -> Scalar:
+    """The falling factorial x(x − 1)…, with so many factors."""
     return product(scalar(x) - i for i in range(factors))
 
 
 def hand_cumulants(passing: Number, others: Number, size: Number, order: int, most: int) -> list[Scalar]:
-    """The cumulants of the count where no more than `most` cards are dealt, so that later falling moments are 0."""
+    """The first `order` cumulants of the count. At `most` so many cards are dealt, so that the later falling moments
+    are 0.
+    """
     rows = range(min(most, order) + 1)
     found = [falling(size, j) * falling(passing, j) / falling(passing + others, j) for j in rows]
     raw = [total(stirling(e, j) * moment for j, moment in enumerate(found[: e + 1])) for e in range(order + 1)]
@@ -51,7 +54,7 @@ def hand_cumulants(passing: Number, others: Number, size: Number, order: int, mo
 
 
 def count_in_hand(passing: int, others: int, size: int) -> Law:
-    """How many of the passing cards a hand of this size holds; each set of cards counts once."""
+    """The law of how many passing cards a hand of this size holds; each set of cards counts once."""
     least, most = max(0, size - others), min(size, passing)
     if least == most:  # every hand holds the same number
         bits = binomial_bits(passing + others, size)
@@ -61,7 +64,7 @@ def count_in_hand(passing: int, others: int, size: int) -> Law:
 
 
 class LargeCount(Law):
-    """The count where hands differ in it."""
+    """The hypergeometric law of three integers, where it has more than one outcome."""
 
     encloses = True
 
@@ -92,10 +95,13 @@ class LargeCount(Law):
         return hand_cumulants(*self.details(), order, self.size)
 
     def _ways(self, k: int) -> int:
+        """The number of hands that hold exactly k of the passing cards."""
         return int(binomial(self.passing, k) * binomial(self.others, self.size - k))
 
     def _ratios(self, k: int, side: int) -> Iterator[tuple[int, int]]:
-        """The ratio of each term to the one before, from the term after k to the end, upwards or downwards."""
+        """The ratio of each term to the one before, as (numerator, denominator), from the term after k to the end. The
+        terms go upwards if `side` is 1, and downwards if it is −1.
+        """
         a, b, h = self.details()
         if side > 0:
             return (((a - j) * (h - j), (j + 1) * (b - h + j + 1)) for j in range(k, self.most))
@@ -106,8 +112,8 @@ class LargeCount(Law):
         require_entries("the table of this count", self.most - self.least + 1, "Its moments need no table", self.bits)
         require("the table of this count", capped(self.most - self.least) * self.bits * 4e-10 + self._seconds())
         weights = {self.least: (ways := self._ways(self.least))}
-        for k, (top, bottom) in enumerate(self._ratios(self.least, 1), self.least + 1):
-            weights[k] = ways = ways * top // bottom
+        for k, (numerator, denominator) in enumerate(self._ratios(self.least, 1), self.least + 1):
+            weights[k] = ways = ways * numerator // denominator
         return WeightTable(weights, ascending_numbers=True)
 
     def _seconds(self, terms: int = 0) -> float:
@@ -131,24 +137,26 @@ class LargeCount(Law):
         return UnreducedProbability(hands - int(series_sum(self._ways(k + 1), self._ratios(k + 1, 1))), hands)
 
     def _ball(self, k: int) -> balls.Ball:
-        """The chance of exactly k."""
+        """A ball that holds the chance of exactly k."""
         a, b, h = self.details()
         above, below = (a, b, h, a + b - h), (k, a - k, h - k, b - h + k, a + b)
-        top, bottom = (sum(balls.function("lgamma", n + 1) for n in side) for side in (above, below))
-        return balls.function("exp", top - bottom)
+        numerator, denominator = (sum(balls.function("lgamma", n + 1) for n in side) for side in (above, below))
+        return balls.function("exp", numerator - denominator)
 
     def _tail(self, k: int, side: int, bits: int) -> balls.Ball:
-        """The chance of k and all beyond it, on a side where the terms only fall."""
+        """A ball, good to about so many bits, for the chance of k and all beyond it on a side where the terms only
+        fall.
+        """
         variance = fraction(cast("Rational", self.cumulants(2)[1]))
         terms = min(math.sqrt(2 * bits * capped(variance)), bits * capped(variance / (abs(k - self.mode) + 1)))
         require("these digits", min(terms, capped(self.most - self.least)) * 3 * (CALL + multiplication(bits)))
         found = term = self._ball(k)
-        for steps, (top, bottom) in enumerate(self._ratios(k, side)):
-            if steps % 64 == 0 and top < bottom:
-                rest = term * top / (bottom - top)
+        for steps, (numerator, denominator) in enumerate(self._ratios(k, side)):
+            if steps % 64 == 0 and numerator < denominator:
+                rest = term * numerator / (denominator - numerator)
                 if balls.magnitude(rest) < balls.magnitude(found) - bits:
                     return found + balls.at_most(rest)
-            term = term * top / bottom
+            term = term * numerator / denominator
             found += term
         return found
 

@@ -24,6 +24,7 @@ Guess = tuple[int, int] | None  # the rank of the last face to be rerolled, and 
 
 
 def of_equal_dice(die: Law, n: int, on: Test, most: int) -> Multiset:
+    """The multiset of n of a die after the lowest dice that pass a test, at `most` so many, are rolled again."""
     weight_table = die.weight_table()
     again, kept = split(weight_table, on)
     if not again or not most:
@@ -39,13 +40,15 @@ def of_equal_dice(die: Law, n: int, on: Test, most: int) -> Multiset:
 
 
 class _Removing(Automaton):
-    """It reads several groups, and counts those taken out of each. Among equal faces, the first group's go first.
+    """Several groups of dice without those that are rerolled. The state is the inner automaton's, how many are taken
+    out of each group, and the guess. Among equal faces, the first group's go first.
 
-    `ranks` gives each face that qualifies its place in the priority. Only a `Reversed` may read this automaton.
+    `ranks` gives the priority of each face that qualifies. Only a `Reversed` may read this automaton, since a wrong
+    guess cannot be completed.
     """
 
     def __init__(self, inner: Automaton, groups: int, ranks: Mapping[Outcome, int], most: int) -> None:
-        super().__init__(inner.reading)
+        super().__init__(inner.scan)
         self.inner, self.ranks, self.most = inner, ranks, most
         guesses: list[Guess] = [None]
         if most and (order := [ranks[face] for face in self.faces if face in ranks]) != sorted(order):
@@ -53,8 +56,8 @@ class _Removing(Automaton):
             guesses = [(len(ranks), 0), *((rank, n) for rank in range(len(ranks)) for n in range(1, most + 1))]
         self.starts = {(state, (0,) * groups, guess): w for state, w in inner.starts.items() for guess in guesses}
 
-    def moves(self, place: int) -> Layer:
-        inner, rank = self.inner.layer(place), self.ranks.get(self.faces[place])
+    def moves(self, index: int) -> Layer:
+        inner, rank = self.inner.layer(index), self.ranks.get(self.faces[index])
 
         def from_state(state: tuple[State, tuple[int, ...], Guess]) -> Sequence[Move]:
             found: list[Move] = []
@@ -76,17 +79,17 @@ class _Removing(Automaton):
         return from_state
 
     def guessed_right(self, state: tuple[State, tuple[int, ...], Guess]) -> bool:
-        """Whether a final state has a last face exactly if it has used up the rerolls."""
+        """Whether a final state has used up the rerolls exactly if its guess names a last face."""
         return state[2] is None or (sum(state[1]) == self.most) == (state[2][1] > 0)
 
-    def completion(self, place: int, state: State) -> Weight:
-        return self.inner.completion(place, state[0])  # wrong guesses included
+    def completion(self, index: int, state: State) -> Weight:
+        return self.inner.completion(index, state[0])  # wrong guesses included
 
 
 class Rerolled(Multiset):
-    """Each group is some dice, and the die that takes the place of one of them.
+    """Independent groups of dice, after at `most` so many that show one of these `faces` are rolled again.
 
-    The faces that qualify come in the order of their priority.
+    Each group is a multiset, and the die that replaces one of its dice. The faces come in the order of their priority.
     """
 
     def __init__(self, groups: Sequence[tuple[Multiset, Law]], faces: Sequence[Outcome], most: int) -> None:
@@ -105,20 +108,20 @@ class Rerolled(Multiset):
     def is_rational(self) -> bool:
         return all(dice.is_rational() and die.weight_table().field.rational for dice, die in self.groups)
 
-    def automaton(self, reading: FaceScan) -> Automaton:
-        if not reading.descending:
-            return Reversed(self.automaton(reading.backwards()))
+    def automaton(self, scan: FaceScan) -> Automaton:
+        if not scan.descending:
+            return Reversed(self.automaton(scan.backwards()))
         together = reduce(
-            lambda a, b: Together(a, b, add), (dice.automaton(reading.backwards()) for dice, _ in self.groups)
+            lambda a, b: Together(a, b, add), (dice.automaton(scan.backwards()) for dice, _ in self.groups)
         )
         removing = _Removing(together, len(self.groups), self.ranks, self.most)
         result: Automaton = Reversed(removing)
         starts = {state: (state[1], w) for state, w in result.starts.items() if removing.guessed_right(state)}
-        for place, (dice, die) in enumerate(self.groups):
-            weight_table, most = die.weight_table(), min(self.most, dice._most())
-            result = combined(result, Rolled(reading, [(weight_table.weights, most)]))
+        for index, (dice, die) in enumerate(self.groups):
+            weight_table, most = die.weight_table(), min(self.most, dice.max_size())
+            result = combined(result, Rolled(scan, [(weight_table.weights, most)]))
             starts = {
-                (state, taken[place]): (taken, weight * weight_table.total ** (most - taken[place]))
+                (state, taken[index]): (taken, weight * weight_table.total ** (most - taken[index]))
                 for state, (taken, weight) in starts.items()
             }
         return Starting(result, {state: weight for state, (_, weight) in starts.items()})

@@ -13,7 +13,10 @@ from symdice.pools.sources import Dice, Source
 
 
 def largest_set(sources: Sequence[Source]) -> WeightTable | None:
-    """No face shows more than k times with weight n!·[zⁿ] ∏ Eₖ(wz), Eₖ being the exponential series cut after zᵏ."""
+    """The distribution of the largest set among equal dice; None for other sources.
+
+    No face shows more than k times with weight n!·[zⁿ] ∏ Eₖ(wz), where Eₖ is the exponential series cut after zᵏ.
+    """
     if len(sources) != 1 or not isinstance(dice := sources[0], Dice):
         return None
     n, classes = dice.size, Counter(dice.weights.values())
@@ -36,7 +39,10 @@ def _require_largest_set(dice: Dice, classes: int) -> None:
 
 
 def distinct_of_fair(sources: Sequence[Source]) -> WeightTable | None:
-    """j different faces show in m!/(m − j)! · S(n, j) rolls, with S the Stirling number of the second kind."""
+    """The distribution of the number of different faces among equal fair dice; None for other sources.
+
+    j of m faces show in m!/(m − j)! · S(n, j) rolls, where S is the Stirling number of the second kind.
+    """
     if len(sources) != 1 or not isinstance(dice := sources[0], Dice) or not dice.is_fair:
         return None
     n, m = dice.size, len(dice.weights)
@@ -50,6 +56,7 @@ def distinct_of_fair(sources: Sequence[Source]) -> WeightTable | None:
 
 
 def _partitions(total: int, largest: int, parts: int) -> Iterator[tuple[int, ...]]:
+    """The partitions of a total into at most so many parts, none above `largest`, each in descending order."""
     if total == 0:
         yield ()
     for first in range(min(total, largest), 0, -1):
@@ -62,7 +69,10 @@ def _partitions(total: int, largest: int, parts: int) -> Iterator[tuple[int, ...
 
 
 def shapes_of_fair(sources: Sequence[Source]) -> WeightTable | None:
-    """A partition's weight is the ways to give its parts faces, times the ways to roll or deal one such choice."""
+    """The distribution of the sizes of the sets, for one source whose faces weigh alike; otherwise None.
+
+    A partition's weight is the ways to give its parts faces, times the ways to roll or deal one such choice.
+    """
     if len(sources) != 1 or not (source := sources[0]).is_fair:
         return None
     n, m, copies = source.size, len(source.weights), next(iter(source.weights.values()))
@@ -81,12 +91,15 @@ def shapes_of_fair(sources: Sequence[Source]) -> WeightTable | None:
 
 
 def _require_shapes(source: Source, side: int) -> None:
-    """By Hardy and Ramanujan's estimate of the partitions, or C(n + k(k + 1)/4 − 1, k − 1)/k! for k parts at most."""
+    """Refuse too many shapes, where the number or the size of their parts is at most k = `side`.
+
+    Their number is estimated by Hardy and Ramanujan's formula, or as C(n + k(k + 1)/4 − 1, k − 1)/k!.
+    """
     n = capped(source.size)
     count = math.exp(min(2.565 * n**0.5, 330)) / (7 * min(n, 16_000))
     if side < 100:
-        top = source.size + side * (side + 1) // 4 - 1
-        count = min(count, capped(math.comb(top, side - 1) // math.factorial(side)) + 10 * side)
+        upper = source.size + side * (side + 1) // 4 - 1
+        count = min(count, capped(math.comb(upper, side - 1) // math.factorial(side)) + 10 * side)
     factorials = 3 * schoolbook(n * math.log2(n)) if isinstance(source, Dice) else 0
     each = 7 * CALL + min(n, len(source.weights)) * STEP + source.bits * 6 * FFT_BIT + factorials
     seconds = count * capped(each)

@@ -51,55 +51,60 @@ _ADVICE = "A smaller state, such as a total capped where it stops mattering, mak
 
 
 class Multiset(ABC):
-    is_endless = False  # there is no bound on its size
+    """A random multiset of faces: what stands behind a `Pool`. Its questions are the pool's, and give laws."""
+
+    is_unbounded = False  # there is no bound on its size
     in_any_order = False  # its automaton can read the faces however they are arranged
 
     @abstractmethod
     def describe(self) -> str: ...
 
     @abstractmethod
-    def faces(self) -> Collection[Outcome]: ...
+    def faces(self) -> Collection[Outcome]:
+        """Every face that may show, and perhaps others."""
 
     @abstractmethod
     def sizes(self) -> tuple[Number, Number]:
-        """Bounds on the number of dice."""
+        """A lower and an upper bound on the number of dice."""
 
     @abstractmethod
-    def automaton(self, reading: FaceScan) -> Automaton:
-        """The faces of the reading include its own."""
+    def automaton(self, scan: FaceScan) -> Automaton:
+        """The automaton that reads it in this scan, whose faces include its own."""
 
     @abstractmethod
     def is_rational(self) -> bool:
-        """Whether its weights are."""
+        """Whether all its weights are rational."""
 
     def rolls(self) -> float:
-        """A bound on the number of different multisets."""
-        return multisets(len(self.faces()) + 1, self._most())
+        """An upper bound on the number of different sorted rolls."""
+        return multisets(len(self.faces()) + 1, self.max_size())
 
     def each_size(self) -> list[tuple[Number, Number]]:
-        """The bounds for each of the counts that its automaton gives."""
+        """The `sizes` of each multiset that its automaton counts: one for a pool, and one for each hand."""
         return [self.sizes()]
 
     def each(self, function: Callable[[Face], object]) -> "Multiset | None":
-        """With every face replaced; None if that takes going through its rolls."""
+        """The multiset with every face replaced by its image; None if that takes going through its rolls."""
         return None
 
     def settled(self, result: Callable[[Face], object]) -> "Multiset":
-        """With unbounded dice clipped where a face's result stops changing."""
+        """A multiset with the same results of this function of a face, whose unbounded dice are clipped."""
         return self
 
     def capped(self, most: int) -> "Multiset":
-        """With a bound on its size, but the same up to so many of each face."""
+        """A multiset of bounded size that agrees with this one, once every count is cut down to `most`."""
         return self
 
     def against(self, other: "Multiset") -> "Multiset":
-        """As much of it as the other can match."""
-        return self.capped(other._most()) if self.is_endless else self
+        """A multiset of bounded size that matches the other's dice just as this one does."""
+        return self.capped(other.max_size()) if self.is_unbounded else self
 
     def require_order(self) -> None:
+        """Raise a TypeError unless the faces have an order in which to keep dice."""
         in_order([self], "keeping dice")
 
-    def _most(self) -> int:
+    def max_size(self) -> int:
+        """The upper bound on the number of dice, which is refused unless it is a number."""
         if not isinstance(most := self.sizes()[1], int):
             raise NoClosedForm(f"this question about {self.describe()}", "put in a number of dice")
         return most
@@ -107,46 +112,55 @@ class Multiset(ABC):
     def read(
         self, *others: "Multiset", descending: bool = False, ordered_for: str = "", faces: Sequence[Outcome] = ()
     ) -> Automaton:
-        """The automaton of this and other multisets, side by side."""
+        """The automaton of this and other independent multisets, with one count for each.
+
+        The faces are read in their order unless `faces` gives another. If `ordered_for` names a purpose, faces without
+        an order are refused.
+        """
         faces = faces or in_order([self, *others], ordered_for)
         rational = all(multiset.is_rational() for multiset in (self, *others))
-        reading = FaceScan(faces, False, rational, Meter("this question about a pool", _ADVICE))
-        automata = [multiset.automaton(reading.backwards() if descending else reading) for multiset in (self, *others)]
+        scan = FaceScan(faces, False, rational, Meter("this question about a pool", _ADVICE))
+        automata = [multiset.automaton(scan.backwards() if descending else scan) for multiset in (self, *others)]
         return reduce(lambda left, right: Together(left, right, operator.add), automata)
 
     def fold(self, rule: Rule, *others: "Multiset", descending: bool = False) -> WeightTable:
+        """The distribution of a rule's final state, when it reads this and other multisets side by side."""
         automaton = self.read(*others, descending=descending)
         return weight_table_of(evaluate(automaton, rule), automaton.total())
 
     def require_rolls(self) -> None:
+        """Raise `TooLarge` if there are too many sorted rolls to go through."""
         rolls, faces, advice = self.rolls(), len(self.faces()), "fold handles large pools, one face at a time"
         require(
             "going through every sorted roll",
             rolls * (3 * CALL + faces * STEP / 4),
-            rolls * (600 + 20 * capped(self._most())),
+            rolls * (600 + 20 * capped(self.max_size())),
             advice,
         )
 
     def map(self, function: Callable[[tuple[Face, ...]], object]) -> Law:
+        """The law of a user's function of the ascending tuple of the dice."""
         self.require_rolls()
         weight_table = self.sorted_rolls()
         return mapped(weight_table, results_of(function, weight_table.weights))
 
     def sorted_rolls(self) -> WeightTable:
+        """The distribution of the ascending tuple of the dice."""
         automaton = self.read(descending=True)
         rolls = sorted_rolls(automaton)
         return (
             WeightTable(rolls)
-            if automaton.reading.rational and all(rolls.values())
+            if automaton.scan.rational and all(rolls.values())
             else weight_table_of(rolls, automaton.total())
         )
 
     def sum(self) -> Law:
-        least, most = self.sizes()[0], self._most()
+        least, most = self.sizes()[0], self.max_size()
         return rules.kept_sum(self.read(), [range(most)], most, exactly=least == most)
 
     def keep(self, positions: Sequence[Position]) -> Law:
-        least, most = self.sizes()[0], self._most()
+        """The law of the sum of the dice at these positions of the ascending roll."""
+        least, most = self.sizes()[0], self.max_size()
         require("keeping these dice", capped(most) ** 2 * STEP)
         if least != most and _counts_from_top(positions) is None:
             return mix((part.keep(positions), weight) for part, weight in self.by_size())
@@ -175,6 +189,7 @@ class Multiset(ABC):
         return self.statistic(rules.SHAPE)
 
     def by_presence(self, rule: Rule) -> Law:
+        """The law of a rule that asks only whether each face shows."""
         return self.capped(1).statistic(rule)
 
     def distinct(self) -> Law:
@@ -185,23 +200,25 @@ class Multiset(ABC):
         return self.by_presence(rules.STRAIGHT)
 
     def versus(self, other: "Multiset") -> Law:
-        if self.is_endless != other.is_endless:  # only so many find an opponent
-            size = (other if self.is_endless else self)._most()
+        """The law of (wins, ties, losses) when both multisets are paired from the highest die down."""
+        if self.is_unbounded != other.is_unbounded:  # only so many find an opponent
+            size = (other if self.is_unbounded else self).max_size()
             return self.extreme(size, top=True).versus(other.extreme(size, top=True))
         both = self.read(other, descending=True, ordered_for="pairing dice")
         assert isinstance(both, Together)
         (least, most), (other_least, other_most) = self.sizes(), other.sizes()
-        if least == most and other_least == other_most and both.reading.rational:
-            return finite_law(paired(both.left, both.right, min(self._most(), other._most())))
+        if least == most and other_least == other_most and both.scan.rational:
+            return finite_law(paired(both.left, both.right, min(self.max_size(), other.max_size())))
         finals = evaluate(both, rules.VERSUS)
         return finite_law(outcomes.merged(list(map(rules.VERSUS.finish, finals)), finals.values()), both.total())
 
     def extreme(self, size: int, *, top: bool) -> "Multiset":
-        """Only so many of the highest, or of the lowest."""
+        """The multiset of its `size` highest dice if `top`, and otherwise of its lowest."""
         return Extreme(self, size, top)
 
 
 def in_order(multisets: Sequence[Multiset], purpose: str = "") -> list[Outcome]:
+    """All the faces of these multisets, as `ascending` gives them."""
     return ascending([face for multiset in multisets for face in multiset.faces()], purpose)
 
 
@@ -216,7 +233,7 @@ def require_no_text(test: Test, faces: Callable[[], Collection[Outcome]]) -> Non
 
 
 def ascending(shown: Collection[Outcome], purpose: str = "") -> list[Outcome]:
-    """Each face once, ascending if they can be sorted. For a purpose, their order must mean something."""
+    """Each face once, ascending if they can be sorted. If a purpose is named, they must be `is_ordered`."""
     faces = dict.fromkeys(shown, 1)
     if set(map(type, faces)) == {int}:
         return sorted(cast("Collection[Face]", faces))
@@ -229,12 +246,12 @@ def ascending(shown: Collection[Outcome], purpose: str = "") -> list[Outcome]:
 
 
 def is_ordered(faces: Collection[Outcome]) -> bool:
-    """Whether the faces have an order that means something. That of text does not."""
+    """Whether the faces have an order that means something. The alphabetical order of text does not."""
     return (found := outcomes.sorted_outcomes(faces)) is not None and not isinstance(found[0], str)
 
 
 def _counts_from_top(positions: Sequence[Position]) -> bool | None:
-    """True if slices count from the top whatever the size, False if from the bottom, and None if neither."""
+    """Whether the positions count from the top (True) or the bottom (False) at every size; else None."""
     if not all(isinstance(position, slice) and position.step in (None, 1) for position in positions):
         return None
     slices = cast("Sequence[slice]", positions)
@@ -244,9 +261,9 @@ def _counts_from_top(positions: Sequence[Position]) -> bool | None:
 
 
 def kept_at_an_end(multiset: Multiset, positions: Sequence[Position]) -> Law | None:
-    """For a multiset without a bound on its size, if the positions are all near one end."""
+    """`keep` for a multiset of unbounded size, if the positions are all near one end; otherwise None."""
     spans = [slice(each, each + 1 or None) if isinstance(each, int) else each for each in positions]
-    if multiset.is_endless and all(span.step in (None, 1) for span in spans):
+    if multiset.is_unbounded and all(span.step in (None, 1) for span in spans):
         if all((span.start or 0) >= 0 and span.stop is not None and span.stop >= 0 for span in spans):
             return multiset.extreme(max((span.stop for span in spans), default=0), top=False).keep(positions)
         if all((span.start or 0) < 0 and (span.stop is None or span.stop < 0) for span in spans):
@@ -255,6 +272,7 @@ def kept_at_an_end(multiset: Multiset, positions: Sequence[Position]) -> Law | N
 
 
 def folded(multisets: Sequence[Multiset], step: object, start: object, descending: object, finish: object) -> Law:
+    """The law of a user's `fold` over these independent multisets. The arguments are checked here."""
     if not callable(step) or not (finish is None or callable(finish)):
         raise TypeError("fold takes a function, a starting state and then any other pools; finish= is a function too")
     backwards = flag(descending, "descending")
@@ -276,6 +294,8 @@ class Derived(Multiset):
 
 
 class Extreme(Derived):
+    """The `size` highest dice of another multiset if `top`, and otherwise the lowest."""
+
     def __init__(self, inner: Multiset, size: int, top: bool) -> None:
         super().__init__(inner)
         self.size, self.top = size, top
@@ -291,27 +311,27 @@ class Extreme(Derived):
         return f"{self.inner.describe()}.{'best' if self.top else 'worst'}({self.size})"
 
     def sizes(self) -> tuple[Number, Number]:
-        return min(self.inner.sizes()[0], self.size), min(self.inner._most(), self.size)
+        return min(self.inner.sizes()[0], self.size), min(self.inner.max_size(), self.size)
 
-    def automaton(self, reading: FaceScan) -> Automaton:
-        if reading.descending != self.top:
-            return Reversed(self.automaton(reading.backwards()))
-        return Taking(self.inner.automaton(reading), self.size)
+    def automaton(self, scan: FaceScan) -> Automaton:
+        if scan.descending != self.top:
+            return Reversed(self.automaton(scan.backwards()))
+        return Taking(self.inner.automaton(scan), self.size)
 
     def keep(self, positions: Sequence[Position]) -> Law:
-        """Those of the whole roll, which may have a quicker way."""
+        """Where the size is fixed, these are positions of the whole roll, which may have a fast path."""
         size, most = self.inner.sizes()
         if size != most or not isinstance(size, int):
             return super().keep(positions)
-        skipped = size - self._most() if self.top else 0
-        return self.inner.keep(slices_of(spans_of(positions, self._most()), skipped))
+        skipped = size - self.max_size() if self.top else 0
+        return self.inner.keep(slices_of(spans_of(positions, self.max_size()), skipped))
 
     def sum(self) -> Law:
         return self.keep([slice(None)]) if len(set(self.inner.sizes())) == 1 else super().sum()
 
 
 class OfSize(Derived):
-    """Given its size. Read backwards, a counting automaton knows the size from its start."""
+    """Another multiset, given its size. Read backwards, a `Counting` automaton knows the size from its start."""
 
     def __init__(self, inner: Multiset, size: int) -> None:
         super().__init__(inner)
@@ -323,13 +343,13 @@ class OfSize(Derived):
     def sizes(self) -> tuple[Number, Number]:
         return self.size, self.size
 
-    def automaton(self, reading: FaceScan) -> Automaton:
-        backwards = Reversed(Counting(self.inner.automaton(reading.backwards())))
+    def automaton(self, scan: FaceScan) -> Automaton:
+        backwards = Reversed(Counting(self.inner.automaton(scan.backwards())))
         return Starting(backwards, {state: w for state, w in backwards.starts.items() if state[1] == self.size})
 
 
 class Combined(Multiset):
-    """Two independent multisets, combined face by face."""
+    """Two independent multisets, combined face by face by one of `rules.COMBINATIONS`."""
 
     def __init__(self, left: Multiset, right: Multiset, operation: str = "+") -> None:
         self.left, self.right, self.operation = left, right, operation
@@ -339,7 +359,7 @@ class Combined(Multiset):
         return f"{left}.{self.operation}({self.right.describe()})"
 
     def sizes(self) -> tuple[Number, Number]:
-        ours, theirs = self.left._most(), self.right._most()
+        ours, theirs = self.left.max_size(), self.right.max_size()
         return (0, min(ours, theirs)) if self.operation == "common" else (max(self.left.sizes()[0] - theirs, 0), ours)
 
     def faces(self) -> Collection[Outcome]:
@@ -348,11 +368,13 @@ class Combined(Multiset):
     def is_rational(self) -> bool:
         return self.left.is_rational() and self.right.is_rational()
 
-    def automaton(self, reading: FaceScan) -> Automaton:
-        return rules.combined(self.left.automaton(reading), self.right.automaton(reading), self.operation)
+    def automaton(self, scan: FaceScan) -> Automaton:
+        return rules.combined(self.left.automaton(scan), self.right.automaton(scan), self.operation)
 
 
 class Joined(Combined):
+    """The dice of two independent multisets together."""
+
     def describe(self) -> str:
         return f"{self.left.describe()} + {self.right.describe()}"
 
@@ -370,33 +392,35 @@ class Joined(Combined):
         return add(self.left.count(passes), self.right.count(passes))
 
     def extreme(self, size: int, *, top: bool) -> Multiset:
-        left, right = (side.extreme(size, top=top) if side.is_endless else side for side in (self.left, self.right))
+        left, right = (side.extreme(size, top=top) if side.is_unbounded else side for side in (self.left, self.right))
         return Extreme(Joined(left, right), size, top)
 
     def capped(self, most: int) -> Multiset:
         return Joined(self.left.capped(most), self.right.capped(most))
 
     @property
-    def is_endless(self) -> bool:  # type: ignore[override]
-        return self.left.is_endless or self.right.is_endless
+    def is_unbounded(self) -> bool:  # type: ignore[override]
+        return self.left.is_unbounded or self.right.is_unbounded
 
     def keep(self, positions: Sequence[Position]) -> Law:
         return kept_at_an_end(self, positions) or super().keep(positions)
 
 
 def require_cases(what: str, count: float, dice: float = 0, bits: float = 0) -> None:
-    """Refuse too many `Cases`. Each is a pool of so many dice, and its chance has so many bits for each die."""
+    """Refuse a `Cases` of `count` multisets if that is too many. Each has so many `dice`, and its chance has so many
+    `bits` for each die.
+    """
     length = capped(capped(dice) * bits)
     each = capped((500 + capped(dice) / 2) * CALL + 10 * schoolbook(length))
     require(what, capped(count) * each, capped(count) * (2000 + length))
 
 
 class Cases(Multiset):
-    """One of several multisets, by chance. A question about it alone is asked of each, for their quicker ways."""
+    """A mixture of multisets, each with its chance. Where it can, it asks a question of each, for their fast paths."""
 
     def __init__(self, cases: Sequence[tuple[Multiset, Weight]]) -> None:
         self.cases = cases
-        self.is_endless = any(case.is_endless for case, _ in cases)
+        self.is_unbounded = any(case.is_unbounded for case, _ in cases)
 
     def describe(self) -> str:
         return "<Pool>"
@@ -410,14 +434,15 @@ class Cases(Multiset):
     def sizes(self) -> tuple[Number, Number]:
         return min(case.sizes()[0] for case, _ in self.cases), max(case.sizes()[1] for case, _ in self.cases)
 
-    def automaton(self, reading: FaceScan) -> Automaton:
-        automata = [case.automaton(reading) for case, _ in self.cases]
+    def automaton(self, scan: FaceScan) -> Automaton:
+        automata = [case.automaton(scan) for case, _ in self.cases]
         scales = {
-            place: quotient(weight, each.total()) for place, (each, (_, weight)) in enumerate(zip(automata, self.cases))
+            index: quotient(weight, each.total()) for index, (each, (_, weight)) in enumerate(zip(automata, self.cases))
         }
-        return Either([(automata[cast(int, place)], scale) for place, scale in weight_table_of(scales).weights.items()])
+        return Either([(automata[cast(int, index)], scale) for index, scale in weight_table_of(scales).weights.items()])
 
     def _mixed(self, question: Callable[[Multiset], Law]) -> Law:
+        """The mixture of the answers of the cases."""
         return mix((question(case), weight) for case, weight in self.cases)
 
     def each(self, function: Callable[[Face], object]) -> Multiset | None:
@@ -434,7 +459,7 @@ class Cases(Multiset):
         return self._mixed(lambda case: case.count(passes))
 
     def largest_set(self) -> Law:
-        return self._mixed(lambda case: case.largest_set()) if self.is_endless else super().largest_set()
+        return self._mixed(lambda case: case.largest_set()) if self.is_unbounded else super().largest_set()
 
     def capped(self, most: int) -> Multiset:
         return Cases([(case.capped(most), weight) for case, weight in self.cases])

@@ -15,7 +15,10 @@ def no_set_above(most: int, dice: Number, faces: Number) -> Expr:
     n, m = expression(dice), expression(faces)
 
     def ways(size: int, left: Expr, sets: list[Expr]) -> Expr:
-        """Over n!, once there are so many sets of each greater size."""
+        """The number of rolls, over n!, given the numbers of `sets` of each size greater than `size`.
+
+        The dice that are `left` fall into sets of `size` or fewer.
+        """
         if size == 1:
             shown = sympy.Add(left, *sets)
             choices = sympy.ff(m, shown) if shown.is_Integer else sympy.binomial(m, shown) * factorial(shown)

@@ -1,6 +1,6 @@
-"""Fast paths to the sum of the dice at chosen places in the sorted roll.
+"""Fast paths to the sum of the dice at chosen positions in the sorted roll.
 
-One place is an order statistic, a tail of the number of dice that are low enough (David and Nagaraja, "Order
+One position is an order statistic, a tail of the number of dice that are low enough (David and Nagaraja, "Order
 Statistics", §2.1). For the best k of equal dice, split on the value v of the k-th best: if a dice are above it, they
 contribute the a-th power of the part of the die above v.
 """
@@ -21,17 +21,18 @@ from symdice.pools.sources import Dice, Source, multisets
 
 
 def order_statistic(sources: Sequence[Source], faces: Faces, spans: Spans) -> WeightTable | None:
+    """The distribution of the die at one position, given the ascending faces; None for more positions."""
     if len(spans) > 1 or spans[0][1:]:
         return None
-    size, place = sum(source.size for source in sources), spans[0][0]
-    if 2 * place >= size:
-        faces, place = faces[::-1], size - 1 - place
-    _require_order_statistic(sources, len(faces), place)
+    size, position = sum(source.size for source in sources), spans[0][0]
+    if 2 * position >= size:
+        faces, position = faces[::-1], size - 1 - position
+    _require_order_statistic(sources, len(faces), position)
     amounts, weights = [0] * len(sources), {}
     later = math.prod(source.within(source.total) for source in sources)
     for face in faces:
         amounts = [amount + source.weights.get(face, 0) for amount, source in zip(amounts, sources)]
-        beyond = _at_most(sources, amounts, place)
+        beyond = _at_most(sources, amounts, position)
         if later != beyond:
             weights[face] = later - beyond
         later = beyond
@@ -39,7 +40,7 @@ def order_statistic(sources: Sequence[Source], faces: Faces, spans: Spans) -> We
 
 
 def _at_most(sources: Sequence[Source], amounts: Sequence[int], most: int) -> int:
-    """The weight of the rolls in which at most so many show faces that weigh these amounts."""
+    """The weight of the rolls in which at `most` so many dice show faces that weigh these amounts in each source."""
     if len(sources) == 1:
         return sources[0].at_most(amounts[0], most)
     ways = [1]
@@ -51,15 +52,15 @@ def _at_most(sources: Sequence[Source], amounts: Sequence[int], most: int) -> in
     return sum(ways)
 
 
-def _require_order_statistic(sources: Sequence[Source], faces: int, place: int) -> None:
-    bits, count = sum(source.bits for source in sources), capped(place + 1)
+def _require_order_statistic(sources: Sequence[Source], faces: int, position: int) -> None:
+    bits, count = sum(source.bits for source in sources), capped(position + 1)
     terms = capped(count * len(sources) + count**2 * (len(sources) - 1) / 4)
     each = terms * (CALL + bits * 10 * BIT) + multiplication(bits) * (8 if len(sources) == 1 else terms)
     require("this order statistic", faces * each, faces * (bits / 7 + 200))
 
 
 def best_of_equal(sources: Sequence[Source], ascending: Faces, spans: Spans) -> WeightTable | None:
-    """The k highest, or lowest, of equal dice."""
+    """The distribution of the sum of the k highest or lowest of equal dice with rational faces; else None."""
     [dice, *others], [span, *more] = sources, spans
     if others or more or not isinstance(dice, Dice) or not all(map(is_rational, ascending)):
         return None
@@ -84,7 +85,10 @@ def best_of_equal(sources: Sequence[Source], ascending: Faces, spans: Spans) -> 
 
 
 def _outers(weights: Sequence[int], n: int, k: int) -> list[list[int]]:
-    """For each value v of the k-th best, the weight of the other dice when a = 0 … k − 1 are above it."""
+    """For each face v as the k-th best of n dice, and a = 0 … k − 1, the weight of the rolls with a dice above v.
+
+    That weight counts the choice of those a dice, but not their faces. `weights` are those of the faces, worst first.
+    """
     dropped, choose, outers = n - k, [math.comb(n, a) for a in range(k)], []
     for weight, lower in zip(weights, accumulate(weights, initial=0)):
         # Of N dice at v or below, at most `dropped` are below: this weight follows N up from `dropped`.
@@ -98,7 +102,7 @@ def _outers(weights: Sequence[int], n: int, k: int) -> list[list[int]]:
 
 
 def _is_quicker_by_runs(dice: Dice, levels: Sequence[int], k: int) -> bool:
-    """Also refuses if neither way fits the limits."""
+    """Whether `run_compositions` beats FLINT for the best k. It raises `TooLarge` if neither fits."""
     m, is_sparse = len(levels), levels[-1] > SPARSE * len(levels)
     size = min(capped(k * levels[-1] + 1), multisets(m, k)) * (dice.bits + 64)
     by_flint = m * (size * 10 * BIT * math.log2(k + 1) * (capped(k) if is_sparse else 1) + 10 * CALL + m * 2 * STEP)

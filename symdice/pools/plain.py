@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import partial, reduce
 from itertools import combinations
+from operator import methodcaller
 from typing import cast
 
 from symdice.algebra.field import Scalar, Weight, total
@@ -56,6 +57,8 @@ FAST_PATHS: dict[str, Sequence[Callable[..., WeightTable | None]]] = {
 
 
 class Plain(Multiset):
+    """Independent `groups`, each so many dice of one law, and `hands`, each dealt from a deck of its own."""
+
     in_any_order = True
 
     def __init__(self, groups: Iterable[tuple[Law, Number]] = (), hands: Iterable[Cards] = ()) -> None:
@@ -75,6 +78,7 @@ class Plain(Multiset):
         return " + ".join(parts[:6] + ["..."] * (len(parts) > 6)) or "Pool()"
 
     def changed(self, change: Change) -> "Plain":
+        """The pool after a substitution of symbols."""
         counts = [(law, number_of_dice(change.number(count))) for law, count in self.groups.items()]
         return Plain([(change.law(law), count) for law, count in counts if count != 0], self.hands)
 
@@ -95,21 +99,21 @@ class Plain(Multiset):
         return all(law.weight_table().field.rational for law in self.groups)
 
     def rolls(self) -> float:
-        faces, size = len(self.faces()), self._most()
+        faces, size = len(self.faces()), self.max_size()
         by_group = (multisets(len(law.weight_table().weights), int(count)) for law, count in self.groups.items())
         return min(multisets(faces, size), math.prod([*by_group, *(hand.hands() for hand in self.hands)]))
 
-    def automaton(self, reading: FaceScan) -> Automaton:
-        self._most()
+    def automaton(self, scan: FaceScan) -> Automaton:
+        self.max_size()
         groups = [(law.weight_table().weights, int(count)) for law, count in self.groups.items()]
-        faces = reading.faces
+        faces = scan.faces
         chains = _nested(groups, faces)
         if len(chains) > 1 and len(backwards := _nested(groups, faces[::-1])) < len(chains):
-            automata: list[Automaton] = [Reversed(Rolled(reading.backwards(), chain)) for chain in backwards]
+            automata: list[Automaton] = [Reversed(Rolled(scan.backwards(), chain)) for chain in backwards]
         else:
-            automata = [Rolled(reading, chain) for chain in chains]
-        automata += [Dealt(reading, hand.weights, hand.size) for hand in self.hands]
-        return reduce(rules.combined, automata or [Dealt(reading, {}, 0)])
+            automata = [Rolled(scan, chain) for chain in chains]
+        automata += [Dealt(scan, hand.weights, hand.size) for hand in self.hands]
+        return reduce(rules.combined, automata or [Dealt(scan, {}, 0)])
 
     def each(self, function: Callable[[Face], object]) -> "Plain":
         def replaced(weight_table: WeightTable) -> Law:
@@ -154,10 +158,10 @@ class Plain(Multiset):
 
     def keep(self, positions: Sequence[Position]) -> Law:
         if self.has_symbolic_size:
-            return symbolic_size.kept(self.groups, bool(self.hands), positions, partial(_kept_again, self, positions))
-        spans = spans_of(positions, self._most())
+            return symbolic_size.kept(self.groups, bool(self.hands), positions, _asked_again(self, "keep", positions))
+        spans = spans_of(positions, self.max_size())
         finite = all(law.finite for law in self.groups)
-        if spans == [range(self._most())] and (self.size > 1 or not finite):
+        if spans == [range(self.max_size())] and (self.size > 1 or not finite):
             return self.sum()
         if not finite:
             if self.hands:
@@ -167,13 +171,13 @@ class Plain(Multiset):
         return found or super().keep(positions)
 
     def ranked(self, position: Formula) -> Law:
-        """The die at a symbolic position."""
+        """The law of the die at a symbolic position."""
         return symbolic_size.ranked(self.groups, bool(self.hands), position, partial(_ranked_again, self, position))
 
     def map(self, function: Callable[[tuple[Face, ...]], object]) -> Law:
         if self.groups or len(self.hands) != 1 or set(self.hands[0].weights.values()) != {1}:
             return super().map(function)
-        [hand] = self.hands  # of different cards, so hands are equally likely, and need not be stored
+        [hand] = self.hands  # the cards all differ, so the hands are equally likely and need not be stored
         require(
             "going through every hand", hand.hands() * 2 * CALL, advice="fold handles large hands, a card at a time"
         )
@@ -186,11 +190,11 @@ class Plain(Multiset):
         parts = []
         for law, count in self.groups.items():
             if (chances := named_chances(law, passes)) is not None:
-                hit, whole = total(chances.values()), cast(Weight, 1)
+                hit, out_of = total(chances.values()), cast(Weight, 1)
             else:
                 weight_table = settled(law, passes).weight_table()
-                hit, whole = cast(Scalar, sum(split(weight_table, passes)[0].values())), weight_table.total
-            parts.append(repeat(count, finite_law({0: whole - hit, 1: hit})))
+                hit, out_of = cast(Scalar, sum(split(weight_table, passes)[0].values())), weight_table.total
+            parts.append(repeat(count, finite_law({0: out_of - hit, 1: hit})))
         for hand in self.hands:
             passing = sum(copies for card, copies in hand.weights.items() if passes(card))
             parts.append(count_in_hand(passing, hand.total - passing, hand.size))
@@ -200,7 +204,7 @@ class Plain(Multiset):
         if self.has_symbolic_size and not self.hands and len(self.groups) == 1:
             [(law, n)] = self.groups.items()
             if type(law) is Uniform:
-                return LargestSet(law, n, partial(_largest_set_again, self))
+                return LargestSet(law, n, _asked_again(self, "largest_set"))
         return self._quickly("largest_set") or super().largest_set()
 
     def shape(self) -> Law:
@@ -210,45 +214,40 @@ class Plain(Multiset):
         if (
             self.has_symbolic_size
             and not self.hands
-            and (law := symbolic_size.distinct(self.groups, partial(_distinct_again, self)))
+            and (law := symbolic_size.distinct(self.groups, _asked_again(self, "distinct")))
         ):
             return law
         return self._quickly("distinct") or super().distinct()
 
     def by_presence(self, rule: Rule) -> Law:
         if self.has_symbolic_size and not self.hands:
-            again = partial(_distinct_again if rule is rules.DISTINCT else _straight_again, self)
+            again = _asked_again(self, "distinct" if rule is rules.DISTINCT else "longest_straight")
             return symbolic_size.by_presence(self.groups, in_order([self]), rule, again)
         return self._quickly("by_presence", in_order([self]), rule) or super().by_presence(rule)
 
 
 def _kept(groups: Mapping[Law, int], spans: Spans) -> Law:
+    """The law of the dice in these spans, among these groups of dice."""
     return Plain(groups.items()).keep(slices_of(spans))
 
 
-def _kept_again(pool: Plain, positions: Sequence[Position], change: Change) -> Law:
-    return pool.changed(change).keep(positions)
+def _asked_again(pool: Plain, question: str, *arguments: object) -> Callable[[Change], Law]:
+    """The function that puts a question to the pool again after a substitution. It can be pickled."""
+    return partial(_ask_changed, pool, methodcaller(question, *arguments))
+
+
+def _ask_changed(pool: Plain, question: Callable[[Plain], Law], change: Change) -> Law:
+    return question(pool.changed(change))
 
 
 def _ranked_again(pool: Plain, position: Formula, change: Change) -> Law:
-    pool, place = pool.changed(change), change.number(position)
-    return pool.ranked(place) if is_sympy(place) else pool.keep(positions_of([place]))
-
-
-def _distinct_again(pool: Plain, change: Change) -> Law:
-    return pool.changed(change).distinct()
-
-
-def _largest_set_again(pool: Plain, change: Change) -> Law:
-    return pool.changed(change).largest_set()
-
-
-def _straight_again(pool: Plain, change: Change) -> Law:
-    return pool.changed(change).longest_straight()
+    """The die at a position that was symbolic, after a substitution in both the pool and the position."""
+    pool, value = pool.changed(change), change.number(position)
+    return pool.ranked(value) if is_sympy(value) else pool.keep(positions_of([value]))
 
 
 def _nested(groups: Sequence[Group], faces: Faces) -> list[list[Group]]:
-    """The groups in chains, in each of which every die has the last faces of the first."""
+    """The groups sorted into chains that one `Rolled` can read: each die has the last faces of its chain's first."""
     chains: list[tuple[list[tuple[Outcome, Weight]], list[Group]]] = []
     for group in sorted(groups, key=lambda group: -len(group[0])):
         items = [(face, group[0][face]) for face in faces if face in group[0]]

@@ -53,12 +53,14 @@ from symdice.typing import Count, DieLike, Expression, Face, FaceTest
 
 
 def _pool_of(multiset: Multiset, *sources: "Pool") -> "Pool":
+    """The pool of a multiset whose dice come from these pools."""
     pool = object.__new__(Pool)
     pool._multiset, pool._sources = multiset, sources
     return pool
 
 
 def _multiset_of(pool: object, name: str) -> Multiset:
+    """The multiset of the argument of the method called `name`, which must be a pool."""
     if not isinstance(pool, Pool):
         raise TypeError(f"{name} takes another pool, not {brief(pool)}")
     return pool._multiset
@@ -91,8 +93,8 @@ class Pool(Conditional, NotAnOutcome, Habits):
 
     _advice = "first ask it for .sum(), .highest(k), .count(test) or .map(function)"
     _multiset: Multiset
-    _sources: tuple["Pool", ...] = ()  # those whose dice it holds
-    _parts: tuple["Pool", ...] = ()  # independent ones that join to it
+    _sources: tuple["Pool", ...] = ()  # the pools whose dice it holds
+    _parts: tuple["Pool", ...] = ()  # independent pools that join to make it
 
     def __init__(self, dice: Die | Iterable[DieLike] | Mapping[Die, Count] = (), count: Count = 1) -> None:
         self._multiset = Plain(_groups_of(dice, count))
@@ -129,6 +131,7 @@ class Pool(Conditional, NotAnOutcome, Habits):
         raise TypeError("for the dice that two pools share, write a.common(b)")
 
     def _test(self, condition: object, name: str) -> Test:
+        """The test of a face that a user means by the argument of the method called `name`."""
         dice = self._multiset
         numbers = isinstance(dice, Plain) and not dice.hands and all(law.numeric for law in dice.groups)
         test = as_test(
@@ -138,7 +141,7 @@ class Pool(Conditional, NotAnOutcome, Habits):
         return test
 
     def _some_faces(self) -> Collection[Outcome]:
-        """Enough to tell whether they are all numbers, though a die may have too many to list."""
+        """Enough of the faces to tell whether they are all numbers. A die may have too many to list."""
         dice = self._multiset
         if isinstance(dice, Plain):
             faces = [face for law in dice.groups for face in ([0] if law.numeric else faces_of(law) or [None])]
@@ -165,10 +168,14 @@ class Pool(Conditional, NotAnOutcome, Habits):
         return pool
 
     def _plain_sources(self) -> list["Pool"]:
+        """The pools, as first rolled, that its dice come from; none if it is such a pool itself."""
         return [plain for source in self._sources for plain in source._plain_sources() or [source]]
 
     def _plain_cases(self) -> list[tuple[Plain, Weight]]:
-        """The pool as a mixture of plain ones. Unless it is plain, that is the slow way, with one for each roll."""
+        """The pool as a mixture of plain pools of dice, each with its weight.
+
+        Unless it is plain itself, this is the slow way, with one case for each sorted roll.
+        """
         if isinstance(self._multiset, Plain) and not self._multiset.hands:
             return [(self._multiset, 1)]
         require("going through every sorted roll", self._multiset.rolls() * 200 * CALL, advice="Do this step earlier")
@@ -184,6 +191,7 @@ class Pool(Conditional, NotAnOutcome, Habits):
         return kinds[0] if all(die_of(kind) == die_of(kinds[0]) for kind in kinds[1:]) else None
 
     def _die(self, purpose: str) -> Law:
+        """The law of `_only_die`. Where there is none, the error says that the dice cannot serve this purpose."""
         if (die := self._only_die()) is None:
             raise SymdiceError(
                 f"only dice of a known kind can {purpose}. These are cards, or mixed dice after a step that chose "
@@ -199,9 +207,11 @@ class Pool(Conditional, NotAnOutcome, Habits):
         return self._parts or (self,)
 
     def _is_as_rolled(self) -> bool:
+        """Whether it is dice that no step has changed."""
         return isinstance(self._multiset, Plain) and not self._multiset.hands and not self._sources
 
     def _is_mixed(self) -> bool:
+        """Whether it holds cards, or dice of several kinds."""
         return len(self._kinds()) > 1 if self._is_as_rolled() else self._only_die() is None
 
     def _die_by_die(self, change: Callable[["Pool"], "Pool"]) -> "Pool":
@@ -228,7 +238,7 @@ class Pool(Conditional, NotAnOutcome, Habits):
         """
         test = self._test(on, "reroll")
         dice = self._multiset
-        if most is None or (limit := integer_argument(most, "most")) >= dice._most():
+        if most is None or (limit := integer_argument(most, "most")) >= dice.max_size():
             return self._die_by_die(lambda pool: pool._rerolled(test))
         kinds = self._kinds() if self._is_mixed() else (self,)
         groups = [(pool._multiset, pool._die("be rerolled")) for pool in kinds]
@@ -237,12 +247,12 @@ class Pool(Conditional, NotAnOutcome, Habits):
             return self
         lowest_first = faces
         if isinstance(on, (list, tuple)) and len(faces) > 1:
-            places = {face: place for place, face in enumerate(dict.fromkeys(map(part_of, on)))}
-            faces = sorted(faces, key=lambda face: places.get(face, len(places)))
+            ranks = {face: rank for rank, face in enumerate(dict.fromkeys(map(part_of, on)))}
+            faces = sorted(faces, key=lambda face: ranks.get(face, len(ranks)))
         elif len(faces) > 1 and not is_ordered(faces):
             raise TypeError(f"these faces have no lowest; give their priority as a list, as in {brief(faces)}")
         if self._is_as_rolled() and len(groups) == 1 and faces == lowest_first and is_ordered(faces):
-            return _pool_of(of_equal_dice(groups[0][1], dice._most(), test, limit), self)
+            return _pool_of(of_equal_dice(groups[0][1], dice.max_size(), test, limit), self)
         return _pool_of(Rerolled(groups, faces, limit), self)
 
     def _rerolled(self, test: Test) -> "Pool":
@@ -252,7 +262,7 @@ class Pool(Conditional, NotAnOutcome, Habits):
             return _pool_of(Plain((law_of(die_of(law).reroll(test, 1)), n) for law, n in dice.groups.items()), self)
         die = self._die("be rerolled")
         found = dice.each(lambda face: die_of(die) if test(face) else face)
-        return _pool_of(found or Rerolled([(dice, die)], list(filter(test, in_order([dice]))), dice._most()), self)
+        return _pool_of(found or Rerolled([(dice, die)], list(filter(test, in_order([dice]))), dice.max_size()), self)
 
     @backstop()
     def explode(
@@ -292,6 +302,7 @@ class Pool(Conditional, NotAnOutcome, Habits):
         return _pool_of(in_turn(kinds), self)
 
     def _exploded(self, explosion: Explosion) -> "Pool":
+        """The pool after an explosion, if it is as rolled or has one kind of die."""
         if not self._is_as_rolled():
             explosion = explosion.for_die(self._die("add dice to a pool"))
         return _pool_of(in_turn([(self._plain_cases(), explosion)]), self)
@@ -434,6 +445,7 @@ class Pool(Conditional, NotAnOutcome, Habits):
         return die_of(self._multiset.keep([slice(integer_argument(k, "the number to keep"))]))
 
     def _all_but(self, k: Face) -> int:
+        """How many dice are dropped to keep a symbolic number k, which must be the size less a number."""
         least, most = self._multiset.sizes()
         if least != most or not isinstance(dropped := exact(most - k), int):
             raise SymdiceError("a symbolic number to keep must be the size of the pool less a number")

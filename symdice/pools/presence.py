@@ -1,4 +1,4 @@
-"""Questions that only ask which faces are present.
+"""Questions that ask only which faces are present, by inclusion–exclusion.
 
 The exponential generating function of a present face is e^(wz) − 1, so a state is a signed sum of exponentials, and
 each of those is the weight of the rolls confined to some faces.
@@ -23,7 +23,12 @@ Signed = dict[tuple[Weight, ...], int]  # the amount of each source's weight tha
 
 
 def confined(weights: Sequence[Mapping[Outcome, Weight]], faces: Faces, rule: Rule, most: float) -> dict[int, Signed]:
-    """For each answer, the signed sum. The answer is the first item of the state, and cannot pass `most`."""
+    """The weight of each answer of a rule that asks only which faces show, as a signed sum.
+
+    There is one mapping of `weights` for each source. A term (amounts, c) stands for c times the weight of the rolls in
+    which every source keeps to faces that weigh its amount. The rule's answer never falls, so any beyond `most` is
+    dropped.
+    """
     states: dict[State, Signed] = {rule.start: {(0,) * len(weights): 1}}
     answer = cast("Callable[[State], int]", rule.finish)
     meter = Meter("this question about the faces present")
@@ -57,6 +62,7 @@ def _is_cheaper(sources: Sequence[Source]) -> bool:
 
 
 def by_presence(sources: Sequence[Source], faces: Faces, rule: Rule) -> WeightTable | None:
+    """The distribution of a rule that asks only which faces show; None where the evaluator is quicker."""
     if not _is_cheaper(sources):
         return None
     answers = confined([source.weights for source in sources], faces, rule, sum(source.size for source in sources))

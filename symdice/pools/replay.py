@@ -32,7 +32,9 @@ _CHARGED_AT_ONCE = 1000  # calls; a charge for each branch would cost as much as
 
 
 class _Table(NamedTuple):
-    """The weight of each answer to the last of some questions, for each row of answers to the `earlier` ones."""
+    """The joint distribution of some questions. `rows` gives the weight of each answer to the `last` one, for each row
+    of answers to the `earlier` ones. All the weights add up to `total`.
+    """
 
     earlier: Questions
     last: Question
@@ -40,24 +42,30 @@ class _Table(NamedTuple):
     total: Weight
 
     def options(self, known: Mapping[Question, Outcome]) -> Mapping[Outcome, Weight]:
+        """The weight of each answer to the last question, together with the known answers to the others."""
         return self.rows[tuple(map(known.__getitem__, self.earlier))]
 
 
 class Replay:
-    """`waiting` are the runs still to make: the answers that each starts with, their weight and its total."""
+    """The state of one `ask` about some independent multisets, which are called pools here.
+
+    The current run has the answers `known`, whose chance is `weight` over `total`. The runs still to make are
+    `waiting`, each as those three.
+    """
 
     def __init__(self, multisets: Sequence[Multiset]) -> None:
         self.multisets, self.faces = multisets, in_order(multisets)
-        self.owners = [place for place, multiset in enumerate(multisets) for _ in multiset.each_size()]  # of sources
+        self.owners = [index for index, multiset in enumerate(multisets) for _ in multiset.each_size()]  # by source
         self.meter = Meter("these questions about one roll", "Ask fewer or coarser ones")
         self.waiting: list[tuple[dict[Question, Outcome], Weight, Weight]] = [({}, 1, 1)]
-        self.known, self.weight, self.total = self.waiting[0]  # of the current run
+        self.known, self.weight, self.total = self.waiting[0]
         self._uncharged = 0  # calls
         self._automata: dict[Hashable, Automaton] = {}
         self._table, self._tables = Memo(self._joint), Memo(self._independent)
         self._pools = Memo(lambda question: frozenset(self.owners[source] for source in question.sources))
 
     def _folded(self, pools: tuple[int, ...], questions: Questions) -> tuple[Mapping[Answers, Weight], Weight]:
+        """The weight of each row of answers about these pools, and the total weight, by the evaluator."""
         descending = sum(question.saving_from_top for question in questions) > 0
         first, *others = (self.multisets[pool] for pool in pools)
         if others and any(question.needs_order for question in questions):
@@ -79,6 +87,7 @@ class Replay:
         return found, automaton.total()
 
     def _joint(self, questions: Questions) -> _Table:
+        """The table of some questions, by the quickest way that applies."""
         pools = tuple(sorted(set().union(*[self._pools[question] for question in questions])))
         weights, total = joint_by_sum(self.multisets[pools[0]], questions) or self._folded(pools, questions)
         self.meter.charge(len(weights) * CALL + 100 * CALL, len(weights) * 400)
@@ -89,7 +98,7 @@ class Replay:
         return _Table(questions[:-1], questions[-1], dict(rows), total)
 
     def _independent(self, questions: Questions) -> list[_Table]:
-        """A table for each set of linked questions. That of the last question is last."""
+        """A table for each set of questions that are linked by their pools. The last question's is last."""
         groups: list[set[int]] = []
         for pools in map(self._pools.__getitem__, questions):
             apart = [group for group in groups if not group & pools]
@@ -97,12 +106,15 @@ class Replay:
         return [self._table[tuple([each for each in questions if self._pools[each] & group])] for group in groups]
 
     def faces_of(self, view: View) -> list[Outcome]:
+        """The faces of the pools that a view reads, ascending."""
         if len(self.multisets) == 1:
             return self.faces
         return in_order([self.multisets[pool] for pool in sorted({self.owners[source] for source in view.sources})])
 
     def branch(self, question: Question) -> Outcome:
-        """One answer to a new question. The others wait for runs of their own."""
+        """One possible answer to a question that is new to the current run, which goes on with it. Each other possible
+        answer waits for a run of its own.
+        """
         known = self.known
         *others, table = self._tables[(*known, question)]
         weight: Weight = 1

@@ -172,14 +172,14 @@ class Roll(NotAnOutcome, metaclass=_ShowingFunctions):
         return bool(self._dice.ask(face if type(face) is int else self._dice.passing([face])))
 
     @overload
-    def __getitem__(self, place: slice) -> tuple[Face, ...]: ...
+    def __getitem__(self, position: slice) -> tuple[Face, ...]: ...
     @overload
-    def __getitem__(self, place: int) -> Face: ...
-    def __getitem__(self, place: int | slice) -> Face:
-        if isinstance(place, slice) or self._tuple is not None or not self._dice.has_numbers:
-            return self._listed()[place]
-        place = range(self._dice.size())[place]
-        return self._dice.between(place, place + 1).ask(rules.SUM)
+    def __getitem__(self, position: int) -> Face: ...
+    def __getitem__(self, position: int | slice) -> Face:
+        if isinstance(position, slice) or self._tuple is not None or not self._dice.has_numbers:
+            return self._listed()[position]
+        position = range(self._dice.size())[position]
+        return self._dice.between(position, position + 1).ask(rules.SUM)
 
     @overload
     def __add__(self, other: "Roll") -> "Roll": ...
@@ -393,8 +393,8 @@ def asked(function: Callable[..., object], multisets: Sequence[Multiset]) -> Law
     if not callable(function):
         raise TypeError(f"ask takes a function of the roll, not {brief(function)}")
     for multiset in multisets:
-        if not multiset.is_endless:
-            multiset._most()  # which refuses a symbolic number of dice
+        if not multiset.is_unbounded:
+            multiset.max_size()  # which refuses a symbolic number of dice
     replay = Replay(multisets)
     sizes = cast("list[tuple[int, int]]", [size for multiset in multisets for size in multiset.each_size()])
     sources = [

@@ -106,7 +106,7 @@ def kept_sum(automaton: Automaton, spans: Spans, most: int, *, exactly: bool) ->
     if not any(spans):
         return finite_law({0: automaton.total()})
     keep, faces, kept = cache(keeping(spans, most)), automaton.faces, sum(map(len, spans))
-    if kept > 1 and all(map(is_rational, faces)) and automaton.reading.rational:
+    if kept > 1 and all(map(is_rational, faces)) and automaton.scan.rational:
         origin: Face = faces[0] if exactly else 0
         unit = common_step([face - origin for face in faces]) * (1 if faces[-1] >= origin else -1) or 1
         levels = [int((face - origin) // unit) for face in faces]  # a face is origin + unit · level

@@ -13,23 +13,26 @@ from symdice.typing import Face
 
 
 class Source(ABC):
+    """`size` dice or cards, with the integer weight, or the number of copies, of each face."""
+
     def __init__(self, weights: Mapping[Face, int], size: int) -> None:
         self.weights, self.size = weights, size
         self.total = sum(weights.values())
 
     def hands(self) -> float:
-        """A bound on the number of different multisets."""
+        """An upper bound on the number of different multisets."""
         return multisets(len(self.weights), self.size)
 
     @abstractmethod
     def within(self, amount: int) -> int:
-        """The weight of the rolls confined to faces that weigh `amount` together."""
+        """The weight of the rolls that show only certain faces, which weigh `amount` together."""
 
     @abstractmethod
     def tally(self, amount: int, most: int) -> list[int]:
-        """The weights of the rolls in which 0, 1, … `most` show such faces."""
+        """The weights of the rolls in which 0, 1, … `most` dice show faces that weigh `amount` together."""
 
     def at_most(self, amount: int, most: int) -> int:
+        """The sum of `tally`: the weight of the rolls in which at most so many dice show such faces."""
         if not most:
             return self.within(self.total - amount)
         if amount in (0, self.total):  # none show such faces, or all do
@@ -38,6 +41,7 @@ class Source(ABC):
 
     @property
     def bits(self) -> float:
+        """An upper bound on the length of the weight of all the rolls."""
         return capped(self.size) * math.log2(self.total)
 
     @property
@@ -46,6 +50,8 @@ class Source(ABC):
 
 
 class Dice(Source):
+    """Equal dice; each sequence of faces weighs the product of their weights."""
+
     def within(self, amount: int) -> int:
         return int(power(amount, self.size))
 
@@ -81,4 +87,5 @@ def binomials(n: int, first: int, last: int) -> list[int]:
 
 
 def multisets(faces: int, size: int) -> float:
+    """The number of multisets of this size from so many faces, capped for use in a cost."""
     return 1 if not size else capped(math.comb(faces + size - 1, size)) if min(faces, size) < 500 else 1e150

@@ -40,13 +40,13 @@ from symdice.pools.presence import confined
 
 Again: TypeAlias = Callable[[Change], Law]
 Groups: TypeAlias = Mapping[Law, Number]
-Place: TypeAlias = int | Formula  # a formula counts from the bottom
+Rank: TypeAlias = int | Formula  # a position; a formula counts from the bottom
 
 _LISTED_FACES = 12  # with more, each chance of so many different faces is worked out when asked for
 
 
 class _Formulas(Law):
-    """A question about n equal dice, which is asked again once the letters have values."""
+    """A question about n dice of one law. `again` asks it anew once the symbols have values."""
 
     def __init__(self, law: Law, n: Number, again: Again) -> None:
         self.law, self.n, self.again = law, n, again
@@ -69,13 +69,13 @@ class _Formulas(Law):
 
 
 class Kept(_Formulas):
-    """`whole_pool` times the total, plus multiples of some order statistics; a place below 0 counts from the top.
+    """The law of `whole_pool` times the total, plus the multiples of some order statistics that `picks` gives.
 
-    With `slices`, a place that there are too few dice to have counts as 0.
+    A position below 0 counts from the top. With `slices`, a position that there are too few dice to have counts as 0.
     """
 
     def __init__(
-        self, law: Law, n: Number, again: Again, whole_pool: int, picks: Mapping[Place, int], slices: bool
+        self, law: Law, n: Number, again: Again, whole_pool: int, picks: Mapping[Rank, int], slices: bool
     ) -> None:
         super().__init__(law, n, again)
         self.whole_pool, self.picks, self.slices = whole_pool, picks, slices
@@ -88,27 +88,27 @@ class Kept(_Formulas):
     def describe(self) -> str:
         return f"<Die: kept from Pool({self.law.describe()}, {self.n})>"
 
-    def _by_face(self, place: Place) -> bool:
+    def _by_face(self, rank: Rank) -> bool:
         """Whether a term for each face of a fair die is shorter than a sum over them."""
-        return not self.law.has_symbolic_size and isinstance(place, int)
+        return not self.law.has_symbolic_size and isinstance(rank, int)
 
-    def _exists(self, place: Place) -> Scalar:
-        return scalar(symbolic.reaches(self.n, place + 1 if place >= 0 else -place)) if self.slices else ONE
+    def _exists(self, rank: Rank) -> Scalar:
+        """1 where the pool has a die at this position, and otherwise 0."""
+        return scalar(symbolic.reaches(self.n, rank + 1 if rank >= 0 else -rank)) if self.slices else ONE
 
-    def _at_most(self, place: Place, chance: Number) -> Formula:
-        """The chance that the die at this place exists and is at most x, given that of a single die."""
-        if not isinstance(place, int):
-            return symbolic.successes_from(place + 1, self.n, chance)
-        if place >= 0:
-            return 1 - symbolic.fewer_successes(place + 1, self.n, chance)
-        return symbolic.fewer_successes(-place, self.n, 1 - chance) - number(1 - self._exists(place))
+    def _at_most(self, rank: Rank, chance: Number) -> Formula:
+        """The chance that the die at this position exists and is at most x, given that of a single die."""
+        if not isinstance(rank, int):
+            return symbolic.successes_from(rank + 1, self.n, chance)
+        if rank >= 0:
+            return 1 - symbolic.fewer_successes(rank + 1, self.n, chance)
+        return symbolic.fewer_successes(-rank, self.n, 1 - chance) - number(1 - self._exists(rank))
 
-    def _weights(self, place: Place) -> dict[Outcome, Weight]:
-        weight_table, exists = self.law.weight_table(), self._exists(place)
+    def _weights(self, rank: Rank) -> dict[Outcome, Weight]:
+        """The chance of each value of the die at this position."""
+        weight_table, exists = self.law.weight_table(), self._exists(rank)
         faces, weights = zip(*weight_table.ordered.items())
-        below = (
-            scalar(self._at_most(place, number(quotient(w, weight_table.total)))) for w in accumulate(weights[:-1])
-        )
+        below = (scalar(self._at_most(rank, number(quotient(w, weight_table.total)))) for w in accumulate(weights[:-1]))
         chances = [b - a for a, b in pairwise([ZERO, *below, exists])]
         return outcomes.merged([*faces, 0], [*chances, 1 - exists])
 
@@ -123,11 +123,11 @@ class Kept(_Formulas):
             return self._of_unbounded(self.single, relation, x)
         if self.single is None or type(self.law) is not Uniform or self._by_face(self.single):
             return super().formula(relation, x, piecewise)
-        place, m, lattice = self.single, self.law.faces, symbolic.SymbolicLattice(0, 1, [self.n, self.law.faces])
-        missing = symbolic.expression(1 - self._exists(place))
+        rank, m, lattice = self.single, self.law.faces, symbolic.SymbolicLattice(0, 1, [self.n, self.law.faces])
+        missing = symbolic.expression(1 - self._exists(rank))
 
         def at_most(k: Formula) -> Formula:
-            return self._at_most(place, lattice.letters.restored(k) / m)
+            return self._at_most(rank, lattice.letters.restored(k) / m)
 
         def at(k: Formula, cumulative: bool) -> Formula:
             last, before = lattice.assumed(m), [(0, k < 0), (missing, k < 1)][missing == 0 :]
@@ -140,15 +140,20 @@ class Kept(_Formulas):
     def function(self) -> GeneratingFunction:
         return super().function() if self.finite else self.refuse("this question")
 
-    def _of_unbounded(self, place: Place, relation: Relation, x: Number) -> Formula:
+    def _of_unbounded(self, rank: Rank, relation: Relation, x: Number) -> Formula:
+        """The chance that the die at this position stands in this relation to x, for unbounded dice."""
+
         def up_to(how: Relation) -> Formula:
-            none = number(1 - self._exists(place)) * symbolic.indicator(symbolic.holds(0, how, x))
-            return none + self._at_most(place, number(self.law.probability(how, x).chance))
+            none = number(1 - self._exists(rank)) * symbolic.indicator(symbolic.holds(0, how, x))
+            return none + self._at_most(rank, number(self.law.probability(how, x).chance))
 
         return up_to("<=") - up_to("<") if relation == "==" else up_to(relation)
 
-    def _mean_of_unbounded(self, place: Place) -> Scalar:
-        """For waits, which outlast each step with one chance q: the least of j of them has the mean 1/(1 − qʲ)."""
+    def _mean_of_unbounded(self, rank: Rank) -> Scalar:
+        """The mean of the die at this position, for geometric dice only.
+
+        Such a die outlasts each step with one chance q, so the least of j of them has the mean 1/(1 − qʲ).
+        """
         lattice, function = self.law.function()
         if (
             function.numerator.degree()
@@ -157,23 +162,24 @@ class Kept(_Formulas):
             or self.law.symbolic_outcomes
         ):
             self.refuse("the mean")
-        from_top = -place if isinstance(place, int) and place < 0 else self.n - place
+        from_top = -rank if isinstance(rank, int) and rank < 0 else self.n - rank
         steps = symbolic.outlasting(from_top, self.n, number(-function.up[1]))
-        return self._exists(place) * scalar(lattice.outcome(function.shift - 1) + lattice.step * steps)
+        return self._exists(rank) * scalar(lattice.outcome(function.shift - 1) + lattice.step * steps)
 
-    def _moment(self, place: Place, order: int) -> Scalar:
+    def _moment(self, rank: Rank, order: int) -> Scalar:
+        """The raw moment of this order of the die at this position."""
         if not self.law.finite:
-            return self._mean_of_unbounded(place) if order == 1 else self.refuse("a moment beyond the mean")
-        if type(self.law) is not Uniform or self._by_face(place):
+            return self._mean_of_unbounded(rank) if order == 1 else self.refuse("a moment beyond the mean")
+        if type(self.law) is not Uniform or self._by_face(rank):
             self.law.weight_table().numbers("a mean")
-            return total(w * scalar(outcomes.as_number(x)) ** order for x, w in self._weights(place).items())
-        m, k = self.law.faces, symbolic.index_beside(self.n, self.law.faces, place)
-        if isinstance(place, int) and place >= 0:  # summed from the top face down, it mirrors the high places
-            exceeds = number(self._exists(place)) - self._at_most(place, 1 - k / m)
+            return total(w * scalar(outcomes.as_number(x)) ** order for x, w in self._weights(rank).items())
+        m, k = self.law.faces, symbolic.index_beside(self.n, self.law.faces, rank)
+        if isinstance(rank, int) and rank >= 0:  # summed from the top face down, it mirrors the high positions
+            exceeds = number(self._exists(rank)) - self._at_most(rank, 1 - k / m)
             above = symbolic.summed(((m - k + 1) ** order - (m - k) ** order) * exceeds, k, m - 1)
-            return self._exists(place) + scalar(above)
-        below = symbolic.summed(((k + 1) ** order - k**order) * self._at_most(place, k / m), k, m - 1)
-        return scalar(m) ** order * self._exists(place) - scalar(below)
+            return self._exists(rank) + scalar(above)
+        below = symbolic.summed(((k + 1) ** order - k**order) * self._at_most(rank, k / m), k, m - 1)
+        return scalar(m) ** order * self._exists(rank) - scalar(below)
 
     @once
     def cumulants(self, order: int) -> list[Scalar]:
@@ -181,11 +187,11 @@ class Kept(_Formulas):
             return moments.cumulants_from_moments([ONE, *(self._moment(self.single, k) for k in range(1, order + 1))])
         if order > 1:
             self.refuse("anything but the mean")
-        picked = total(times * self._moment(place, 1) for place, times in self.picks.items())
+        picked = total(times * self._moment(rank, 1) for rank, times in self.picks.items())
         return [self.whole_pool * scalar(self.n) * self.law.cumulants(1)[0] + picked][:order]
 
     def bounds(self) -> tuple[outcomes.Bound, outcomes.Bound]:
-        count = self.whole_pool * scalar(self.n) + total(n * self._exists(place) for place, n in self.picks.items())
+        count = self.whole_pool * scalar(self.n) + total(n * self._exists(rank) for rank, n in self.picks.items())
         if not self.finite and count != 1:
             self.refuse("the range")
         low, high = (end if count == 1 else outcomes.times(end, number(count)) for end in self.law.bounds())
@@ -193,6 +199,7 @@ class Kept(_Formulas):
 
 
 def _equal_dice(groups: Groups, with_cards: bool) -> tuple[Law, Number]:
+    """The law and the number of the dice, which are refused unless they are all of one law that has formulas."""
     if len(groups) == 1 and not with_cards:
         [(law, n)] = groups.items()
         if not law.has_symbolic_size or type(law) is Uniform:
@@ -201,7 +208,7 @@ def _equal_dice(groups: Groups, with_cards: bool) -> tuple[Law, Number]:
 
 
 def ranked(groups: Groups, with_cards: bool, position: Formula, again: Again) -> Law:
-    """The die at a symbolic position."""
+    """The law of the die at a symbolic position."""
     law, n = _equal_dice(groups, with_cards)
     demand(symbolic.in_pool(position, n))
     found = Kept(law, n, again, 0, {symbolic.place_from_below(position, n): 1}, False)
@@ -209,6 +216,7 @@ def ranked(groups: Groups, with_cards: bool, position: Formula, again: Again) ->
 
 
 def kept(groups: Groups, with_cards: bool, positions: Sequence[Position], again: Again) -> Law:
+    """The law of the sum at these positions, where the number of dice or of their faces is symbolic."""
     law, n = _equal_dice(groups, with_cards)
     whole_pool, picks = 0, dict[int, int]()
     for position in positions:
@@ -218,11 +226,11 @@ def kept(groups: Groups, with_cards: bool, positions: Sequence[Position], again:
             (0, [p for span in spans_of([position], n) for p in span]) if isinstance(n, int) else _picks(position)
         )
         whole_pool += entire
-        for place in chosen:
-            picks[place] = picks.get(place, 0) + (-1 if entire else 1)
+        for rank in chosen:
+            picks[rank] = picks.get(rank, 0) + (-1 if entire else 1)
     if isinstance(n, int):  # from the nearer end, whose formula is shorter
-        picks = {place if 2 * place < n else place - n: times for place, times in picks.items()}
-    require("this formula", capped(sum(abs(place) + 1 for place in picks)) * 100 * TERM)
+        picks = {rank if 2 * rank < n else rank - n: times for rank, times in picks.items()}
+    require("this formula", capped(sum(abs(rank) + 1 for rank in picks)) * 100 * TERM)
     if not picks and whole_pool < 2:
         return repeat(n, law) if whole_pool else certain(0)
     slices = not isinstance(n, int) and any(isinstance(position, slice) for position in positions)
@@ -233,7 +241,7 @@ def kept(groups: Groups, with_cards: bool, positions: Sequence[Position], again:
 
 
 def _picks(position: Position) -> tuple[int, Sequence[int]]:
-    """0 and the places to add, or 1 and the places to take off the total."""
+    """A position or slice, for any number of dice: 0 and the positions to add, or 1 and those to take off the total."""
     if isinstance(position, int):
         return 0, [position]
     start, stop = position.start or 0, position.stop
@@ -246,7 +254,10 @@ def _picks(position: Position) -> tuple[int, Sequence[int]]:
 
 
 class Distinct(_Formulas):
-    """j of m faces show among n dice with chance C(m, j) · Σ (−1)ᵏ C(j, k) ((j − k)/m)ⁿ."""
+    """The number of different faces among n fair dice.
+
+    j of m faces show with chance C(m, j) · Σ (−1)ᵏ C(j, k) ((j − k)/m)ⁿ.
+    """
 
     law: Uniform
 
@@ -304,19 +315,19 @@ class Distinct(_Formulas):
 
 
 def distinct(groups: Groups, again: Again) -> Law | None:
-    """The number of different faces, for equal fair dice."""
+    """The law of the number of different faces, for equal fair dice; otherwise None."""
     [(law, n), *others] = groups.items()
     return Distinct(law, n, again) if type(law) is Uniform and not others else None
 
 
 def by_presence(groups: Groups, faces: Faces, rule: Rule, again: Again) -> Law:
-    """A question about which faces show, as sums of n-th powers."""
-    listings = [law.weight_table() for law in groups]
-    answers = confined([weight_table.weights for weight_table in listings], faces, rule, math.inf)
+    """The law of a rule that asks only which faces show. Its chances are sums of n-th powers."""
+    tables = [law.weight_table() for law in groups]
+    answers = confined([weight_table.weights for weight_table in tables], faces, rule, math.inf)
     require("this formula", sum(map(len, answers.values())) * 5 * TERM)
 
     def within(amounts: tuple[Weight, ...]) -> Formula:
-        chances = (number(quotient(amount, weight_table.total)) for amount, weight_table in zip(amounts, listings))
+        chances = (number(quotient(amount, weight_table.total)) for amount, weight_table in zip(amounts, tables))
         return math.prod(symbolic.counted_power(chance, n) for chance, n in zip(chances, groups.values()))
 
     weights = {k: scalar(symbolic.added_up(c * within(a) for a, c in signed.items())) for k, signed in answers.items()}

@@ -1,8 +1,8 @@
 """Kept dice from a pool of dice that are unbounded above.
 
-The kept total is Σₓ f(the number of dice above x), where f(j) counts the kept places among the top j. In terms of the
+The kept total is Σₓ f(the number of dice above x), where f(j) counts the kept positions among the top j. In terms of the
 single dice's tails q(x), the mean of f is a polynomial, Σ Δˢf(0) · ∏ C(nᵢ, vᵢ) · qᵢ^vᵢ over vectors v of size s, and
-termwise products of rational series are rational. That gives the mean, and the whole function of a single place.
+termwise products of rational series are rational. That gives the mean, and the whole function of a single position.
 
 A probability needs no function: dice clipped high enough give the same. For exploding dice, whose tails repeat but for
 a factor, the denominator is known, with one factor for each set of dice still climbing; clipping gives the numerator.
@@ -46,6 +46,10 @@ _CLIPPED_STEPS = 300  # beyond, the function is quicker than clipping
 
 
 def kept(groups: Mapping[Law, int], spans: Spans, keeper: Keeper) -> Law:
+    """The law of the sum of the dice in these spans, where some of the groups are unbounded, all on the same side.
+
+    `keeper` does the same for any groups. It is given the dice once they are clipped, or their symbols have values.
+    """
     size = sum(groups.values())
     require("keeping these dice", capped(size) ** 2 * CALL / 2)
     if not spans:
@@ -67,11 +71,14 @@ def kept(groups: Mapping[Law, int], spans: Spans, keeper: Keeper) -> Law:
 
 
 def _merged(groups: Iterator[tuple[Law, int]]) -> dict[Law, int]:
+    """The number of dice of each law."""
     laws, counts = zip(*groups)
     return outcomes.merged(laws, counts)
 
 
 class KeptUnbounded(Law):
+    """The sum of the dice in these spans, where every die has a lowest outcome and some have no highest."""
+
     def __init__(self, groups: Mapping[Law, int], spans: Spans, keeper: Keeper) -> None:
         self.groups, self.spans, self.keeper = groups, spans, keeper
         self._stands_on(groups)
@@ -90,6 +97,7 @@ class KeptUnbounded(Law):
         return f"<Die: {self.among_top[-1]} kept of {len(self.times)} unbounded dice>"
 
     def _total(self, roll: list[Face]) -> Face:
+        """The kept total of one roll."""
         return plain(sum(times * face for times, face in zip(self.times, sorted(roll)) if times))
 
     def bounds(self) -> tuple[outcomes.Bound, outcomes.Bound]:
@@ -121,6 +129,7 @@ class KeptUnbounded(Law):
 
     @once
     def _clipped(self, steps: int) -> Law:
+        """The finite law where each die is clipped so many steps above the lowest outcome."""
         ceiling = self.single.outcome(steps)
         return self.keeper(_merged((clip(law, None, ceiling), n) for law, n in self.groups.items()), self.spans)
 
@@ -137,14 +146,16 @@ class KeptUnbounded(Law):
 
     @once
     def _tails(self) -> list[RationalFunction]:
+        """For each group, the series of the chances q(x) that one die is above each height x."""
         return [law.function().on(self.single).tails() for law in self.groups]
 
     def _vectors(self) -> Iterator[tuple[int, ...]]:
+        """Each way but the empty one to choose a number of dice from every group."""
         require("these unbounded dice", math.prod(capped(count + 1) for count in self.groups.values()) * 1000 * CALL)
         return itertools.islice(itertools.product(*(range(count + 1) for count in self.groups.values())), 1, None)
 
     def _terms(self) -> Iterator[tuple[int, RationalFunction]]:
-        """The mean of f at each height, as multiples of series."""
+        """Pairs of a coefficient and a series, whose sum is the series of the mean of f at each height."""
         differences, row = [], self.among_top
         while row:
             differences.append(row[0])
@@ -164,6 +175,7 @@ class KeptUnbounded(Law):
         return [least + step * total(c * series.total() for c, series in self._terms() if c)][:order]
 
     def _has_function(self) -> bool:
+        """Whether the generating function is known: for one kept die, or for periodic tails."""
         return self.among_top[-1] == 1 or all(tail.up.is_one() or tail.period() for tail in self._tails())
 
     @once
@@ -178,12 +190,12 @@ class KeptUnbounded(Law):
                 "function or higher moments here; for those, cut the dice with .clip(high=...)"
             )
         periods = [tail.period() or (1, scalar(0)) for tail in self._tails()]
-        length, bottom = math.lcm(*(period for period, _ in periods)), UNIT
+        length, denominator = math.lcm(*(period for period, _ in periods)), UNIT
         for vector in self._vectors():
             stays = product(ratio ** (length // period * v) for (period, ratio), v in zip(periods, vector))
-            bottom *= 1 - of_terms({length * self.among_top[sum(vector)]: stays})
-        terms = bottom.length() + kept * (max(tail.lead_in() for tail in self._tails()) + length + 1)
+            denominator *= 1 - of_terms({length * self.among_top[sum(vector)]: stays})
+        terms = denominator.length() + kept * (max(tail.lead_in() for tail in self._tails()) + length + 1)
         require("the generating function of these kept dice", capped(terms) ** 3 * len(self.groups) * CALL / 1000)
         window = self.window(None, lattice.outcome(terms))
         first = [quotient(window.weights.get(lattice.outcome(k), 0), window.total) for k in range(terms)]
-        return GeneratingFunction(lattice, RationalFunction.continuing(first, bottom))
+        return GeneratingFunction(lattice, RationalFunction.continuing(first, denominator))
