@@ -20,7 +20,7 @@ from symdice.budget import require
 from symdice.costs import CALL, STEP, capped
 from symdice.die import Die, P
 from symdice.errors import SymdiceError
-from symdice.pools.sources import multisets
+from symdice.pools.urns import multisets
 from symdice.typing import DieLike, Face, Numeric
 
 Ties: TypeAlias = Literal["count", "replay"]

@@ -15,6 +15,7 @@ natural = fair | weighted(st.integers(0, 7))
 any_die = (
     small | weighted(st.fractions(-2, 3, max_denominator=4), 4) | weighted(st.sampled_from([0, 1, 3, 100, 10**12]), 4)
 )
+face_lists = st.lists(st.sampled_from([-2, 0, 1, 2, 3, 7, 400, Fraction(1, 2)]), min_size=1, max_size=4)
 
 
 def chances(counts):

@@ -18,7 +18,8 @@ from symdice.laws.callbacks import OPERATORS
 from symdice.laws.code_inspection import reach
 from symdice.laws.conditioning import Progression, impossible, within
 from symdice.laws.law import Law
-from symdice.laws.outcomes import Operand, is_infinite
+from symdice.laws.outcomes import is_infinite
+from symdice.typing import Face
 
 _MOST_COMPARISONS = 100_000  # a loop that counts the roll down would never end
 _BEYOND = (0, 1, 2, 5, 12, 35, 1000, 10**6 + 1)  # how far past the end the function is tried on real numbers
@@ -147,7 +148,7 @@ for _name in set(OPERATORS).difference(vars(Far)):
     setattr(Far, _name, Far._refuse)
 
 
-def _end(result: Callable[[Operand], object], side: int) -> int:
+def _end(result: Callable[[Face], object], side: int) -> int:
     """An integer from which on the result is constant, upwards if `side` is 1 and downwards if it is −1."""
     trial = _Trial()
     try:
@@ -161,7 +162,7 @@ def _end(result: Callable[[Operand], object], side: int) -> int:
     return end
 
 
-def ends_of_change(law: Law, result: Callable[[Operand], object]) -> tuple[int | None, int | None]:
+def ends_of_change(law: Law, result: Callable[[Face], object]) -> tuple[int | None, int | None]:
     """The ends beyond which a function of the roll is constant; None on a side where the law is bounded."""
     try:
         low, high = (_end(result, side) if is_infinite(end) else None for side, end in zip((-1, 1), law.bounds()))
@@ -174,12 +175,12 @@ def ends_of_change(law: Law, result: Callable[[Operand], object]) -> tuple[int |
     return low, high
 
 
-def settled(law: Law, result: Callable[[Operand], object]) -> Law:
+def settled(law: Law, result: Callable[[Face], object]) -> Law:
     """A law on which a function of the roll has the same distribution. An unbounded law of numbers is clipped."""
     return law if law.finite or law.has_symbolic_size or not law.numeric else clip(law, *ends_of_change(law, result))
 
 
-def passing(law: Law, test: Callable[[Operand], object]) -> Law:
+def passing(law: Law, test: Callable[[Face], object]) -> Law:
     """An unbounded law, given that the roll passes the test."""
     low, high = ends_of_change(law, lambda roll: bool(test(roll)))
     if not any(map(test, clip(law, low, high).weight_table().weights)):

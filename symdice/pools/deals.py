@@ -17,7 +17,7 @@ from symdice.pools.automata import Automaton, Counts, FaceScan, Layer, Move
 from symdice.pools.evaluator import sorted_rolls
 from symdice.pools.multisets import Multiset, folded
 from symdice.pools.roll import Roll, asked
-from symdice.pools.sources import multisets
+from symdice.pools.urns import multisets
 from symdice.typing import DieLike, Face
 
 Hand: TypeAlias = tuple[Face, ...]  # the cards, ascending

@@ -41,7 +41,7 @@ from symdice.pools.large_hands import count_in_hand, falling, hand_cumulants
 from symdice.pools.multisets import Multiset, in_order
 from symdice.pools.plain import Plain
 from symdice.pools.positions import Position, spans_of
-from symdice.pools.sources import Cards, multisets
+from symdice.pools.urns import Cards, multisets
 from symdice.typing import Face
 
 _CARDS_AT_A_TIME = 10_000

@@ -9,15 +9,15 @@ from symdice.algebra.scalars import stirling
 from symdice.budget import require
 from symdice.costs import BIT, CALL, FFT_BIT, STEP, capped, schoolbook
 from symdice.engine import WeightTable
-from symdice.pools.sources import Dice, Source
+from symdice.pools.urns import EqualDice, Urn
 
 
-def largest_set(sources: Sequence[Source]) -> WeightTable | None:
-    """The distribution of the largest set among equal dice; None for other sources.
+def largest_set(urns: Sequence[Urn]) -> WeightTable | None:
+    """The distribution of the largest set among equal dice; None for other urns.
 
     No face shows more than k times with weight n!·[zⁿ] ∏ Eₖ(wz), where Eₖ is the exponential series cut after zᵏ.
     """
-    if len(sources) != 1 or not isinstance(dice := sources[0], Dice):
+    if len(urns) != 1 or not isinstance(dice := urns[0], EqualDice):
         return None
     n, classes = dice.size, Counter(dice.weights.values())
     _require_largest_set(dice, len(classes))
@@ -32,18 +32,18 @@ def largest_set(sources: Sequence[Source]) -> WeightTable | None:
     return WeightTable({k: weight for k, weight in weights.items() if weight}, ascending_numbers=True)
 
 
-def _require_largest_set(dice: Dice, classes: int) -> None:
+def _require_largest_set(dice: EqualDice, classes: int) -> None:
     n = capped(dice.size)
     steps = n**2 * math.log(n + 2) * classes + capped(n**2) * n * max(classes - 2, 0)
     require("this largest set", steps * (STEP + dice.bits * 3 * BIT * (1 + n / 500)), n * dice.bits)
 
 
-def distinct_of_fair(sources: Sequence[Source]) -> WeightTable | None:
-    """The distribution of the number of different faces among equal fair dice; None for other sources.
+def distinct_of_fair(urns: Sequence[Urn]) -> WeightTable | None:
+    """The distribution of the number of different faces among equal fair dice; None for other urns.
 
     j of m faces show in m!/(m − j)! · S(n, j) rolls, where S is the Stirling number of the second kind.
     """
-    if len(sources) != 1 or not isinstance(dice := sources[0], Dice) or not dice.is_fair:
+    if len(urns) != 1 or not isinstance(dice := urns[0], EqualDice) or not dice.is_fair:
         return None
     n, m = dice.size, len(dice.weights)
     require(
@@ -68,17 +68,17 @@ def _partitions(total: int, largest: int, parts: int) -> Iterator[tuple[int, ...
             yield from ((first, *rest) for rest in _partitions(total - first, first, parts - 1))
 
 
-def shapes_of_fair(sources: Sequence[Source]) -> WeightTable | None:
-    """The distribution of the sizes of the sets, for one source whose faces weigh alike; otherwise None.
+def shapes_of_fair(urns: Sequence[Urn]) -> WeightTable | None:
+    """The distribution of the sizes of the sets, for one urn whose faces weigh alike; otherwise None.
 
     A partition's weight is the ways to give its parts faces, times the ways to roll or deal one such choice.
     """
-    if len(sources) != 1 or not (source := sources[0]).is_fair:
+    if len(urns) != 1 or not (urn := urns[0]).is_fair:
         return None
-    n, m, copies = source.size, len(source.weights), next(iter(source.weights.values()))
-    rolled = isinstance(source, Dice)
+    n, m, copies = urn.size, len(urn.weights), next(iter(urn.weights.values()))
+    rolled = isinstance(urn, EqualDice)
     largest = n if rolled else min(n, copies)
-    _require_shapes(source, min(m, largest))
+    _require_shapes(urn, min(m, largest))
     orders = math.factorial(n) * copies**n if rolled else 0
 
     def ways(shape: tuple[int, ...]) -> int:
@@ -90,17 +90,17 @@ def shapes_of_fair(sources: Sequence[Source]) -> WeightTable | None:
     return WeightTable({shape: ways(shape) for shape in _partitions(n, largest, m)})
 
 
-def _require_shapes(source: Source, side: int) -> None:
+def _require_shapes(urn: Urn, side: int) -> None:
     """Refuse too many shapes, where the number or the size of their parts is at most k = `side`.
 
     Their number is estimated by Hardy and Ramanujan's formula, or as C(n + k(k + 1)/4 − 1, k − 1)/k!.
     """
-    n = capped(source.size)
+    n = capped(urn.size)
     count = math.exp(min(2.565 * n**0.5, 330)) / (7 * min(n, 16_000))
     if side < 100:
-        upper = source.size + side * (side + 1) // 4 - 1
+        upper = urn.size + side * (side + 1) // 4 - 1
         count = min(count, capped(math.comb(upper, side - 1) // math.factorial(side)) + 10 * side)
-    factorials = 3 * schoolbook(n * math.log2(n)) if isinstance(source, Dice) else 0
-    each = 7 * CALL + min(n, len(source.weights)) * STEP + source.bits * 6 * FFT_BIT + factorials
+    factorials = 3 * schoolbook(n * math.log2(n)) if isinstance(urn, EqualDice) else 0
+    each = 7 * CALL + min(n, len(urn.weights)) * STEP + urn.bits * 6 * FFT_BIT + factorials
     seconds = count * capped(each)
-    require("this list of shapes", seconds, count * (300 + source.bits / 7), "Try largest_set")
+    require("this list of shapes", seconds, count * (300 + urn.bits / 7), "Try largest_set")

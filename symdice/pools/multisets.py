@@ -44,7 +44,7 @@ from symdice.pools.automata import (
 from symdice.pools.evaluator import Rule, evaluate, sorted_rolls
 from symdice.pools.pairing import paired
 from symdice.pools.positions import Position, mirrored, saving_from_top, slices_of, spans_of
-from symdice.pools.sources import multisets
+from symdice.pools.urns import multisets
 from symdice.typing import Face
 
 _ADVICE = "A smaller state, such as a total capped where it stops mattering, makes a fold cheaper"

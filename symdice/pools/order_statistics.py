@@ -17,52 +17,52 @@ from symdice.engine import WeightTable
 from symdice.pools.automata import Faces
 from symdice.pools.positions import Spans
 from symdice.pools.rules import SPARSE
-from symdice.pools.sources import Dice, Source, multisets
+from symdice.pools.urns import EqualDice, Urn, multisets
 
 
-def order_statistic(sources: Sequence[Source], faces: Faces, spans: Spans) -> WeightTable | None:
+def order_statistic(urns: Sequence[Urn], faces: Faces, spans: Spans) -> WeightTable | None:
     """The distribution of the die at one position, given the ascending faces; None for more positions."""
     if len(spans) > 1 or spans[0][1:]:
         return None
-    size, position = sum(source.size for source in sources), spans[0][0]
+    size, position = sum(urn.size for urn in urns), spans[0][0]
     if 2 * position >= size:
         faces, position = faces[::-1], size - 1 - position
-    _require_order_statistic(sources, len(faces), position)
-    amounts, weights = [0] * len(sources), {}
-    later = math.prod(source.within(source.total) for source in sources)
+    _require_order_statistic(urns, len(faces), position)
+    amounts, weights = [0] * len(urns), {}
+    later = math.prod(urn.within(urn.total) for urn in urns)
     for face in faces:
-        amounts = [amount + source.weights.get(face, 0) for amount, source in zip(amounts, sources)]
-        beyond = _at_most(sources, amounts, position)
+        amounts = [amount + urn.weights.get(face, 0) for amount, urn in zip(amounts, urns)]
+        beyond = _at_most(urns, amounts, position)
         if later != beyond:
             weights[face] = later - beyond
         later = beyond
     return WeightTable(weights)
 
 
-def _at_most(sources: Sequence[Source], amounts: Sequence[int], most: int) -> int:
-    """The weight of the rolls in which at `most` so many dice show faces that weigh these amounts in each source."""
-    if len(sources) == 1:
-        return sources[0].at_most(amounts[0], most)
+def _at_most(urns: Sequence[Urn], amounts: Sequence[int], most: int) -> int:
+    """The weight of the rolls in which at `most` so many dice show faces that weigh these amounts in each urn."""
+    if len(urns) == 1:
+        return urns[0].at_most(amounts[0], most)
     ways = [1]
-    for source, amount in zip(sources, amounts):
-        tally = source.tally(amount, most)
+    for urn, amount in zip(urns, amounts):
+        tally = urn.tally(amount, most)
         ways = [
             sum(w * tally[k - j] for j, w in enumerate(ways[: k + 1]) if k - j < len(tally)) for k in range(most + 1)
         ]
     return sum(ways)
 
 
-def _require_order_statistic(sources: Sequence[Source], faces: int, position: int) -> None:
-    bits, count = sum(source.bits for source in sources), capped(position + 1)
-    terms = capped(count * len(sources) + count**2 * (len(sources) - 1) / 4)
-    each = terms * (CALL + bits * 10 * BIT) + multiplication(bits) * (8 if len(sources) == 1 else terms)
+def _require_order_statistic(urns: Sequence[Urn], faces: int, position: int) -> None:
+    bits, count = sum(urn.bits for urn in urns), capped(position + 1)
+    terms = capped(count * len(urns) + count**2 * (len(urns) - 1) / 4)
+    each = terms * (CALL + bits * 10 * BIT) + multiplication(bits) * (8 if len(urns) == 1 else terms)
     require("this order statistic", faces * each, faces * (bits / 7 + 200))
 
 
-def best_of_equal(sources: Sequence[Source], ascending: Faces, spans: Spans) -> WeightTable | None:
+def best_of_equal(urns: Sequence[Urn], ascending: Faces, spans: Spans) -> WeightTable | None:
     """The distribution of the sum of the k highest or lowest of equal dice with rational faces; else None."""
-    [dice, *others], [span, *more] = sources, spans
-    if others or more or not isinstance(dice, Dice) or not all(map(is_rational, ascending)):
+    [dice, *others], [span, *more] = urns, spans
+    if others or more or not isinstance(dice, EqualDice) or not all(map(is_rational, ascending)):
         return None
     if span.step != 1 or (span.start == 0) == (span.stop == dice.size):
         return None
@@ -101,7 +101,7 @@ def _outers(weights: Sequence[int], n: int, k: int) -> list[list[int]]:
     return outers
 
 
-def _is_quicker_by_runs(dice: Dice, levels: Sequence[int], k: int) -> bool:
+def _is_quicker_by_runs(dice: EqualDice, levels: Sequence[int], k: int) -> bool:
     """Whether `run_compositions` beats FLINT for the best k. It raises `TooLarge` if neither fits."""
     m, is_sparse = len(levels), levels[-1] > SPARSE * len(levels)
     size = min(capped(k * levels[-1] + 1), multisets(m, k)) * (dice.bits + 64)

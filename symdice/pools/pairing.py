@@ -1,7 +1,8 @@
 """Two pools of known sizes over ℚ, sorted and paired from the highest down.
 
-Going down the faces, only the pool that has shown fewer dice can lose pairs: its next dice meet higher ones. So it moves
-first and scores, and the other follows. Wins and losses are packed as the evaluator's points are; the rest are ties.
+Going down the faces, only the pool that has shown fewer dice can lose pairs: its next dice meet higher ones. So it
+moves first and scores, and the other follows. Wins and losses are packed as the evaluator's points are; the rest are
+ties.
 """
 
 from typing import TypeAlias

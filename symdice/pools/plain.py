@@ -41,12 +41,12 @@ from symdice.pools.evaluator import Rule
 from symdice.pools.large_hands import count_in_hand
 from symdice.pools.multisets import Multiset, in_order
 from symdice.pools.positions import Position, Spans, positions_of, slices_of, spans_of
-from symdice.pools.sources import Cards, Dice, Source, multisets
+from symdice.pools.urns import Cards, EqualDice, Urn, multisets
 from symdice.typing import Face
 
 Group = tuple[Mapping[Outcome, Weight], int]
 
-# Each takes the sources over ℚ and the question's arguments, and gives None where it does not apply.
+# Each takes the urns over ℚ and the question's arguments, and gives None where it does not apply.
 FAST_PATHS: dict[str, Sequence[Callable[..., WeightTable | None]]] = {
     "keep": (order_statistics.order_statistic, order_statistics.best_of_equal),
     "largest_set": (matching_sets.largest_set,),
@@ -136,19 +136,19 @@ class Plain(Multiset):
             super().require_order()
 
     @cached
-    def _sources(self) -> list[Source]:
+    def _urns(self) -> list[Urn]:
         """The dice and cards as the fast paths read them; none unless all are finite and have rational weights."""
-        sources: list[Source] = []
+        urns: list[Urn] = []
         for law, count in self.groups.items():
             if self.has_symbolic_size or law.symbolic or not law.finite:
                 return []
-            sources.append(Dice(cast("Mapping[Outcome, int]", law.weight_table().listed), int(count)))
-        return [*sources, *self.hands]
+            urns.append(EqualDice(cast("Mapping[Outcome, int]", law.weight_table().listed), int(count)))
+        return [*urns, *self.hands]
 
     def _quickly(self, question: str, *arguments: object) -> Law | None:
         """The answer of the first of the question's `FAST_PATHS` that applies, if any does."""
-        for path in FAST_PATHS[question] if self._sources else ():
-            if weight_table := path(self._sources, *arguments):
+        for path in FAST_PATHS[question] if self._urns else ():
+            if weight_table := path(self._urns, *arguments):
                 return FiniteLaw(weight_table)
         return None
 

@@ -52,10 +52,10 @@ from symdice.pools.roll import Roll, asked
 from symdice.typing import Count, DieLike, Expression, Face, FaceTest
 
 
-def _pool_of(multiset: Multiset, *sources: "Pool") -> "Pool":
+def _pool_of(multiset: Multiset, *origins: "Pool") -> "Pool":
     """The pool of a multiset whose dice come from these pools."""
     pool = object.__new__(Pool)
-    pool._multiset, pool._sources = multiset, sources
+    pool._multiset, pool._origins = multiset, origins
     return pool
 
 
@@ -93,7 +93,7 @@ class Pool(Conditional, NotAnOutcome, Habits):
 
     _advice = "first ask it for .sum(), .highest(k), .count(test) or .map(function)"
     _multiset: Multiset
-    _sources: tuple["Pool", ...] = ()  # the pools whose dice it holds
+    _origins: tuple["Pool", ...] = ()  # the pools whose dice it holds
     _parts: tuple["Pool", ...] = ()  # independent pools that join to make it
 
     def __init__(self, dice: Die | Iterable[DieLike] | Mapping[Die, Count] = (), count: Count = 1) -> None:
@@ -109,11 +109,11 @@ class Pool(Conditional, NotAnOutcome, Habits):
         if isinstance(left, Plain) and isinstance(right, Plain):
             pool = _pool_of(
                 Plain([*left.groups.items(), *right.groups.items()], [*left.hands, *right.hands]),
-                *(self, other) * bool(self._sources or other._sources),
+                *(self, other) * bool(self._origins or other._origins),
             )
         else:
             pool = _pool_of(Joined(left, right), self, other)
-        if pool._sources:
+        if pool._origins:
             pool._parts = (*self._kinds(), *other._kinds())
         return pool
 
@@ -148,7 +148,7 @@ class Pool(Conditional, NotAnOutcome, Habits):
             return [*faces, *(card for hand in dice.hands for card in hand.weights)]
         try:
             return dice.faces()
-        except SymdiceError:
+        except SymdiceError:  # the faces cannot be listed: they are too many, unbounded or symbolic in number
             return ()
 
     @backstop()
@@ -163,13 +163,13 @@ class Pool(Conditional, NotAnOutcome, Habits):
             raise TypeError(f"each takes a function of the face, not {brief(function)}")
         replace, dice = guarded(function), self._multiset
         changed = dice.each(replace) or Cases([(roll.each(replace), weight) for roll, weight in self._plain_cases()])
-        pool = _pool_of(changed, *(source.each(function) for source in self._plain_sources()))
+        pool = _pool_of(changed, *(origin.each(function) for origin in self._plain_origins()))
         pool._parts = tuple(part.each(function) for part in self._parts)
         return pool
 
-    def _plain_sources(self) -> list["Pool"]:
+    def _plain_origins(self) -> list["Pool"]:
         """The pools, as first rolled, that its dice come from; none if it is such a pool itself."""
-        return [plain for source in self._sources for plain in source._plain_sources() or [source]]
+        return [plain for origin in self._origins for plain in origin._plain_origins() or [origin]]
 
     def _plain_cases(self) -> list[tuple[Plain, Weight]]:
         """The pool as a mixture of plain pools of dice, each with its weight.
@@ -184,9 +184,9 @@ class Pool(Conditional, NotAnOutcome, Habits):
 
     def _only_die(self) -> Law | None:
         """The one kind of die that it was rolled with; None for mixed dice and for cards."""
-        sources = [pool._multiset for pool in self._plain_sources() or [self]]
-        kinds = [law for dice in sources if isinstance(dice, Plain) for law in dice.groups] or [certain(0)]
-        if any(not isinstance(dice, Plain) or dice.hands for dice in sources):
+        origins = [pool._multiset for pool in self._plain_origins() or [self]]
+        kinds = [law for dice in origins if isinstance(dice, Plain) for law in dice.groups] or [certain(0)]
+        if any(not isinstance(dice, Plain) or dice.hands for dice in origins):
             return None
         return kinds[0] if all(die_of(kind) == die_of(kinds[0]) for kind in kinds[1:]) else None
 
@@ -202,13 +202,13 @@ class Pool(Conditional, NotAnOutcome, Habits):
     def _kinds(self) -> tuple["Pool", ...]:
         """Independent pools that join to this one, each of one kind of die where that can be told."""
         dice = self._multiset
-        if isinstance(dice, Plain) and not dice.hands and not self._sources and len(dice.groups) > 1:
+        if isinstance(dice, Plain) and not dice.hands and not self._origins and len(dice.groups) > 1:
             return tuple(_pool_of(Plain([group])) for group in dice.groups.items())
         return self._parts or (self,)
 
     def _is_as_rolled(self) -> bool:
         """Whether it is dice that no step has changed."""
-        return isinstance(self._multiset, Plain) and not self._multiset.hands and not self._sources
+        return isinstance(self._multiset, Plain) and not self._multiset.hands and not self._origins
 
     def _is_mixed(self) -> bool:
         """Whether it holds cards, or dice of several kinds."""

@@ -1,8 +1,8 @@
 """Kept dice from a pool of dice that are unbounded above.
 
-The kept total is Σₓ f(the number of dice above x), where f(j) counts the kept positions among the top j. In terms of the
-single dice's tails q(x), the mean of f is a polynomial, Σ Δˢf(0) · ∏ C(nᵢ, vᵢ) · qᵢ^vᵢ over vectors v of size s, and
-termwise products of rational series are rational. That gives the mean, and the whole function of a single position.
+The kept total is Σₓ f(the number of dice above x), where f(j) counts the kept positions among the top j. In terms of
+the single dice's tails q(x), the mean of f is a polynomial, Σ Δˢf(0) · ∏ C(nᵢ, vᵢ) · qᵢ^vᵢ over vectors v of size s,
+and termwise products of rational series are rational. That gives the mean, and the whole function of a single position.
 
 A probability needs no function: dice clipped high enough give the same. For exploding dice, whose tails repeat but for
 a factor, the denominator is known, with one factor for each set of dice still climbing; clipping gives the numerator.

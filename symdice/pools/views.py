@@ -1,7 +1,7 @@
 """The dice that a question in `ask` is about, as a transducer on the counts of each face.
 
 A *source* is one pool, or one hand of a deal. At each face a view reads how many dice of each source show it, and says
-how many of its own do. An automaton could do the same, but would roll the dice anew; views of one source share a roll.
+how many of its own do. Unlike the automata of two pools, two views of one source see the same roll.
 """
 
 import math

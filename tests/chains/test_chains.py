@@ -300,3 +300,8 @@ def test_none_is_no_outcome_of_a_step():
 def test_a_function_may_neither_stop_an_iteration_nor_sample(ask, function, cause):
     with pytest.raises(SymdiceError, match=cause):
         ask(function)
+
+
+def test_an_ending_that_is_never_joins_the_chance_to_go_on_for_ever():
+    steps = {0: Die([1, 2, NEVER]), 2: Die([2])}
+    assert Chain(0, steps.get).final() == Die([1, NEVER, NEVER])

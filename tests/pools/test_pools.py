@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from symdice import Deck, Die, P, Pool, SymdiceError, TooLarge, d, oracle, verify
 from symdice.algebra.polynomials.expand import run_compositions, shifted_compositions
 from symdice.pools import plain
-from tests.strategies import any_die, small
+from tests.strategies import any_die, face_lists, small
 
 n, m, p = sympy.symbols("n m p")
 
@@ -223,3 +223,9 @@ def test_neighbouring_positions(positions):
     assert (
         pool.keep(*positions).counts() == pool.map(lambda roll: sum(roll[i] for span in indices for i in span)).counts()
     )
+
+
+@given(st.lists(face_lists, min_size=1, max_size=4))
+def test_the_sorted_rolls_of_mixed_dice(dice):
+    expected = Counter(tuple(sorted(roll)) for roll in itertools.product(*dice))
+    assert list(Pool(map(Die, dice)).map(tuple).counts().items()) == sorted(expected.items())

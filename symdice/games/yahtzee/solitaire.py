@@ -16,7 +16,7 @@ from symdice.caching import cached
 from symdice.costs import CALL, STEP, capped
 from symdice.errors import SymdiceError
 from symdice.games.yahtzee.score_card import UPPER, Faces, RuleKeywords, Rules, boxes_named
-from symdice.pools.sources import multisets
+from symdice.pools.urns import multisets
 
 
 class Advice(display.Report):

@@ -15,7 +15,7 @@ from symdice.die import Die, d
 from symdice.games.yahtzee.score_card import Faces, RuleKeywords, Rules, box_named, fits, keeps
 from symdice.play import Plan, best_play
 from symdice.pools import Pool
-from symdice.pools.sources import multisets
+from symdice.pools.urns import multisets
 from symdice.typing import DieLike, Numeric
 
 Goal: TypeAlias = str | Callable[[Faces], Numeric | Die]

@@ -1,4 +1,7 @@
-"""Where a pool's faces come from over ℚ: equal dice, or cards dealt without replacement. The fast paths read these."""
+"""Draws from an urn with integer weights: with replacement for equal dice, and without for a hand of cards.
+
+The fast paths read a plain pool as a list of these, and need only the binomial and hypergeometric counts given here.
+"""
 
 import math
 from abc import ABC, abstractmethod
@@ -12,8 +15,8 @@ from symdice.costs import capped
 from symdice.typing import Face
 
 
-class Source(ABC):
-    """`size` dice or cards, with the integer weight, or the number of copies, of each face."""
+class Urn(ABC):
+    """`size` draws from an urn that holds each face with an integer weight, or in so many copies."""
 
     def __init__(self, weights: Mapping[Face, int], size: int) -> None:
         self.weights, self.size = weights, size
@@ -49,7 +52,7 @@ class Source(ABC):
         return len(set(self.weights.values())) == 1
 
 
-class Dice(Source):
+class EqualDice(Urn):
     """Equal dice; each sequence of faces weighs the product of their weights."""
 
     def within(self, amount: int) -> int:
@@ -65,7 +68,7 @@ class Dice(Source):
         return int(binomial_head_method(self.total - amount, amount, self.size, most).run())
 
 
-class Cards(Source):
+class Cards(Urn):
     """A hand; each set of cards counts once."""
 
     def hands(self) -> float:

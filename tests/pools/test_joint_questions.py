@@ -1,8 +1,7 @@
-"""The quick ways of `ask` and of small sums, on both sides of each switch, against going through every roll."""
+"""Several questions about one roll in `ask`, against going through every roll."""
 
 import itertools
 import math
-import operator
 from collections import Counter
 from fractions import Fraction
 from unittest.mock import patch
@@ -10,12 +9,11 @@ from unittest.mock import patch
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sympy.abc import n
 
-from symdice import NEVER, Chain, Deck, Die, P, Pool, TooLarge, d, joint, limits
-from symdice.laws import sums
+from symdice import Deck, Die, Pool, TooLarge, d, limits
 from symdice.pools import evaluator, joint_questions
-
-FACES = st.lists(st.sampled_from([-2, 0, 1, 2, 3, 7, 400, Fraction(1, 2)]), min_size=1, max_size=4)
+from tests.strategies import face_lists
 
 
 def minus(a, b):
@@ -37,6 +35,12 @@ QUESTIONS = [
     (lambda a, b, x: a.cancel(b).highest(2), lambda a, b, x: sum(minus(a, b)[-2:])),
     (lambda a, b, x: a.cancel(b).best(2).lowest(), lambda a, b, x: sum(minus(a, b)[-2:][:1])),
     (lambda a, b, x: b.cancel(a).lowest(), lambda a, b, x: sum(minus(b, a)[:1])),
+    (lambda a, b, x: a.keep(0, -1, -1), lambda a, b, x: a[0] + 2 * a[-1]),
+    (lambda a, b, x: (a + b).keep(slice(None, None, -2)), lambda a, b, x: sum(sorted(a + b)[::-2])),
+    (
+        lambda a, b, x: a.cancel(b).keep(slice(1, None), slice(2)),
+        lambda a, b, x: sum(minus(a, b)[1:] + minus(a, b)[:2]),
+    ),
     (lambda a, b, x: a.versus(b)[0], lambda a, b, x: sum(u > v for u, v in zip(a[::-1], b[::-1]))),
 ]
 ASKED = st.lists(st.sampled_from(QUESTIONS), min_size=1, max_size=4)
@@ -47,7 +51,7 @@ def in_turn(questions, side):
     return lambda a, b: tuple(itertools.accumulate(questions, lambda x, each: each[side](a, b, x), initial=0))
 
 
-@given(FACES, FACES, ASKED, PACKED_BITS)
+@given(face_lists, face_lists, ASKED, PACKED_BITS)
 def test_questions_about_two_pools(first, second, questions, bits):
     rolls = itertools.product(itertools.product(first, repeat=3), itertools.product(second, repeat=2))
     expected = Die(in_turn(questions, 1)(sorted(a), sorted(b)) for a, b in rolls)
@@ -55,7 +59,7 @@ def test_questions_about_two_pools(first, second, questions, bits):
         assert Pool(Die(first), 3).ask(in_turn(questions, 0), Pool(Die(second), 2)) == expected
 
 
-@given(FACES, ASKED, PACKED_BITS)
+@given(face_lists, ASKED, PACKED_BITS)
 def test_questions_about_two_hands(extra, questions, bits):
     cards = [1, 1, 2, *extra]
     deals = [(sorted(deal[:2]), sorted(deal[2:])) for deal in itertools.permutations(cards, 4)]
@@ -74,52 +78,29 @@ def test_a_straight_among_faces_with_gaps(faces, top):
     assert Pool(Die(faces), 3).ask(lambda roll: (roll[-1 if top else 0], roll.longest_straight())) == expected
 
 
-@given(st.lists(FACES, min_size=1, max_size=4))
-def test_the_sorted_rolls_of_mixed_dice(dice):
-    expected = Counter(tuple(sorted(roll)) for roll in itertools.product(*dice))
-    assert list(Pool(map(Die, dice)).map(tuple).counts().items()) == sorted(expected.items())
+def test_the_faces_of_another_pool_do_not_break_a_straight():
+    def straight_and_wins(a, b):
+        return a.longest_straight(), a.versus(b)[0]
+
+    def listed(a, b):
+        return straight(a), sum(ours > theirs for ours, theirs in zip(a[::-1], b[::-1]))
+
+    ours, theirs = [1, 2, 3, 5], [Fraction(3, 2), 2, 4]
+    rolls = itertools.product(itertools.product(ours, repeat=3), itertools.product(theirs, repeat=2))
+    expected = Die(listed(sorted(a), sorted(b)) for a, b in rolls)
+    assert Pool(Die(ours), 3).ask(straight_and_wins, Pool(Die(theirs), 2)) == expected
 
 
-@pytest.mark.parametrize("most", [0, 12, 3000])
-@given(st.lists(st.tuples(FACES, st.integers(1, 2), st.sampled_from([1, -1, 3])), min_size=1, max_size=2), FACES)
-def test_small_sums(most, terms, shifts):
-    def built():
-        return sum((scale * (n @ Die(faces)) for faces, n, scale in terms), 2 + d(3)) - shifts[0]
+@pytest.mark.parametrize("question", ["sum", "largest_set", "shape", "distinct", "longest_straight"])
+def test_a_rule_gives_a_symbolic_hand_the_answers_of_a_numeric_one(question):
+    def answer(aces):
+        return getattr(Deck({1: aces, 2: 2, 3: 1, 5: 2}).deal(3), question)()
 
-    rolls = [[scale * face for face in faces] for faces, n, scale in terms for _ in range(n)]
-    expected = Counter(2 + sum(roll) - shifts[0] for roll in itertools.product([1, 2, 3], *rolls))
-    with patch.object(sums, "_SMALL_TABLE", most), patch.object(sums, "_SMALL_FOR_ONE", most):
-        assert list(built().counts().items()) == sorted(expected.items())
-        assert built().cdf(5) == Fraction(sum(w for x, w in expected.items() if x <= 5), expected.total())
-
-
-@given(FACES, FACES.filter(all))
-def test_arithmetic_on_every_pair(left, right):
-    pairs = list(itertools.product(left, right))
-    assert Die(left) * Die(right) == Die(map(math.prod, pairs)) == joint(Die(left), Die(right)).map(math.prod)
-    assert Die(left) // Die(right) == Die(a // b for a, b in pairs)
-    assert Die(left) % Die(right) == Die(a % b for a, b in pairs)
-
-
-@pytest.mark.parametrize("operation", [operator.mul, operator.truediv])
-def test_products_and_quotients_of_large_dice(operation):
-    left, right = range(-60, 61), [Fraction(k, 2) for k in (*range(-9, 0), *range(1, 120))]
-    expected = Die([operation(x, y) for x in left for y in right])
-    for x in (0, 1, -7, Fraction(3, 2), Fraction(-5, 7), 10**6):
-        for die in (operation(Die(left), Die(right)), operation(Die(left), Die(right)) + 0):
-            assert (die.pmf(x), die.cdf(x), P(die < x)) == (expected.pmf(x), expected.cdf(x), P(expected < x))
-    die = operation(Die(left), Die(right))
-    assert [die.cdf(x) for x in range(120)] == [expected.cdf(x) for x in range(120)]  # later ones use the listing
-    assert (die.var(), die.counts()) == (expected.var(), expected.counts())
-
-
-def test_an_ending_that_is_never_joins_the_chance_to_go_on_for_ever():
-    steps = {0: Die([1, 2, NEVER]), 2: Die([2])}
-    assert Chain(0, steps.get).final() == Die([1, NEVER, NEVER])
+    assert answer(n).subs({n: 3}) == answer(3)
 
 
 def straight(dice):
-    return max((n for x in dice for n in range(1, 6) if set(range(x, x + n)) <= set(dice)), default=0)
+    return max((k for x in dice for k in range(1, 6) if set(range(x, x + k)) <= set(dice)), default=0)
 
 
 OF_SETS = [
