@@ -14,6 +14,7 @@ from sympy import Add, Dummy, Expr, Piecewise, Symbol
 
 from symdice import symbolic
 from symdice.algebra import elements
+from symdice.algebra.elements import by_powers
 from symdice.algebra.field import Scalar, quotient, total
 from symdice.algebra.polynomials.univariate import resultant
 from symdice.algebra.rational.power_series import PowerSeries
@@ -34,8 +35,13 @@ from symdice.symbolic.expressions.elementary import expression, flat, sole_varia
 from symdice.symbolic.expressions.substitute import FiniteSum, evaluate
 from symdice.symbolic.regions.weight_signs import zeros_of
 from symdice.symbolic.summation import rational_series
-from symdice.symbolic.summation.rational_series import Unsummed
-from symdice.symbolic.summation.summands import Summand, beyond_roots, eventually, summands
+from symdice.symbolic.summation.eventual_form import beyond_roots, eventually
+from symdice.symbolic.summation.hypergeometric_term import (
+    HypergeometricTerm,
+    PartialFraction,
+    Unsummed,
+    hypergeometric_terms,
+)
 
 _FEW_OUTCOMES = 200  # more are listed only if the generating function does not serve
 
@@ -50,8 +56,10 @@ def expectation(law: Law, given: object, outcome: object) -> Expr:
 
 
 def _mean(law: Law, formula: Expr, k: Symbol) -> Expr:
-    terms = summands(formula, k)
-    is_plain = terms is not None and not any(term.denominator.degree() for term in terms)
+    """The mean of the formula with the outcome for k, by the first method that applies."""
+    terms = hypergeometric_terms(formula, k)
+    terms = None if terms is None or any(term.gammas for term in terms) else terms
+    is_plain = terms is not None and all(term.is_quasipolynomial for term in terms)
     if terms is not None and is_plain and all(term.base == 1 for term in terms):
         return _by_moments(law, terms)
     is_listed = law.finite and not law.has_symbolic_size
@@ -91,12 +99,33 @@ def _is_large(law: Law) -> bool:
     return bool(high - low > _FEW_OUTCOMES)
 
 
-def _of_fair_die(law: Uniform, term: Summand) -> Expr:
-    whole, rest = sympy.div(term.numerator.to_field(), term.denominator.to_field())
-    plain = 0 if whole.is_zero else _by_derivatives(law, Summand(whole, whole.one, term.base))
-    return plain + (
-        0 if rest.is_zero else rational_series.of_fair_die(law.faces, term._replace(numerator=rest)) / law.faces
-    )
+def _of_fair_die(law: Uniform, term: HypergeometricTerm) -> Expr:
+    """The mean for a symbolic number of faces. Partial fractions with poles at 0, −1, … give harmonic numbers."""
+    polynomial, fractions = term.partial_fractions()
+    parts = [(expression(c), expression(a), s) for c, a, s in fractions]
+    if parts and (term.base != 1 or not all(a.is_Integer and a >= 0 for _, a, _ in parts)):
+        raise Unsummed
+    harmonics = Add(*(c * (sympy.harmonic(law.faces + a, s) - sympy.harmonic(a, s)) for c, a, s in parts))
+    return (_by_derivatives(law, term._replace(rational=polynomial)) if polynomial else 0) + harmonics / law.faces
+
+
+def _of_successes(trials: Expr, chance: Expr, z: Expr, fractions: list[PartialFraction]) -> Expr:
+    """The mean of zᵏ times partial fractions with simple poles at −1, −2, …, where k is the number of successes.
+
+    The mean of zᵏ/(k + a) is the integral of xᵃ⁻¹·(q + pzx)ⁿ from 0 to 1, which is one of powers of u = q + pzx.
+    """
+    parts = [(expression(c), expression(a)) for c, a, _ in fractions]
+    if not all(a.is_Integer and a > 0 for _, a in parts) or any(fraction.order > 1 for fraction in fractions):
+        raise Unsummed
+    require("this closed form", sum(capped(int(a)) ** 2 for _, a in parts) * 20 * TERM)
+    q, w, at_one, at_zero = symbolic.tidy(1 - chance), chance * z, Dummy(), Dummy()
+
+    def integral(a: Expr, i: int) -> Expr:
+        return math.comb(a - 1, i) * (-q) ** (a - 1 - i) * (at_one * (q + w) ** i - at_zero * q**i) / (trials + i + 1)
+
+    integrals = (c * integral(a, i) / w**a for c, a in parts for i in range(a))
+    powers = {at_one: symbolic.tidy(q + w) ** (trials + 1), at_zero: q ** (trials + 1)}
+    return symbolic.tidy(Add(*integrals)).xreplace(powers)
 
 
 def _of_trials(law: Law, formula: Expr, k: Symbol) -> Expr:
@@ -114,14 +143,16 @@ def _of_trials(law: Law, formula: Expr, k: Symbol) -> Expr:
     n, chance = expression(count), expression(quotient(weight, weight_table.total))
     least, step = expression(offset + count * low), expression(high - low)
     value, suspects = sympy.S.Zero, [scalar(chance)]
-    for term in summands(formula.xreplace({k: least + step * k}), k) or ():
-        whole, rest = sympy.div(term.numerator.to_field(), term.denominator.to_field())
-        if not whole.is_zero:
+    if (terms := hypergeometric_terms(formula.xreplace({k: least + step * k}), k)) is None:
+        raise Unsummed
+    for term in terms:
+        polynomial, fractions = term.partial_fractions()
+        if polynomial:
             successes = repeat(count, finite_law({0: 1 - scalar(chance), 1: scalar(chance)}))
-            value += _by_derivatives(successes, Summand(whole, whole.one, term.base))
-        if not rest.is_zero:
-            value += rational_series.of_trials(n, chance, term._replace(numerator=rest))
-            suspects.append(scalar(term.base))
+            value += _by_derivatives(successes, term._replace(rational=polynomial))
+        if fractions:
+            value += _of_successes(n, chance, expression(term.base), fractions)
+            suspects.append(term.base)
     special = _special_cases(law, formula, k, [elements.sides(suspect)[0] for suspect in suspects])
     return Piecewise(*(piece for case in special for piece in flat(*case)), (value, True))
 
@@ -136,18 +167,19 @@ def _rational_function(law: Law) -> GeneratingFunction | None:
     return function if function.function.both.is_one() else None
 
 
-def _by_moments(law: Law, terms: list[Summand]) -> Expr:
+def _by_moments(law: Law, terms: list[HypergeometricTerm]) -> Expr:
     if not terms:
         return sympy.S.Zero
-    [(top, bottom, _)] = terms
-    require_moment(law, order := top.degree())
+    [term] = terms
+    require_moment(law, order := term.degree)
     try:
         moments = moments_from_cumulants(law.cumulants(order) if order else [])
     except Infinite as error:
         if error.args[0] is not law:
             raise
-        return sympy.oo * top.LC() / bottom.LC() * (-1 if order % 2 and not is_infinite(law.bounds()[1]) else 1)
-    return expression(total(scalar(c / bottom.LC()) * m for c, m in zip(reversed(top.all_coeffs()), moments)))
+        side = -1 if order % 2 and not is_infinite(law.bounds()[1]) else 1
+        return sympy.oo * side * expression(term.leading_coefficient)
+    return expression(total(c * m for c, m in zip(by_powers(term.rational, term.k), moments)))
 
 
 def _added(formula: Expr, k: Symbol, chances: dict[Number, Scalar]) -> Expr:
@@ -163,9 +195,9 @@ def _added(formula: Expr, k: Symbol, chances: dict[Number, Scalar]) -> Expr:
     return expression(answer(rational)) + others
 
 
-def _by_derivatives(law: Law, term: Summand) -> Expr:
+def _by_derivatives(law: Law, term: HypergeometricTerm) -> Expr:
     """The mean of kʲ·zᵏ is (z·d/dz)ʲ of the generating function, which must be sure to converge there."""
-    z, (low, high) = term.base, law.bounds()
+    z, (low, high) = expression(term.base), law.bounds()
     size = rational_series.size_of(z)
     side = None if size.free_symbols else symbolic.sign(size - 1)
     if z == 1:
@@ -183,31 +215,31 @@ def _by_derivatives(law: Law, term: Summand) -> Expr:
     return _derived(law, term, closed=not z.free_symbols)
 
 
-def _derived(law: Law, term: Summand, *, closed: bool) -> Expr:
+def _derived(law: Law, term: HypergeometricTerm, *, closed: bool) -> Expr:
     require("this exact mean", (term.degree + 1) * 100 * schoolbook(10 * _rolls(law)))  # sympy reduces each fraction
     function = expression(law.pgf(x := Dummy("x"), closed))
     require("this mean", capped(term.degree) ** 3 * function.count_ops() * TERM)
-    value = sympy.S.Zero
-    for c in reversed(term.numerator.all_coeffs()):
-        value, function = value + c / term.denominator.LC() * function, x * function.diff(x)
-    if not term.base.free_symbols:
+    value, z = sympy.S.Zero, expression(term.base)
+    for c in by_powers(term.rational, term.k):
+        value, function = value + expression(c) * function, x * function.diff(x)
+    if not z.free_symbols:
         with suppress(ZeroDivisionError):
-            found = expression(evaluate(value, {x: symbolic.simplest(term.base)}))
+            found = expression(evaluate(value, {x: symbolic.simplest(z)}))
             return found if found.is_Rational or found.has(sympy.Sum) else symbolic.tidy(found)
         raise Unsummed
-    return value.xreplace({x: term.base})
+    return value.xreplace({x: z})
 
 
-def _of_repeats(law: Law, term: Summand) -> Expr:
+def _of_repeats(law: Law, term: HypergeometricTerm) -> Expr:
     """A sum of rising rolls converges just where each of them does."""
-    (_, rolls), k, conditions = law.summands(), term.numerator.gen, []
-    if not (law.is_integer_valued and _is_positive(term.base)):
+    (_, rolls), k, z, conditions = law.summands(), Dummy("k"), expression(term.base), []
+    if not (law.is_integer_valued and _is_positive(z)):
         raise Unsummed
     for (part, scale), count in rolls.items():
         is_rising = is_rational(scale) and scale > 0 and not is_infinite(part.bounds()[0])
         if part is law or not (part.finite or (is_rising and symbolic.is_positive_count(count))):
             raise Unsummed
-        one = sympy.S.One if part.finite else _mean(part, term.base ** (scale * k), k)
+        one = sympy.S.One if part.finite else _mean(part, z ** (scale * k), k)
         if one.has(sympy.Sum) or (one.is_Piecewise and [piece.expr for piece in one.args[1:]] != [sympy.oo]):
             raise Unsummed
         conditions.append(one.args[0].cond if one.is_Piecewise else sympy.S(one is not sympy.oo))
@@ -217,9 +249,9 @@ def _of_repeats(law: Law, term: Summand) -> Expr:
     return Piecewise((_derived(law, term, closed=False), converges), *flat(infinity, sympy.true))
 
 
-def _infinity(term: Summand) -> Expr:
+def _infinity(term: HypergeometricTerm) -> Expr:
     """For a positive base, with the sign of the last terms."""
-    lead = term.numerator.LC() / term.denominator.LC()
+    lead = expression(term.leading_coefficient)
     if lead.free_symbols:  # which may make it 0
         raise Unsummed
     return sympy.oo * lead
@@ -273,14 +305,10 @@ def _parts(series: PowerSeries, formula: Expr, k: Symbol, first: Number, step: N
     start, late = eventually(formula.xreplace({k: expression(first) + expression(step) * k}), k)
     if series.denominator.degree() < 1:
         start, late = series.numerator.length(), sympy.S.Zero
-    if (terms := summands(late, k)) is None or any(term.denominator.free_symbols - {k} for term in terms):
+    if (terms := hypergeometric_terms(late, k)) is None:
         raise Unsummed
-    poles = [node.base.as_poly(k) for node in late.atoms(sympy.Pow) if node.exp.is_negative and node.base.has(k)]
-    poles = [p for p in (*poles, *(term.denominator for term in terms)) if p is not None and p.degree() > 0]
-    if not all(p.domain.is_Numerical for p in poles):
-        raise Unsummed
-    if poles:
-        start = max(start, series.numerator.length() - series.denominator.degree(), *(_past_roots(p) for p in poles))
+    if (regular := _regular_from(late, terms, k)) is not None:
+        start = max(start, regular, series.numerator.length() - series.denominator.degree())
     bases = (power.base for power in formula.atoms(sympy.Pow) if power.base.is_Rational and power.exp.has(k))
     bits = capped(start * size_of(step)) * sum((base.p * base.q).bit_length() for base in bases)
     require("this mean", capped(start) * (50 * CALL + schoolbook(bits)))
@@ -289,15 +317,28 @@ def _parts(series: PowerSeries, formula: Expr, k: Symbol, first: Number, step: N
     tail = PowerSeries(
         (series.numerator - series.polynomial(start) * series.denominator).right_shift(start), series.denominator
     )
-    shifted = (Summand(top.shift(start) * base**start, bottom.shift(start), base) for top, bottom, base in terms)
+    shifted = (term.shifted(start) for term in terms)
     yield from _outweighing([(term, _part(tail, term)) for term in shifted])
 
 
-def _past_roots(p: sympy.Poly) -> int:
-    return beyond_roots(p) if p.count_roots(0) else 0
+def _regular_from(formula: Expr, terms: list[HypergeometricTerm], k: Symbol) -> int | None:
+    """An index past the poles of the formula and of its rising gammas; None if it has neither a divisor nor a gamma."""
+    divisors = [node.base for node in formula.atoms(sympy.Pow) if node.exp.is_negative and node.base.has(k)]
+    for term in terms:
+        denominator = elements.sides(term.rational)[1]
+        divisors.append(expression(denominator / elements.content(denominator, term.k.__eq__)))
+    polynomials = [p for divisor in divisors if (p := divisor.as_poly(k)) is not None and p.degree() > 0]
+    # C(a, b) is no quotient of gammas where a and b are both negative integers, which symbols in b may bring about.
+    counts = (node.args[1] for node in formula.atoms(sympy.binomial, sympy.ff, sympy.rf) if node.has(k))
+    if not all(p.domain.is_Numerical for p in polynomials) or any(count.free_symbols - {k} for count in counts):
+        raise Unsummed
+    indices = [beyond_roots(p) if p.count_roots(0) else 0 for p in polynomials]
+    for slope, offset, _ in (gamma for term in terms for gamma in term.gammas):
+        indices.append(int(-c // slope) + 1 if slope > 0 and (c := expression(offset)).is_Rational else 0)
+    return max(indices, default=None)
 
 
-def _outweighing(parts: list[tuple[Summand, _Part]]) -> list[_Part]:
+def _outweighing(parts: list[tuple[HypergeometricTerm, _Part]]) -> list[_Part]:
     """Of the terms that are sure to diverge, only the one that grows fastest counts."""
     diverging = [(term, part) for term, part in parts if part.converges is sympy.false]
     for term, part in diverging:
@@ -309,31 +350,33 @@ def _outweighing(parts: list[tuple[Summand, _Part]]) -> list[_Part]:
     return [part for _, part in parts]
 
 
-def _grows_faster(term: Summand, other: Summand) -> bool:
-    if term.base.free_symbols or other.base.free_symbols:
+def _grows_faster(term: HypergeometricTerm, other: HypergeometricTerm) -> bool:
+    """True only if the first term is sure to outgrow the second."""
+    ours, theirs = expression(term.base), expression(other.base)
+    if ours.free_symbols or theirs.free_symbols or other.gammas:
         return False
-    return (symbolic.sign(abs(term.base) - abs(other.base)) or term.degree - other.degree) > 0
+    return (symbolic.sign(abs(ours) - abs(theirs)) or term.degree - other.degree) > 0
 
 
-def _part(series: PowerSeries, term: Summand) -> _Part:
-    converges, z = rational_series.converges(series, term), term.base
-    lead = term.numerator.LC() / term.denominator.LC()
-    signed = (factor for factor in sympy.Mul.make_args(sympy.factor(lead)) if not _is_positive(factor))
-    lead = sympy.Mul(*(factor for factor in signed if factor.as_base_exp()[0] != z))
+def _part(series: PowerSeries, term: HypergeometricTerm) -> _Part:
+    """The sum of the term times the coefficients of the series."""
+    converges, z = rational_series.converges(series, term), expression(term.base)
+    factors = sympy.Mul.make_args(sympy.factor(expression(term.leading_coefficient)))
+    lead = sympy.Mul(*(factor for factor in factors if not _is_positive(factor) and factor.as_base_exp()[0] != z))
     if _is_positive(z):
         infinity = sympy.oo * lead
     else:
         infinity = Piecewise((sympy.oo * lead, z > 0)) if z.free_symbols and not z.has(sympy.I) else sympy.nan
     if infinity is sympy.nan and converges is sympy.false and not _has_both_signs(series):
         raise Unsummed
-    value = sympy.S.Zero if converges is sympy.false else rational_series.summed(series, term)
-    suspects = []
+    try:
+        value, suspects = (sympy.S.Zero, []) if converges is sympy.false else rational_series.summed(series, term)
+    except TooLarge:
+        if term.gammas:  # the sum as it stands is the shorter answer
+            raise Unsummed from None
+        raise
     if converges is not sympy.true:  # the term or a pole may vanish
-        suspects = [scalar(lead), *(resultant(series.numerator, f) for f, _ in series.denominator.factor()[1])]
-    if term.denominator.degree():  # the roots of the recurrence may vanish or meet, and the formula divides by them
-        factors = [f / f[0] for f, _ in series.denominator.factor()[1]]
-        suspects += [scalar(z), *(f.leading_coefficient() for f in factors)]
-        suspects += [resultant(f, g) for place, f in enumerate(factors) for g in factors[:place]]
+        suspects += [scalar(lead), *(resultant(series.numerator, f) for f, _ in series.denominator.factor()[1])]
     return _Part(value, converges, infinity, [elements.sides(suspect)[0] for suspect in suspects])
 
 

@@ -21,9 +21,9 @@ from symdice.symbolic.prover.proof_text import Proof
 from symdice.symbolic.prover.translate import Translator
 from symdice.symbolic.regions import coefficient_field
 from symdice.symbolic.regions.case_splits import Cell, Work, cases
-from symdice.symbolic.regions.domains import Domain, End, Span
+from symdice.symbolic.regions.domains import Domain
 from symdice.symbolic.regions.index_polynomials import Unprovable, Variable
-from symdice.symbolic.regions.infer_domain import domain_of
+from symdice.symbolic.regions.infer_domain import domain_from
 from symdice.symbolic.regions.polyhedra import Bound
 
 _LATEST_START = 12
@@ -40,11 +40,6 @@ class Annihilator:
     @cached
     def coefficients(self) -> list[Expr]:
         return list(map(expression, self.scalars))
-
-
-def domain_from(formula: Expr, n: Symbol, start: int) -> Domain:
-    domain = domain_of([formula], formula.free_symbols | {n}, set(), None, {})
-    return domain.with_spans([Span(n.name, True, End(start))])
 
 
 def in_symbols(value: Scalar, letters: dict[Symbol, Variable]) -> Scalar:

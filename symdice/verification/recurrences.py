@@ -29,11 +29,12 @@ from symdice.symbolic.expressions.elementary import expression
 from symdice.symbolic.expressions.printing import spelt
 from symdice.symbolic.prover.proof_text import Proof
 from symdice.symbolic.regions.domains import Domain
+from symdice.symbolic.regions.infer_domain import domain_from
 from symdice.typesetting import Math, displayed
 from symdice.verification import spot_checks
 from symdice.verification.closed_forms import Powers, formula_of, in_letter, shortcut, value_at
 from symdice.verification.nesting import shallow
-from symdice.verification.proved_annihilators import annihilator, domain_from, proof_of
+from symdice.verification.proved_annihilators import annihilator, proof_of
 from symdice.verification.recurrence_text import coefficients_of, equation
 
 _SHARE = 1 / 10  # of the limit on seconds, for work that only improves an answer

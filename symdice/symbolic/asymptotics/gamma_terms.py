@@ -1,83 +1,39 @@
-"""A hypergeometric term of a sum, taken apart into gamma functions of linear arguments."""
+"""The hypergeometric term of a sum whose limits or parameters grow, for the methods that expand such a sum."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
-
-import sympy
 from sympy import Expr, Symbol
 
 from symdice.algebra import elements
-from symdice.algebra.field import ONE, Scalar
 from symdice.symbolic.asymptotics.growth import Path
-from symdice.symbolic.asymptotics.harmonic_sums import rational_in
 from symdice.symbolic.asymptotics.leading_constants import NoExpansion
 from symdice.symbolic.expressions.elementary import expression
+from symdice.symbolic.summation.hypergeometric_term import Gamma, HypergeometricTerm, Unsummed, hypergeometric_terms
 
 
-class NotHypergeometric(Exception):
-    """A term of another form."""
+def single_term(path: Path, summand: Expr, k: Symbol) -> tuple[Expr, HypergeometricTerm]:
+    """A factor that is free of k and one term, whose product is the summand; `Unsummed` if there are none.
+
+    The term's base is a constant, and its rational function is a polynomial: each divisor x is written Γ(x + 1)/Γ(x).
+    """
+    factor, summand = summand.as_independent(k, as_Add=False)
+    terms = hypergeometric_terms(summand, k)
+    if terms is None or len(terms) != 1 or (base := expression(terms[0].base)).has(path.t):
+        raise Unsummed
+    [term], gammas = terms, list(terms[0].gammas)
+    constant = elements.content(term.rational, term.k.__eq__)
+    polynomial, denominator = elements.sides(term.rational / constant)
+    number, divisors = elements.factors(denominator)
+    for divisor, order in divisors:
+        offset, slope, *higher = elements.by_powers(divisor, term.k)
+        if higher or not (b := expression(slope)).is_Integer:
+            raise Unsummed
+        gammas += [Gamma(int(b), offset, order), Gamma(int(b), offset + 1, -order)]
+    term = HypergeometricTerm(term.k, polynomial / number, path.constants.read(base), tuple(gammas))
+    return factor * expression(constant), term
 
 
-class Gamma(NamedTuple):
-    """Γ(a·t + b·k + c)^power"""
-
-    a: Scalar
-    b: int
-    c: Scalar
-    power: int
-
-    def at(self, t: Expr, k: Expr) -> Expr:
-        return expression(self.a) * t + self.b * k + expression(self.c)
-
-
-def _arguments(node: Expr) -> Iterator[tuple[Expr, int]]:
-    """Those of the gamma functions of which it is made, with their powers."""
-    if isinstance(node, sympy.binomial):
-        top, bottom = node.args
-        yield from ((top + 1, 1), (bottom + 1, -1), (top - bottom + 1, -1))
-    elif isinstance(node, sympy.catalan):
-        yield from ((2 * node.args[0] + 1, 1), (node.args[0] + 1, -1), (node.args[0] + 2, -1))
-    elif isinstance(node, (sympy.factorial, sympy.gamma)):
-        yield node.args[0] + int(isinstance(node, sympy.factorial)), 1
-    else:
-        raise NotHypergeometric
-
-
-class Summand:
-    """outer·polynomial·ratioᵏ·∏ gammas"""
-
-    def __init__(self, path: Path, term: Expr, k: Symbol) -> None:
-        self.path, self.k = path, k
-        self.gammas: list[Gamma] = []
-        self.outer, self.ratio, rational = sympy.S.One, ONE, ONE
-        for factor in sympy.Mul.make_args(term):
-            base, exponent = factor.as_base_exp()
-            if not factor.has(k):
-                self.outer *= factor
-            elif (value := rational_in(factor, k)) is not None:
-                rational *= value
-            elif exponent.is_Integer:
-                self.gammas += [self._gamma(x, power * int(exponent)) for x, power in _arguments(base)]
-            elif not base.has(k, path.t) and not (slope := exponent.diff(k)).has(k, path.t):
-                self.outer *= base ** exponent.subs(k, 0)
-                self.ratio *= path.constants.read(base**slope)
-            else:
-                raise NotHypergeometric
-        self.polynomial, bottom = elements.sides(rational)
-        for part, times in elements.factors(bottom)[1]:
-            if (x := expression(part)).has(k):
-                self.gammas += [self._gamma(x, times), self._gamma(x + 1, -times)]
-                bottom /= part**times
-        self.outer /= expression(bottom)
-
-    def _gamma(self, argument: Expr, power: int) -> Gamma:
-        slope = argument.diff(self.k)
-        if not slope.is_Integer or (line := self.path.linear(argument - slope * self.k)) is None:
-            raise NotHypergeometric
-        return Gamma(line[0], int(slope), line[1], power)
-
-    def require_defined(self, low: Expr, high: Expr) -> None:
-        for gamma in (gamma for gamma in self.gammas if gamma.power > 0 and gamma.b):
-            end = low if gamma.b > 0 else high
-            if end.is_infinite or self.path.sign(gamma.at(self.path.t, end)) <= 0:
-                raise NoExpansion("a factorial in its terms has a negative argument, or a denominator is 0")
+def require_defined(path: Path, term: HypergeometricTerm, low: Expr, high: Expr) -> None:
+    """Raise `NoExpansion` unless each Γ of the numerator has a positive argument from low to high, in the end."""
+    for slope, offset, _ in (gamma for gamma in term.gammas if gamma.power > 0 and gamma.slope):
+        end = low if slope > 0 else high
+        if end.is_infinite or path.sign(slope * end + expression(offset)) <= 0:
+            raise NoExpansion("a factorial in its terms has a negative argument, or a denominator is 0")

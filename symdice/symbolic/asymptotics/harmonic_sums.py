@@ -4,40 +4,29 @@ A rational term is split into partial fractions. Each is a power of k + h, whose
 numbers, and so has the series of Euler and Maclaurin.
 """
 
-import math
-
 import sympy
 from sympy import Expr, Symbol
 
-from symdice.algebra import elements
-from symdice.algebra.elements import by_powers
-from symdice.algebra.field import ZERO, Scalar, total
+from symdice.algebra.field import Scalar
 from symdice.costs import TERM, capped
 from symdice.symbolic.asymptotics.growth import Path
-from symdice.symbolic.asymptotics.laplace import value_at
 from symdice.symbolic.asymptotics.leading_constants import NoExpansion
-from symdice.symbolic.asymptotics.stirling_series import bernoulli
 from symdice.symbolic.expressions.elementary import expression
 from symdice.symbolic.expressions.from_sympy import element, generator_of, tidy
+from symdice.symbolic.summation.hypergeometric_term import (
+    HypergeometricTerm,
+    Unsummed,
+    at,
+    hypergeometric_terms,
+    linear_factors,
+)
+from symdice.symbolic.summation.newton_series import geometric_factor, polynomial_sum
 
 Limits = tuple[Symbol, Expr, Expr]
 
 
-def rational_in(term: Expr, k: Symbol) -> Scalar | None:
-    """The term as a weight, if it is a rational function of k."""
-    value = element(term)
-    names: list[Expr] = [g.name for g in elements.generators(value)]
-    return None if any(name != k and name.has(k) for name in names) else value
-
-
-def linear_factors(value: Scalar, k: Symbol) -> list[tuple[Scalar, int]] | None:
-    """Each h and e of the factors (k + h)ᵉ, if there are no others with k."""
-    rows = [(by_powers(part, generator_of(k)), times) for part, times in elements.factors(value)[1]]
-    return None if any(row[2:] for row, _ in rows) else [(row[0] / row[1], times) for row, times in rows if row[1:]]
-
-
 def _positive_run(path: Path, shift: Scalar, limits: Limits) -> tuple[int, Expr, Expr]:
-    """The sign of k + shift, and its least and greatest size."""
+    """The sign of k + shift over the range, and its least and greatest size; `NoExpansion` if the sign changes."""
     k, low, high = limits
     h = expression(shift)
     if path.sign(low + h) > 0:
@@ -48,6 +37,7 @@ def _positive_run(path: Path, shift: Scalar, limits: Limits) -> tuple[int, Expr,
 
 
 def _harmonic(x: Expr, order: Expr) -> Expr:
+    """The harmonic number H(x, order), in familiar constants where it has them."""
     if x is sympy.oo:
         return sympy.S.Zero if order == 1 else sympy.zeta(order)  # in a sum that converges, those of order 1 cancel
     if x.is_Rational and 1 < x.q <= 4 and order == 1:
@@ -63,125 +53,112 @@ def _of_power(path: Path, shift: Scalar, exponent: Expr, limits: Limits) -> tupl
     return side, _harmonic(greatest, -exponent) - _harmonic(least - 1, -exponent)
 
 
-def _of_rational(path: Path, value: Scalar, limits: Limits) -> Expr | None:
-    k, low, high = limits
-    index, parts = generator_of(k), []
-    top, bottom = (len(by_powers(side, index)) for side in elements.sides(value))
-    if high is sympy.oo and top > bottom - 2:
+def _of_rational(path: Path, term: HypergeometricTerm, limits: Limits) -> Expr:
+    """The sum of a rational function, in harmonic numbers."""
+    _, low, high = limits
+    if high is sympy.oo and term.degree > -2:
         raise NoExpansion("it diverges")
-    if (poles := linear_factors(elements.sides(value)[1], k)) is None:
-        return None
-    for shift, order in poles:
-        for power in range(order, 0, -1):
-            path.meter.charge(10 * TERM)
-            fraction = (element(k) + shift) ** -power
-            c = elements.replaced(value / fraction, {index: -shift}.get)
-            value -= c * fraction
-            side, harmonics = _of_power(path, shift, sympy.Integer(-power), limits)
-            parts.append(expression(c) * side**power * harmonics)
-    if not value:
-        return sympy.Add(*parts)
-    row = by_powers(value, index)
-    path.meter.charge(len(row) ** 2 * TERM)
-    summed = [ZERO] + [
-        total(c * math.comb(j + 1, i) * bernoulli(j + 1 - i) / (j + 1) for j, c in enumerate(row) if c and j + 1 >= i)
-        for i in range(1, len(row) + 1)
-    ]
-    return sympy.Add(*parts, expression(value_at(summed, element(high + 1)) - value_at(summed, element(low))))
+    polynomial, fractions = term.partial_fractions()
+    parts = []
+    if polynomial:
+        parts.append(expression(polynomial_sum(polynomial, term.k, element(low), element(high - low + 1))))
+    for c, shift, order in fractions:
+        path.meter.charge(10 * TERM)
+        side, harmonics = _of_power(path, shift, sympy.Integer(-order), limits)
+        parts.append(expression(c) * side**order * harmonics)
+    return sympy.Add(*parts)
 
 
-def _of_geometric(path: Path, term: Expr, limits: Limits) -> Expr | None:
-    """Σ P(k)·zᵏ from a on is zᵃ·Σ ΔʲP(a)·zʲ/(1 − z)ʲ⁺¹."""
-    k, low, high = limits
-    factors = [(factor, *factor.as_base_exp()) for factor in sympy.Mul.make_args(term)]
-    powers = [(x, base ** e.diff(k)) for x, base, e in factors if e.has(k) and not (base.has(k) or e.diff(k).has(k))]
-    geometric, z = sympy.Mul(*(x for x, _ in powers)), sympy.Mul(*(ratio for _, ratio in powers))
-    value = rational_in(sympy.Mul(*(x for x, _, _ in factors if x not in dict(powers))), k)
-    if not powers or value is None or expression(elements.sides(value)[1]).has(k):
-        return None
-    if not path.expand(1 - z).terms:
-        return None
-    path.expand(1 - z).leading()
+def _of_term(path: Path, term: HypergeometricTerm, limits: Limits) -> Expr:
+    """The sum of a rational function, or of a polynomial times a power."""
+    (_, low, high), z = limits, expression(term.base)
+    if z == 1 and not term.gammas:
+        return _of_rational(path, term, limits)
+    if not term.is_quasipolynomial or not path.expand(1 - z).terms:
+        raise Unsummed
+    path.expand(1 - z).leading()  # which raises unless 1 − z is sure not to be 0
     if high is sympy.oo and path.sign(1 - z**2) <= 0:
         raise NoExpansion("it diverges")
-    parts: list[Expr] = []
-    while value:
-        path.meter.charge(elements.size(value) * 10 * TERM)
-        parts.append(expression(value) * z ** len(parts) / (1 - z) ** (len(parts) + 1))
-        value = elements.replaced(value, {generator_of(k): element(k) + 1}.get) - value
-    tail = geometric * sympy.Add(*parts)
-    return tail.subs(k, low) - (0 if high is sympy.oo else tail.subs(k, high + 1))
+    factor = geometric_factor(term.rational, term.k, term.base)
+
+    def tail(start: Expr) -> Expr:
+        return 0 if start is sympy.oo else expression(at(factor, term.k, element(start))) * z**start
+
+    return tail(low) - tail(high + 1)
 
 
-def _by_parts(path: Path, term: Expr, limits: Limits) -> Expr | None:
-    """A polynomial times harmonic numbers u, as [F·u] − Σ F·∇u, where ∇F(k + 1) is the polynomial (Abel)."""
+def _by_parts(path: Path, term: Expr, limits: Limits) -> Expr:
+    """The sum of a polynomial times harmonic numbers u, as [F·u] − Σ F·∇u, where ΔF is the polynomial (Abel)."""
     k, low, high = limits
     harmonics = sorted((x for x in term.atoms(sympy.harmonic) if x.has(k)), key=sympy.default_sort_key)
     polynomial, u = term.as_independent(*harmonics, as_Add=False)
-    if high is sympy.oo or not polynomial.is_polynomial(k):
-        return None
-    stand_ins = {x: sympy.Dummy() for x in harmonics}
-    if (bare := u.xreplace(stand_ins)).has(k) or not bare.is_polynomial(*stand_ins.values()):
-        return None
+    proxies = {x: sympy.Dummy() for x in harmonics}
+    bare = u.xreplace(proxies)
+    if high is sympy.oo or not polynomial.is_polynomial(k) or bare.has(k) or not bare.is_polynomial(*proxies.values()):
+        raise Unsummed
     if all(x.args[0].diff(k).is_Integer and x.args[0].diff(k) < 0 for x in harmonics):
         return _by_parts(path, term.subs(k, low + high - k), limits)
     earlier = {}
     for x in harmonics:
-        top, order = (*x.args, sympy.S.One)[:2]
-        if not (slope := top.diff(k)).is_Integer or slope <= 0 or not order.is_Integer:
-            return None
-        if path.sign(top.subs(k, low)) < 0:
-            return None
+        last, order = (*x.args, sympy.S.One)[:2]
+        slope = last.diff(k)
+        if not slope.is_Integer or slope <= 0 or not order.is_Integer or path.sign(last.subs(k, low)) < 0:
+            raise Unsummed
         path.meter.charge(capped(int(slope)) * 10 * TERM)
-        earlier[x] = x - sympy.Add(*((top - j) ** -order for j in range(slope)))
-    top = harmonics[0].args[0]
-    root = -top.subs(k, 0) / top.diff(k)  # where F is made 0, to cancel the pole of ∇u
-    whole = _of_rational(path, element(polynomial), (k, root, k - 1))
-    assert whole is not None
-    difference = sympy.Poly((u - u.xreplace(earlier)).xreplace(stand_ins), *stand_ins.values())
-    parts = [whole.subs(k, high + 1) * u.subs(k, high), -(whole * u).subs(k, low)]
+        earlier[x] = x - sympy.Add(*((last - j) ** -order for j in range(slope)))
+    last = harmonics[0].args[0]
+    root = element(-last.subs(k, 0) / last.diff(k))  # where F is made 0, to cancel the pole of ∇u
+    antidifference = expression(polynomial_sum(element(polynomial), generator_of(k), root, element(k) - root))
+    difference = sympy.Poly((u - u.xreplace(earlier)).xreplace(proxies), *proxies.values())
+    parts = [antidifference.subs(k, high + 1) * u.subs(k, high), -(antidifference * u).subs(k, low)]
     for powers, c in difference.terms():
-        lower = sympy.Mul(tidy(-whole * c), *(x**e for x, e in zip(harmonics, powers)))
+        lower = sympy.Mul(tidy(-antidifference * c), *(x**e for x, e in zip(harmonics, powers)))
         parts.append(of_sum(path, lower, (k, low + 1, high)))
-    return None if None in parts else sympy.Add(*parts)
+    return sympy.Add(*parts)
 
 
-def of_sum(path: Path, term: Expr, limits: Limits) -> Expr | None:
-    """The sum in harmonic numbers, powers and logarithms of factorials, if it is of this kind."""
+def _of_real_power(path: Path, base: Expr, exponent: Expr, limits: Limits) -> Expr:
+    """The sum of a constant power of a linear function."""
+    k, _, high = limits
+    if exponent.has(k, path.t) or not base.is_polynomial(k) or (slope := base.diff(k)).has(k):
+        raise Unsummed
+    if high is sympy.oo and path.sign(exponent + 1) >= 0:
+        raise NoExpansion("it diverges")
+    side, harmonics = _of_power(path, element(base / slope - k), exponent, limits)
+    return (side * slope) ** exponent * harmonics
+
+
+def of_sum(path: Path, summand: Expr, limits: Limits) -> Expr:
+    """The sum in harmonic numbers, powers and logarithms of factorials; `Unsummed` if it is not of this kind."""
     k = limits[0]
-    factor, term = term.as_independent(k, as_Add=False)
-    if (value := rational_in(term, k)) is not None:
-        found = _of_rational(path, value, limits)
-    elif term.is_Add:
-        parts = [of_sum(path, part, limits) for part in term.args]
-        found = None if None in parts else sympy.Add(*parts)
-    elif any(x.has(k) for x in term.atoms(sympy.harmonic)):
-        found = _by_parts(path, term, limits)
-    elif isinstance(term, sympy.log) and (found := of_product(path, term.args[0], limits, positive=True)) is not None:
-        found = sympy.log(found)
-    elif term.is_Pow and not term.exp.has(k, path.t) and (base := rational_in(term.base, k)) is not None:
-        slope = elements.derivative(base, generator_of(k))
-        if expression(slope).has(k):
-            return None
-        if limits[2] is sympy.oo and path.sign(term.exp + 1) >= 0:
-            raise NoExpansion("it diverges")
-        side, harmonics = _of_power(path, base / slope - element(k), term.exp, limits)
-        found = expression(side * slope) ** term.exp * harmonics
-    else:
-        found = _of_geometric(path, term, limits)
-    return None if found is None else factor * found
+    factor, summand = summand.as_independent(k, as_Add=False)
+    if (terms := hypergeometric_terms(summand, k)) is not None:
+        return factor * sympy.Add(*(_of_term(path, term, limits) for term in terms))
+    if summand.is_Add:
+        return factor * sympy.Add(*(of_sum(path, part, limits) for part in summand.args))
+    if any(x.has(k) for x in summand.atoms(sympy.harmonic)):
+        return factor * _by_parts(path, summand, limits)
+    if isinstance(summand, sympy.log):
+        return factor * sympy.log(of_product(path, summand.args[0], limits, positive=True))
+    if summand.is_Pow:
+        return factor * _of_real_power(path, summand.base, summand.exp, limits)
+    raise Unsummed
 
 
-def of_product(path: Path, term: Expr, limits: Limits, *, positive: bool = False) -> Expr | None:
-    """The product in factorials, if its term has linear factors and, if that is asked for, is positive."""
+def of_product(path: Path, factor: Expr, limits: Limits, *, positive: bool = False) -> Expr:
+    """The product of a rational function, in factorials; `Unsummed` unless its factors are linear.
+
+    With `positive`, the function must also be positive.
+    """
     k, low, high = limits
-    if high is sympy.oo or (value := rational_in(term, k)) is None or (factors := linear_factors(value, k)) is None:
-        return None
-    parts = []
-    for shift, times in factors:
+    terms = hypergeometric_terms(factor, k) or []
+    if high is sympy.oo or len(terms) != 1 or terms[0].gammas or terms[0].base != 1:
+        raise Unsummed
+    value, parts = terms[0].rational, []
+    for shift, times in linear_factors(value, terms[0].k):
         side, least, greatest = _positive_run(path, shift, limits)
         value /= (side * (element(k) + shift)) ** times
         parts.append((sympy.gamma(greatest + 1) / sympy.gamma(least)) ** times)
     if positive and path.sign(expression(value)) <= 0:
-        return None
+        raise Unsummed
     return sympy.Mul(expression(value) ** (high - low + 1), *parts)

@@ -7,15 +7,16 @@ about the root α of z·∏ (a + bα)^(be) = 1 (de Bruijn, Asymptotic Methods in
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import sympy
-from sympy import Expr
+from sympy import Expr, Symbol
 
 from symdice.algebra import elements
 from symdice.algebra.elements import by_powers
 from symdice.algebra.field import ONE, Scalar, product, quotient
 from symdice.symbolic.asymptotics import laplace
-from symdice.symbolic.asymptotics.gamma_terms import Gamma, Summand
+from symdice.symbolic.asymptotics.gamma_terms import require_defined, single_term
 from symdice.symbolic.asymptotics.growth import Path
 from symdice.symbolic.asymptotics.harmonic_sums import Limits
 from symdice.symbolic.asymptotics.laplace import Series
@@ -24,20 +25,34 @@ from symdice.symbolic.asymptotics.stirling_series import bernoulli
 from symdice.symbolic.asymptotics.truncated_series import Expansion
 from symdice.symbolic.expressions.elementary import expression, free_symbols
 from symdice.symbolic.expressions.from_sympy import element, generator_of
+from symdice.symbolic.summation.hypergeometric_term import Gamma, Unsummed
 
 
-def _interval(summand: Summand, low: Expr, high: Expr) -> tuple[Scalar, Scalar | None]:
+class _GrowingGamma(NamedTuple):
+    """Γ(a·t + b·k + c)^power"""
+
+    a: Scalar
+    b: int
+    c: Scalar
+    power: int
+
+
+def _growing(path: Path, gamma: Gamma) -> _GrowingGamma:
+    if (line := path.linear(expression(gamma.offset))) is None:
+        raise Unsummed
+    return _GrowingGamma(line[0], gamma.slope, line[1], gamma.power)
+
+
+def _interval(path: Path, gammas: Sequence[_GrowingGamma], low: Expr, high: Expr) -> tuple[Scalar, Scalar | None]:
     """The range of k/t in which the terms are not 0. None stands for ∞."""
-    path = summand.path
-    summand.require_defined(low, high)
     ends: dict[int, list[Scalar]] = {1: [], -1: []}
     for side, end in ((1, low), (-1, high)):
         if not end.is_infinite:
             ends[side].append(_slope(path, end))
-    for gamma in (gamma for gamma in summand.gammas if gamma.power < 0 and gamma.b):
+    for gamma in (gamma for gamma in gammas if gamma.power < 0):
         side, edge = (1 if gamma.b > 0 else -1), -gamma.a / gamma.b
         if not any(path.constants.sign(end - edge) * side >= 0 for end in ends[side]):
-            if not path.is_whole(gamma.at(path.t, sympy.S.Zero)):
+            if not path.is_whole(expression(gamma.a) * path.t + expression(gamma.c)):
                 raise NoExpansion("its terms change their sign")
             ends[side] = [edge]
     if not ends[1]:
@@ -52,20 +67,22 @@ def _slope(path: Path, end: Expr) -> Scalar:
     return line[0]
 
 
-def _peak(summand: Summand, low: Scalar, high: Scalar | None) -> Scalar:
+def _peak(
+    path: Path, k: Symbol, z: Scalar, gammas: Sequence[_GrowingGamma], low: Scalar, high: Scalar | None
+) -> Scalar:
     """The one value of k/t at which neighbouring terms are equal in the limit."""
-    known, index = summand.path.constants, generator_of(summand.k)
-    if known.sign(summand.ratio) <= 0:
+    known, index = path.constants, generator_of(k)
+    if known.sign(z) <= 0:
         raise NoExpansion("its terms alternate")
-    if sum(gamma.b * gamma.power for gamma in summand.gammas):
+    if sum(gamma.b * gamma.power for gamma in gammas):
         raise NoExpansion(
-            f"its terms need a peak at a fixed share of the range, as at {summand.k} = {summand.path.n}/2, but their "
-            f"factorials in {summand.k} do not balance, which pushes the peak towards an end"
+            f"its terms need a peak at a fixed share of the range, as at {k} = {path.n}/2, but their "
+            f"factorials in {k} do not balance, which pushes the peak towards an end"
         )
-    step = summand.ratio * product((g.a + g.b * element(summand.k)) ** (g.b * g.power) for g in summand.gammas if g.b)
+    step = z * product((g.a + g.b * element(k)) ** (g.b * g.power) for g in gammas)
     equation = elements.sides(step - 1)[0]
     degrees = [len(by_powers(part, index)) - 1 for part, _ in elements.factors(equation)[1] if free_symbols(part)]
-    if max(degrees, default=0) > 1 and free_symbols(equation) != {summand.k}:
+    if max(degrees, default=0) > 1 and free_symbols(equation) != {k}:
         raise NoExpansion("the place of its peak has no formula in the other letters; put in numbers for them")
     roots = laplace.real_roots(equation, index, known) if equation else []
     inside = [x for x in roots if known.sign(x - low) > 0 and (high is None or known.sign(high - x) > 0)]
@@ -78,8 +95,8 @@ def _bernoulli_polynomial(degree: int, x: Scalar) -> Scalar:
     return laplace.value_at([math.comb(degree, j) * bernoulli(degree - j) for j in range(degree + 1)], x)
 
 
-def _stirling(path: Path, gammas: Sequence[Gamma], peak: Scalar, count: int) -> tuple[Series, list[Series]]:
-    """f and each gⱼ, for the term over its leading part at the peak."""
+def _stirling(path: Path, gammas: Sequence[_GrowingGamma], peak: Scalar, count: int) -> tuple[Series, list[Series]]:
+    """The series f and g₀, g₁, … of the module's formula, for the term divided by its leading part at the peak."""
     length, meter = 2 * count + 2, path.meter
     phases: list[tuple[Scalar, Series]] = []
     orders: list[list[tuple[Scalar, Series]]] = [[] for _ in range(count)]
@@ -99,8 +116,8 @@ def _stirling(path: Path, gammas: Sequence[Gamma], peak: Scalar, count: int) -> 
     return laplace.combined(phases, length), amplitudes
 
 
-def _height(path: Path, gammas: Sequence[Gamma], peak: Scalar) -> Expansion:
-    """∏ of the leading parts of the gamma functions at the peak."""
+def _height(path: Path, gammas: Sequence[_GrowingGamma], peak: Scalar) -> Expansion:
+    """The product of the leading parts of the gamma functions at the peak."""
     known, steps, logs = path.constants, path.steps, []
     for a, b, c, power in gammas:
         # The parts b·k·log(a + bα) add up to −k·log z, by the equation of the peak.
@@ -111,16 +128,17 @@ def _height(path: Path, gammas: Sequence[Gamma], peak: Scalar) -> Expansion:
 
 
 def of_sum(path: Path, term: Expr, limits: Limits) -> Expansion:
+    """The expansion of the sum by Laplace's method; `NoExpansion` unless its terms have one peak inside its range."""
     k, low, high = limits
-    summand, count, known = Summand(path, term, k), path.arithmetic.size, path.constants
-    fixed = [gamma for gamma in summand.gammas if not gamma.b]
-    gammas = [gamma for gamma in summand.gammas if gamma.b]
-    peak = _peak(summand, *_interval(summand, low, high))
+    (factor, summand), count, known = single_term(path, term, k), path.arithmetic.size, path.constants
+    gammas = [_growing(path, gamma) for gamma in summand.gammas if gamma.slope]
+    require_defined(path, summand, low, high)
+    peak = _peak(path, k, summand.base, gammas, *_interval(path, gammas, low, high))
     f, amplitudes = _stirling(path, gammas, peak, count)
     if known.sign(f[2]) >= 0:
         raise NoExpansion("its terms are greatest at an end of the range")
     inverse, integrals, power = path.steps**-1, [], laplace.padded([ONE], len(f))
-    for degree, c in enumerate(by_powers(summand.polynomial, generator_of(k))):
+    for degree, c in enumerate(by_powers(summand.rational, summand.k)):
         if c:
             parts = [
                 laplace.corrections(f, laplace.multiplied(g, power, path.meter), path.steps, count - j) * inverse**j
@@ -128,6 +146,6 @@ def of_sum(path: Path, term: Expr, limits: Limits) -> Expansion:
             ]
             integrals.append(path.arithmetic.total(parts) * path.expand(expression(c) * path.t**degree))
         power = laplace.multiplied(power, [peak, ONE], path.meter)
-    outer = sympy.Mul(summand.outer, *(sympy.gamma(g.at(path.t, sympy.S.Zero)) ** g.power for g in fixed))
+    outer = sympy.Mul(factor, *(sympy.gamma(expression(g.offset)) ** g.power for g in summand.gammas if not g.slope))
     width = (path.steps * (-element(sympy.pi) / f[2])) ** quotient(1, 2)
     return path.expand(outer) * _height(path, gammas, peak) * width * path.arithmetic.total(integrals)

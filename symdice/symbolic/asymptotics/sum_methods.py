@@ -10,16 +10,16 @@ from symdice.arguments import brief
 from symdice.costs import TERM, capped
 from symdice.errors import SymdiceError
 from symdice.symbolic.asymptotics import dominant_end, harmonic_sums, laplace_sums, large_powers
-from symdice.symbolic.asymptotics.gamma_terms import NotHypergeometric
+from symdice.symbolic.asymptotics.as_coefficient import as_coefficient
 from symdice.symbolic.asymptotics.growth import Path
 from symdice.symbolic.asymptotics.leading_constants import NoExpansion
 from symdice.symbolic.asymptotics.truncated_series import Expansion, TooShort
 from symdice.symbolic.expressions.from_sympy import tidy
-from symdice.verification.as_coefficient import as_coefficient
+from symdice.symbolic.summation.hypergeometric_term import Unsummed
 
 
 def _is_simple(path: Path, node: Expr) -> bool:
-    """Whether it has one index, whose limits are whole and in the end in order."""
+    """Whether the sum or product has one index, whose limits are integers and in the end in order."""
     [(_, low, high), *others] = node.limits
     finite = [end for end in (low, high) if not end.is_infinite]
     if others or low is sympy.oo or high is -sympy.oo or not all(map(path.is_whole, finite)):
@@ -46,12 +46,12 @@ def _require_forwards(path: Path, node: Expr) -> None:
 
 
 def _methods(path: Path, node: Expr) -> list[Callable[[], Expansion | None]]:
+    """The methods to try, in order. One that does not apply returns None or raises `Unsummed`."""
     term, limits = node.function, tuple(node.limits[0])
 
     def closed() -> Expansion | None:
         rule = harmonic_sums.of_sum if isinstance(node, sympy.Sum) else harmonic_sums.of_product
-        found = None if limits[1].is_infinite else rule(path, term, limits)
-        return None if found is None else path.expand(found)
+        return None if limits[1].is_infinite else path.expand(rule(path, term, limits))
 
     def saddle() -> Expansion | None:
         found = as_coefficient(node, path.t)
@@ -83,6 +83,7 @@ def _methods(path: Path, node: Expr) -> list[Callable[[], Expansion | None]]:
 
 
 def of_loop(path: Path, node: Expr) -> Expansion:
+    """The expansion of a `Sum` or a `Product`; `NoExpansion`, with the first method's reason, if it has none."""
     *inner, (k, low, high) = node.limits
     if not (low.is_infinite or high.is_infinite) and (count := tidy(high - low + 1)).is_Integer and count >= 0:
         path.meter.charge(capped(int(count)) * 10 * TERM)
@@ -98,7 +99,7 @@ def of_loop(path: Path, node: Expr) -> Expansion:
         try:
             if (found := method()) is not None:
                 return found
-        except NotHypergeometric:
+        except Unsummed:
             continue
         except NoExpansion as error:
             reasons.append(str(error))

@@ -21,24 +21,10 @@ from symdice.arguments import brief
 from symdice.budget import Meter
 from symdice.costs import CALL
 from symdice.errors import SymdiceError
+from symdice.symbolic.expressions.function_table import factorial_argument, gamma_factors
 
 _MOST_PARTS = 500
 _MOST_DEGREE = 300
-
-# Each function as factorials above and below the line.
-AS_FACTORIALS: dict[type, Callable[..., tuple[list[Expr], list[Expr]]]] = {
-    sympy.factorial: lambda a: ([a], []),
-    sympy.gamma: lambda a: ([a - 1], []),
-    sympy.binomial: lambda a, b: ([a], [b, a - b]),
-    sympy.ff: lambda a, b: ([a], [a - b]),
-    sympy.rf: lambda a, b: ([a + b - 1], [a - 1]),
-    sympy.catalan: lambda a: ([2 * a], [a, a + 1]),
-}
-
-
-def factorial_argument(node: Expr) -> Expr | None:
-    """The x for which this is x!, also if it is written Γ(x + 1)."""
-    return AS_FACTORIALS[node.func](*node.args)[0][0] if isinstance(node, (sympy.factorial, sympy.gamma)) else None
 
 
 class Unevaluable(SymdiceError):
@@ -124,8 +110,8 @@ class Tails:
             return reduce(self._product, map(self._of, node.args))
         if node.is_Pow or isinstance(node, sympy.exp):
             return self._power(node, *node.as_base_exp()) if not node.is_Pow else self._power(node, *node.args)
-        if node.func in AS_FACTORIALS:
-            return [self._factorials(node, *AS_FACTORIALS[node.func](*node.args))]
+        if (gammas := gamma_factors(node)) is not None:
+            return [self._gammas(node, gammas)]
         if isinstance(node, (sympy.fibonacci, sympy.lucas)) and len(node.args) == 1:
             root, line = balls.function("sqrt", 5), self._line(node.args[0], whole=True)
             scales: tuple[Value, ...] = (root / 5, -root / 5) if isinstance(node, sympy.fibonacci) else (1, 1)
@@ -149,20 +135,21 @@ class Tails:
         if not isinstance(n := self.at(exponent), int):
             return [self._growing(node, self._line(base), n)]
         if n < 0 and (argument := factorial_argument(base)) is not None:  # which is 0 at a pole of the factorial
-            return [self._factorials(node, [], [argument] * -n)]
+            return [self._gammas(node, [(argument + 1, -1)] * -n)]
         tails = self._of(base)
         if abs(n) > _MOST_DEGREE or (n < 0 and (len(tails) != 1 or tails[0].loose)):
             self._refuse(node)
         return reduce(self._product, [tails if n > 0 else [tails[0].reciprocal()]] * abs(n), [Tail(self.start, 1)])
 
-    def _factorials(self, node: Expr, above: list[Expr], below: list[Expr]) -> Tail:
+    def _gammas(self, node: Expr, gammas: list[tuple[Expr, int]]) -> Tail:
+        """The tail of a node that is ∏ Γ(argument)^±1 over these pairs."""
         tail = Tail(self.start, self.at(node))
-        for side, arguments in enumerate((above, below)):
-            for line in (self._line(argument, whole=True) for argument in arguments if argument.has_free(self.index)):
-                if (slope := int(line[1])) * line(self.start) < abs(slope):  # it has yet to pass the poles
-                    raise TooEarly
-                steps = _product_of(line + j for j in range(min(slope, 0) + 1, max(slope, 0) + 1))
-                tail = tail.with_ratio(*((steps, ONE) if (slope > 0) != side else (ONE, steps)))
+        for argument, power in (pair for pair in gammas if pair[0].has_free(self.index)):
+            line = self._line(argument, whole=True) - 1
+            if (slope := int(line[1])) * line(self.start) < abs(slope):  # it has yet to pass the poles
+                raise TooEarly
+            steps = _product_of(line + j for j in range(min(slope, 0) + 1, max(slope, 0) + 1))
+            tail = tail.with_ratio(*((steps, ONE) if slope * power > 0 else (ONE, steps)))
         return tail
 
     def _growing(self, node: Expr, line: Poly, power: Value) -> Tail:

@@ -6,7 +6,6 @@ other one goes with an index, whose sum is then the binomial theorem. That needs
 counts, which is shown from the inequalities.
 """
 
-import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple, Protocol, cast
@@ -18,12 +17,14 @@ from symdice.algebra import elements
 from symdice.algebra.field import ONE, Scalar, total
 from symdice.symbolic.prover import constant_terms, finite_sums
 from symdice.symbolic.prover.constant_terms import MARKER, Factored, X
-from symdice.symbolic.prover.normal_form import NormalForm, added, falling, multiplied
+from symdice.symbolic.prover.normal_form import NormalForm, added, multiplied
 from symdice.symbolic.prover.proof_tree import Pivot
 from symdice.symbolic.regions import coefficient_field, factor_signs
 from symdice.symbolic.regions.case_splits import Cell, Split, serial
 from symdice.symbolic.regions.index_polynomials import IndexPolynomial, Unprovable, Variable
 from symdice.symbolic.regions.polyhedra import Bound
+from symdice.symbolic.summation.hypergeometric_term import at
+from symdice.symbolic.summation.newton_series import binomial_factor
 
 
 class FormulaReader(Protocol):
@@ -131,19 +132,13 @@ def _by_binomial_theorem(body: NormalForm, choice: _Choice, cell: Cell) -> Itera
     for piece in body.pieces(choice.letter):
         if (found := finite_sums.as_geometric(piece, choice.letter, cell)) is None:
             raise Unprovable
-        geometric, z, differences = found
+        geometric, (k, w, z, _) = found
         if choice.rises and not cell.holds(constant_terms.order(Factored.of(z), cell), False):
             raise Unprovable
         n, z = (-choice.times, -z) if choice.rises else (choice.times, z)
         if factor_signs.is_zero(1 + z, cell):
             raise Unprovable
-        weight = total(
-            coefficient_field.substituted(w, start)
-            * falling(coefficient_field.of_form(n), i)
-            / math.factorial(i)
-            * (z / (1 + z)) ** i
-            for i, w in enumerate(differences)
-        )
+        weight = at(binomial_factor(w, k, -coefficient_field.of_form(n), -z), k, 0)
         yield geometric.substituted(start, cell) * (weight * coefficient_field.raised(1 + z, n))
 
 

@@ -1,137 +1,89 @@
-"""Sums and products with a closed form, and sums that can be added term by term.
+"""Finite sums and products on a cell: those with a closed form, and sums that can be added term by term.
 
-For a polynomial w, the sum of w(k)·zᵏ from k on is zᵏ·Σ Δⁱw(k)·zⁱ/(1 − z)^(i + 1), where it converges. A finite sum is
-the difference of two such, whatever z is; for z = 1 it is Σ Δⁱw(low)·C(length, i + 1).
+A polynomial times a power is summed by Newton's series, and a product of linear factors is a quotient of factorials.
+Any other sum stays an atom. Sums of like terms over nearly the same range are put under one sign.
 """
 
-import math
 from collections import Counter
 from collections.abc import Iterator
-from functools import partial
-
-import sympy
+from contextlib import suppress
 
 from symdice.algebra import elements
-from symdice.algebra.field import Scalar, total
-from symdice.symbolic.prover.normal_form import NormalForm, SumAtom, Summation, added, factorial, falling, multiplied
+from symdice.algebra.field import Scalar
+from symdice.symbolic.prover.normal_form import Factorial, NormalForm, SumAtom, Summation, added, factorial, multiplied
 from symdice.symbolic.regions import coefficient_field, factor_signs
-from symdice.symbolic.regions.case_splits import Cell, serial
+from symdice.symbolic.regions.case_splits import Cell
 from symdice.symbolic.regions.index_polynomials import IndexPolynomial, Unprovable, Variable
-from symdice.symbolic.regions.polyhedra import Bound
+from symdice.symbolic.summation.hypergeometric_term import Gamma, HypergeometricTerm
+from symdice.symbolic.summation.newton_series import geometric_factor, polynomial_sum
 
 
-def ratio(piece: NormalForm, letter: Variable, cell: Cell) -> Scalar:
-    """That of a hypergeometric term to itself a step earlier."""
-    found = (piece.substituted({letter: letter.form + 1}, cell) * piece.power(-1, cell)).normal(cell).scalar()
-    if any(
-        letter in coefficient_field.letters_within(g) and not coefficient_field.letter_of(g)
-        for g in elements.generators(found)
-    ):
+def ratio(piece: NormalForm, variable: Variable, cell: Cell) -> Scalar:
+    """The rational function t(k + 1)/t(k) for the piece t and the variable k; `Unprovable` if it is not rational."""
+    later = piece.substituted({variable: variable.form + 1}, cell)
+    found = (later * piece.power(-1, cell)).normal(cell).scalar()
+    if not _is_rational_in(found, variable):
         raise Unprovable
     return found
 
 
-def as_geometric(piece: NormalForm, index: Variable, cell: Cell) -> tuple[NormalForm, Scalar, list[Scalar]] | None:
-    """For a polynomial w times a geometric term: that term, its ratio, and the differences of w."""
-    [(atoms, c)] = piece
-    top, bottom = elements.sides(c)
-    [rising], [falling] = (
-        list(elements.grouped(side, coefficient_field.is_power_in(index)))[:1] for side in (top, bottom)
-    )
-    geometric = NormalForm([(atoms, elements.of_powers(rising) / elements.of_powers(falling))])
-    weight = c / dict(geometric)[atoms]
-    is_polynomial = index not in coefficient_field.letters_in(elements.sides(weight)[1]) and all(
-        coefficient_field.letter_of(g) or index not in coefficient_field.letters_within(g)
-        for g in elements.generators(weight)
-    )
-    bases = (g.name.base for g, _ in rising + falling if isinstance(g.name, coefficient_field.Power))
-    if (
-        not is_polynomial
-        or any(index in atom.letters for atom, _ in atoms)
-        or any(index in coefficient_field.letters_in(b) for b in bases)
-    ):
-        return None
-    differences = []
-    while weight:
-        cell.charge(100 + 10 * elements.size(weight))
-        differences.append(weight)
-        weight = coefficient_field.substituted(weight, {index: index.form + 1}) - weight
-    return geometric, ratio(NormalForm.of(dict(geometric)[atoms]), index, cell), differences
+def _is_rational_in(value: Scalar, variable: Variable) -> bool:
+    others = (generator for generator in elements.generators(value) if not coefficient_field.letter_of(generator))
+    return not any(variable in coefficient_field.letters_within(generator) for generator in others)
 
 
-def require_convergence(z: Scalar, cell: Cell, ends: int = 0) -> bool:
-    """Show that |z| < 1 or, if that is up to a real letter, take it for granted. The result is whether z may be ±1.
+def as_hypergeometric(piece: NormalForm, index: Variable, cell: Cell) -> tuple[NormalForm, HypergeometricTerm]:
+    """The factorials and powers of a piece, and the piece as a term; `Unprovable` if it is not hypergeometric.
 
-    A series that is known to converge at one of its `ends` may have z = −1, and at two also z = 1.
+    The piece is the first result times the term's rational function. So it is the whole term up to a constant factor.
     """
-    letters, written = coefficient_field.letters_in(z), coefficient_field.written(z)
-    is_real = factor_signs.is_real(written, cell)
-    ends *= is_real
-    side = -1 if written.could_extract_minus_sign() else 1
-    inside = sympy.Rel(sympy.Abs(side * written, evaluate=False), 1, "<=" if ends else "<", evaluate=False)
-    needs = [([(1 + z, True), (1 - z, True)] if ends else [(1 - z * z, False)], inside)]
-    if ends == 1:
-        needs = [
-            ([(1 + z, True)], sympy.Rel(side * written, -side, ">=" if side > 0 else "<=", evaluate=False)),
-            ([(1 - z, False)], sympy.Rel(side * written, side, "<" if side > 0 else ">", evaluate=False)),
-        ]
-    for values, proviso in needs:
-        if all(letter.whole for letter in letters):
-            if not (is_real and _are_positive(values, cell)):
-                raise Unprovable
-        elif not (is_real and cell.is_sure(partial(_are_positive, values, cell))):
-            # A proviso is stated in the claim's letters, so it cannot speak of the index of an outer sum.
-            if any(serial(letter) or cell.values.get(letter) != letter.form for letter in letters):
-                raise Unprovable
-            cell.work.provisos.append(proviso)
-    return bool(ends) and not cell.is_sure(partial(_are_positive, [(1 - z * z, False)], cell))
-
-
-def _are_positive(values: list[tuple[Scalar, bool]], cell: Cell) -> bool:
-    """Each comes with whether it may also be 0."""
-
-    def is_positive(value: Scalar, closed: bool) -> bool:
-        if (form := coefficient_field.as_form(value)) is not None and cell.region.implies(Bound(form, closed)):
-            return True
-        return bool(value) and factor_signs.signs(value, cell) <= (
-            factor_signs.NOT_NEGATIVE if closed else factor_signs.POSITIVE
-        )
-
-    return all(is_positive(*pair) for pair in values)
-
-
-def summed(
-    body: NormalForm, index: Variable, low: IndexPolynomial, high: IndexPolynomial | None, cell: Cell
-) -> NormalForm:
-    """The sum from low to high, which has at least one term; without `high`, for ever."""
-    closed, rest = [], []
-    for piece in body.pieces(index):
-        if (found := as_geometric(piece, index, cell)) is None:
-            rest.append(piece)
-            continue
-        geometric, z, differences = found
-        if high is None:
-            require_convergence(z, cell)
-        if high is not None and factor_signs.is_zero(1 - z, cell):
-            length = coefficient_field.of_form(high - low + 1)
-            counts = (falling(length, i) / math.factorial(i) for i in range(1, len(differences) + 1))
-            at_low = (coefficient_field.substituted(difference, {index: low}) for difference in differences)
-            closed.append(geometric.substituted({index: low}, cell) * total(a * b for a, b in zip(counts, at_low)))
-            continue
-        tail = geometric * total(w * z**i / (1 - z) ** (i + 1) for i, w in enumerate(differences))
-        closed.append(tail.substituted({index: low}, cell))
-        closed += [] if high is None else [tail.substituted({index: high + 1}, cell) * -1]
-    if high is None:
-        if rest:
+    [(atoms, c)] = piece
+    is_power = coefficient_field.is_power_in(index)
+    above, below = (next(iter(elements.grouped(side, is_power))) for side in elements.sides(c))
+    powers, gammas = elements.of_powers(above) / elements.of_powers(below), []
+    if not _is_rational_in(c / powers, index):
+        raise Unprovable
+    for atom, n in ((atom, n) for atom, n in atoms if index in atom.letters):
+        if not isinstance(atom, Factorial) or not isinstance(slope := atom.argument.slope(index).number(), int):
             raise Unprovable
-        return added(closed)
-    return added([*closed, *(Summation(piece, index, low, high).closed(cell) for piece in rest)])
+        gammas.append(Gamma(slope, coefficient_field.of_form(atom.argument - index.form * slope + 1), n))
+    if index in coefficient_field.letters_in(base := ratio(NormalForm.of(powers), index, cell)):
+        raise Unprovable
+    term = HypergeometricTerm(coefficient_field.generator_of(index), c / powers, base, tuple(gammas))
+    cell.charge(len(term.numerator) * (100 + 10 * elements.size(term.rational)))
+    return NormalForm([(atoms, powers)]), term
+
+
+def as_geometric(piece: NormalForm, index: Variable, cell: Cell) -> tuple[NormalForm, HypergeometricTerm] | None:
+    """The result of `as_hypergeometric` if the piece is a polynomial times a power, and otherwise None."""
+    if any(index in atom.letters for atom in piece.atoms):
+        return None
+    with suppress(Unprovable):
+        powers, term = as_hypergeometric(piece, index, cell)
+        return (powers, term) if term.is_quasipolynomial else None
+    return None
+
+
+def summed(body: NormalForm, index: Variable, low: IndexPolynomial, high: IndexPolynomial, cell: Cell) -> NormalForm:
+    """The sum from low to high, which must have at least one term. Pieces with no closed form become atoms."""
+
+    def of_piece(piece: NormalForm) -> NormalForm:
+        if (found := as_geometric(piece, index, cell)) is None:
+            return Summation(piece, index, low, high).closed(cell)
+        powers, (k, w, z, _) = found
+        if factor_signs.is_zero(1 - z, cell):
+            first, count = coefficient_field.of_form(low), coefficient_field.of_form(high - low + 1)
+            return powers.substituted({index: low}, cell) * polynomial_sum(w, k, first, count)
+        tail = powers * geometric_factor(w, k, z)
+        return tail.substituted({index: low}, cell) - tail.substituted({index: high + 1}, cell)
+
+    return added(map(of_piece, body.pieces(index)))
 
 
 def product_over(
     body: NormalForm, index: Variable, low: IndexPolynomial, high: IndexPolynomial, cell: Cell
 ) -> NormalForm:
-    """That of a rational function whose factors are linear in the index, and each of one sign."""
+    """The product from low to high of a rational function whose factors are linear, and each of one sign."""
     number, parts = elements.factors(body.scalar())
     results = []
     for part, n in [(number, 1), *parts]:
@@ -155,7 +107,7 @@ def product_over(
 
 
 def _kind(body: NormalForm, index: Variable) -> object:
-    """The same for terms whose ratio is a rational function, or which differ by a few terms of their sums."""
+    """A key that two terms share if their ratio is a rational function, or their sums differ by a few terms."""
     [(atoms, c)], exponents = body, Counter[object]()
     for atom, n in atoms:
         exponents[(atom.family() or [atom])[0]] += n
@@ -164,7 +116,7 @@ def _kind(body: NormalForm, index: Variable) -> object:
 
 
 def _alignments(moved: Summation, fixed: Summation, cell: Cell) -> Iterator[Summation]:
-    """The first sum, over the index of the second and nearly its range."""
+    """The first sum, shifted or reversed in each way that gives it the index of the second and nearly its range."""
     k, low, high = fixed.index, moved.low, moved.high
     for offset in dict.fromkeys([(low - fixed.low).varying, low - fixed.low, high - fixed.high]):
         yield Summation(moved.at(k.form + offset, cell), k, low - offset, high - offset)
@@ -173,7 +125,7 @@ def _alignments(moved: Summation, fixed: Summation, cell: Cell) -> Iterator[Summ
 
 
 def merged(sums: list[Summation], cell: Cell) -> NormalForm | None:
-    """Sums over one index, whose limits differ by numbers; None if they have no term in common."""
+    """The total of sums over one index whose limits differ by numbers; None if their ranges do not meet."""
     low, high = cell.greatest([each.low for each in sums]), cell.least([each.high for each in sums])
     if not cell.holds(high - low):
         return None
@@ -182,7 +134,7 @@ def merged(sums: list[Summation], cell: Cell) -> NormalForm | None:
 
 
 def opened(term: NormalForm, cell: Cell) -> Summation | None:
-    """One term as its deepest sum, with the other factors inside."""
+    """One term as its deepest sum, with the other factors inside; None unless it has just one such sum."""
     [(atoms, c)] = term
     totals = [(atom, n) for atom, n in atoms if isinstance(atom, SumAtom) and atom.depth == term.depth]
     if len(totals) != 1 or totals[0][1] != 1:

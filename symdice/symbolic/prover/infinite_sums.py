@@ -1,136 +1,100 @@
-"""Infinite sums of hypergeometric terms that are a polynomial times the terms of a known series.
+"""Infinite sums of hypergeometric terms on a cell.
 
-Those are the exponential series, the binomial series and the logarithm's. Where one of the last two converges at an end
-of its interval, its sum is continuous there (Abel's theorem). A term that telescopes is summed by Gosper's algorithm.
+A term is summed by `summation.known_series`, whose condition is proved on the cell or becomes a proviso. Failing that,
+Gosper's algorithm may write it as G(k + 1) − G(k), and Gauss's test gives the limit of G.
 """
 
-import math
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 import sympy
 from sympy import Expr
 
 from symdice.algebra import elements
-from symdice.algebra.field import ONE, Scalar, total
+from symdice.algebra.field import ZERO, Scalar
 from symdice.algebra.recurrences import zeilberger
+from symdice.errors import TooLarge
 from symdice.symbolic.prover import constant_terms, finite_sums
-from symdice.symbolic.prover.normal_form import Factorial, NormalForm, added, falling
+from symdice.symbolic.prover.normal_form import Factorial, NormalForm, added
 from symdice.symbolic.prover.proof_tree import Antidifference, KnownSeries
 from symdice.symbolic.regions import coefficient_field, factor_signs
-from symdice.symbolic.regions.case_splits import Cell
+from symdice.symbolic.regions.case_splits import Cell, serial
 from symdice.symbolic.regions.index_polynomials import IndexPolynomial, Unprovable, Variable
 from symdice.symbolic.regions.polyhedra import Bound
+from symdice.symbolic.summation.hypergeometric_term import HypergeometricTerm, Unsummed
+from symdice.symbolic.summation.known_series import Convergence, infinite_sum
 
-Read = Callable[[Expr], NormalForm]  # for a formula in the letters of the cell
+Read = Callable[[Expr], NormalForm]  # for a formula in the variables of the cell
 
 Summed = tuple[str, NormalForm]  # the theorem, and the value
 
-_MOST_SKIPPED = 50
-_AT_AN_END = ", with Abel's theorem at an end of its interval"
+
+def _are_positive(values: list[tuple[Scalar, bool]], cell: Cell) -> bool:
+    """True only if each value is sure to be positive, or not negative if it comes with True."""
+
+    def is_positive(value: Scalar, closed: bool) -> bool:
+        if (form := coefficient_field.as_form(value)) is not None and cell.region.implies(Bound(form, closed)):
+            return True
+        allowed = factor_signs.NOT_NEGATIVE if closed else factor_signs.POSITIVE
+        return factor_signs.signs(value, cell) <= allowed
+
+    return all(is_positive(*pair) for pair in values)
 
 
-def _coefficients(value: Scalar, k: Variable) -> dict[int, Scalar]:
-    """Those of a polynomial in k."""
-    if k in coefficient_field.letters_in(elements.sides(value)[1]):
+def _require_convergence(condition: Convergence, cell: Cell) -> bool:
+    """Prove the condition or, if it is up to a real variable, make it a proviso. The result is whether z may be ±1."""
+    z, growth = condition
+    variables, written = coefficient_field.letters_in(z), coefficient_field.written(z)
+    is_real = factor_signs.is_real(written, cell)
+    ends = is_real * sum(cell.is_sure(partial(_are_positive, [(most - growth, False)], cell)) for most in (0, 1))
+    side = -1 if written.could_extract_minus_sign() else 1
+    inside = sympy.Rel(sympy.Abs(side * written, evaluate=False), 1, "<=" if ends else "<", evaluate=False)
+    needs = [([(1 + z, True), (1 - z, True)] if ends else [(1 - z * z, False)], inside)]
+    if ends == 1:
+        needs = [
+            ([(1 + z, True)], sympy.Rel(side * written, -side, ">=" if side > 0 else "<=", evaluate=False)),
+            ([(1 - z, False)], sympy.Rel(side * written, side, "<" if side > 0 else ">", evaluate=False)),
+        ]
+    for values, proviso in needs:
+        if all(variable.whole for variable in variables):
+            if not (is_real and _are_positive(values, cell)):
+                raise Unprovable
+        elif not (is_real and cell.is_sure(partial(_are_positive, values, cell))):
+            # A proviso is stated in the claim's symbols, so it cannot speak of the index of an outer sum.
+            if any(serial(variable) or cell.values.get(variable) != variable.form for variable in variables):
+                raise Unprovable
+            cell.work.provisos.append(proviso)
+    return bool(ends) and not cell.is_sure(partial(_are_positive, [(1 - z * z, False)], cell))
+
+
+def _by_known_series(piece: NormalForm, k: Variable, low: IndexPolynomial, read: Read, cell: Cell) -> Summed:
+    factorials, term = finite_sums.as_hypergeometric(piece.substituted({k: k.form + low}, cell), k, cell)
+    try:
+        found = infinite_sum(term, coefficient_field.written)
+    except (Unsummed, TooLarge):  # Gosper's algorithm may yet serve, as for 1/((k + 10⁶)·(k + 10⁶ + 1))
+        raise Unprovable from None
+    cell.charge(sum(100 + 10 * elements.size(c) for _, c in found.value))
+    if any(coefficient_field.as_form(divisor) and factor_signs.is_zero(divisor, cell) for divisor in found.divisors):
         raise Unprovable
-    groups = elements.grouped(value, lambda generator: k in coefficient_field.letters_within(generator))
-    if any(not coefficient_field.letter_of(generator) for key in groups for generator, _ in key):
-        raise Unprovable
-    return {sum(n for _, n in key): c for key, c in groups.items()}
-
-
-def _split(piece: NormalForm, k: Variable) -> tuple[NormalForm, Scalar]:
-    """Its factorials and powers, and the rational function in front of them."""
-    [(atoms, c)] = piece
-    above, below = (next(iter(elements.grouped(side, coefficient_field.is_power_in(k)))) for side in elements.sides(c))
-    geometric = elements.of_powers(above) / elements.of_powers(below)
-    return NormalForm([(atoms, geometric)]), c / geometric
-
-
-def _ends(growth: Scalar, cell: Cell) -> int:
-    """At how many of z = −1 and z = 1 a series is sure to converge, if its terms are like zᵏ·k^(growth − 1)."""
-    return sum(cell.is_sure(lambda: factor_signs.signs(growth - most, cell) == {-1}) for most in (0, 1))  # noqa: B023
-
-
-def _by_geometric(piece: NormalForm, k: Variable, low: IndexPolynomial, read: Read, cell: Cell) -> Summed:
-    return "the geometric series and its derivatives", finite_sums.summed(piece, k, low, None, cell)
-
-
-def _by_series(piece: NormalForm, k: Variable, low: IndexPolynomial, read: Read, cell: Cell) -> Summed:
-    """With t(j + 1)/t(j) = z·(j + a)/(j + 1), Σ C(j, i)·t(j) = t(0)·C(−a, i)·(−z)ⁱ·(1 − z)^(−a − i)."""
-    kernel, weight = _split(piece.substituted({k: k.form + low}, cell), k)
-    weight, divisor = elements.sides(weight)
-    kernel *= 1 / divisor
-    top, bottom = (_coefficients(side, k) for side in elements.sides(finite_sums.ratio(kernel, k, cell)))
-    if max(top) == 0 == max(bottom) or max(top) > 1 or max(bottom) != 1:
-        raise Unprovable
-    z, start = top[max(top)] / bottom[1], coefficient_field.as_form(bottom.get(0, ONE * 0) / bottom[1] - 1)
-    if start is None or not isinstance(skipped := start.number(), int) or not 0 <= skipped <= _MOST_SKIPPED:
-        raise Unprovable
-    a = top.get(0, ONE * 0) / top[1] - skipped if 1 in top else None
-    heads = [z**j / math.factorial(j) * (ONE if a is None else falling(a + j - 1, j)) for j in range(skipped + 1)]
-    if factor_signs.is_zero(heads[-1], cell):
-        raise Unprovable
-    w, theorem = coefficient_field.substituted(weight, {k: k.form - skipped}), "the exponential series"
-    if a is not None:
-        ends = _ends(a + max(_coefficients(w, k)), cell)
-        theorem = "the binomial series" + _AT_AN_END * finite_sums.require_convergence(z, cell, ends)
-    values = [
-        coefficient_field.substituted(w, {k: IndexPolynomial.of(j)})
-        for j in range(max(max(_coefficients(w, k)), skipped) + 1)
-    ]
-    head, factor, row = total(t * value for t, value in zip(heads[:-1], values)), ONE * 0, values
-    for i in range(0 if a is not None and z == 1 else len(values)):  # at 1, every power of 1 − z is positive
-        factor += row[0] / math.factorial(i) * (z**i if a is None else falling(-a, i) * (z / (z - 1)) ** i)
-        row = [later - earlier for earlier, later in zip(row, row[1:])]  # noqa: RUF007
-    whole = (
-        sympy.exp(coefficient_field.written(z))
-        if a is None
-        else coefficient_field.written(1 - z) ** coefficient_field.written(-a)
-    )
-    return theorem, kernel.substituted({k: IndexPolynomial({})}, cell) * (read(whole) * factor - head) * (1 / heads[-1])
-
-
-def _by_logarithm(piece: NormalForm, k: Variable, low: IndexPolynomial, read: Read, cell: Cell) -> Summed:
-    """For zᵏ·w(k)/(k + b), with a polynomial w."""
-    kernel, weight = _split(piece.substituted({k: k.form + low}, cell), k)
-    z, (top, bottom) = finite_sums.ratio(kernel, k, cell), elements.sides(weight)
-    below = _coefficients(bottom, k)
-    if (
-        k in coefficient_field.letters_in(z)
-        or max(below) != 1
-        or (start := coefficient_field.as_form(below.get(0, ONE * 0) / below[1])) is None
-    ):
-        raise Unprovable
-    if not isinstance(b := start.number(), int) or not 0 < b <= _MOST_SKIPPED:
-        raise Unprovable
-    ends = int(max(_coefficients(top, k)) == 0)
-    theorem = "the series of the logarithm" + _AT_AN_END * finite_sums.require_convergence(z, cell, ends)
-    residue = coefficient_field.substituted(top, {k: IndexPolynomial.of(-b)}) / below[1]
-    tail = read(-sympy.log(coefficient_field.written(1 - z))) - total(z**j / j for j in range(1, b))
-    rest = kernel * (weight - residue / coefficient_field.of_form(k.form + b))
-    value = kernel.substituted({k: IndexPolynomial({})}, cell) * tail * (residue / z**b)
-    return theorem, value + finite_sums.summed(rest, k, IndexPolynomial({}), None, cell)
+    reaches_an_end = found.condition is not None and _require_convergence(found.condition, cell)
+    theorem = found.lemma + ", with Abel's theorem at an end of its interval" * reaches_an_end
+    value = added(read(function) * c for function, c in found.value)
+    return theorem, factorials.substituted({k: IndexPolynomial({})}, cell) * value
 
 
 def _limit(g: NormalForm, k: Variable, cell: Cell) -> NormalForm:
-    """That of a hypergeometric term. If its ratio is 1 + c/k + …, it grows like kᶜ (Gauss)."""
-    [(atoms, c)] = g
-    is_rational = not any(k in atom.letters for atom in g.atoms) and not any(
-        map(coefficient_field.is_power_in(k), elements.generators(c))
-    )
-    top, bottom = (
-        _coefficients(side, k) for side in elements.sides(c if is_rational else finite_sums.ratio(g, k, cell))
-    )
-    degree, zero = max(bottom), ONE * 0
-    if max(top) > degree or 0 in factor_signs.signs(bottom[degree], cell):  # where that is 0, the limit may jump
+    """The limit of a hypergeometric term. If its ratio is 1 + c/k + …, the term grows like kᶜ (Gauss)."""
+    factorials, term = finite_sums.as_hypergeometric(g, k, cell)
+    is_rational = k not in factorials.letters
+    quotient = term if is_rational else HypergeometricTerm(term.k, term.ratio())
+    if quotient.degree > 0 or 0 in factor_signs.signs(quotient.denominator[-1], cell):  # there the limit may jump
         raise Unprovable
-    lead = top.get(degree, zero) / bottom[degree]
+    numerator, denominator = [ZERO, *quotient.numerator, *[ZERO] * -quotient.degree], [ZERO, *quotient.denominator]
+    lead = numerator[-1] / denominator[-1]
     if is_rational:
-        return NormalForm([(atoms, lead)])
-    growth = (top.get(degree - 1, zero) * lead - bottom.get(degree - 1, zero)) / bottom[degree]
-    decline = 1 - lead * lead or -growth
+        return factorials * lead
+    decline = 1 - lead * lead or (denominator[-2] - numerator[-2] * lead) / denominator[-1]
     if not all(map(coefficient_field.letter_of, elements.generators(lead) + elements.generators(decline))):
         raise Unprovable
     if not decline or factor_signs.signs(decline, cell) != factor_signs.POSITIVE:
@@ -139,7 +103,7 @@ def _limit(g: NormalForm, k: Variable, cell: Cell) -> NormalForm:
 
 
 def _by_telescoping(piece: NormalForm, k: Variable, low: IndexPolynomial, read: Read, cell: Cell) -> Summed:
-    """For a term that is G(k + 1) − G(k), where G tends to a limit."""
+    """The sum of a term that is G(k + 1) − G(k), where G has no pole from `low` on and tends to a limit."""
     found = zeilberger.zeilberger(
         finite_sums.ratio(piece, k, cell), coefficient_field.generator_of(k), None, None, cell.work.meter
     )
@@ -161,11 +125,10 @@ def _by_telescoping(piece: NormalForm, k: Variable, low: IndexPolynomial, read: 
 
 
 def summed(body: NormalForm, k: Variable, low: IndexPolynomial, read: Read, cell: Cell) -> NormalForm:
-    """The sum from `low` on."""
+    """The sum from `low` on, with a lemma for each of its pieces; `Unprovable` if one has no rule."""
 
     def of_piece(piece: NormalForm) -> NormalForm:
-        is_geometric = finite_sums.as_geometric(piece, k, cell)
-        for method in [_by_geometric] if is_geometric else [_by_series, _by_logarithm, _by_telescoping]:
+        for method in (_by_known_series, _by_telescoping):
             with suppress(Unprovable):
                 theorem, value = method(piece, k, low, read, cell)
                 cell.work.lemmas.append(KnownSeries(theorem, piece, k, low, value))

@@ -203,3 +203,9 @@ def domain_of(
         if callable(span.listed) and (missing := set(parameters(span.listed, ())) - set(spans)):
             raise SymdiceError(f"the range of {span.name} depends on {min(missing)}, which is no letter of the claim")
     return _with_bounds(spans, conditions)
+
+
+def domain_from(formula: Basic, n: Symbol, start: int) -> Domain:
+    """The default domain of a formula, with n an integer from `start` on."""
+    domain = domain_of([formula], formula.free_symbols | {n}, set(), None, {})
+    return domain.with_spans([Span(n.name, True, End(start))])

@@ -1,18 +1,19 @@
-"""Σ cₖ·R(k)·zᵏ over k ≥ 0, where the chances cₖ have a rational generating function F.
+"""Σ cₖ·t(k) over k ≥ 0, for a hypergeometric term t and coefficients cₖ ≥ 0 with a rational generating function F.
 
-For a polynomial R it is made of derivatives of F at z. Otherwise cₖ is a sum of polynomials times powers ρᵏ, and
-partial fractions of R leave Lerch's sums Σ wᵏ/(k + a)ˢ, which are logarithms for s = 1. No chance is negative, so the
-sum converges as far as the least positive pole of F (Pringsheim's theorem).
+If t is a polynomial times zᵏ, the sum is made of derivatives of F at z. Otherwise cₖ is written as a sum of polynomials
+times powers ρᵏ, each of which makes a known series with t. No coefficient is negative, so the sum converges as far as
+the least positive pole of F (Pringsheim's theorem).
 """
 
-import math
-from collections.abc import Iterable, Sequence
+import itertools
 
 import sympy
 from sympy import Add, Dummy, Expr, Poly
 
-from symdice.algebra.field import Scalar, field_of
-from symdice.algebra.polynomials.univariate import Polynomial, of_terms, polynomial, terms_of, together
+from symdice.algebra import elements
+from symdice.algebra.elements import by_powers
+from symdice.algebra.field import ZERO, Scalar, field_of, total
+from symdice.algebra.polynomials.univariate import Polynomial, of_terms, resultant, terms_of, together
 from symdice.algebra.rational.cfinite import Mode
 from symdice.algebra.rational.power_series import PowerSeries
 from symdice.algebra.rational.rational_functions import RationalFunction
@@ -23,21 +24,19 @@ from symdice.symbolic.expressions.constants import sign
 from symdice.symbolic.expressions.elementary import expression, free_symbols
 from symdice.symbolic.expressions.from_sympy import element, tidy
 from symdice.symbolic.regions.weight_signs import is_never_negative
-from symdice.symbolic.summation.summands import Summand
+from symdice.symbolic.summation.hypergeometric_term import HypergeometricTerm, Unsummed
+from symdice.symbolic.summation.known_series import ClosedForm, as_expression, gammas_at_zero, infinite_sum
 
 _MOST_SCHUR_DEGREE = 4
+_ROOT = Dummy("t")
 
 
-class Unsummed(Exception):
-    """No closed form is found, which says nothing of whether there is one."""
-
-
-def least_pole(bottom: Polynomial) -> tuple[Expr, int]:
-    """The least positive root of a denominator without letters, and its multiplicity."""
-    if not field_of([bottom]).rational:
+def least_pole(denominator: Polynomial) -> tuple[Expr, int]:
+    """The least positive root of a denominator without symbols, and its multiplicity."""
+    if not field_of([denominator]).rational:
         raise Unsummed
     found: tuple[Expr, int] = sympy.oo, 0
-    for factor, times in bottom.factor()[1]:
+    for factor, times in denominator.factor()[1]:
         require("the poles of this generating function", capped(factor.degree()) ** 3 * TERM / 50)
         equation = Poly([expression(c) for c in reversed(factor.coeffs())], sympy.Symbol("t"))
         root = next((root for root in equation.real_roots() if sign(root) == 1), None)
@@ -47,23 +46,26 @@ def least_pole(bottom: Polynomial) -> tuple[Expr, int]:
 
 
 def size_of(base: Expr) -> Expr:
-    """The absolute value, where the letters are real."""
-    real = {letter: Dummy(real=True) for letter in base.free_symbols}
-    return abs(base.xreplace(real)).xreplace({dummy: letter for letter, dummy in real.items()})
+    """The absolute value, where the symbols are real."""
+    real = {symbol: Dummy(real=True) for symbol in base.free_symbols}
+    return abs(base.xreplace(real)).xreplace({dummy: symbol for symbol, dummy in real.items()})
 
 
-def converges(series: PowerSeries, term: Summand) -> sympy.Basic:
-    """The condition for the sum to converge absolutely."""
-    size = size_of(term.base)
+def converges(series: PowerSeries, term: HypergeometricTerm) -> sympy.Basic:
+    """The condition under which the sum converges absolutely, and outside which it does not.
+
+    A term with gammas may end in zeros, so for it the answer is true or else `Unsummed` is raised.
+    """
+    size = size_of(expression(term.limit_of_ratio()))
     if series.denominator.degree() < 1 or (not size.free_symbols and sign(size - 1) in (-1, 0)):
         return sympy.true
     is_numeric = field_of([series.denominator]).rational
     if is_numeric and not size.free_symbols:
         pole, times = least_pole(series.denominator)
-        if (side := sign(size - pole)) is None:
+        if (side := sign(size - pole)) is None or (term.gammas and side >= 0):
             raise Unsummed
         return sympy.S(side < 0 or (side == 0 and term.degree + times < 0))
-    if term.degree < -1:  # it may converge at the pole too
+    if term.gammas or term.degree < -1:  # it may converge at the pole too
         raise Unsummed
     if is_numeric:
         return sympy.Lt(size, least_pole(series.denominator)[0], evaluate=False)
@@ -71,7 +73,10 @@ def converges(series: PowerSeries, term: Summand) -> sympy.Basic:
 
 
 def _has_no_root_within(factor: Polynomial, size: Expr) -> sympy.Basic:
-    """1 − R(x) falls steadily if R has no negative term. Any other takes the test of Schur and Cohn."""
+    """The condition that a polynomial with constant term 1 has no root x with |x| ≤ size.
+
+    If it is 1 − R(x) and R has no negative term, it falls steadily. Any other takes the test of Schur and Cohn.
+    """
     scaled = _at_multiple(factor, element(size))
     if all(is_never_negative(-c) for c in factor.coeffs()[1:]):
         return _is_positive(scaled(1))
@@ -86,6 +91,7 @@ def _has_no_root_within(factor: Polynomial, size: Expr) -> sympy.Basic:
 
 
 def _is_positive(value: Scalar) -> sympy.Basic:
+    """The condition value > 0, solved for its symbol if it is linear."""
     formula = expression(value)
     if len(formula.free_symbols) == 1 and (line := formula.as_poly(*formula.free_symbols)) and line.degree() == 1:
         slope, constant = line.all_coeffs()
@@ -97,127 +103,66 @@ def _is_positive(value: Scalar) -> sympy.Basic:
 
 
 def _at_multiple(p: Polynomial, z: Scalar) -> Polynomial:
+    """p(z·x)"""
     return of_terms({e: c * z**e for e, c in terms_of(p).items()})
 
 
-def summed(series: PowerSeries, term: Summand) -> Expr:
-    """The sum where it converges. For a fraction R, no pole may be at 0, 1, 2, … and no first term an exception."""
-    whole, rest = sympy.div(term.numerator.to_field(), term.denominator.to_field())
-    if rest.is_zero:
-        return expression(_with_polynomial(series, whole, element(term.base)))
-    degree = capped(series.denominator.degree())
-    require("this closed form", degree * (degree * 4 * CALL + term.denominator.degree() * 5 * TERM))
-    fractions = _partial_fractions(rest, term.denominator)
-    modes = series.recurrence().modes(0)
-    if term.degree < 0:
-        return Add(*(_of_mode(mode, fractions, term.base) for mode in modes))
-    return summed(series, Summand(whole, term.denominator.one, term.base)) + summed(
-        series, term._replace(numerator=rest)
-    )
+def summed(series: PowerSeries, term: HypergeometricTerm) -> tuple[Expr, list[Scalar]]:
+    """The sum where it converges, and polynomials at whose zeros that formula may fail.
 
-
-def _with_polynomial(series: PowerSeries, weight: Poly, z: Scalar) -> Scalar:
-    tilted = RationalFunction(0, *together([_at_multiple(series.numerator, z), _at_multiple(series.denominator, z)]))
-    moments = tilted.moments(weight.degree())
-    return sum((element(c) * moment for c, moment in zip(reversed(weight.all_coeffs()), moments)), element(0))
-
-
-def of_fair_die(faces: Expr, term: Summand) -> Expr:
-    """Σ R(k) for k from 1 to `faces`, in harmonic numbers, where R is a proper fraction with its poles at 0, −1, …"""
-    fractions = _partial_fractions(term.numerator, term.denominator)
-    if term.base != 1 or not all(a.is_Integer and a >= 0 for _, a, _ in fractions):
-        raise Unsummed
-    return Add(*(expression(c) * (sympy.harmonic(faces + a, s) - sympy.harmonic(a, s)) for c, a, s in fractions))
-
-
-def of_trials(trials: Expr, chance: Expr, term: Summand) -> Expr:
-    """The mean over the number of successes, for a proper fraction R with simple poles at −1, −2, …
-
-    That of zᵏ/(k + a) is the integral of xᵃ⁻¹·(q + pzx)ⁿ from 0 to 1, which is one of powers of u = q + pzx.
+    Unless the term is a polynomial times a power, it must have no pole at k ≥ 0, and the coefficients must obey their
+    recurrence from the first on.
     """
-    fractions = _partial_fractions(term.numerator, term.denominator)
-    if not all(a.is_Integer and a > 0 and s == 1 for _, a, s in fractions):
-        raise Unsummed
-    require("this closed form", sum(capped(int(a)) ** 2 for _, a, _ in fractions) * 20 * TERM)
-    q, w, at_top, at_bottom = tidy(1 - chance), chance * term.base, Dummy(), Dummy()
-    integrals = (
-        expression(c)
-        * math.comb(a - 1, i)
-        * (-q) ** (a - 1 - i)
-        * (at_top * (q + w) ** i - at_bottom * q**i)
-        / (trials + i + 1)
-        / w**a
-        for c, a, _ in fractions
-        for i in range(a)
-    )
-    return tidy(Add(*integrals)).xreplace({at_top: tidy(q + w) ** (trials + 1), at_bottom: q ** (trials + 1)})
+    if term.is_quasipolynomial:
+        return _by_derivatives(series, term), []
+    degree = capped(series.denominator.degree())
+    require("this closed form", degree * (degree * 4 * CALL + len(term.denominator) * 5 * TERM))
+    if term.gammas:
+        polynomial, term = ZERO, term.times(gammas_at_zero(term))
+    else:
+        polynomial, _ = term.partial_fractions()
+    values, divisors = [_by_derivatives(series, term._replace(rational=polynomial))], []
+    for mode in series.recurrence().modes(0) if term.rational else ():
+        value, sums = _of_mode(mode, term._replace(rational=term.rational - polynomial))
+        values.append(value)
+        divisors += [divisor for each in sums for divisor in each.divisors]
+    # The roots of the recurrence may vanish or meet, and its modes divide by them and by their differences.
+    factors = [factor / factor[0] for factor, _ in series.denominator.factor()[1]]
+    suspects = [factor.leading_coefficient() for factor in factors]
+    suspects += [resultant(*pair) for pair in itertools.combinations(factors, 2)]
+    own = [divisor for divisor in divisors if _ROOT not in free_symbols(divisor)] if term.gammas else [term.base]
+    return Add(*values), [*own, *suspects]
 
 
-def _partial_fractions(top: Poly, bottom: Poly) -> list[tuple[Scalar, Expr, int]]:
-    """Each term c/(k + a)ˢ as c, a and s."""
-    above, below = together([polynomial(map(element, reversed(p.all_coeffs()))) for p in (top, bottom)])
-    found = []
-    for factor, order in below.factor()[1]:
-        if factor.degree() > 1 or not (a := expression(factor[0] / factor[1])).is_Rational:
-            raise Unsummed
-        near_top, near_bottom = _around(above, -element(a)), _around(below, -element(a)).right_shift(order)
-        near = PowerSeries(near_top / near_bottom[0], near_bottom / near_bottom[0]).first(order)
-        found += [(near[j], a, order - j) for j in range(order)]
-    return found
+def _by_derivatives(series: PowerSeries, term: HypergeometricTerm) -> Expr:
+    """The sum for a polynomial times zᵏ, from the moments of the coefficients of F(z·x)."""
+    if not term.rational:
+        return sympy.S.Zero
+    sides = [_at_multiple(side, term.base) for side in (series.numerator, series.denominator)]
+    moments = RationalFunction(0, *together(sides)).moments(term.degree)
+    return expression(total(c * moment for c, moment in zip(by_powers(term.rational, term.k), moments)))
 
 
-def _around(p: Polynomial, centre: Scalar) -> Polynomial:
-    """p(centre + x)"""
-    terms = {}
-    for j in range(p.length()):
-        terms[j], p = p(centre) / math.factorial(j), p.derivative()
-    return of_terms(terms)
-
-
-def _of_mode(mode: Mode, fractions: Sequence[tuple[Scalar, Expr, int]], z: Expr) -> Expr:
-    degree = mode.polynomial.degree()
+def _of_mode(mode: Mode, term: HypergeometricTerm) -> tuple[Expr, list[ClosedForm]]:
+    """The sum of the term times one mode of the coefficients, and the known series of which it is made."""
+    degree, z = mode.polynomial.degree(), expression(term.base)
     if degree > 1 and free_symbols(tuple(mode.polynomial.coeffs())):
         raise Unsummed
-    equation = Poly([expression(c) for c in reversed(mode.polynomial.coeffs())], Dummy("t"))
-    if degree > 1 and not z.free_symbols and (z == 0 or sign(equation.as_expr(1 / abs(z))) == 0):
+    equation = Poly([expression(c) for c in reversed(mode.polynomial.coeffs())], _ROOT)
+    if degree > 1 and not (z.free_symbols or term.gammas) and (z == 0 or sign(equation.as_expr(1 / abs(z))) == 0):
         raise Unsummed
 
-    def of_roots(roots: Iterable[Expr]) -> Expr:
-        names, total = dict[Expr, Expr](), element(0)
-        for root in roots:
-            rows = (Add(*(expression(c) * root**i for i, c in enumerate(row))) for row in mode.amplitudes)
-            amplitude = polynomial(map(element, rows))
-            for c, a, order in fractions:
-                for j, b in terms_of(_around(amplitude, -element(a))).items():
-                    total += c * b * element(_lerch(tidy(root * z), order - j, a, names))
-        return expression(total).xreplace({name: function for function, name in names.items()})
+    def of_root(root: Scalar) -> ClosedForm:
+        k, rows = elements.variable(term.k), enumerate(mode.amplitudes)
+        amplitude = total(c * root**i * k**j for j, row in rows for i, c in enumerate(row))
+        return infinite_sum(term.times(amplitude, root))
 
     if degree == 1:
-        return of_roots([expression(-mode.polynomial[0] / mode.polynomial[1])])
-    if degree == 2 and equation.discriminant().is_positive:
-        return of_roots(sympy.roots(equation))
-    return sympy.RootSum(equation, sympy.Lambda(equation.gen, of_roots([equation.gen])), auto=False)
-
-
-def _lerch(w: Expr, s: int, a: Expr, names: dict[Expr, Expr]) -> Expr:
-    """Σ wᵏ/(k + a)ˢ over k ≥ 0, for a > 0. Each function that is not rational gets a name, and stands under it."""
-    if s <= 0:
-        t = Dummy()
-        value = 1 / (1 - t)
-        for _ in range(-s):
-            value = sympy.cancel(a * value + t * value.diff(t))
-        return value.xreplace({t: w})
-    steps = math.ceil(a) - 1
-    require("this closed form", capped(steps) * 5 * TERM)
-    least = a - steps
-    if w == 1:  # the sums with s = 1 diverge, but only alike, and their multiples add up to 0
-        first = sympy.zeta(s, least) if s > 1 else -sympy.digamma(least) - sympy.EulerGamma
-    elif least == 1:
-        logarithm = sympy.log(1 / (1 - w)) if w.is_Rational else -sympy.log(tidy(1 - w))
-        first = sympy.polylog(s, w, evaluate=w.is_Rational) if s > 1 else logarithm
+        roots = [-mode.polynomial[0] / mode.polynomial[1]]
+    elif degree == 2 and equation.discriminant().is_positive:
+        roots = [element(root) for root in sympy.roots(equation)]
     else:
-        first = (
-            2 * sympy.atanh(sympy.sqrt(w)) / sympy.sqrt(w) if (2 * least, s) == (1, 1) else sympy.lerchphi(w, s, least)
-        )
-    named = names.setdefault(first, Dummy()) / (w if least == 1 else 1)
-    return (named - Add(*(w**j / (j + least) ** s for j in range(steps)))) / w**steps
+        sums = [of_root(element(_ROOT))]
+        return sympy.RootSum(equation, sympy.Lambda(_ROOT, as_expression(sums)), auto=False), sums
+    sums = [of_root(root) for root in roots]
+    return as_expression(sums), sums

@@ -12,7 +12,7 @@ from symdice.symbolic.prover.normal_form import NormalForm
 from symdice.symbolic.prover.translate import Translator
 from symdice.symbolic.regions import coefficient_field
 from symdice.symbolic.regions.case_splits import Work
-from symdice.verification.proved_annihilators import domain_from
+from symdice.symbolic.regions.infer_domain import domain_from
 
 
 class Extraction(NamedTuple):
@@ -24,15 +24,15 @@ class Extraction(NamedTuple):
 
 
 def as_coefficient(node: Expr, n: Symbol) -> Extraction | None:
-    """What the sum is for all large n."""
+    """The sum as one coefficient, or in closed form, for all large n; None if the prover finds neither."""
     domain, x = domain_from(node, n, 1), sympy.Dummy("x")
-    letters = domain.variables([node, n])
-    symbols = {constant_terms.LETTER.symbol: x, **{letter.symbol: symbol for symbol, letter in letters.items()}}
+    variables = domain.variables([node, n])
+    symbols = {constant_terms.LETTER.symbol: x, **{variable.symbol: symbol for symbol, variable in variables.items()}}
     with suppress(*prove.FAILURES):
-        whole = domain.cell(Work(True))
-        _, terms = for_large(letters[n], whole, lambda cell: Translator(cell, letters).read(node))
-        is_worked_out = not (constant_terms.is_in(terms) or terms.depth or whole.work.provisos)
-        if is_worked_out and len(letters) == 1 and not (value := terms.written()).has(sympy.Sum):
+        everywhere = domain.cell(Work(True))
+        _, terms = for_large(variables[n], everywhere, lambda cell: Translator(cell, variables).read(node))
+        is_worked_out = not (constant_terms.is_in(terms) or terms.depth or everywhere.work.provisos)
+        if is_worked_out and len(variables) == 1 and not (value := terms.written()).has(sympy.Sum):
             return Extraction(x, value.xreplace(symbols), [])  # as beyond the least or the greatest total
         if len(terms) == 1 and constant_terms.is_in(terms) and not terms.depth:
             [(atoms, c)] = terms
