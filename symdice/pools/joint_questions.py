@@ -199,6 +199,7 @@ def joint_weights(automaton: Automaton, sources: Sequence[int], questions: Seque
     ]
     own_counts = Memo(lambda counts: [tuple([0 if i is None else counts[i] for i in each]) for each in indices])
     steps = [question.steps for question in questions]
+    automaton.meter.charge(len(faces) * 2 * CALL)
     by_face = list(zip(zip(*[question.rule.features(faces) for question in questions]), map(digits.of_face, faces)))
 
     def advance(key: tuple[tuple[int, ...], Feature, Counts]) -> tuple[tuple[int, ...], Counts, bool]:
@@ -226,6 +227,8 @@ def joint_weights(automaton: Automaton, sources: Sequence[int], questions: Seque
     weights: list[Weight] = []
     for (states, carried), weight in evaluate(automaton, rule).items():
         totals = digits_of(weight, width) if packed > 1 else {0: weight}
+        if len(totals) > 100:
+            automaton.meter.charge(len(totals) * CALL, len(rows) * 200)
         scores = digits.columns([carried * packed + points for points in totals])
         columns: list[Sequence[Outcome]] = [
             column if isinstance(question, Score) else [question.answer(state)] * len(totals)
