@@ -150,6 +150,7 @@ class Chain(Conditional, NotAnOutcome):
 
     @backstop()
     def _explore(self) -> tuple[list[Outcome], TransitionGraph]:
+        """Return the states in breadth-first order, and the graph of their chances."""
         space = StateSpace[Outcome]("a chain with this many states", _TOO_MANY)
 
         def chances(row: WeightTable | None) -> Row:
@@ -249,6 +250,7 @@ class Chain(Conditional, NotAnOutcome):
         return die_of(law_of_weights(weights))
 
     def _after_symbolic(self, steps: Number) -> Die:
+        """Return the die of the state after a symbolic number of steps, which needs all the states."""
         if not self._first_look[0]:
             raise NoClosedForm(
                 f"the state after {steps} steps of a chain whose states are endless, or many thousands",
@@ -314,6 +316,7 @@ class Chain(Conditional, NotAnOutcome):
         return die_of(self._given_its_ending(self._explored_duration(ending)))
 
     def _explored_duration(self, ending: FaceTest = ANY) -> TotalReward:
+        """Return the duration given the ending, from the graph of all the states. Each is made once."""
         endings = self._endings(ending)
         if (found := self._durations.get(endings)) is None:
             found = self._durations[endings] = Duration(self._explored[1], endings)

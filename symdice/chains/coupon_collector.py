@@ -240,6 +240,8 @@ class RepeatedCollector(CouponCollector):
         return UnreducedProbability(self._cdf(k) - (self._cdf(k - 1) if relation == "==" else 0), 1)
 
     def formula(self, relation: Relation, x: Number, piecewise: bool) -> Formula:
+        """Return the chance that the number of rolls is in this relation to a symbolic x."""
+
         def at(k: Formula, cumulative: bool) -> Formula:
             tail = self._tail().formula(k, drop=not cumulative)
             return symbolic.from_on(self.least, k, 1 - tail if cumulative else tail)
@@ -276,6 +278,7 @@ class SymbolicCollector(Law):
         self.refuse("this question")
 
     def formula(self, relation: Relation, x: Number, piecewise: bool) -> Formula:
+        """Return the chance that the number of rolls is in this relation to x, as a sum over 0, …, m missing faces."""
         lattice = symbolic.SymbolicLattice(0, 1, [self.die.faces])
         return lattice.chance(relation, x, partial(formulas.all_faces, self.die.faces))
 

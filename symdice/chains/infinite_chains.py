@@ -118,7 +118,7 @@ def _is_related(ending: Face, relation: Relation, x: Face) -> bool:
 
 
 def _spread(mass: int, row: WeightTable, masses: dict[Face, int]) -> dict[Face, int]:
-    """Add to `masses` each state's share of the mass, rounded down, and return them."""
+    """Add to `masses` each state's part of the mass, rounded down, and return them."""
     if row.symbolic:
         raise NoClosedForm("the ending of a chain with so many states", "its digits need rational weights")
     counts = row.counts("a chain")

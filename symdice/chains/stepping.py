@@ -37,6 +37,7 @@ def law_of_weights(weights: Mapping[Outcome, Operand]) -> Law:
 
 
 def as_chances(weights: Mapping[Outcome, Weight]) -> dict[Outcome, Operand]:
+    """Return the weights divided by their sum."""
     total_weight = sum(weights.values())
     return {state: quotient(weight, total_weight) for state, weight in weights.items()}
 

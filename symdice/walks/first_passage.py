@@ -121,6 +121,7 @@ class FirstPassageTime(WalkLaw, StoppingTime):
 
     @once
     def reached(self, steps: int) -> Scalar:
+        """Return the chance to have ended within so many steps, by the quickest method that holds for this step."""
         if self.climbs:
             return 1 - self._falls_short(steps)
         if is_sympy(self.distance):
@@ -134,6 +135,7 @@ class FirstPassageTime(WalkLaw, StoppingTime):
         return self._conditioned(self._cdf_by_steps(1 << max(steps - 1, 7).bit_length())[steps])
 
     def exactly(self, steps: int) -> Scalar:
+        """Return the chance to end at exactly this step."""
         if self.climbs or not (is_sympy(self.distance) or (steps > _FEW_STEPS and self.ladder.is_skip_free)):
             return super().exactly(steps)
         if not self.ladder.is_skip_free:
@@ -146,6 +148,7 @@ class FirstPassageTime(WalkLaw, StoppingTime):
         return Law.digits(unlisted, relation, x, digits, opposite=opposite)
 
     def enclosure(self, relation: Relation, x: Rational, bits: int, *, opposite: bool) -> int | balls.Ball:
+        """Return a ball for the chance of a far number of steps, with so many significant bits."""
         steps = INTEGERS.index(relation, x)
         if steps is None or steps < self.bounds()[0]:
             return int(opposite)
@@ -208,6 +211,7 @@ class FirstPassageTime(WalkLaw, StoppingTime):
         return found
 
     def formula(self, relation: Relation, x: Number, piecewise: bool) -> Formula:
+        """Return the chance that the time is in this relation to a symbolic x, for a climbing or skip-free walk."""
         if not self.climbs and not self.ladder.is_skip_free:
             self.refuse("the chance of a symbolic number of steps")
         at_once = self._unless_at_barrier(0, 1)
@@ -262,6 +266,7 @@ class FirstPassageTime(WalkLaw, StoppingTime):
         return [formulas.if_positive(drift, each, other) for each, other in zip(cumulants(ONE), infinite)]
 
     def bounds(self) -> tuple[Operand, Operand]:
+        """Return the fewest steps that can reach the barrier, and the most."""
         if self.has_symbolic_size:
             self.refuse("the range")
         fewest = 1 if self.most == math.inf else -(-self.distance // self.most)
@@ -269,6 +274,7 @@ class FirstPassageTime(WalkLaw, StoppingTime):
 
     @backstop()
     def quantile(self, q: Rational) -> Operand:
+        """Return the quantile, which is infinite if q is at least the chance that the walk ends."""
         if 0 < q < 1 and not (self.given_it_ends or self.symbols()) and sign(self.chance_to_end() - scalar(q)) <= 0:
             return math.inf
         if q in (0, 1) or not self._has_far_chances():
@@ -305,6 +311,7 @@ class FirstPassageTime(WalkLaw, StoppingTime):
         return compound(moving, add(geometric(self.step.weigh("==", 0).chance), certain(1))).function()
 
     def pgf(self, x: Number, closed: bool) -> Number:
+        """Return the mean of xᵀ. A skip-free walk rises one unit at a time, so that is a power of the mean for one."""
         if self.climbs and not self.has_symbolic_size:
             return super().pgf(x, closed)
         if self.step.has_symbolic_size or not self.ladder.is_skip_free:

@@ -128,6 +128,7 @@ def time_formula(relation: Relation, x: Number, at_once: Scalar, chance: Callabl
 
 
 def summed_from_one(term: Scalar, index: Expr, last: Expr) -> Expr:
+    """Return the sum of the term over index = 1, …, last, which is left unevaluated."""
     return FiniteSum(expression(term), (index, 1, last))
 
 

@@ -279,6 +279,7 @@ class ExitPosition(_BetweenBarriers):
         return f"<Die: the end of a walk between {self.spec.low} and {self.spec.high}>"
 
     def formula(self, relation: Relation, x: Number, piecewise: bool) -> Expr:
+        """Return the chance that the ending is in this relation to x, as the mean of its indicator."""
         at_once, test = symbolic.indicator(holds(self.spec.start, relation, x)), _indicator(self.spec, relation, x)
         return expression(*_solutions(self.spec, lambda problem: problem.binomial_moments(test, 0), [at_once]))
 
@@ -287,6 +288,8 @@ class ExitPosition(_BetweenBarriers):
 
     @once
     def cumulants(self, order: int) -> list[Scalar]:
+        """Return the cumulants of the ending, from one boundary problem for each of its powers."""
+
         def ask(problem: _BoundaryProblem) -> list[Scalar]:
             raw = [problem.binomial_moments(lambda position: position**j, 0)[0] for j in range(1, order + 1)]  # noqa: B023
             return moments.cumulants_from_moments([ONE, *raw])
@@ -294,6 +297,7 @@ class ExitPosition(_BetweenBarriers):
         return _solutions(self.spec, ask, [self.spec.start, *[0] * (order - 1)])
 
     def pgf(self, x: Number, closed: bool) -> Number:
+        """Return the mean of x to the power of the ending."""
         power = expression(x).__pow__
         return expression(
             *_solutions(self.spec, lambda problem: problem.binomial_moments(power, 0), [power(self.spec.start)])
@@ -318,6 +322,8 @@ class ExitTime(_BetweenBarriers):
 
     @once
     def cumulants(self, order: int) -> list[Scalar]:
+        """Return the cumulants of the duration, from its binomial moments on the wanted endings."""
+
         def ask(problem: _BoundaryProblem) -> list[Scalar]:
             found = problem.binomial_moments(self._is_wanted, order)
             return from_binomial_moments(found) if found[0] else []  # these weights cannot reach the ending

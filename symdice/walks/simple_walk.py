@@ -132,6 +132,7 @@ class _SimpleExitTime(Law):
         return [(amplitude / reaching, root) for amplitude, root in modes]
 
     def enclosure(self, relation: Relation, x: Rational, bits: int, *, opposite: bool) -> int | balls.Ball:
+        """Return a ball for the chance of a far number of steps, as a sum of powers of the eigenvalues."""
         t = INTEGERS.index(relation, x)
         if t is None or t < self.bounds()[0]:
             return int(opposite)
