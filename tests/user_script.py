@@ -19,6 +19,7 @@ from symdice import (
     Plan,
     Pool,
     Recurrence,
+    Roll,
     Tournament,
     Verdict,
     best_play,
@@ -87,11 +88,21 @@ def tables_and_pictures() -> None:
     Tournament("Efron", ties="ignore")  # type: ignore[arg-type]
 
 
+def has_a_pair(roll: Roll) -> bool:
+    return roll.largest_set() >= 2
+
+
 def pools() -> None:
     pool = Pool(d(6), 4)
     assert_type(pool.highest(3), Die)
+    assert_type(pool.ask(lambda roll: roll.highest() - roll.lowest()), Die)
+    assert_type(pool.ask(has_a_pair), Die)
     assert_type(Deck({"ace": 4, "other": 48}).deal(5).count("ace"), Die)
+    pool.ask(lambda roll: roll.higest())  # type: ignore[attr-defined]
+    Deck(range(9)).deal(2, 2).ask(lambda first, second: second.higest())  # type: ignore[attr-defined]
+    pool.highest("3")  # type: ignore[arg-type]
     pool.mean()  # type: ignore[attr-defined]
+    Pool(d(6), "four")  # type: ignore[arg-type]
 
 
 def chains() -> None:
@@ -100,6 +111,7 @@ def chains() -> None:
     print(ruin.duration().mean() + wait(d(6), [6, 6]).mean())
     assert_type(best_play(0, lambda total: {} if total else {"roll": d(6)}), Plan)
     Chain(3, "step")  # type: ignore[arg-type]
+    ruin.after("ten")  # type: ignore[arg-type]
     ruin.finale()  # type: ignore[attr-defined]
 
 

@@ -44,6 +44,12 @@ def test_other_loops_nest_deeply(step, mean):
     assert looped(step, 100).mean() == mean
 
 
+def test_a_loop_keeps_no_table_of_its_inner_rounds():
+    inner = looped(lambda total: Die([total + d(2), 0]), 30)
+    assert Die([inner + d(2), 0]).probabilities()[62] == HALF**62
+    assert not inner._law._answers
+
+
 def test_a_loop_with_a_symbolic_weight():
     total = looped(lambda total: Die({total + d(8): p, total: 1 - p}), 100)
     assert sympy.cancel(total.mean() - 450 * p) == 0
