@@ -1,7 +1,7 @@
-"""The closed form of a sequence with a polynomial recurrence: powers, factorials and rational functions.
+"""The closed form of a P-recursive sequence: a sum of products of powers, factorials and rational functions.
 
-A ratio with the factor n + a gives the rising factorial of a. Those of 1/q, 2/q, …, 1 together are (q·n)!/q^(q·n), by
-Gauss's multiplication formula.
+Petkovšek's algorithm gives the ratio of each term. A ratio with the factor n + a gives the rising factorial of a. The
+rising factorials of 1/q, 2/q, …, 1 multiply to (q·n)!/q^(q·n), by Gauss's multiplication formula.
 """
 
 import math
@@ -49,7 +49,7 @@ def _rational_at(formula: Expr, n: Symbol, k: int) -> Scalar | None:
 
 
 def value_at(formula: Expr, n: Symbol, k: int) -> Scalar | None:
-    """None where the formula is undefined."""
+    """The exact value of a formula at n = k, or None if it is undefined there."""
     check_deadline()
     try:
         if (rational := _rational_at(formula, n, k)) is not None:
@@ -68,12 +68,15 @@ def value_at(formula: Expr, n: Symbol, k: int) -> Scalar | None:
 
 
 def in_letter(value: Scalar, n: Expr) -> Expr:
-    """A rational function of the index, with this polynomial for it."""
+    """A rational function of a recurrence's index, as a formula with the expression n for that index."""
     return expression(at(value, element(n)))
 
 
-def _families(term: HypergeometricSolution, anchor: int) -> Iterator[tuple[Scalar, list[int], list[int]]]:
-    """Each about the factor whose product is to be written. Those that vanish beyond the anchor are kept apart."""
+def _shift_classes(term: HypergeometricSolution, anchor: int) -> Iterator[tuple[Scalar, list[int], list[int]]]:
+    """The shift classes of the factors of a term's ratio: a factor f, and the h for which f(n + h) is above and below.
+
+    The f is the one whose product is to be written. Factors that vanish beyond the anchor are kept in classes apart.
+    """
     for is_late in (False, True):
         above, below = (
             [f for f in side if any(root >= anchor for root in integer_roots(f)) == is_late]
@@ -87,12 +90,15 @@ def _families(term: HypergeometricSolution, anchor: int) -> Iterator[tuple[Scala
 
 
 def _telescoped(factor: Scalar, shift: int) -> Scalar:
-    """R with R(n + 1)/R(n) = factor(n + shift)/factor(n)."""
+    """The rational function R with R(n + 1)/R(n) = factor(n + shift)/factor(n)."""
     return product(at(factor, N + j) for j in range(shift)) / product(at(factor, N + j) for j in range(shift, 0))
 
 
 def _factorials(rising: Counter[Fraction]) -> Counter[int]:
-    """q → the exponent of (q·n)!/q^(q·n). What they account for is taken out of `rising`."""
+    """The exponent of (q·n)!/q^(q·n), for each q, in a product of rising factorials.
+
+    `rising` maps each a to the exponent of its rising factorial. What the result accounts for is taken out of it.
+    """
     found: Counter[int] = Counter()
     for q in range(min(max((a.denominator for a in rising), default=0), 100), 0, -1):
         exponents = [rising[Fraction(j, q)] for j in range(1, q + 1) if math.gcd(j, q) == 1]
@@ -129,9 +135,12 @@ def _products(exponents: dict[Scalar, int], n: Symbol) -> tuple[Scalar, Expr]:
 
 
 def _split(term: HypergeometricSolution, anchor: int, meter: Meter) -> tuple[Scalar, dict[Scalar, int]]:
-    """The rational function and the exponents for `_products` that give the term, with its baseⁿ."""
+    """A rational function R and exponents e for which the term is R(n)·baseⁿ·∏ (f(0)⋯f(n − 1))ᵉ, over factors f.
+
+    The product of the term's ratios is taken to be 1 at the anchor.
+    """
     rational, exponents = ONE, {}
-    for factor, ups, downs in _families(term, anchor):
+    for factor, ups, downs in _shift_classes(term, anchor):
         if len(ups) == len(downs):  # a rational function, however far its roots are from 0
             factor, ups, downs = at(factor, N + ups[0]), [h - ups[0] for h in ups], [h - ups[0] for h in downs]
         surplus = len(ups) - len(downs)
@@ -146,6 +155,7 @@ def _split(term: HypergeometricSolution, anchor: int, meter: Meter) -> tuple[Sca
 
 
 def _written(term: HypergeometricSolution, anchor: int, n: Symbol, meter: Meter) -> Expr:
+    """A hypergeometric term as a formula in n, which holds from the anchor on."""
     rational, exponents = _split(term, anchor, meter)
     base, formula = _products(exponents, n)
     power, amplitude = expression(base * term.base) ** n, in_letter(rational, n)
@@ -155,7 +165,7 @@ def _written(term: HypergeometricSolution, anchor: int, n: Symbol, meter: Meter)
 
 
 def _with_constant_coefficients(sequence: Holonomic, meter: Meter) -> Holonomic | None:
-    """The same sequence, if it has such a recurrence of modest order."""
+    """The sequence with a recurrence of modest order whose coefficients are constant, or None if none is found."""
     operator = sequence.operator
     if not operator.degree:
         return sequence
@@ -185,7 +195,7 @@ class Powers(NamedTuple):
         return [*map(self.term, range(low, low + count - 1)), last]
 
     def remainder(self, k: int, modulus: int) -> int:
-        """The denominators of the rational parts may cancel in the sum, so the powers are taken modulo those too."""
+        """Term k modulo a number. Denominators may cancel in the sum, so the powers are taken modulo those too."""
         values = [(at(rational, k), base) for rational, base in self.parts]
         parts = [
             (fraction(a), fraction(b)) for a, b in values if not isinstance(a, Element) and not isinstance(b, Element)
@@ -194,19 +204,19 @@ class Powers(NamedTuple):
             raise SymdiceError("mod= needs terms that are rational numbers")
         scale, below = (math.lcm(*(x.denominator for x in column)) for column in zip(*parts))
 
-        def top(modulo: int) -> int:
-            """Of the term, over scale·belowᵏ."""
+        def numerator(modulo: int) -> int:
+            """The term times scale·belowᵏ, which is an integer, modulo this number."""
             return sum(int(value * scale) * pow(int(base * below), k, modulo) for value, base in parts) % modulo
 
         if (shared := math.gcd(below, modulus)) == 1:
-            return reduced(ONE * top(modulus * scale) / scale, modulus) * pow(below, -k, modulus) % modulus
-        if top(shared ** min(k, _DEEPEST_POWER)):
+            return reduced(ONE * numerator(modulus * scale) / scale, modulus) * pow(below, -k, modulus) % modulus
+        if numerator(shared ** min(k, _DEEPEST_POWER)):
             raise no_remainder(modulus)
         return reduced(self.term(k), modulus)
 
 
 def shortcut(sequence: Holonomic) -> Powers | Holonomic | None:
-    """The same sequence in a form whose far terms take a few powers, which needs one without factorials."""
+    """The sequence in a form whose far terms take only a few powers, or None if its closed form has factorials."""
     meter, anchor = Meter("this closed form"), _anchor(sequence)
     if not sequence.operator.degree:
         return None
@@ -219,10 +229,12 @@ def shortcut(sequence: Holonomic) -> Powers | Holonomic | None:
 
 
 def _anchor(sequence: Holonomic) -> int:
+    """An index from which on the recurrence has no singular point, and so a closed form needs no exception."""
     return max(sequence.regular + sequence.operator.order, 0)
 
 
 def of_recurrence(recurrence: CFinite, k: Expr) -> Expr:
+    """The closed form of term k of a sequence whose recurrence has constant coefficients."""
     formula = closed_form(recurrence, k)
     if formula.has(sympy.Piecewise, sympy.RootSum):
         return formula
@@ -230,7 +242,7 @@ def of_recurrence(recurrence: CFinite, k: Expr) -> Expr:
 
 
 def formula_of(sequence: Holonomic, n: Symbol, first: int, term: Callable[[int], Scalar | None]) -> Expr | None:
-    """A closed form for every n ≥ first, if there is one. `term` gives the early values, which may be exceptions."""
+    """A closed form for every n ≥ first, or None if there is none. `term` gives the early values, which may differ."""
     meter, anchor = Meter("this closed form"), _anchor(sequence)
     if sequence.operator.degree and (terms := as_hypergeometric(sequence, anchor, meter)) is not None:
         general = sympy.Add(*(_written(each, anchor, n, meter) for each in terms))

@@ -1,5 +1,6 @@
-"""From computed values to a formula or a recurrence that fits them with values to spare."""
+"""Guessing: from the first terms of a sequence to a formula or a recurrence that fits them with terms to spare."""
 
+import math
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -74,7 +75,7 @@ class Conjecture(display.Report):
 
 @dataclass
 class _Search:
-    """Each method tries one kind of sequence."""
+    """A search among the terms from index `first` on. Each kind of sequence has a method, which may give None."""
 
     terms: list[Scalar]
     n: Symbol
@@ -87,7 +88,7 @@ class _Search:
         return Conjecture(formula, recurrence, self.n, self.first, spare, self.first + len(recurrence))
 
     def polynomial(self) -> Conjecture | None:
-        """Newton's series, if the differences vanish."""
+        """A polynomial, by Newton's series, if the differences of some order vanish."""
         leading: list[Scalar] = []
         row = self.terms
         while any(row) and len(row) > self.spare:
@@ -99,10 +100,11 @@ class _Search:
         series, order = ZERO, len(leading)
         for j, c in reversed(list(enumerate(leading))):
             series = c + series * (N - self.first - j) / (j + 1)
-        signed = (-ONE * (-1) ** j * int(sympy.binomial(order, j)) for j in range(1, order + 1))
+        signed = (-ONE * (-1) ** j * math.comb(order, j) for j in range(1, order + 1))
         return self._with_constants(in_letter(series, self.n), signed, len(row))
 
     def constant_recurrence(self) -> Conjecture | None:
+        """A recurrence with constant coefficients, by Berlekamp and Massey's algorithm."""
         if not guessing.may_have_constant_recurrence(self.terms, self.spare, self.meter):
             return None
         fitted = CFinite.berlekamp_massey(self.terms)
@@ -113,10 +115,10 @@ class _Search:
     def rational_function(self) -> Conjecture | None:
         if not (found := guessing.quotient(self.terms, self.first, self.spare, self.meter)):
             return None
-        top, bottom = found.coefficients
-        function = top / bottom
+        numerator, denominator = found.coefficients
+        function = numerator / denominator
         operator = ShiftOperator.primitive([-at(function, N + 1), function])
-        start = max([self.first, *(root + 1 for root in integer_roots(top * bottom))]) + 1
+        start = max([self.first, *(root + 1 for root in integer_roots(numerator * denominator))]) + 1
         recurrence = coefficients_of(operator, self.n)
         return Conjecture(in_letter(function, self.n), recurrence, self.n, self.first, found.spare, start)
 
@@ -124,13 +126,14 @@ class _Search:
         return self.terms[k - self.first] if k - self.first < len(self.terms) else None
 
     def polynomial_recurrence(self) -> Conjecture | None:
+        """A recurrence with polynomial coefficients, of the least order found, with its closed form if it has one."""
         if not (found := guessing.recurrence(self.terms, self.first, self.spare, self.meter)):
             return None
         operator = ShiftOperator.primitive(found.coefficients)
-        places = range(self.first, self.first + len(self.terms) - operator.order)
-        exceptions = [k for k in places if operator.applied(k, self.terms[k - self.first :])]
+        indices = range(self.first, self.first + len(self.terms) - operator.order)
+        exceptions = [k for k in indices if operator.applied(k, self.terms[k - self.first :])]
         start = exceptions[-1] + 1 if exceptions else self.first  # a common factor may have excused them
-        if places.stop - start < self.spare:
+        if indices.stop - start < self.spare:
             return None
         given = {k: self._term(k) for k in open_places(operator, start)}
         sequence, formula = Holonomic(operator, start, {k: v for k, v in given.items() if v is not None}), None
@@ -146,6 +149,7 @@ class _Search:
         return sequence.term(k) if (term := self._term(k)) is None else term
 
     def failure(self) -> str:
+        """The message which says that nothing fits, and what was tried."""
         length, spare = len(self.terms), self.spare
         fits = f"nothing fits these {counted(length, 'term')} with {spare} to spare"
         if length <= spare:
@@ -167,7 +171,7 @@ class _Search:
 def _term(value: object, n: Symbol) -> Scalar:
     if not is_number(term := exact(value)):
         raise TypeError(f"each term must be a number or a sympy expression, not {brief(value)}")
-    if n.name in {letter.name for letter in free_symbols(term)}:
+    if n.name in {symbol.name for symbol in free_symbols(term)}:
         raise SymdiceError(f"the term {brief(term)} has the index {n} in it; for a formula, use `recurrence`")
     return scalar(term)
 
@@ -193,12 +197,12 @@ def guess(
     if not isinstance(terms, Iterable):
         raise TypeError(f"guess takes a list of values, such as [f(k) for k in range(12)], not {brief(terms)}")
     if isinstance(terms, Mapping):
-        places = sorted(integer_argument(k, "each key", None) for k in terms)
-        if places and places[-1] - places[0] != len(places) - 1:
+        indices = sorted(integer_argument(k, "each key", None) for k in terms)
+        if indices and indices[-1] - indices[0] != len(indices) - 1:
             raise SymdiceError("the terms must belong to consecutive integers")
-        if places and start not in (None, places[0]):
-            raise SymdiceError(f"the terms start at {places[0]}, and not at {brief(start)}")
-        start, terms = min(places, default=0), [terms[k] for k in places]
+        if indices and start not in (None, indices[0]):
+            raise SymdiceError(f"the terms start at {indices[0]}, and not at {brief(start)}")
+        start, terms = min(indices, default=0), [terms[k] for k in indices]
     first = int(bool(n.is_positive)) if start is None else integer_argument(start, "start", None)
     meter = Meter("this search for a formula", "Fewer terms are quicker")
     values: list[Scalar] = []

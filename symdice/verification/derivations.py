@@ -67,7 +67,7 @@ def derive(dice: Any, faces: Any, total: Any) -> Derivation:
         if m.is_Integer and m <= _WRITTEN_OUT
         else Sum(x**k, (k, 1, m))
     )
-    top, bottom, rest = Pow(1 - x**m, n, evaluate=False), Pow(1 - x, -n, evaluate=False), s - n
+    numerator, reciprocal, rest = Pow(1 - x**m, n, evaluate=False), Pow(1 - x, -n, evaluate=False), s - n
     first = Sum((-1) ** k * binomial(n, k) * x ** (m * k), (k, 0, n))
     written = (
         [Add(*(first.function.subs(k, i) for i in range(n + 1)), evaluate=False)]
@@ -80,12 +80,12 @@ def derive(dice: Any, faces: Any, total: Any) -> Derivation:
         Step("One die is a polynomial, and a geometric series.", (one, d(faces).gf(x, closed=True))),
         Step(
             f"Adding dice multiplies polynomials. The ways are the coefficient of {x} to the power {s}.",
-            (Pow(one, n, evaluate=False), Mul(x**n, top, bottom, evaluate=False)),
+            (Pow(one, n, evaluate=False), Mul(x**n, numerator, reciprocal, evaluate=False)),
         ),
-        Step("The binomial theorem expands the numerator.", (top, first, *written)),
+        Step("The binomial theorem expands the numerator.", (numerator, first, *written)),
         Step(
             "The binomial series expands the denominator.",
-            (bottom, Sum(binomial(j + n - 1, n - 1) * x**j, (j, 0, sympy.oo))),
+            (reciprocal, Sum(binomial(j + n - 1, n - 1) * x**j, (j, 0, sympy.oo))),
         ),
         Step(f"Term {k} of the first meets the one term {j} of the second that makes up the total.", (j, rest - m * k)),
     ]

@@ -1,4 +1,8 @@
-"""A proved recurrence for a formula."""
+"""A proved recurrence for a formula in n.
+
+It is derived term by term where the formula keeps one normal form for all large n. Otherwise one case proposes it, and
+it is proved as a claim like any other.
+"""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -42,9 +46,9 @@ class Annihilator:
         return list(map(expression, self.scalars))
 
 
-def in_symbols(value: Scalar, letters: dict[Symbol, Variable]) -> Scalar:
-    """With the user's symbols for the letters."""
-    symbols = {letter.symbol: symbol for symbol, letter in letters.items()}
+def in_symbols(value: Scalar, variables: dict[Symbol, Variable]) -> Scalar:
+    """A coefficient of the prover's, with the user's symbols for its variables."""
+    symbols = {variable.symbol: symbol for symbol, variable in variables.items()}
 
     def new(generator: Generator) -> Scalar | None:
         written = coefficient_field.written(elements.variable(generator))
@@ -54,14 +58,16 @@ def in_symbols(value: Scalar, letters: dict[Symbol, Variable]) -> Scalar:
 
 
 def annihilator(formula: Expr, n: Symbol) -> Annihilator | None:
-    """Its order need not be the least."""
+    """A proved recurrence for the formula, or None if none is found. Its order need not be the least."""
     domain = domain_from(formula, n, 1)
-    letters = domain.variables([formula, n])
+    variables = domain.variables([formula, n])
     for extracts in (True, False):
         cell = domain.cell(Work(extracts))
         try:
             start, (coefficients, step) = for_large(
-                letters[n], cell, lambda cell: annihilated(Translator(cell, letters).read(formula), letters[n], cell)
+                variables[n],
+                cell,
+                lambda cell: annihilated(Translator(cell, variables).read(formula), variables[n], cell),
             )
         except TooLarge:
             raise
@@ -71,49 +77,54 @@ def annihilator(formula: Expr, n: Symbol) -> Annihilator | None:
         else:
             if not cell.work.provisos:
                 proof = Proof(step, formula, None, "==", str(domain_from(formula, n, start)), cell.work.extracted)
-                return Annihilator([in_symbols(c, letters) for c in coefficients], start, proof)
+                return Annihilator([in_symbols(c, variables) for c in coefficients], start, proof)
     with suppress(*prove.FAILURES):
-        scalars = [in_symbols(c, letters) for c in _proposal(formula, n, domain)]
+        scalars = [in_symbols(c, variables) for c in _proposal(formula, n, domain)]
         for start in (1, _LATEST_START) if scalars else ():
             if proof := proof_of(formula, n, list(map(expression, scalars)), start):  # type: ignore[assignment]
                 return Annihilator(scalars, start, proof)
     return None
 
 
-def _far(formula: Expr, letters: dict[Symbol, Variable], n: Variable, cell: Cell, whole: Cell) -> list[Scalar]:
-    if cell.values != whole.values or cell.region.ends(n.form)[1] is not None:
+def _far(formula: Expr, variables: dict[Symbol, Variable], n: Variable, cell: Cell, domain_cell: Cell) -> list[Scalar]:
+    """The coefficients of a recurrence on one case of the domain, or none unless that case holds for all large n."""
+    if cell.values != domain_cell.values or cell.region.ends(n.form)[1] is not None:
         return []
-    terms = Translator(cell, letters).read(formula)
-    is_endless = all(cell.region.implies(Bound(form.slope(n))) for form, _ in cell.region.bounds)
-    return annihilated(terms, n, cell).coefficients if terms and is_endless else []
+    terms = Translator(cell, variables).read(formula)
+    is_unbounded = all(cell.region.implies(Bound(form.slope(n))) for form, _ in cell.region.bounds)
+    return annihilated(terms, n, cell).coefficients if terms and is_unbounded else []
 
 
 def _proposal(formula: Expr, n: Symbol, domain: Domain) -> list[Scalar]:
-    """That of one case, such as n ≥ m; or of a lone sum's term, whose limits may depend on a remainder of n."""
-    letters, whole = domain.variables([formula, n]), domain.cell(Work(False))
+    """The coefficients of a recurrence that is likely but not proved, or none.
+
+    They come from one case, such as n ≥ m, or else from the term of a lone sum, whose limits may depend on a remainder
+    of n.
+    """
+    variables, domain_cell = domain.variables([formula, n]), domain.cell(Work(False))
     with suppress(Unprovable):
-        for part, found in cases(whole, lambda cell: _far(formula, letters, letters[n], cell, whole)):
-            if found and part.values == whole.values:
+        for part, found in cases(domain_cell, lambda cell: _far(formula, variables, variables[n], cell, domain_cell)):
+            if found and part.values == domain_cell.values:
                 return found
     factor, loop = formula.as_independent(sympy.Sum, as_Add=False)
     if not isinstance(loop, sympy.Sum) or loop.limits[1:]:
         return []
     cell = domain.cell(Work(False))
     k = cell.work.index()
-    letters = {**domain.variables([formula, n]), loop.variables[0]: k}
+    variables = {**domain.variables([formula, n]), loop.variables[0]: k}
 
     def term(part: Cell) -> NormalForm:
-        return Translator(part, letters).read(factor * loop.function).normal(part)
+        return Translator(part, variables).read(factor * loop.function).normal(part)
 
     for part, body in cases(cell.within(Bound(k.form)).naming(k), term):
-        is_whole = all(form == letter.form for letter, form in part.values.items())
-        if len(body) == 1 and is_whole and part.region.ends(k.form)[1] is None:
-            step, shift = (finite_sums.ratio(body, letter, part) for letter in (k, letters[n]))
+        is_unchanged = all(form == variable.form for variable, form in part.values.items())
+        if len(body) == 1 and is_unchanged and part.region.ends(k.form)[1] is None:
+            step, shift = (finite_sums.ratio(body, variable, part) for variable in (k, variables[n]))
             telescoper = zeilberger.zeilberger(
                 step,
                 coefficient_field.generator_of(k),
                 shift,
-                coefficient_field.generator_of(letters[n]),
+                coefficient_field.generator_of(variables[n]),
                 part.work.meter,
             )
             return telescoper.coefficients if telescoper else []
@@ -121,7 +132,7 @@ def _proposal(formula: Expr, n: Symbol, domain: Domain) -> list[Scalar]:
 
 
 def proof_of(formula: Expr, n: Symbol, coefficients: Sequence[Expr], start: int) -> Proof | None:
-    """That Σ coefficients[i]·formula(n + i) = 0 for every n ≥ start."""
+    """A proof that Σ coefficients[i]·formula(n + i) = 0 for every n ≥ start, or None if none is found."""
     plain = Symbol(n.name)  # without assumptions, which would let sympy change the formula
     shifted = (formula.xreplace({n: plain + i}) for i in range(len(coefficients)))
     claim = sympy.Add(*(sympy.Mul(c, each, evaluate=False) for c, each in zip(coefficients, shifted)), evaluate=False)

@@ -13,12 +13,13 @@ from symdice.verification.closed_forms import in_letter
 
 
 def coefficients_of(operator: ShiftOperator, n: Symbol) -> list[Expr]:
-    """c₁, c₂, …"""
+    """The rational functions c₁, c₂, … of n, for the recurrence that an operator gives."""
     *lower, lead = operator.coefficients
     return [in_letter(-c / lead, n - operator.order) for c in reversed(lower)]
 
 
 def equation(coefficients: Sequence[Number], n: Symbol, *, latex: bool = False) -> str:
+    """The recurrence with the coefficients c₁, c₂, … as an equation, in text or in LaTeX."""
     write, times = (sympy.latex, r"\,") if latex else (str, "*")
     text = ""
     for back, c in enumerate(map(expression, coefficients), 1):

@@ -1,7 +1,7 @@
 """The proved recurrence of a formula in n, and what follows from it.
 
-`annihilators` proves some recurrence. Its order is then lowered where a guessed right factor can be shown to hold, and
-its start is moved down as far as the formula's own values bear it out.
+`proved_annihilators` proves some recurrence. Its order is then lowered where a guessed right factor can be shown to
+hold, and its start is moved down as far as the formula's own values bear it out.
 """
 
 from collections.abc import Callable
@@ -37,7 +37,7 @@ from symdice.verification.nesting import shallow
 from symdice.verification.proved_annihilators import annihilator, proof_of
 from symdice.verification.recurrence_text import coefficients_of, equation
 
-_SHARE = 1 / 10  # of the limit on seconds, for work that only improves an answer
+_TIME_FRACTION = 1 / 10  # of the limit on seconds, for work that only improves an answer
 _GUESSED_FROM = 12, 24, 48  # terms
 _FAR = 1000  # steps, beyond which a closed form is worth a search
 _EARLY_TERM = 10 * CALL  # the least cost of a term that comes from the formula
@@ -47,7 +47,7 @@ _MOST_SHOWN = 10  # first terms
 class Recurrence(display.Report):
     """a(n) = coefficients[0]·a(n − 1) + coefficients[1]·a(n − 2) + … for every n ≥ `start`, by `proof`.
 
-    The sequence is that of the formula `source`, and begins at n = `first`. With further letters, it holds for those
+    The sequence is that of the formula `source`, and begins at n = `first`. With further symbols, it holds for those
     values at which no `divisors` are 0.
     """
 
@@ -65,7 +65,7 @@ class Recurrence(display.Report):
 
     @cached
     def divisors(self) -> list[Expr]:
-        """The factors with other letters by which the recurrence divides."""
+        """The factors with other symbols by which the recurrence divides."""
         lead = self._sequence.operator.coefficients[-1]
         if not has_symbols(lead):
             return []
@@ -86,18 +86,19 @@ class Recurrence(display.Report):
         if self._is_delicate or (formula := formula_of(self._sequence, self.n, self.first, self._scalar)) is None:
             return None
         poles = _denominators(formula, self.n) - _denominators(self.source, self.n)
-        places = self.first, self.start + self.order + 1
-        spot_checks.check_closed_form(self.source, formula, self.n, places, _fixed(self.source, self.n))
+        indices = self.first, self.start + self.order + 1
+        spot_checks.check_closed_form(self.source, formula, self.n, indices, _parameters(self.source, self.n))
         if not poles or not self._sequence.operator.degree:  # the form for constant coefficients has its own cases
             return formula
         return sympy.Piecewise((self.source, sympy.Eq(sympy.Mul(*poles), 0)), (formula, True))
 
     @cached
     def _is_delicate(self) -> bool:
-        """Whether dividing by a polynomial in the letters may lose values at which the formula has a meaning."""
-        return bool(self.divisors) and not _is_rational_in_letters(self.source, self.n)
+        """Whether dividing by a polynomial in the symbols may lose values at which the formula has a meaning."""
+        return bool(self.divisors) and not _is_rational_in_symbols(self.source, self.n)
 
     def _scalar(self, k: int) -> Scalar | None:
+        """Term k, from the formula where the recurrence does not give it; None if it is undefined."""
         if k < self._sequence.start or self._is_delicate:
             return value_at(self.source, self.n, k)
         return self._reaching(k).term(k)
@@ -147,8 +148,8 @@ class Recurrence(display.Report):
         return list(map(self._answer, [*map(self._defined, range(low, split)), *later]))
 
     def _first_terms(self, write: Callable[[Number], str]) -> list[str]:
-        places = range(self.first, self.start)
-        known = ((k, self._scalar(k)) for k in places[:_MOST_SHOWN])
+        indices = range(self.first, self.start)
+        known = ((k, self._scalar(k)) for k in indices[:_MOST_SHOWN])
         return [f"a({k}) = {write(self._answer(value))}" for k, value in known if value is not None]
 
     def _rows(self) -> list[tuple[str, str]]:
@@ -195,32 +196,33 @@ class Recurrence(display.Report):
 
 
 def _denominators(formula: Expr, n: Symbol) -> set[Expr]:
-    """Those with other letters than n."""
+    """The denominators in the formula that have symbols other than n."""
     return {x.base for x in formula.atoms(sympy.Pow) if x.exp.is_Number and x.exp < 0 and x.base.free_symbols - {n}}
 
 
-def _fixed(formula: Expr, n: Symbol) -> Domain:
-    """The domain of the letters other than n."""
+def _parameters(formula: Expr, n: Symbol) -> Domain:
+    """The domain of the symbols other than n."""
     spans = domain_from(formula, n, 0).spans
     return Domain({name: span for name, span in spans.items() if name != n.name})
 
 
 def _modestly() -> AbstractContextManager[None]:
-    return limits(seconds=current_limits().seconds * _SHARE)
+    """A context with a small fraction of the time, for work that only improves an answer."""
+    return limits(seconds=current_limits().seconds * _TIME_FRACTION)
 
 
-def _is_rational_in_letters(node: Basic, n: Symbol) -> bool:
-    """Whether each term is rational in the other letters, so that what holds for most of their values holds for all."""
-    letters = node.free_symbols - {n}
+def _is_rational_in_symbols(node: Basic, n: Symbol) -> bool:
+    """Whether each term is rational in the symbols other than n, so that what holds for most values holds for all."""
+    symbols = node.free_symbols - {n}
 
     def is_rational(part: Basic) -> bool:
-        if part.is_Symbol or not part.free_symbols & letters:
+        if part.is_Symbol or not part.free_symbols & symbols:
             return True
         if part.is_Add or part.is_Mul:
             return all(map(is_rational, part.args))
         if part.is_Pow or isinstance(part, (sympy.binomial, sympy.rf, sympy.ff, sympy.Sum, sympy.Product)):
             base, *others = part.args
-            return is_rational(base) and not any(other.free_symbols & letters for other in others)
+            return is_rational(base) and not any(other.free_symbols & symbols for other in others)
         return False
 
     return is_rational(node)
@@ -229,7 +231,7 @@ def _is_rational_in_letters(node: Basic, n: Symbol) -> bool:
 def _guessed(
     formula: Expr, n: Symbol, first: int, term: Callable[[int], Scalar | None]
 ) -> tuple[ShiftOperator, int, Proof]:
-    """A recurrence that fits the first terms and can then be proved."""
+    """A recurrence that fits the first terms and can then be proved, with its start and its proof."""
     with _modestly(), suppress(TooLarge):
         for length in _GUESSED_FROM:
             known = [term(k) for k in range(first, first + length)]
@@ -247,7 +249,10 @@ def _guessed(
 
 
 def _by_parts(formula: Expr, n: Symbol, first: int) -> tuple[ShiftOperator, int, Proof] | None:
-    """For a product or a sum of two formulas that each have a sum in them."""
+    """A recurrence for the sum or the product of two formulas, from one for each; or None if it is neither.
+
+    At least one part has a sum in it. The operators combine by their lclm or their symmetric product.
+    """
     if formula.is_Pow and formula.exp.is_Integer and formula.exp > 1:
         parts = [formula.base, formula.base ** (formula.exp - 1)]
     else:
@@ -268,6 +273,7 @@ def _by_parts(formula: Expr, n: Symbol, first: int) -> tuple[ShiftOperator, int,
 def _proved(
     formula: Expr, n: Symbol, first: int, term: Callable[[int], Scalar | None]
 ) -> tuple[ShiftOperator, int, Proof]:
+    """An operator that annihilates the formula, whose values `term` gives; the index it starts at; and the proof."""
     if not (found := annihilator(formula, n)):
         return _by_parts(formula, n, first) or _guessed(formula, n, first, term)
     coefficients = [replaced(c, lambda generator: N if generator.name == n else None) for c in found.scalars]
@@ -277,21 +283,22 @@ def _proved(
 
 
 def _is_meant_for_zero(formula: Expr, n: Symbol) -> bool:
-    """Whether it has a value at n = 0 that does not rest on C(−1, −1).
+    """Whether the formula has a value at n = 0 that does not rest on C(−1, −1).
 
-    That is 0 by convention, but the formula for n dice needs it to be 1, since no dice have one way to total 0.
+    That binomial is 0 by convention, but the formula for n dice needs it to be 1, since no dice have one way to total
+    0.
     """
     if n.is_positive or (value := value_at(formula, n, 0)) is None:
         return False
     binomials = [node for node in formula.atoms(sympy.binomial) if not node.args[1].is_Integer]
-    letters = formula.free_symbols - {n}
-    for top, bottom in (node.args for node in binomials if node.args[0].free_symbols & letters):
+    symbols = formula.free_symbols - {n}
+    for top, bottom in (node.args for node in binomials if node.args[0].free_symbols & symbols):
         if bottom.subs(n, 0) == -1 and top.xreplace(dict.fromkeys(top.free_symbols, sympy.S.Zero)).is_negative:
             return False
     other = {
         node: node + sympy.Mul(*(sympy.KroneckerDelta(argument, -1) for argument in node.args))
         for node in binomials
-        if not node.free_symbols & letters
+        if not node.free_symbols & symbols
     }
     return not other or value_at(formula.xreplace(other), n, 0) == value
 
@@ -312,7 +319,7 @@ def recurrence(formula: object, n: Symbol) -> Recurrence:
     if not isinstance(n, Symbol):
         raise TypeError(f"n must be a sympy symbol, not {brief(n)}")
     source = expression(formula)
-    source = source.xreplace({letter: n for letter in source.free_symbols if letter.name == n.name})
+    source = source.xreplace({symbol: n for symbol in source.free_symbols if symbol.name == n.name})
     first, term = 0 if _is_meant_for_zero(source, n) else 1, cache(partial(value_at, source, n))
     operator, start, proof = _proved(source, n, first, term)
 
@@ -322,18 +329,18 @@ def recurrence(formula: object, n: Symbol) -> Recurrence:
         return value
 
     sequence = Holonomic.of(operator, start, defined)
-    if _is_rational_in_letters(source, n) or not any(map(has_symbols, operator.coefficients)):
+    if _is_rational_in_symbols(source, n) or not any(map(has_symbols, operator.coefficients)):
         with _modestly(), suppress(TooLarge):
             sequence = sequence.least(Meter("this search for a lower order"))
     sequence = sequence.extended(first, term)
-    spot_checks.check_recurrence(source, n, sequence, _fixed(source, n))
+    spot_checks.check_recurrence(source, n, sequence, _parameters(source, n))
     if term(first) is None:
         first = _first_defined(first, sequence.start, term)
     return Recurrence(source, n, first, sequence, _noted(proof, operator, start, sequence, n))
 
 
 def _first_defined(low: int, start: int, term: Callable[[int], Scalar | None]) -> int:
-    """The index after the last one below `start` that has no term. That at `low` has none."""
+    """The index after the last one below `start` that has no term. There is none at `low`."""
     meter = Meter("this search for the first term")
     while start > low and term(start - 1) is not None:
         meter.charge(_EARLY_TERM)
@@ -342,7 +349,7 @@ def _first_defined(low: int, start: int, term: Callable[[int], Scalar | None]) -
 
 
 def _noted(proof: Proof, operator: ShiftOperator, start: int, sequence: Holonomic, n: Symbol) -> Proof:
-    """The proof, with what was done after it."""
+    """The proof of `operator`, with a note on how the sequence's lower order or earlier start follows from it."""
     order = sequence.operator.order
     if order < operator.order:
         return proof.with_note(

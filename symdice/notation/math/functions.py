@@ -1,6 +1,7 @@
-"""The functions of a formula, and arithmetic that refuses a huge number before sympy works it out.
+"""The functions that text can name, and arithmetic that refuses a huge number before sympy works it out.
 
-A function of letters is built as it stands, so that none of sympy's automatic simplifications decides a verdict.
+Most come from the table of functions. A function of symbols is built as it stands, so that none of sympy's automatic
+simplifications decides a verdict.
 """
 
 import math
@@ -25,7 +26,7 @@ _MOST_DEGREE = 500
 
 
 def _is_constant(value: Expr) -> bool:
-    """Sums are left to `verify`, since sympy has no bound on the time that their digits take."""
+    """Whether the value is a finite constant with no sum in it. sympy has no bound on the time for a sum's digits."""
     return not (value.free_symbols or value.has(sympy.Sum, sympy.Product, sympy.RootSum, sympy.oo, -sympy.oo))
 
 
@@ -46,7 +47,7 @@ def _digits(value: Expr) -> float:
 
 
 def _power_digits(base: Expr, exponent: Expr) -> float:
-    """sympy adds the exponents of a product, so the constant terms of an exponent count also beside letters."""
+    """About how many digits a power has. Constant terms of an exponent count beside symbols too, as in 2^(n + 9)."""
     return _digits(base) * sum(_magnitude(term) for term in sympy.Add.make_args(exponent) if _is_constant(term))
 
 
@@ -83,8 +84,8 @@ def power(base: Expr, exponent: Expr) -> Expr:
     return base**exponent
 
 
-def quotient(top: Expr, bottom: Expr) -> Expr:
-    return product(top, power(bottom, sympy.S.NegativeOne))
+def quotient(numerator: Expr, denominator: Expr) -> Expr:
+    return product(numerator, power(denominator, sympy.S.NegativeOne))
 
 
 def _exact(function: type) -> Callable[..., Expr]:
@@ -109,7 +110,7 @@ def _logarithm(x: Expr, base: Expr = sympy.E) -> Expr:
 
 
 def _root(x: Expr, n: Expr) -> Expr:
-    """An odd root of a negative number is the real one, as in books, where sympy's power would be complex."""
+    """The nth root. An odd root of a negative number is the real one, as in books, where sympy's would be complex."""
     exponent = quotient(sympy.S.One, n)
     if not n.is_odd or x.is_nonnegative:
         return power(x, exponent)
@@ -128,12 +129,12 @@ def _polynomial(value: Expr) -> sympy.PurePoly:
     return sympy.PurePoly(value)
 
 
-def root_sum(polynomial: Expr, letter: sympy.Symbol, term: Expr) -> Expr:
-    return sympy.RootSum.new(_polynomial(polynomial), sympy.Lambda(letter, term), auto=False)
+def root_sum(polynomial: Expr, symbol: sympy.Symbol, term: Expr) -> Expr:
+    return sympy.RootSum.new(_polynomial(polynomial), sympy.Lambda(symbol, term), auto=False)
 
 
 class NamedFunction(NamedTuple):
-    """`usage` shows its arguments, and `counts` says how many it may have."""
+    """A function of the text. `usage` shows its arguments, and `counts` says how many it may have."""
 
     usage: str
     build: Callable[..., Expr]
@@ -160,7 +161,7 @@ _SPELLINGS = {  # all the names of each function, of which the first is the one 
 
 
 def key(name: str) -> str:
-    """Case matters only in a name of one letter."""
+    """The name by which a function is looked up. Case matters only in a name of one letter."""
     return name.lower() if len(name) > 1 else name
 
 

@@ -1,4 +1,8 @@
-"""A formula as an expansion, from its leaves up. A condition is read as what it comes to in the end."""
+"""The asymptotic expansion of a formula, from its leaves up.
+
+There is a rule for each primitive of the table of functions, and any other function is expanded by its definition
+there. A condition is read as what it comes to for all large n.
+"""
 
 import itertools
 from collections.abc import Callable
@@ -35,6 +39,7 @@ class Expander(Path):
         return {}
 
     def expand(self, node: Expr) -> Expansion:
+        """The expansion of a formula in t. It raises `NoExpansion`, with the reason, if some part has none."""
         if node not in self._known:
             self.meter.charge(TERM)
             self._known[node] = self._expand(node)
@@ -58,10 +63,11 @@ class Expander(Path):
         raise self.refusal(node, "is not made of powers, factorials, harmonic numbers and sums that are known here")
 
     def holds(self, condition: Basic) -> bool:
+        """Whether the condition holds for all large n on this path. If not, it fails for all large n."""
         if condition.is_Relational:
             return self.sign(condition.lhs - condition.rhs) in ORDERS[condition.rel_op]
         if isinstance(condition, (sympy.And, sympy.Or)):
-            # One part may settle it, though another depends on a letter.
+            # One part may settle it, though another depends on a symbol.
             settling, doubt = isinstance(condition, sympy.Or), None
             for part in condition.args:
                 try:
@@ -89,6 +95,7 @@ class Expander(Path):
         return reduce(Expansion.__mul__, map(self.expand, node.args))
 
     def _power(self, node: Expr) -> Expansion:
+        """A power or an exponential. With a base that is negative in the end, the exponent must be an integer."""
         base, exponent = node.as_base_exp()
         if exponent.is_Integer:
             return self.expand(base) ** int(exponent)
@@ -106,7 +113,7 @@ class Expander(Path):
         return result if side > 0 else result * self._alternating(exponent)
 
     def _alternating(self, exponent: Expr) -> Scalar:
-        """(−1)^exponent"""
+        """(−1)^exponent for an integer exponent: a constant, or a constant times the wave (−1)ⁿ."""
         if not self.is_whole(exponent):
             raise self.refusal(exponent, "is the exponent of a negative number, but may not be whole")
         try:
@@ -126,6 +133,7 @@ class Expander(Path):
         return result / self.expand(sympy.log(base[0])) if base else result
 
     def _large(self, node: Expr, argument: Expr) -> Expansion:
+        """The expansion of an argument of the node, which is refused unless it tends to +∞."""
         if (x := self.expand(argument).trimmed()).growth() <= 0 or x.sign() < 0:
             raise self.refusal(node, "needs an argument that tends to +∞")
         return x
@@ -136,19 +144,24 @@ class Expander(Path):
         return stirling_series.log_factorial(self._large(node, argument)).exp()
 
     def _binomial(self, node: Expr) -> Expansion:
-        top, bottom = (tidy(self.without_floors(argument)) for argument in node.args)
-        rest = tidy(top - bottom)
-        if not bottom.has(self.t) and bottom.is_Integer and bottom < _MOST_FACTORS:
-            return self.expand(sympy.Mul(*((top - j) / (j + 1) for j in range(bottom)), int(bool(bottom >= 0))))
-        if self.is_whole(bottom) and self.sign(2 * bottom + 1) < 0:
+        """C(upper, lower), as a quotient of factorials of arguments that are not negative in the end.
+
+        It is multiplied out if `lower` or upper − lower is a small integer. Where upper < lower it is 0, or else it is
+        reflected by C(x, k) = (−1)ᵏ·C(k − x − 1, k).
+        """
+        upper, lower = (tidy(self.without_floors(argument)) for argument in node.args)
+        rest = tidy(upper - lower)
+        if not lower.has(self.t) and lower.is_Integer and lower < _MOST_FACTORS:
+            return self.expand(sympy.Mul(*((upper - j) / (j + 1) for j in range(lower)), int(bool(lower >= 0))))
+        if self.is_whole(lower) and self.sign(2 * lower + 1) < 0:
             return self.arithmetic.constant(0)
-        if rest.is_Integer and rest < _MOST_FACTORS and self.sign(top + 1) > 0:
-            return self.expand(sympy.binomial(top, rest))
-        if self.is_whole(bottom) and self.sign(rest + 1) <= 0:
-            if self.is_whole(top) and self.sign(top + 1) > 0:
+        if rest.is_Integer and rest < _MOST_FACTORS and self.sign(upper + 1) > 0:
+            return self.expand(sympy.binomial(upper, rest))
+        if self.is_whole(lower) and self.sign(rest + 1) <= 0:
+            if self.is_whole(upper) and self.sign(upper + 1) > 0:
                 return self.arithmetic.constant(0)
-            return self.expand((-1) ** bottom * sympy.gamma(-rest) / (sympy.gamma(-top) * factorial(bottom)))
-        return self.expand(factorial(top) / (factorial(bottom) * factorial(rest)))
+            return self.expand((-1) ** lower * sympy.gamma(-rest) / (sympy.gamma(-upper) * factorial(lower)))
+        return self.expand(factorial(upper) / (factorial(lower) * factorial(rest)))
 
     def _harmonic(self, node: Expr) -> Expansion:
         argument, order = (*node.args, sympy.S.One)[:2]
@@ -160,6 +173,11 @@ class Expander(Path):
         return stirling_series.harmonic(self._large(node, argument), order)
 
     def _rounded(self, node: Expr) -> Expansion:
+        """A floor, a ceiling or a remainder.
+
+        It is exact for a polynomial on this residue class, and for an argument that tends to a number. Otherwise a
+        floor is its argument plus O(1), and a remainder is O(modulus).
+        """
         if (exact := self.without_floor(node)) != node:
             return self.expand(exact)
         if isinstance(node, sympy.Mod):
@@ -176,6 +194,7 @@ class Expander(Path):
         return self.expand(reduce(lambda a, b: a if self.sign(a - b) == side else b, node.args))
 
     def _circular(self, node: Expr) -> Expansion:
+        """A sine or a cosine: a wave if its argument is linear in n, and a Taylor series if that tends to a limit."""
         argument, period = node.args[0], None
         if argument.has(sympy.I):
             raise self.refusal(node, "has an argument that is not real")
@@ -195,7 +214,7 @@ class Expander(Path):
 
 
 _RULES: dict[type | tuple[type, ...], Callable[[Expander, Expr], Expansion]] = {
-    sympy.Add: lambda reader, node: reader.arithmetic.total(map(reader.expand, node.args)),
+    sympy.Add: lambda path, node: path.arithmetic.total(map(path.expand, node.args)),
     sympy.Mul: Expander._product,
     (sympy.Pow, sympy.exp): Expander._power,
     sympy.log: Expander._logarithm,

@@ -1,6 +1,6 @@
-"""Powers of complex numbers, and sums of them over the roots of a polynomial, as in the terms of a rational series.
+"""Powers of complex numbers, and their sums over the roots of a polynomial, as in the terms of a rational series.
 
-zⁿ is |z|ⁿ times a wave.
+A power zⁿ is |z|ⁿ times a wave, which is a factor of size 1 that the expansion carries as a constant.
 """
 
 import itertools
@@ -22,6 +22,7 @@ _MOST_COMPLEX_DEGREE = 8  # beyond it, sympy takes seconds to tell complex roots
 
 
 def complex_power(path: Path, base: Expr, exponent: Expr) -> Expansion:
+    """The expansion of a complex number to an integer exponent that is linear in t."""
     line = path.linear(exponent)
     if line is None or not path.is_whole(exponent) or any(isinstance(c, Element) for c in line):
         raise path.refusal(base**exponent, "has a complex base, and needs a whole linear exponent")
@@ -37,7 +38,10 @@ def complex_power(path: Path, base: Expr, exponent: Expr) -> Expansion:
 
 
 def unsigned_power(path: Path, base: Expr, exponent: Expr) -> Expansion | None:
-    """For a base such as 1 − 2p, whose sign depends on its letters."""
+    """The expansion |b|ⁿ·sign(b)ⁿ of a power whose base b, such as 1 − 2p, has a sign that depends on its symbols.
+
+    It is None for any other base, and unless the exponent is an integer that rises linearly.
+    """
     known, line = path.constants, path.linear(exponent)
     if not base.free_symbols or known.known_sign(known.read(base)) is not None or line is None:
         return None
@@ -49,7 +53,7 @@ def unsigned_power(path: Path, base: Expr, exponent: Expr) -> Expansion | None:
 
 
 def over_roots(path: Path, node: Expr) -> Expansion:
-    """The largest roots give terms, and the others an error."""
+    """The expansion of a `RootSum` of a polynomial times zⁿ. The largest roots give terms, and the others an error."""
     equation, [z], body = node.poly, node.fun.variables, node.fun.expr
     varying = [power for power in body.atoms(sympy.Pow) if power.exp.has(path.t)]
     line = path.linear(varying[0].exp) if len(varying) == 1 and varying[0].base == z else None

@@ -1,4 +1,8 @@
-"""Terms as a short formula. Those with one exponential part are written as the first times 1 + …"""
+"""The terms of an expansion as a short sympy formula.
+
+Terms whose scales differ only by integer powers of n and its logarithms form a group. A group with an exponential or
+irrational factor is written as its first term times 1 + …
+"""
 
 import math
 from collections.abc import Sequence
@@ -14,7 +18,7 @@ from symdice.symbolic.expressions.elementary import expression, free_symbols
 
 
 def _square_root(square: Scalar) -> Expr:
-    """√(a + b·√d) is a sum of two roots if a² − b²·d is a square."""
+    """The positive square root of a constant. √(a + b·√d) is written as a sum of two roots if a² − b²·d is a square."""
     content = elements.content(square, lambda generator: bool(generator.minimal))
     inner = expression(square / content)
     if (outer := expression(content)).could_extract_minus_sign():
@@ -28,12 +32,13 @@ def _square_root(square: Scalar) -> Expr:
 
 
 def _nested_roots(value: Scalar) -> list[Expr]:
+    """The generators of the value that are powers of sums, such as √(1 + √5)."""
     names: list[Expr] = [generator.name for generator in elements.generators(value)]
     return [name for name in names if name.is_Pow and name.base.is_Add]
 
 
 def _constant(value: Scalar, constants: Constants) -> Expr:
-    """Under one root if it has several, and with the factors that all its terms share set before them."""
+    """A coefficient as a formula: under one root if it has nested ones, and with its common factors set in front."""
     if free_symbols(value):
         return expression(value)
     side = constants.known_sign(value) if _nested_roots(value) else None
@@ -45,6 +50,7 @@ def _constant(value: Scalar, constants: Constants) -> Expr:
 
 
 def _factor(level: Level, exponent: Scalar, n: Symbol, constants: Constants) -> Expr:
+    """The formula for exp(exponent·level): a power of n or of a logarithm, nᶜⁿ, cⁿ, or else an exponential."""
     bases = n, sympy.log(n), sympy.log(sympy.log(n))
     if level in LOGARITHMS:
         return bases[LOGARITHMS.index(level)] ** expression(exponent)
@@ -65,20 +71,23 @@ def written_scale(scale: Scale, n: Symbol, constants: Constants) -> Expr:
 
 
 def _is_plain(scale: Scale) -> bool:
+    """Whether the scale is a product of integer powers of n and its logarithms."""
     return all(level in LOGARITHMS and not isinstance(e, Element) and e.q == 1 for level, e in scale)
 
 
-def _in_letters(value: Scalar) -> bool:
+def _is_in_symbols(value: Scalar) -> bool:
+    """Whether the value is a rational function of symbols alone."""
     return all(isinstance(generator.name, Symbol) for generator in elements.generators(value))
 
 
 def _group(terms: Sequence[ScaledTerm], n: Symbol, constants: Constants) -> Expr:
+    """The formula for one group of terms. The first coefficient is set in front only if it is never 0."""
     scale, lead = terms[0]
     signs = {wave: ONE for wave in constants.waves(lead) if wave.minimal}
     is_product = len(elements.grouped(lead, signs.__contains__)) == 1
     may_divide = is_product and constants.known_sign(elements.replaced(lead, signs.get))
     ratios = [constants.normal(c / lead) if may_divide else c for _, c in terms]
-    is_multiple = may_divide and not _in_letters(lead) and all(map(_in_letters, ratios))
+    is_multiple = may_divide and not _is_in_symbols(lead) and all(map(_is_in_symbols, ratios))
     if _is_plain(scale) and not is_multiple:
         return Add(*(_constant(c, constants) * written_scale(own, n, constants) for own, c in terms))
     parts = (
@@ -88,7 +97,7 @@ def _group(terms: Sequence[ScaledTerm], n: Symbol, constants: Constants) -> Expr
 
 
 def _with_signs(term: Expr) -> Expr:
-    """sign(b)ⁿ·|b|ⁿ as bⁿ."""
+    """The term with sign(b)ⁿ·|b|ⁿ written as bⁿ."""
     powers = dict(factor.as_base_exp() for factor in Mul.make_args(term))
     for sign in [base for base in powers if isinstance(base, sympy.sign)]:
         for size in [x for x in powers if isinstance(x, sympy.Abs) and x.args[0] in (sign.args[0], -sign.args[0])]:
@@ -105,6 +114,7 @@ def written_rest(expansion: Expansion, kept: Sequence[ScaledTerm], n: Symbol) ->
 
 
 def written(terms: Sequence[ScaledTerm], n: Symbol, constants: Constants) -> Expr:
+    """The sum of these terms, which descend, as a formula in n."""
     groups: list[list[ScaledTerm]] = []
     for term in terms:
         group = next((group for group in groups if _is_plain(times(term.scale, group[0].scale, -1))), None)

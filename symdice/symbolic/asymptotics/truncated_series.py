@@ -1,4 +1,4 @@
-"""Truncated expansions Σ coefficient · scale + O(scale), and their arithmetic.
+"""Truncated asymptotic series Σ coefficient · scale + O(scale), and their arithmetic.
 
 A scale is exp(Σ exponent · level). A level is nᵃ·(log n)ᵇ·(log log n)ᶜ and grows, so the scales include powers of n and
 of log n, cⁿ, nⁿ and exp(√n), and two are compared at the highest level at which they differ. Every operation carries
@@ -34,7 +34,7 @@ class TooShort(Exception):
 
 
 def times(a: Scale, b: Scale, power: Weight = 1) -> Scale:
-    """a·b^power"""
+    """The scale a·b^power."""
     exponents = dict(a)
     for level, exponent in b:
         exponents[level] = exponents.get(level, ZERO) + exponent * power
@@ -42,12 +42,14 @@ def times(a: Scale, b: Scale, power: Weight = 1) -> Scale:
 
 
 def scale_of(level: Level) -> Scale:
+    """The scale that equals a level: nᵃ·(log n)ᵇ·(log log n)ᶜ for the level (a, b, c)."""
     if not any(level):
         raise NoExpansion("its logarithms are nested too deeply")
     return tuple((log, to_flint(Fraction(power))) for log, power in zip(LOGARITHMS, level) if power)
 
 
 def _level_of(scale: Scale) -> Level:
+    """The level that equals a scale, which is the inverse of `scale_of`; `NoExpansion` if there is none."""
     exponents = dict(scale)
     if set(exponents) - set(LOGARITHMS) or any(isinstance(exponent, Element) for exponent in exponents.values()):
         raise NoExpansion("an exponent must be of the size of a rational power of the variable and its logarithm")
@@ -70,14 +72,19 @@ class SeriesArithmetic:
         return self.compare(b, a)
 
     def compare(self, a: Scale, b: Scale) -> int:
+        """1 if the scale a outgrows b, −1 if b outgrows a, and 0 if they are equal."""
         signs = (self.constants.sign(exponent) for _, exponent in times(a, b, -1))
         return next(filter(None, signs), 0)
 
     def constant(self, value: Weight, scale: Scale = UNIT) -> Expansion:
+        """The exact expansion value·scale."""
         return self.made([ScaledTerm(scale, ONE * value)])
 
     def made(self, terms: Iterable[ScaledTerm], errors: Iterable[Scale | None] = ()) -> Expansion:
-        """The sum of terms and errors, in any order."""
+        """The expansion of a sum of terms and of errors O(scale), given in any order.
+
+        Like terms are added. Terms within the greatest error are dropped, and those beyond the size become the error.
+        """
         error = min((scale for scale in errors if scale is not None), key=self._descending, default=None)
         alike: dict[Scale, list[Scalar]] = {}
         for scale, coefficient in terms:
@@ -101,38 +108,42 @@ class SeriesArithmetic:
 
 
 class Expansion:
-    """`terms` descend, and are all above the `error`, which is None if they are exact."""
+    """A truncated series. The `terms` descend, and all outgrow the `error`, which is None if they are exact."""
 
     def __init__(self, arithmetic: SeriesArithmetic, terms: Sequence[ScaledTerm], error: Scale | None) -> None:
         self.arithmetic, self.constants, self.terms, self.error = arithmetic, arithmetic.constants, terms, error
 
     @property
     def bound(self) -> Scale | None:
-        """The whole is O(bound); None if it is 0."""
+        """The scale s for which the expansion is O(s), or None if it is exactly 0."""
         return self.terms[0].scale if self.terms else self.error
 
     def as_error(self) -> Expansion:
+        """An expansion with no terms, whose error is of the size of this one."""
         return Expansion(self.arithmetic, [], self.bound)
 
     def trimmed(self) -> Expansion:
-        """The same expansion, after dropping its first terms for as long as they are 0 all over the domain."""
+        """Drop the first terms for as long as they are 0 all over the domain, and return the expansion."""
         while self.terms and self.constants.known_sign(self.terms[0].coefficient) == 0:
             self.terms = self.terms[1:]
         return self
 
     def leading(self) -> ScaledTerm:
-        """The term to which it is equivalent, all over the domain; a `ZeroDivisionError` if it is 0."""
+        """The term to which the expansion is equivalent, all over the domain.
+
+        It raises `ZeroDivisionError` if the expansion is 0, and `TooShort` if only an error is left.
+        """
         if not self.trimmed().terms:
             raise ZeroDivisionError if self.error is None else TooShort
         self.constants.require_nonzero(self.terms[0].coefficient)
         return self.terms[0]
 
     def sign(self) -> int:
-        """The one that it has in the end."""
+        """The sign that the expansion has for all large n."""
         return 0 if self.trimmed().bound is None else self.constants.sign(self.leading().coefficient)
 
     def growth(self) -> int:
-        """1 if it tends to ±∞, −1 if it tends to 0, and otherwise 0."""
+        """1 if the expansion tends to ±∞, −1 if it tends to 0, and otherwise 0."""
         side = -1 if self.bound is None else self.arithmetic.compare(self.bound, UNIT)
         if side >= 0 and not self.terms:
             raise TooShort
@@ -159,7 +170,7 @@ class Expansion:
         return self * other**-1
 
     def in_series(self, coefficients: Iterable[Weight], count: int | None = None) -> Expansion:
-        """Σ cₖ·xᵏ for an x that tends to 0, as far as `count` terms and with the error of the next."""
+        """Σ cₖ·xᵏ, where this expansion x tends to 0: `count` terms, or the usual number, and the error of the next."""
         series = list(itertools.islice(coefficients, self.arithmetic.size + 1 if count is None else count))
         result = self.arithmetic.made([], [UNIT])
         for c in reversed(series):
@@ -167,36 +178,36 @@ class Expansion:
         return result
 
     def _relative(self) -> tuple[ScaledTerm, Expansion]:
-        """The leading term, and the x for which the whole is that times 1 + x."""
+        """The leading term, and the x for which the expansion is that term times 1 + x."""
         lead = self.leading()
         rest = Expansion(self.arithmetic, self.terms[1:], self.error)
         return lead, rest * self.arithmetic.constant(1 / lead.coefficient, times(UNIT, lead.scale, -1))
 
     def __pow__(self, exponent: Weight) -> Expansion:
-        """It must be positive in the end, unless the exponent is a whole number."""
+        """A power, by the binomial series. Unless the exponent is an integer, the base must end up positive."""
         exponent = ONE * exponent
-        whole = None if isinstance(exponent, Element) or exponent.q != 1 else int(exponent.p)
-        if whole is not None and 0 <= whole <= 1:
-            return self if whole else self.arithmetic.constant(1)
-        if whole is not None and whole > 0:
+        integer = None if isinstance(exponent, Element) or exponent.q != 1 else int(exponent.p)
+        if integer is not None and 0 <= integer <= 1:
+            return self if integer else self.arithmetic.constant(1)
+        if integer is not None and integer > 0:
             result = self
-            for bit in f"{whole:b}"[1:]:
+            for bit in f"{integer:b}"[1:]:
                 result = result * result * self if bit == "1" else result * result
             return result
         (scale, c), small = self._relative()
-        factor = self.constants.exp(exponent * self.constants.log(c)) if whole is None else whole_power(c, whole)
+        factor = self.constants.exp(exponent * self.constants.log(c)) if integer is None else whole_power(c, integer)
         series = itertools.accumulate(itertools.count(), lambda c, k: c * (exponent - k) / (k + 1), initial=ONE)
         return small.in_series(series) * self.arithmetic.constant(factor, times(UNIT, scale, exponent))
 
     def log(self) -> Expansion:
-        """Of its size."""
+        """The logarithm of the absolute value."""
         (scale, c), small = self._relative()
         large = [ScaledTerm(scale_of(level), exponent) for level, exponent in scale]
         series = small.in_series(quotient(-((-1) ** k), k) if k else 0 for k in itertools.count())
         return series + self.arithmetic.made([*large, ScaledTerm(UNIT, self.constants.log(c))])
 
     def parts(self) -> tuple[list[ScaledTerm], Scalar, Expansion]:
-        """The terms that grow, the constant, and the rest."""
+        """The terms that grow, the constant, and the rest, which tends to 0; `TooShort` if the error does not."""
         if self.error is not None and self.arithmetic.compare(self.error, UNIT) >= 0:
             raise TooShort
         sides: dict[int, list[ScaledTerm]] = {1: [], 0: [], -1: []}
@@ -205,6 +216,7 @@ class Expansion:
         return sides[1], sum((c for _, c in sides[0]), ZERO), Expansion(self.arithmetic, sides[-1], self.error)
 
     def exp(self) -> Expansion:
+        """The exponential. The terms that grow become its scale, so the error must tend to 0."""
         large, constant, small = self.parts()
         scale = tuple((_level_of(scale), self.constants.steady(c)) for scale, c in large)
         if any(g.minimal == (1, 0, 1) for _, c in scale for g in elements.generators(c)):
@@ -213,4 +225,5 @@ class Expansion:
 
 
 def over_factorials() -> Iterator[Scalar]:
+    """1/0!, 1/1!, 1/2!, …"""
     return itertools.accumulate(itertools.count(1), lambda c, k: c / k, initial=ONE)

@@ -1,6 +1,7 @@
-"""The value of an expression where every letter has one: exact if it is rational, and otherwise a ball.
+"""The numeric evaluator: the value of an expression at a point, exact if it is rational and otherwise a ball.
 
-An expression is compiled once into closures. Nothing is simplified, and no assumption of a symbol is looked at.
+An expression is compiled once into closures. Nothing is simplified, no assumption of a symbol is looked at, and no
+function is replaced by its definition. So the values can be used to check proofs and expansions.
 """
 
 import itertools
@@ -38,7 +39,7 @@ NEGATIVE_TOP, ZERO_POWER, NOT_REAL = "negative top", "0⁰", "not real"
 
 
 class Point(dict[Symbol, Value]):
-    """Values for letters, with the work done on them and the conventions that were used."""
+    """Values for symbols, with the work done on them and the conventions that were used."""
 
     def __init__(self, values: Mapping[Symbol, Value] | Iterable[tuple[Symbol, Value]] = ()) -> None:
         super().__init__(values)
@@ -70,7 +71,7 @@ def _refuse(node: Expr) -> NoReturn:
 
 
 def _by_sympy(node: Expr, arguments: list[Value]) -> Value:
-    """A function such as Bell's or Euler's, which sympy works out from its definition at rationals."""
+    """The value of a function with no row in the table, such as Bell's, which sympy works out at rationals."""
     if all(map(balls.is_exact, arguments)):
         numbers = [sympy.Rational(balls.middle(argument)) for argument in arguments]
         require(f"this {node.func}", (capped(max(map(abs, numbers), default=0)) / _MOST_ARGUMENT) ** 2 * 5)
@@ -85,6 +86,11 @@ def _by_sympy(node: Expr, arguments: list[Value]) -> Value:
 
 @lru_cache(maxsize=4096)
 def compiled(node: Expr) -> Compiled:
+    """A function that gives the node's value at a point, to the current precision.
+
+    That function raises `ZeroDivisionError` where there is no value, `Diverges` where it is infinite, `Imprecise` where
+    more bits are needed, and `Unevaluable` where no sure method is known.
+    """
     if node.is_Symbol:
         return operator.itemgetter(node)
     if node.is_Rational:
@@ -93,7 +99,7 @@ def compiled(node: Expr) -> Compiled:
     if node in _CONSTANTS:
         return lambda _: _CONSTANTS[node]()
     if node in (sympy.oo, -sympy.oo, sympy.zoo, sympy.nan):
-        return lambda _: _infinite(node)
+        return lambda _: _diverging(node)
     if node.is_Pow:
         return _power(node)
     for kind, compile_node in _FORMS.items():
@@ -116,6 +122,8 @@ def compiled(node: Expr) -> Compiled:
 
 
 def _charging(function: Callable[..., Value], parts: list[Compiled]) -> Compiled:
+    """A compiled call of a special function, whose digits cost far more than those of a product."""
+
     def value(point: Point) -> Value:
         arguments = [part(point) for part in parts]
         for argument in (x for x in arguments if not balls.is_exact(x)):  # sympy takes digits to learn its sign
@@ -127,7 +135,7 @@ def _charging(function: Callable[..., Value], parts: list[Compiled]) -> Compiled
     return value
 
 
-def _infinite(node: Expr) -> Value:
+def _diverging(node: Expr) -> Value:
     raise Diverges((node is sympy.oo) - (node is -sympy.oo))
 
 
@@ -142,6 +150,8 @@ def _factoring(value: Value) -> float:
 
 
 def _noting(function: Callable[..., Value], parts: list[Compiled], convention: str) -> Compiled:
+    """A compiled call of a binomial or a logarithm, which notes the convention if its first argument is negative."""
+
     def value(point: Point) -> Value:
         arguments = [part(point) for part in parts]
         result = simple(function(*arguments))
@@ -155,6 +165,7 @@ def _noting(function: Callable[..., Value], parts: list[Compiled], convention: s
 
 
 def _power(node: Expr) -> Compiled:
+    """A compiled power, with 0⁰ = 1, and with 1/x! = 0 at the poles of the factorial."""
     base, exponent = map(compiled, node.args)
     if node.exp.is_Integer and node.exp < 0 and (inverted := factorial_argument(node.base)) is not None:
         argument = compiled(inverted)
@@ -179,6 +190,7 @@ def _power(node: Expr) -> Compiled:
 
 @lru_cache(maxsize=1024)
 def condition(node: Basic) -> Callable[[Point], bool]:
+    """A function that says whether a condition holds at a point."""
     if node.is_Relational:
         if node.lhs.is_infinite or node.rhs.is_infinite:
             holds = bool(node.func(*(side if side.is_infinite else 0 for side in node.args)))
@@ -214,7 +226,7 @@ def _piecewise(node: Expr) -> Compiled:
 def binomial_tops(term: Expr, index: Symbol) -> list[Expr]:
     """Each c for which the term has a factor C(c, index), and so vanishes outside 0 … c if c is a natural number."""
     binomials = (factor.args for factor in sympy.Mul.make_args(term) if isinstance(factor, sympy.binomial))
-    return [top for top, bottom in binomials if bottom == index and not top.has(index)]
+    return [upper for upper, lower in binomials if lower == index and not upper.has(index)]
 
 
 class _Loop:
@@ -224,10 +236,10 @@ class _Loop:
         *inner, (self.index, self.low, self.high) = node.limits
         self.term = node.func(node.function, *inner) if inner else node.function
         self.adds = isinstance(node, sympy.Sum)
-        self.tops = list(map(compiled, binomial_tops(node.function, self.index))) if self.adds and not inner else []
+        self.uppers = list(map(compiled, binomial_tops(node.function, self.index))) if self.adds and not inner else []
         factors = sympy.Mul.make_args(node.function) if self.adds and not inner else ()
         chosen = (x.args[1] for x in factors if isinstance(x, sympy.binomial) and x.args[0] == self.index)
-        self.bottoms = [compiled(c) for c in chosen if not c.has(self.index)]  # C(index, c) is 0 from 0 to c − 1
+        self.lowers = [compiled(c) for c in chosen if not c.has(self.index)]  # C(index, c) is 0 from 0 to c − 1
         self.size = sum(1 for _ in sympy.preorder_traversal(self.term))
 
     def __call__(self, point: Point) -> Value:
@@ -244,20 +256,21 @@ class _Loop:
         backwards = low is not None and high is not None and low > high
         if low is not None and high is not None and backwards:
             low, high = high + 1, low - 1
-        for top in (top(point) for top in self.tops):
-            if isinstance(top, int) and top >= 0:
-                low, high = max(low or 0, 0), top if high is None else min(high, top)
-        for bottom in (bottom(point) for bottom in self.bottoms):
-            if isinstance(bottom, int) and low is not None and 0 <= low < bottom - _MOST_TERMS:
-                low = bottom
+        for upper in (upper(point) for upper in self.uppers):
+            if isinstance(upper, int) and upper >= 0:
+                low, high = max(low or 0, 0), upper if high is None else min(high, upper)
+        for lower in (lower(point) for lower in self.lowers):
+            if isinstance(lower, int) and low is not None and 0 <= low < lower - _MOST_TERMS:
+                low = lower
         if low is None or high is None:
-            return self._endless(point, low, high)
+            return self._over_infinite_range(point, low, high)
         result = self._over(point, self.term, range(low, high + 1))
         if backwards and result != (not self.adds):
             raise ZeroDivisionError
         return result
 
     def _over(self, point: Point, node: Expr, indices: range) -> Value:
+        """The sum or the product of the node over a finite range of the index."""
         point.meter.charge(capped(max(indices.stop - indices.start, 0)) * self.size * 4 * STEP + CALL)
         term, index, combine = compiled(node), self.index, operator.add if self.adds else operator.mul
         result: Value = int(not self.adds)
@@ -269,7 +282,8 @@ class _Loop:
                 point.meter.charge((10 + self.size) * multiplication(bits))
         return simple(result)
 
-    def _endless(self, point: Point, low: int | None, high: int | None) -> Value:
+    def _over_infinite_range(self, point: Point, low: int | None, high: int | None) -> Value:
+        """The sum over a range in which None stands for an infinite end."""
         if not self.adds:
             raise Unevaluable("an infinite product cannot be evaluated with certainty; give a finite one")
         if low is not None:
@@ -278,6 +292,8 @@ class _Loop:
         return below if high is not None else below + self._upwards(point, self.term, 0)
 
     def _upwards(self, point: Point, term: Expr, low: int) -> Value:
+        """The sum from `low` to infinity: ever more first terms, until a sure bound on the tail is tight enough."""
+
         def at(node: Expr) -> Value:
             point[self.index] = start
             return compiled(node)(point)
@@ -300,6 +316,7 @@ class _Loop:
 
 
 def _root(node: Expr) -> Compiled:
+    """A compiled `CRootOf`. Arb numbers the complex roots in its own way, so the one nearest to sympy's is taken."""
     coefficients = [int(c) for c in node.poly.all_coeffs()[::-1]]
     if node.is_real:
         return lambda _: balls.roots(coefficients)[node.index]
@@ -322,17 +339,17 @@ def _root_sum(node: Expr) -> Compiled:
 
 
 def _hypergeometric(node: Expr) -> Compiled:
-    """The series ends at the first parameter above that is an integer and not positive, if there is one."""
+    """A compiled `hyper`. Its series ends at the first upper parameter that is an integer and not positive, if any."""
     last = sympy.Dummy("last")
-    above = list(map(compiled, node.ap))
-    finite, endless = (compiled(hypergeometric_sum(node.ap, node.bq, node.argument, end)) for end in (last, sympy.oo))
+    uppers = list(map(compiled, node.ap))
+    finite, infinite = (compiled(hypergeometric_sum(node.ap, node.bq, node.argument, end)) for end in (last, sympy.oo))
 
     def value(point: Point) -> Value:
-        if ends := [-x for x in (parameter(point) for parameter in above) if isinstance(x, int) and x <= 0]:
+        if ends := [-x for x in (parameter(point) for parameter in uppers) if isinstance(x, int) and x <= 0]:
             point[last] = min(ends)
             return finite(point)
         try:
-            return endless(point)
+            return infinite(point)
         except Diverges:
             raise Unevaluable(f"{brief(node)} can be evaluated only where its series converges") from None
 
@@ -340,15 +357,16 @@ def _hypergeometric(node: Expr) -> Compiled:
 
 
 def _is_meromorphic(node: Expr, x: Symbol) -> bool:
+    """Whether the node has no singularities in x but poles, provided that its exponents turn out to be integers."""
     if node == x or not node.has_free(x):
         return True
-    if node.is_Pow and node.base.has_free(x):  # the exponent must still turn out to be whole
+    if node.is_Pow and node.base.has_free(x):
         return not node.exp.has_free(x) and _is_meromorphic(node.base, x)
     return isinstance(node, _MEROMORPHIC) and all(_is_meromorphic(part, x) for part in node.args)
 
 
 def _integral(node: Expr) -> Compiled:
-    """Arb's quadrature, whose bound is certain for a finite range and a function with no singularities but poles."""
+    """A compiled integral, by Arb's quadrature. Its bound is sure for a finite range and a meromorphic function."""
     x, *ends = node.limits[0]
     if node.limits[1:] or len(ends) != 2 or node.has(sympy.oo, -sympy.oo) or not _is_meromorphic(node.function, x):
         return lambda _: _refuse(node)
@@ -361,7 +379,7 @@ def _integral(node: Expr) -> Compiled:
         def integrand(z: balls.Ball, _: bool) -> balls.Ball:
             inner[x] = z
             next(calls)
-            with suppress(ArithmeticError, SymdiceError):
+            with suppress(ArithmeticError, SymdiceError):  # Arb takes nan to mean that there is no bound on z
                 return balls.Ball(function(inner))
             return balls.Ball("nan")
 

@@ -1,8 +1,8 @@
 """A sympy expression as an element of a field of weights.
 
-Sums, products and whole powers are carried out. What is left over becomes a generator: a letter, a root, or any other
-expression as it stands. A number to a symbolic power is split by its primes, so that 2ⁿ·3ⁿ/6ⁿ cancels,
-and so is the logarithm of a number.
+Sums, products and integer powers are carried out. What is left over becomes a generator: a symbol, a root, or any other
+expression as it stands. A number to a symbolic power is split by its primes, so that 2ⁿ·3ⁿ/6ⁿ cancels, and so is the
+logarithm of a number.
 """
 
 from collections.abc import Iterator
@@ -22,6 +22,7 @@ _MOST_GENERATORS = 200  # with more, the expression is one generator as a whole
 
 @lru_cache(maxsize=1024)
 def _generator(name: Expr) -> Generator:
+    """The generator for an expression, with its minimal polynomial if it is i, a `CRootOf` or a root of an integer."""
     minimal: tuple[int, ...] = ()
     if isinstance(name, sympy.CRootOf):
         minimal = tuple(map(int, name.poly.all_coeffs()[::-1]))
@@ -34,7 +35,7 @@ def _generator(name: Expr) -> Generator:
 
 
 def _powers(node: Expr) -> Iterator[tuple[Expr, int]]:
-    """Something that is no sum, product or whole power, as powers of generators and of numbers."""
+    """Pairs (base, integer) whose powers multiply to a node that is no sum, product or integer power."""
     if not node.is_Pow:
         yield node, 1
     elif node.base.is_Rational and node.base != 0 and node.exp.free_symbols:
@@ -55,6 +56,7 @@ def _by_primes(logarithm: Expr) -> Expr:
 
 
 def _generators(node: Expr, found: dict[Expr, list[tuple[Expr, int]]], seen: set[Expr]) -> None:
+    """Add to `found` each leaf of the node's arithmetic, with its `_powers`. `seen` holds the nodes already visited."""
     if node.is_Rational or node in seen:
         return
     seen.add(node)
@@ -77,7 +79,7 @@ def element(value: object) -> Scalar:
         leaves = {root: [(root, 1)]}
     names = {name for powers in leaves.values() for name, _ in powers if not name.is_Rational}
     field = field_with(frozenset(map(_generator, names)))
-    variables = {generator.name: field.variable(place) for place, generator in enumerate(field.generators, 1)}
+    variables = {generator.name: field.variable(index) for index, generator in enumerate(field.generators, 1)}
 
     @cache
     def read(node: Expr) -> Scalar:
@@ -107,13 +109,13 @@ def tidy(value: object) -> Expr:
 
 
 def vanishes(value: object) -> bool:
-    """Whether the expression is 0 as a rational function of its letters and of whatever else it contains."""
-    with suppress(SymdiceError):
+    """Whether the expression is 0 as a rational function of its symbols and of whatever else it contains."""
+    with suppress(SymdiceError):  # what is too large, infinite or undefined is not known to vanish
         return not element(value)
     return False
 
 
 def logarithmic_slope(function: object, x: sympy.Symbol) -> Scalar:
-    """f′/f, a factor at a time, so that no power is multiplied out."""
+    """The logarithmic derivative f′/f, found a factor at a time, so that no power is multiplied out."""
     powers = (factor.as_base_exp() for factor in sympy.Mul.make_args(expression(function)))
     return total(element(exponent * base.diff(x)) / element(base) for base, exponent in powers)

@@ -15,7 +15,7 @@ _NAME = re.compile(r"\\?[A-Za-z0-9]+([_^]([A-Za-z0-9]+|\{[A-Za-z0-9,]+\}))*['′
 
 
 class _Text(StrPrinter):  # type: ignore[misc]
-    """sympy's own printers stop at Python's 4300 digits."""
+    """A printer of text for numbers of any length. sympy's own printers stop at Python's 4300 digits."""
 
     def _print_Rational(self, number: Rational) -> str:
         return f"{integer(number.p)}/{integer(number.q)}".removesuffix("/1")
@@ -36,8 +36,9 @@ class _Latex(LatexPrinter):  # type: ignore[misc]
         return rf"\text{{{escape_latex(symbol.name)}}}"
 
     def _print_Rational(self, number: Rational) -> str:
-        top, bottom = integer(abs(number.p)), integer(number.q)
-        return f"{integer(number.p)}" if bottom == 1 else "- " * (number.p < 0) + rf"\frac{{{top}}}{{{bottom}}}"
+        if number.q == 1:
+            return f"{integer(number.p)}"
+        return "- " * (number.p < 0) + rf"\frac{{{integer(abs(number.p))}}}{{{integer(number.q)}}}"
 
 
 def spelt(value: Basic, *, latex: bool = False) -> str:

@@ -1,4 +1,4 @@
-"""Values put into an expression, with its finite sums carried out.
+"""Substitution: values put into an expression, with its finite sums carried out, and an exact result.
 
 sympy's own `subs(...).doit()` looks for a closed form of every long sum first, and is a hundred times slower.
 """
@@ -36,7 +36,10 @@ _JUMPING = (sympy.ceiling, sympy.frac, sympy.Mod, sympy.sign, sympy.Heaviside)  
 
 
 def evaluate(node: Expr, values: Mapping[Symbol, Number]) -> Number:
-    """An int or a Fraction if possible, otherwise a sympy expression; `ZeroDivisionError` where it is undefined."""
+    """The node with these values for some of its symbols: an int or a Fraction if possible, or else a sympy expression.
+
+    It raises `ZeroDivisionError` where the node is undefined.
+    """
     if node.is_Symbol:
         return values.get(node, node)
     if node.is_Rational:
@@ -78,11 +81,13 @@ def _applied(node: Expr, arguments: list[Number]) -> Number:
 
 
 def _runs_backwards(product: Expr, values: Mapping[Symbol, Number]) -> bool:
+    """Whether the lower limit of a product exceeds its upper limit by more than 1."""
     low, high = (evaluate(end, values) for end in product.limits[-1][1:])
     return is_rational(low) and is_rational(high) and low > high + 1
 
 
 def _checked(value: Expr) -> Number:
+    """The value as a plain number if it is rational; `ZeroDivisionError` if sympy found it undefined."""
     if value.has(sympy.nan, sympy.zoo):
         raise ZeroDivisionError
     return exact(value) if value.is_Rational else value
@@ -107,6 +112,7 @@ def _sign(value: Expr) -> int:
 
 
 def _sum(term: Expr, limits: list[Expr], values: Mapping[Symbol, Number]) -> Number:
+    """A nested sum, with its limits from the innermost out. A sum whose limits are not both rational stays a sum."""
     if not limits:
         return evaluate(term, values)
     *inner, (index, low, high) = limits
@@ -120,7 +126,7 @@ def _sum(term: Expr, limits: list[Expr], values: Mapping[Symbol, Number]) -> Num
             return FiniteSum(*parts)
         return 0 if parts[0] == 0 else sympy.Sum(*parts)
     indices = range(low, high + 1) if low <= high else range(high + 1, low)
-    if (last := last_nonzero(term, index, values)) is not None:
+    if (last := _last_nonzero(term, index, values)) is not None:
         indices = range(max(indices.start, 0), min(indices.stop, last + 1))
     require("this sum", capped(indices.stop - indices.start) * 50 * CALL)
     terms = [_sum(term, inner, {**values, index: k}) for k in indices]
@@ -130,12 +136,14 @@ def _sum(term: Expr, limits: list[Expr], values: Mapping[Symbol, Number]) -> Num
     return total
 
 
-def last_nonzero(term: Expr, index: Expr, values: Mapping[Symbol, Number]) -> int | None:
-    tops = (evaluate(top, values) for top in binomial_tops(term, index))
-    return min((top for top in tops if isinstance(top, int) and top >= 0), default=None)
+def _last_nonzero(term: Expr, index: Expr, values: Mapping[Symbol, Number]) -> int | None:
+    """The natural number c of a factor C(c, index), beyond which the term is 0; or None if it has no such factor."""
+    uppers = (evaluate(upper, values) for upper in binomial_tops(term, index))
+    return min((upper for upper in uppers if isinstance(upper, int) and upper >= 0), default=None)
 
 
 def _choose(node: Expr, values: Mapping[Symbol, Number]) -> Number:
+    """A `Piecewise`: the first piece that holds, or a `Piecewise` of those that the values leave open."""
     undecided: list[tuple[Expr, Expr]] = []
     for value, condition in node.args:
         holds = decided(condition, values)
@@ -147,6 +155,7 @@ def _choose(node: Expr, values: Mapping[Symbol, Number]) -> Number:
 
 
 def decided(condition: sympy.Basic, values: Mapping[Symbol, Number]) -> sympy.Basic:
+    """The condition with these values for its symbols. Each comparison of constants in it becomes true or false."""
     if condition.is_Relational:
         left, right = (expression(evaluate(side, values)) for side in condition.args)
         if left.free_symbols or right.free_symbols or left.is_infinite or right.is_infinite:
@@ -156,6 +165,7 @@ def decided(condition: sympy.Basic, values: Mapping[Symbol, Number]) -> sympy.Ba
 
 
 def _over_roots(node: Expr, values: Mapping[Symbol, Number]) -> Number:
+    """A `RootSum`. One of a polynomial in the root is worked out from the power sums of the roots."""
     [root] = node.fun.variables
     body = expression(evaluate(node.fun.expr, values))
     if body.free_symbols - {root} or not body.is_polynomial(root):
@@ -184,7 +194,7 @@ FiniteSum.__name__ = "Sum"
 
 
 def _in_radicals(value: Expr) -> Expr:
-    """With sines and cosines of multiples of an arctangent as algebraic numbers, whose relations the field can see."""
+    """The value with sines and cosines of multiples of an arctangent in radicals, which the field can relate."""
 
     def is_short(angle: Expr) -> bool:
         multiples = [angle.coeff(arc) for arc in angle.atoms(sympy.atan)]
@@ -195,7 +205,7 @@ def _in_radicals(value: Expr) -> Expr:
 
 
 class Substitution:
-    """Values for the letters of these names."""
+    """Values for the symbols of these names, to be put into numbers, outcomes and weights."""
 
     def __init__(self, values: Mapping[Symbol | str, object]) -> None:
         for key in values:
@@ -222,11 +232,11 @@ class Substitution:
         if not isinstance(value, Element):
             return value
         point: list[Weight] = [0] * (len(value.field.generators) + 1)
-        for place in value.used():
-            name = value.field.generators[place - 1].name
+        for index in value.used():
+            name = value.field.generators[index - 1].name
             if name not in self._generators:
                 self._generators[name] = element(_in_radicals(expression(self.number(name))))
-            point[place] = self._generators[name]
+            point[index] = self._generators[name]
         try:
             return value.at(point)
         except ZeroDivisionError:
@@ -234,8 +244,8 @@ class Substitution:
 
 
 def hash_of_value(value: Expr) -> int:
-    """A hash on which equal formulas agree: that of their value at a point that depends only on the letters' names."""
-    codes = {letter: 5 + sum(letter.name.encode()) % 13 for letter in value.free_symbols}
-    point = {letter: Fraction(1, code) if means_chance(letter) else code for letter, code in codes.items()}
+    """A hash on which equal formulas agree. It hashes the value at a point fixed by the symbols' names."""
+    codes = {symbol: 5 + sum(symbol.name.encode()) % 13 for symbol in value.free_symbols}
+    point = {symbol: Fraction(1, code) if means_chance(symbol) else code for symbol, code in codes.items()}
     number = Substitution(point).number(value) if point else simplest(value)
     return hash(number) if is_rational(number) else 0

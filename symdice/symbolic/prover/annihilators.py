@@ -1,4 +1,7 @@
-"""A recurrence for a formula, for all large n: remove its terms one at a time, and compose the recurrences that do."""
+"""An annihilator of a formula: a recurrence that it obeys for all large n.
+
+The terms are removed one at a time, and the recurrences that remove them are composed.
+"""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeVar
@@ -23,7 +26,11 @@ class Annihilation(NamedTuple):
 
 
 def for_large(n: Variable, cell: Cell, read: Callable[[Cell], T]) -> tuple[int, T]:
-    """The result from some n on. It must not depend on the remainder of n, or on which other letter is greater."""
+    """The least n of a part of the cell on which `read` needs no split, and the result of `read` there.
+
+    The part reaches to infinity. It raises `Unprovable` if the result depends on a remainder of n, or on how n compares
+    with another variable.
+    """
     while True:
         cell.charge(100)
         try:
@@ -38,6 +45,7 @@ def for_large(n: Variable, cell: Cell, read: Callable[[Cell], T]) -> tuple[int, 
 
 
 def _composed(outer: Sequence[Scalar], inner: Sequence[Scalar], n: Variable) -> list[Scalar]:
+    """The coefficients of the product of two recurrence operators in n, of which `inner` is applied first."""
     if len(outer) == 1:
         return [outer[0] * c for c in inner] if outer[0] != 1 else list(inner)
     result = [ONE * 0] * (len(outer) + len(inner) - 1)
@@ -48,7 +56,10 @@ def _composed(outer: Sequence[Scalar], inner: Sequence[Scalar], n: Variable) -> 
 
 
 def annihilated(terms: NormalForm, n: Variable, cell: Cell, steps: int = 0) -> Annihilation:
-    """On a cell that goes on for ever in n."""
+    """Coefficients cᵢ with Σ cᵢ·terms(n + i) = 0 on the cell, and the steps that show it.
+
+    The cell must be unbounded above in n. `steps` counts the terms that have been removed so far.
+    """
     if not (terms := finite_sums.gathered(terms, cell)):
         return Annihilation([ONE], Cancels())
     for atoms, c in terms:

@@ -22,15 +22,18 @@ _WIDEST_MARGIN = 40
 
 
 def shifted(terms: NormalForm, n: Variable | None, steps: int, cell: Cell) -> NormalForm:
+    """The terms with n + steps for n, or the terms as they are if there is no n."""
     return terms.substituted({n: n.form + steps}, cell) if n else terms
 
 
 def _poles(g: NormalForm) -> list[Scalar]:
+    """The irreducible factors of the denominators of g, but for those that plainly are never 0."""
     factors = (part for _, c in g for part, _ in elements.factors(elements.sides(c)[1])[1])
-    return [part for part in factors if not coefficient_field.as_power(part) and not _has_no_whole_root(part)]
+    return [part for part in factors if not coefficient_field.as_power(part) and not _has_no_integer_root(part)]
 
 
-def _has_no_whole_root(factor: Scalar) -> bool:
+def _has_no_integer_root(factor: Scalar) -> bool:
+    """Whether the factor is like 2k + 1: the gcd of its other coefficients does not divide its constant."""
     form = coefficient_field.as_form(factor)
     return (
         form is not None
@@ -42,7 +45,7 @@ def _has_no_whole_root(factor: Scalar) -> bool:
 def _clear_of(
     poles: Sequence[Scalar], k: Variable, low: IndexPolynomial, high: IndexPolynomial, cell: Cell
 ) -> tuple[IndexPolynomial, IndexPolynomial]:
-    """The range, narrowed to leave out the poles that lie a few steps from its ends."""
+    """The range of k from low to high, narrowed to leave out the poles that lie a few steps from its ends."""
     for form in (
         form
         for form in map(coefficient_field.as_form, poles)
@@ -59,9 +62,14 @@ def _clear_of(
 def of_sum(
     summation: Summation, n: Variable | None, coefficients: Sequence[Scalar], certificate: Scalar, cell: Cell
 ) -> tuple[NormalForm, Difference]:
-    """Σ coefficients[i]·summation(n + i), on a cell where these sums are as they were read; and what was checked."""
+    """Σ coefficients[i]·summation(n + i) in simpler terms, by the certificate G/F; and a record of what was checked.
+
+    The value is right whatever the certificate is. It is the edge terms, and a sum of what G leaves over, which is 0
+    for a true certificate. Every shifted sum must have its normal form on the cell. It raises `Unprovable` if G may
+    have a pole within the range.
+    """
     k, body = summation.index, summation.body
-    sums_at = [
+    shifted_sums = [
         Summation(
             shifted(body, n, i, cell) * c,
             k,
@@ -71,8 +79,8 @@ def of_sum(
     ]
     g = body * certificate
     poles = _poles(g)
-    first = cell.greatest([each.low for each in sums_at])
-    last = cell.least([summation.high, *(each.high + 1 for each in sums_at)])  # G is needed from first to last
+    first = cell.greatest([each.low for each in shifted_sums])
+    last = cell.least([summation.high, *(each.high + 1 for each in shifted_sums)])  # G is needed from first to last
     first, last = _clear_of(poles, k, first, last, cell)
     if not cell.holds(last - first):
         raise Unprovable
@@ -84,18 +92,23 @@ def of_sum(
             is_avoided = not factor_signs.is_zero(pole, cell)
         if not is_avoided:
             raise Unprovable
-    remainder = added([*(each.body for each in sums_at), g, shifted(g, k, 1, cell) * -1]).normal(cell)
+    remainder = added([*(each.body for each in shifted_sums), g, shifted(g, k, 1, cell) * -1]).normal(cell)
     parts = [g.substituted({k: last}, cell), g.substituted({k: first}, cell) * -1]
-    parts += [each.beyond(first, last - 1, cell) for each in sums_at]
+    parts += [each.beyond(first, last - 1, cell) for each in shifted_sums]
     if remainder and cell.holds(last - first - 1):
         parts.append(finite_sums.summed(remainder, k, first, last - 1, cell))
     return added(parts), Difference(summation, certificate, first, last, remainder)
 
 
 def require_exact(
-    f: NormalForm, n: Variable | None, coefficients: Sequence[Scalar], top: Scalar, bottom: Scalar, cell: Cell
+    f: NormalForm,
+    n: Variable | None,
+    coefficients: Sequence[Scalar],
+    numerator: Scalar,
+    denominator: Scalar,
+    cell: Cell,
 ) -> None:
-    """That Σ coefficients[i]·f(n + i) = x·(f·top/bottom)′, so that its constant term is 0.
+    """Raise `Unprovable` unless Σ coefficients[i]·f(n + i) = x·(f·numerator/denominator)′, whose constant term is 0.
 
     Both sides are divided by f and multiplied out, since cancelling fractions this large would cost far more.
     """
@@ -107,11 +120,13 @@ def require_exact(
         ratios = [coefficient_field.substituted(step, {n: n.form + i}) for i in range(len(coefficients) - 1)]
     above, below = coefficients[-1], ONE
     for coefficient, ratio in zip(coefficients[-2::-1], ratios[::-1]):  # by Horner's rule
-        ratio_top, ratio_bottom = elements.sides(ratio)
-        above, below = above * ratio_top + coefficient * below * ratio_bottom, below * ratio_bottom
-    slope_top, slope_bottom = elements.sides(constant_terms.slope(c))
-    cell.charge(20 * (elements.size(top) + elements.size(above)))
-    turned = total([constant_terms.theta(top) * bottom, -top * constant_terms.theta(bottom)])
-    right = (turned * slope_bottom + slope_top * top * bottom) * below
-    if above * slope_bottom * bottom * bottom != right or factor_signs.is_zero(elements.sides(c / bottom)[1], cell):
+        ratio_numerator, ratio_denominator = elements.sides(ratio)
+        above, below = above * ratio_numerator + coefficient * below * ratio_denominator, below * ratio_denominator
+    slope_numerator, slope_denominator = elements.sides(constant_terms.slope(c))
+    cell.charge(20 * (elements.size(numerator) + elements.size(above)))
+    derivative = total([constant_terms.theta(numerator) * denominator, -numerator * constant_terms.theta(denominator)])
+    right = (derivative * slope_denominator + slope_numerator * numerator * denominator) * below
+    if above * slope_denominator * denominator * denominator != right or factor_signs.is_zero(
+        elements.sides(c / denominator)[1], cell
+    ):
         raise Unprovable

@@ -1,8 +1,8 @@
 """Constant terms of Laurent series in x, which is how a generating function enters a proof.
 
-A term that has the atom `ConstantTerm` stands for the constant term of all its other factors. Those make a rational
-function f, a product of powers. Its constant term is 0 if f is divisible by x. By the residue theorem it is also that
-of f(1/x), less the residues of f/x at its other poles.
+A term that has the atom `ConstantTerm` stands for the constant term of all its other factors. They make a rational
+function f, a product of powers. The constant term of f is 0 if f is divisible by x. By the residue theorem it is also
+the constant term of f(1/x), less the residues of f/x at its poles other than 0.
 """
 
 import math
@@ -39,15 +39,17 @@ def has_x(generator: Generator) -> bool:
 
 
 def _is_power_of_x(generator: Generator) -> bool:
+    """Whether the generator is a power with a variable exponent and with x in its base."""
     return has_x(generator) and isinstance(generator.name, coefficient_field.Power)
 
 
 def is_in(terms: NormalForm) -> bool:
+    """Whether any of the terms is a constant term."""
     return ConstantTerm() in terms.atoms
 
 
 def theta(value: Scalar) -> Scalar:
-    """x times the derivative."""
+    """The image of the value under θ = x·d/dx."""
 
     def of(generator: Generator) -> Scalar:
         if isinstance(power := generator.name, coefficient_field.Power):
@@ -62,12 +64,14 @@ def theta(value: Scalar) -> Scalar:
 
 
 def slope(value: Scalar) -> Scalar:
-    """x·f′/f"""
+    """The logarithmic derivative x·f′/f of a function that is not 0, found a factor at a time."""
     factored = Factored.of(value)
     return total(theta(base) / base * coefficient_field.of_form(n) for base, n in factored.powers.items())
 
 
 def _with_x(value: Scalar, image: Scalar) -> Scalar:
+    """The value with `image` in place of x."""
+
     def new(generator: Generator) -> Scalar | None:
         if not has_x(generator):
             return None
@@ -79,7 +83,7 @@ def _with_x(value: Scalar, image: Scalar) -> Scalar:
 
 
 class Factored(NamedTuple):
-    """A factor without x, and the exponent of each irreducible polynomial in x and its powers."""
+    """The function factor·∏ baseᵉ. The factor has no x, and `powers` maps each irreducible base to its exponent e."""
 
     factor: Scalar
     powers: dict[Scalar, IndexPolynomial]
@@ -102,21 +106,24 @@ class Factored(NamedTuple):
 
 
 def monomials(value: Scalar) -> list[tuple[IndexPolynomial, Scalar]]:
-    """The exponents and coefficients of a polynomial in x and in powers such as xᵐ."""
-    top, bottom = elements.sides(value)
-    if LETTER in coefficient_field.letters_in(bottom):
+    """The pairs (exponent, coefficient) of a polynomial in x and in powers such as xᵐ; `Unprovable` for any other."""
+    numerator, denominator = elements.sides(value)
+    if LETTER in coefficient_field.letters_in(denominator):
         raise Unprovable
     found = []
-    for key, c in elements.grouped(top, has_x).items():
+    for key, c in elements.grouped(numerator, has_x).items():
         exponents = Factored.of(elements.of_powers(key)).powers
         if set(exponents) - {X}:
             raise Unprovable
-        found.append((exponents.get(X, IndexPolynomial({})), c / bottom))
+        found.append((exponents.get(X, IndexPolynomial({})), c / denominator))
     return found
 
 
 def _lowest(base: Scalar, cell: Cell) -> tuple[IndexPolynomial, Scalar, list[IndexPolynomial]]:
-    """The exponent and coefficient of its one lowest term, and the exponents of the others."""
+    """The exponent and the coefficient of the lowest term of a polynomial in x, and the exponents of its other terms.
+
+    It raises `Unprovable` unless that term is nonzero and strictly the lowest all over the cell.
+    """
     cell.charge(150 * elements.size(base))
     terms = monomials(base)
     least = cell.least([exponent for exponent, _ in terms])
@@ -128,41 +135,49 @@ def _lowest(base: Scalar, cell: Cell) -> tuple[IndexPolynomial, Scalar, list[Ind
 
 
 def order(f: Factored, cell: Cell) -> IndexPolynomial:
-    """The exponent of the first term of its series."""
+    """The exponent of the first term of the Laurent series of f at 0."""
     return forms_added(_lowest(base, cell)[0] * n for base, n in f.powers.items())
 
 
-def _last_coefficient(series: Sequence[tuple[Sequence[Scalar], IndexPolynomial]], place: int, cell: Cell) -> Scalar:
-    """That of a product of powers of series whose first terms are not 0 (by J. C. P. Miller's recurrence)."""
-    if place > _LONGEST_SERIES:
+def _last_coefficient(series: Sequence[tuple[Sequence[Scalar], IndexPolynomial]], position: int, cell: Cell) -> Scalar:
+    """The coefficient of tᵖ, for p = `position`, in a product of powers of series, by J. C. P. Miller's recurrence.
+
+    Each series is given by its first coefficients, of which the very first is not 0, and by its exponent.
+    """
+    if position > _LONGEST_SERIES:
         raise Unprovable
-    cell.charge(place * sum(len(a) for a, _ in series) * 10)
-    powers = [(dict(enumerate(a[: place + 1])), coefficient_field.of_form(exponent)) for a, exponent in series]
-    last = next(islice(stream_over_field(powers, ONE, cell.work.meter), place, None))
+    cell.charge(position * sum(len(a) for a, _ in series) * 10)
+    powers = [(dict(enumerate(a[: position + 1])), coefficient_field.of_form(exponent)) for a, exponent in series]
+    last = next(islice(stream_over_field(powers, ONE, cell.work.meter), position, None))
     return last * product(coefficient_field.raised(a[0], exponent) for a, exponent in series)
 
 
 def _coefficients(base: Scalar) -> list[Scalar]:
+    """The coefficients, from x⁰ up, of a polynomial in x whose exponents are numbers."""
     terms = {int(exponent.number()): c for exponent, c in monomials(base)}
     return [terms.get(k, ONE * 0) for k in range(max(terms) + 1)]
 
 
 def _explicit(f: Factored, binomial: Binomial, cell: Cell) -> NormalForm | None:
-    """Where its terms start within a few of the constant one, or where only one binomial matters."""
-    place, factor, bases = -order(f, cell), f.factor, {}
-    if cell.region.implies(Bound(-place, False)):
+    """The constant term of f as a formula without x, or None if neither of two ways finds it.
+
+    Either the series of f starts a fixed number of terms before the constant one, or f is a polynomial times a single
+    power of a linear factor, whose coefficients are binomials.
+    """
+    position, factor, bases = -order(f, cell), f.factor, {}
+    if cell.region.implies(Bound(-position, False)):
         return NormalForm()
     for base, n in f.powers.items():
         least, c, others = _lowest(base, cell)
-        if all(cell.region.implies(Bound(exponent - least - place, False)) for exponent in others):
+        if all(cell.region.implies(Bound(exponent - least - position, False)) for exponent in others):
             factor *= coefficient_field.raised(c, n)  # its later terms come too late
         elif any(exponent.letters for exponent in (least, *others)):
             return None
         else:
             bases[base] = n
     series = [(_coefficients(base), n) for base, n in bases.items()]
-    if not place.letters:
-        return NormalForm.of(factor * _last_coefficient(series, int(place.constant), cell))
+    if not position.letters:
+        return NormalForm.of(factor * _last_coefficient(series, int(position.constant), cell))
     fixed = [(a, n) for a, n in series if not n.letters and n.constant > 0]
     varying = [pair for pair in series if pair not in fixed]
     if not varying:  # a high power of a binomial is one coefficient, and need not be multiplied out
@@ -176,15 +191,15 @@ def _explicit(f: Factored, binomial: Binomial, cell: Cell) -> NormalForm | None:
     for coefficients, times in fixed:
         extra *= polynomial(coefficients) ** int(times.constant)
     return added(
-        binomial(n, place - j, cell)
-        * (factor * c * coefficient_field.raised(a, n - place + j) * coefficient_field.raised(b, place - j))
+        binomial(n, position - j, cell)
+        * (factor * c * coefficient_field.raised(a, n - position + j) * coefficient_field.raised(b, position - j))
         for j, c in enumerate(extra.coeffs())
         if c
     )
 
 
 def _around(root: Scalar, base: Scalar, length: int) -> list[Scalar]:
-    """The series in t at x = root·eᵗ."""
+    """The first `length` coefficients of the series in t of a polynomial at x = root·eᵗ."""
     terms = [
         (coefficient_field.of_form(exponent), c * coefficient_field.raised(root, exponent))
         for exponent, c in monomials(base)
@@ -193,7 +208,7 @@ def _around(root: Scalar, base: Scalar, length: int) -> list[Scalar]:
 
 
 def _rejoined(f: Factored) -> Factored:
-    """With (1 − xᵐ)ⁿ·(1 + xᵐ)ⁿ as one power, since which of the two is 0 at −1 depends on m."""
+    """The same function with (1 − xᵐ)ⁿ·(1 + xᵐ)ⁿ as one power, since which factor is 0 at −1 depends on m."""
     joined: dict[IndexPolynomial, Scalar] = {}
     others = {}
     for base, n in f.powers.items():
@@ -205,7 +220,7 @@ def _rejoined(f: Factored) -> Factored:
 
 
 def _residue(f: Factored, pole: Scalar, cell: Cell) -> Scalar:
-    """That of f/x at the root of a linear factor."""
+    """The residue of f/x at the root of the linear factor `pole`; `Unprovable` unless the pole's order is a number."""
     coefficients = _coefficients(pole)
     if len(coefficients) != 2 or any(factor_signs.is_zero(c, cell) for c in coefficients):
         raise Unprovable
@@ -224,7 +239,7 @@ def _residue(f: Factored, pole: Scalar, cell: Cell) -> Scalar:
 
 
 def _residues(f: Factored, cell: Cell) -> Scalar | None:
-    """The sum of those of f/x, but at 0; None if that is not known."""
+    """The sum of the residues of f/x at its poles other than 0, or None if that is not known."""
     poles = [base for base, n in f.powers.items() if base != X and not cell.region.implies(Bound(n))]
     with suppress(Unprovable):
         return total(_residue(f, pole, cell) for pole in poles)
@@ -232,13 +247,14 @@ def _residues(f: Factored, cell: Cell) -> Scalar | None:
 
 
 def reflected(value: Scalar, cell: Cell) -> Scalar:
-    """With 1/x for x, if that is sure to keep the constant term."""
+    """The function with 1/x for x; `Unprovable` unless that is sure to keep its constant term."""
     if _residues(Factored.of(value), cell) != 0:
         raise Unprovable
     return _with_x(value, 1 / X)
 
 
-def _kind(value: Scalar) -> str:
+def _sort_key(value: Scalar) -> str:
+    """A key by which to choose between f(x) and f(1/x). Factors with fixed exponents do not change it."""
     return str(
         sorted(
             (str(coefficient_field.written(base)), str(n.varying))
@@ -249,18 +265,22 @@ def _kind(value: Scalar) -> str:
 
 
 def _pieces(c: Scalar) -> Iterator[Scalar]:
+    """Functions that add up to c, each with a single product of powers such as (1 + x)ⁿ."""
     for key, rest in elements.grouped(c, _is_power_of_x).items():
         yield rest * elements.of_powers(key)
 
 
 class Simplification:
-    """`rewrites` says afterwards what was done."""
+    """The evaluation of constant terms on one cell. `rewrites` says afterwards what was done."""
 
     def __init__(self, binomial: Binomial, cell: Cell) -> None:
         self.binomial, self.cell, self.rewrites = binomial, cell, list[Rewrite]()
 
     def of(self, terms: NormalForm) -> NormalForm:
-        """With the constant terms worked out that can be, and of f and f(1/x) always the same one."""
+        """An equal normal form, in which each constant term is worked out if it can be.
+
+        Of the others, f(x) and f(1/x) are always written as the same one, so that they can cancel.
+        """
         parts = []
         for atoms, c in terms:
             if atoms >= MARKER and not any(LETTER in atom.letters for atom, _ in atoms):
@@ -278,7 +298,7 @@ class Simplification:
         if (residue := _residues(f, cell)) is not None:
             mirrored = _with_x(piece, 1 / X)
             value = _explicit(Factored.of(mirrored), self.binomial, cell)
-            if value is not None or _kind(mirrored) < _kind(piece):
+            if value is not None or _sort_key(mirrored) < _sort_key(piece):
                 self.rewrites.append(Rewrite(piece, NormalForm([(MARKER, mirrored)]) - residue, residue))
                 self.rewrites += [] if value is None else [Rewrite(mirrored, value)]
                 return (NormalForm([(MARKER, mirrored)]) if value is None else value) - residue

@@ -1,9 +1,10 @@
-"""Nested sums of binomials as one coefficient (Egorychev, "Integral representation and the computation of
-combinatorial sums", 1984).
+"""Egorychev's method: a nested sum of binomials as one coefficient of a series.
 
-One binomial is a coefficient: C(A, B) is that of xᴮ in (1 + x)ᴬ, and C(r + B, B) that of xᴮ in (1 − x)^−(r + 1). Each
-other one goes with an index, whose sum is then the binomial theorem. That needs the sum to leave out no term that
-counts, which is shown from the inequalities.
+One binomial, the pivot, is a coefficient: C(A, B) is the coefficient of xᴮ in (1 + x)ᴬ, and C(r + B, B) is the
+coefficient of xᴮ in (1 − x)^−(r + 1). Each other binomial goes with an index, whose sum is then the binomial theorem.
+This needs the sum to leave out no term that counts, which is shown from the inequalities.
+
+See Egorychev, "Integral representation and the computation of combinatorial sums", 1984.
 """
 
 from collections.abc import Iterator, Sequence
@@ -28,23 +29,27 @@ from symdice.symbolic.summation.newton_series import binomial_factor
 
 
 class FormulaReader(Protocol):
-    """A reader of formulas."""
+    """What this method needs of `translate.Translator`, which imports it."""
 
     cell: Cell
 
-    def with_letters(self, letters: dict[sympy.Symbol, Variable]) -> "FormulaReader": ...
+    def with_letters(self, variables: dict[sympy.Symbol, Variable]) -> "FormulaReader": ...
     def read(self, node: Expr) -> NormalForm: ...
     def whole(self, node: Expr) -> IndexPolynomial: ...
     def limits(self, index: Variable, limit: Expr, side: int) -> Iterator[Bound]: ...
 
 
 class _Binomial(NamedTuple):
-    top: IndexPolynomial
-    bottom: IndexPolynomial
+    upper: IndexPolynomial
+    lower: IndexPolynomial
 
 
 class _Choice(NamedTuple):
-    """The coefficients C(times, j) of (1 + z)^times; or if it `rises`, C(times + j − 1, j) of (1 − z)^−times."""
+    """A binomial that the binomial theorem sums over the index j.
+
+    It is C(times, j), the coefficient of zʲ in (1 + z)^times. If it `rises`, it is C(times + j − 1, j), the coefficient
+    of zʲ in (1 − z)^−times.
+    """
 
     letter: Variable
     times: IndexPolynomial
@@ -52,16 +57,16 @@ class _Choice(NamedTuple):
 
 
 class _Pivot(NamedTuple):
-    """It is the coefficient of x^place in base^exponent, wherever `needs` is not negative."""
+    """A binomial as the coefficient of x^position in base^exponent, which it is wherever `needs` is not negative."""
 
     base: Scalar
     exponent: IndexPolynomial
-    place: IndexPolynomial
+    position: IndexPolynomial
     needs: IndexPolynomial
 
 
 def _flattened(term: Expr, limits: Sequence[Basic]) -> tuple[list[Expr], list[Basic]]:
-    """The factors, and the limits from the outermost in."""
+    """The factors of the innermost term of a nested sum, and its limits from the outermost in."""
     factors, found = list(sympy.Mul.make_args(term)), list(limits[::-1])
     while len(inner := [factor for factor in factors if isinstance(factor, sympy.Sum)]) == 1:
         factors.remove(inner[0])
@@ -72,29 +77,34 @@ def _flattened(term: Expr, limits: Sequence[Basic]) -> tuple[list[Expr], list[Ba
 
 
 def _choice(binomials: list[_Binomial], index: Variable, inner: Sequence[Variable]) -> _Choice:
-    """It takes its binomial from the list."""
+    """The binomial that goes with this index, which is removed from the list. Its upper argument has no inner index."""
     j = index.form
-    for top, bottom in binomials:
-        if not top.letters.isdisjoint(inner) or j not in (bottom, top - bottom):
+    for upper, lower in binomials:
+        if not upper.letters.isdisjoint(inner) or j not in (lower, upper - lower):
             continue
-        rises = index in top.letters
-        if index not in (times := top - j + 1 if rises else top).letters:
-            binomials.remove(_Binomial(top, bottom))
+        rises = index in upper.letters
+        if index not in (times := upper - j + 1 if rises else upper).letters:
+            binomials.remove(_Binomial(upper, lower))
             return _Choice(index, times, rises)
     raise Unprovable
 
 
 def _pivots(binomial: _Binomial, indices: Sequence[Variable]) -> Iterator[_Pivot]:
-    (top, bottom), always = binomial, IndexPolynomial({})
-    if (top - bottom).letters.isdisjoint(indices):
-        yield _Pivot(1 - X, bottom - top - 1, bottom, always)
-    yield _Pivot(1 + X, top, bottom, always)
-    if bottom.letters.isdisjoint(indices):
-        yield _Pivot(1 - X, -bottom - 1, top - bottom, top)
+    """The ways to write a binomial as a coefficient, for a sum over these indices."""
+    (upper, lower), always = binomial, IndexPolynomial({})
+    if (upper - lower).letters.isdisjoint(indices):
+        yield _Pivot(1 - X, lower - upper - 1, lower, always)
+    yield _Pivot(1 + X, upper, lower, always)
+    if lower.letters.isdisjoint(indices):
+        yield _Pivot(1 - X, -lower - 1, upper - lower, upper)
 
 
 def _cuts(choices: Sequence[_Choice], stated: Sequence[Bound], cell: Cell) -> Iterator[_Pivot]:
-    """With no binomial to spare: a limit L ≥ 0 that cuts the sum short is the coefficient of xᴸ in 1/(1 − x)."""
+    """The pivots of a sum that has no binomial to spare.
+
+    A limit L ≥ 0 that cuts the sum short is a factor 1, the coefficient of xᴸ in 1/(1 − x). A sum that no limit cuts
+    short needs no pivot.
+    """
     always = IndexPolynomial({})
     with suppress(Unprovable):
         _require_full(nothing := _Pivot(1 - X, always, always, always), choices, stated, cell)
@@ -107,7 +117,7 @@ def _cuts(choices: Sequence[_Choice], stated: Sequence[Bound], cell: Cell) -> It
 
 
 def _require_full(pivot: _Pivot, choices: Sequence[_Choice], stated: Sequence[Bound], cell: Cell) -> None:
-    """That the terms which are summed and those of the binomial theorems differ only by zeros."""
+    """Raise `Unprovable` unless the terms within the `stated` limits and those of the theorems differ only by zeros."""
     box = cell
     for index, times, rises in choices:
         if not box.holds(times - rises) or (rises and not cell.within(*stated).region.implies(Bound(index.form))):
@@ -118,9 +128,9 @@ def _require_full(pivot: _Pivot, choices: Sequence[_Choice], stated: Sequence[Bo
     ):
         raise Unprovable
     for bound in stated:
-        outside = box.within(bound.opposite, Bound(pivot.place)).region
+        outside = box.within(bound.opposite, Bound(pivot.position)).region
         is_past = pivot.base == 1 + X and all(
-            map(outside.implies, map(Bound, (pivot.exponent, pivot.place - pivot.exponent - 1)))
+            map(outside.implies, map(Bound, (pivot.exponent, pivot.position - pivot.exponent - 1)))
         )
         if not (outside.is_empty or is_past):
             raise Unprovable
@@ -143,12 +153,17 @@ def _by_binomial_theorem(body: NormalForm, choice: _Choice, cell: Cell) -> Itera
 
 
 def extracted(term: Expr, limits: Sequence[Basic], reader: FormulaReader) -> NormalForm:
+    """A nested sum as the constant term of one function, or in closed form if it needs no pivot.
+
+    `limits` are sympy's, from the innermost out. The sum must have as many binomials as indices, or one more. It raises
+    `Unprovable` where the method does not apply.
+    """
     factors, loops = _flattened(term, limits)
     symbols, cell = [loop[0] for loop in loops], reader.cell
     chosen = [factor for factor in factors if isinstance(factor, sympy.binomial) and factor.has(*symbols)]
     if len(chosen) - len(loops) not in (0, 1) or len(set(symbols)) < len(loops):
         raise Unprovable
-    if any(end.has(*symbols[place:]) for place, loop in enumerate(loops) for end in loop[1:]):
+    if any(end.has(*symbols[i:]) for i, loop in enumerate(loops) for end in loop[1:]):
         raise Unprovable
     indices = [cell.work.index() for _ in loops]
     inner = reader.with_letters(dict(zip(symbols, indices)))
@@ -159,11 +174,11 @@ def extracted(term: Expr, limits: Sequence[Basic], reader: FormulaReader) -> Nor
         stated = [bound for end in ends for bound in inner.limits(*end)]
         if len(binomials) == len(indices):
             return _around(None, binomials, rest, indices, stated, cell)[0]
-        for place in reversed(range(len(binomials))):
+        for i in reversed(range(len(binomials))):
             with suppress(Unprovable):
-                others = binomials[:place] + binomials[place + 1 :]
-                series, pivot = _around(binomials[place], others, rest, indices, stated, cell)
-                cell.work.lemmas.append(_noted(binomials[place], pivot, dict(zip(indices, symbols))))
+                others = binomials[:i] + binomials[i + 1 :]
+                series, pivot = _around(binomials[i], others, rest, indices, stated, cell)
+                cell.work.lemmas.append(_noted(binomials[i], pivot, dict(zip(indices, symbols))))
                 return series
     except Split as split:
         if split.letters.isdisjoint(indices):
@@ -174,11 +189,11 @@ def extracted(term: Expr, limits: Sequence[Basic], reader: FormulaReader) -> Nor
 
 
 def _noted(binomial: _Binomial, pivot: _Pivot, symbols: dict[Variable, sympy.Symbol]) -> Pivot:
-    """With the indices named as in the claim."""
+    """The pivot as the proof's text shows it, with the indices named as in the claim."""
     names = {index.symbol: symbol for index, symbol in symbols.items()}
-    top, bottom, exponent, place = (form.expression.xreplace(names) for form in (*binomial, *pivot[1:3]))
-    series = coefficient_field.written(pivot.base) ** exponent * constant_terms.LETTER.symbol**-place
-    return Pivot(sympy.binomial(top, bottom, evaluate=False), series)
+    upper, lower, exponent, position = (form.expression.xreplace(names) for form in (*binomial, *pivot[1:3]))
+    series = coefficient_field.written(pivot.base) ** exponent * constant_terms.LETTER.symbol**-position
+    return Pivot(sympy.binomial(upper, lower, evaluate=False), series)
 
 
 def _around(
@@ -189,12 +204,16 @@ def _around(
     stated: list[Bound],
     cell: Cell,
 ) -> tuple[NormalForm, _Pivot]:
-    choices = [_choice(others, index, indices[place + 1 :]) for place, index in enumerate(indices)]
+    """The sum over the indices of binomial·∏ others·rest as a constant term, and the first pivot that gives it.
+
+    `binomial` is the one to write as a coefficient, or None if there is none to spare.
+    """
+    choices = [_choice(others, index, indices[i + 1 :]) for i, index in enumerate(indices)]
     for pivot in _pivots(binomial, indices) if binomial else _cuts(choices, stated, cell):
         with suppress(Unprovable):
             _require_full(pivot, choices, stated, cell)
             body = rest * (
-                coefficient_field.raised(pivot.base, pivot.exponent) * coefficient_field.raised(X, -pivot.place)
+                coefficient_field.raised(pivot.base, pivot.exponent) * coefficient_field.raised(X, -pivot.position)
             )
             for choice in reversed(choices):
                 body = added(_by_binomial_theorem(body, choice, cell))
@@ -203,7 +222,10 @@ def _around(
 
 
 def convolved(term: Expr, limits: Basic, reader: FormulaReader) -> NormalForm:
-    """The sum of products of two coefficients whose places add up to a constant is one of the product of the series."""
+    """A convolution Σ f(k)·g(n − k) of two coefficients, as a coefficient of the product of their series.
+
+    It raises `Unprovable` unless the limits take in every k at which both coefficients may be nonzero.
+    """
     factors = [each for factor in sympy.Mul.make_args(term) for each in _repeated(factor)]
     if sum(factor.has(sympy.Sum, sympy.RootSum) for factor in factors) != 2:
         raise Unprovable
@@ -230,20 +252,21 @@ def convolved(term: Expr, limits: Basic, reader: FormulaReader) -> NormalForm:
 
 
 def _repeated(factor: Expr) -> list[Expr]:
+    """A square as its two factors, and any other factor alone."""
     return [factor.base] * 2 if factor.is_Pow and factor.exp == 2 else [factor]
 
 
 def root_sum(node: Expr, reader: FormulaReader) -> NormalForm:
-    """Over the roots ρ of a polynomial, Σ ρᵉ is the coefficient of xᵉ in Σ 1/(1 − ρx)."""
+    """A `RootSum` as a constant term: Σ ρᵉ over the roots ρ is the coefficient of xᵉ in Σ 1/(1 − ρx)."""
     coefficients = [reader.read(c).scalar() for c in node.poly.all_coeffs()]
     if factor_signs.is_zero(coefficients[0], reader.cell):
         raise Unprovable
     reverse = total(c * X**k for k, c in enumerate(coefficients))
     series = len(coefficients) - 1 - constant_terms.theta(reverse) / reverse
     term = reader.with_letters({node.fun.variables[0]: constant_terms.LETTER}).read(node.fun.expr).scalar()
-    top, bottom = elements.sides(term)
-    [(below, scale), *others] = constant_terms.monomials(bottom)
-    exponents = [(exponent - below, c / scale) for exponent, c in constant_terms.monomials(top)]
+    numerator, denominator = elements.sides(term)
+    [(lowest, scale), *others] = constant_terms.monomials(denominator)
+    exponents = [(exponent - lowest, c / scale) for exponent, c in constant_terms.monomials(numerator)]
     if others or not all(reader.cell.holds(exponent) for exponent, _ in exponents):
         raise Unprovable
     return NormalForm(

@@ -1,7 +1,7 @@
-"""A recurrence that removes one term of a formula, and what it makes of the whole formula.
+"""Creative telescoping in a proof: a recurrence that removes one term of a formula, and what it makes of the rest.
 
-A hypergeometric term has its ratio. A sum has Zeilberger's recurrence, and a constant term that of Almkvist and
-Zeilberger (Petkovšek, Wilf and Zeilberger, "A = B", 1996). The search proposes those, and `certificates` checks them.
+A hypergeometric term has its ratio. A sum has Zeilberger's recurrence, and a constant term has Almkvist and
+Zeilberger's (Petkovšek, Wilf and Zeilberger, "A = B", 1996). The search proposes these, and `certificates` checks them.
 """
 
 import itertools
@@ -24,33 +24,39 @@ _MOST_UNKNOWNS = 60
 
 
 class Elimination(NamedTuple):
-    """`applied` gives Σ coefficients[i]·terms(n + i) on a cell where all of those are as they were read."""
+    """The coefficients of a recurrence, and a function that applies it to the terms.
+
+    `applied` gives Σ coefficients[i]·terms(n + i), with the certificate if one was needed. It takes a cell on which
+    each of those shifts keeps the normal form of the terms.
+    """
 
     coefficients: list[Scalar]
     applied: Callable[[Cell], tuple[NormalForm, Certificate | None]]
 
 
 def combined(terms: NormalForm, n: Variable | None, coefficients: list[Scalar], cell: Cell) -> NormalForm:
+    """Σ coefficients[i]·terms(n + i), by plain substitution."""
     return added(certificates.shifted(terms, n, i, cell) * c for i, c in enumerate(coefficients))
 
 
 def _without_sums(piece: NormalForm) -> NormalForm:
+    """A single term without its factors that are sums."""
     [(atoms, c)] = piece
     return NormalForm([(frozenset(pair for pair in atoms if not pair[0].depth), c)])
 
 
 def _sums_in(piece: NormalForm, n: Variable | None) -> list[SumAtom]:
-    """Those whose terms have this letter, or any integer one."""
+    """The sums among the factors whose summands depend on n, or on any integer variable if there is no n."""
 
     def varies(atom: SumAtom) -> bool:
-        letters = atom.body.letters - {atom.index}
-        return n in letters if n else any(letter.whole for letter in letters)
+        variables = atom.body.letters - {atom.index}
+        return n in variables if n else any(variable.whole for variable in variables)
 
     return [atom for atom in piece.atoms if isinstance(atom, SumAtom) and varies(atom)]
 
 
 def in_order(terms: NormalForm, n: Variable) -> list[NormalForm]:
-    """Its terms, the deepest first."""
+    """The single terms of a form, in the order in which to remove them: the most deeply nested sums first."""
 
     def depth(piece: NormalForm) -> tuple[int, bool, bool, int]:
         sums_within = sum(e for atoms, _ in piece for atom, e in atoms if atom.depth)
@@ -60,7 +66,7 @@ def in_order(terms: NormalForm, n: Variable) -> list[NormalForm]:
 
 
 def ratios(terms: NormalForm, n: Variable, cell: Cell) -> Iterator[Scalar]:
-    """Those of its terms without their sums."""
+    """The ratio t(n + 1)/t(n) of each term t without its sums; `Unprovable` if a summand depends on n."""
     for piece in in_order(terms, n):
         if _sums_in(piece, n):
             raise Unprovable
@@ -68,6 +74,7 @@ def ratios(terms: NormalForm, n: Variable, cell: Cell) -> Iterator[Scalar]:
 
 
 def _of_sum(terms: NormalForm, piece: NormalForm, n: Variable | None, cell: Cell) -> Elimination:
+    """The elimination of a term with one hypergeometric sum, by Zeilberger's algorithm, or with no n by Gosper's."""
     [(atoms, c)], found = piece, _sums_in(piece, n)
     if len(found) != 1 or (found[0], 1) not in atoms or constant_terms.is_in(piece):
         raise Unprovable
@@ -78,9 +85,9 @@ def _of_sum(terms: NormalForm, piece: NormalForm, n: Variable | None, cell: Cell
     if n and not all(isinstance(end.slope(n).number(), int) for end in (inner.low, inner.high)):
         raise Unprovable
     term, summation = _without_sums(body), Summation(body, k, inner.low, inner.high)
-    shift, letter = (finite_sums.ratio(term, n, cell), coefficient_field.generator_of(n)) if n else (None, None)
+    shift, variable = (finite_sums.ratio(term, n, cell), coefficient_field.generator_of(n)) if n else (None, None)
     telescoper = zeilberger.zeilberger(
-        finite_sums.ratio(term, k, cell), coefficient_field.generator_of(k), shift, letter, cell.work.meter
+        finite_sums.ratio(term, k, cell), coefficient_field.generator_of(k), shift, variable, cell.work.meter
     )
     if telescoper is None:
         raise Unprovable
@@ -94,7 +101,11 @@ def _of_sum(terms: NormalForm, piece: NormalForm, n: Variable | None, cell: Cell
 
 
 def _by_unknowns(f: Scalar, cell: Cell) -> zeilberger.Telescoper | None:
-    """Where f has powers such as xᵐ: try G as a combination of f's own terms, each times a few factors."""
+    """A certificate of order 0 for a function f with powers such as xᵐ, or None, by undetermined coefficients.
+
+    It seeks G with x·G′ a multiple of f, among the combinations of f's own monomials, each times the bases of f's
+    powers.
+    """
     exponents = constant_terms.Factored.of(f).powers
     polynomial = product(base ** int(n.constant) for base, n in exponents.items() if not n.letters and n.constant > 0)
     bases = product(base for base, n in exponents.items() if n.letters and base != constant_terms.X)
@@ -103,21 +114,24 @@ def _by_unknowns(f: Scalar, cell: Cell) -> zeilberger.Telescoper | None:
     if math.prod(n + 1 for n in highest.values()) > _MOST_UNKNOWNS:
         return None
     grid = itertools.product(*(range(n + 1) for n in highest.values()))
-    tops = [bases * elements.of_powers(tuple(zip(highest, powers_of))) for powers_of in grid]
+    numerators = [bases * elements.of_powers(tuple(zip(highest, powers_of))) for powers_of in grid]
     slope = constant_terms.slope(f / polynomial)
-    images = [*(constant_terms.theta(top) + slope * top for top in tops), polynomial]
+    images = [*(constant_terms.theta(numerator) + slope * numerator for numerator in numerators), polynomial]
     scale = elements.sides(slope * bases)[1]
     columns = [elements.grouped(image * scale, constant_terms.has_x) for image in images]
     rows = list(dict.fromkeys(key for column in columns for key in column))
     found = first_dependency([[column.get(key, ONE * 0) for key in rows] for column in columns], cell.work.meter)
     if found is None or len(found) < len(images):
         return None
-    return zeilberger.Telescoper([found[-1]], -total(c * top for c, top in zip(found, tops)), polynomial)
+    return zeilberger.Telescoper(
+        [found[-1]], -total(c * numerator for c, numerator in zip(found, numerators)), polynomial
+    )
 
 
 def _of_constant_term(terms: NormalForm, piece: NormalForm, n: Variable | None, cell: Cell) -> Elimination:
+    """The elimination of `piece`, a constant term, by Almkvist and Zeilberger's algorithm."""
     [(atoms, c)] = piece
-    slope, letter = constant_terms.slope(c), coefficient_field.generator_of(n) if n else None
+    slope, variable = constant_terms.slope(c), coefficient_field.generator_of(n) if n else None
     shift = finite_sums.ratio(NormalForm([(atoms - constant_terms.MARKER, c)]), n, cell) if n else None
     if piece.depth:
         raise Unprovable
@@ -128,34 +142,36 @@ def _of_constant_term(terms: NormalForm, piece: NormalForm, n: Variable | None, 
         telescoper = None if n else _by_unknowns(c, cell)
     else:
         x = coefficient_field.generator_of(constant_terms.LETTER)
-        telescoper = zeilberger.almkvist_zeilberger(slope, x, shift, letter, cell.work.meter)
+        telescoper = zeilberger.almkvist_zeilberger(slope, x, shift, variable, cell.work.meter)
     if telescoper is None:
         raise Unprovable
-    coefficients, top, bottom = telescoper
+    coefficients, numerator, denominator = telescoper
 
     def applied(cell: Cell) -> tuple[NormalForm, Certificate]:
-        certificates.require_exact(piece, n, coefficients, top, bottom, cell)
-        return combined(terms - piece, n, coefficients, cell), Derivative(piece, top, bottom)
+        certificates.require_exact(piece, n, coefficients, numerator, denominator, cell)
+        return combined(terms - piece, n, coefficients, cell), Derivative(piece, numerator, denominator)
 
     return Elimination(coefficients, applied)
 
 
 def plain(terms: NormalForm, n: Variable, coefficients: list[Scalar]) -> Elimination:
+    """The elimination by these coefficients, which needs no certificate."""
     return Elimination(coefficients, lambda cell: (combined(terms, n, coefficients, cell), None))
 
 
 def along(terms: NormalForm, n: Variable, cell: Cell) -> Elimination:
+    """An elimination in n that removes the deepest term; `Unprovable` if none is found."""
     piece = in_order(terms, n)[0]
     if _sums_in(piece, n):
         return _of_sum(terms, piece, n, cell)
     if constant_terms.is_in(piece):
         return _of_constant_term(terms, piece, n, cell)
-    top, bottom = elements.sides(finite_sums.ratio(_without_sums(piece), n, cell))
-    return plain(terms, n, [-top, bottom])
+    numerator, denominator = elements.sides(finite_sums.ratio(_without_sums(piece), n, cell))
+    return plain(terms, n, [-numerator, denominator])
 
 
 def in_place(terms: NormalForm, cell: Cell) -> Elimination:
-    """Of order 0: a sum that telescopes as it stands, or a function that is a derivative."""
+    """An elimination of order 0, for a sum that telescopes as it stands or a function that is a derivative."""
     for piece in sorted((NormalForm([term]) for term in terms), key=lambda piece: -piece.depth):
         if _sums_in(piece, None):
             return _of_sum(terms, piece, None, cell)

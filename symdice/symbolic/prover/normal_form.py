@@ -1,7 +1,8 @@
-"""A formula on a cell: a sum of products of atoms, with coefficients in a field.
+"""The prover's normal form of a formula on a cell: a sum of products of atoms, with coefficients in a field.
 
-On the cell every factorial has an argument that is not negative, and every sum has at least one term and no pole. So
-(n + 1)! is (n + 1)·n!, and a sum to n + 1 is that to n and one more term. `normal` rewrites by these two rules.
+An atom is a factorial, a finite sum, or an opaque function. On the cell no factorial is at a pole, and every sum has at
+least one term and no pole. So (n + 1)! is (n + 1)·n!, and a sum to n + 1 is the sum to n and one more term. `normal`
+rewrites by these two rules, after which terms that are equal by them cancel.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -24,6 +25,8 @@ MOST_UNROLLED = 1000
 
 
 class Atom:
+    """A factor that is no element of the coefficient field."""
+
     depth = 0  # of nested sums
 
     @property
@@ -31,23 +34,24 @@ class Atom:
         raise NotImplementedError
 
     def substituted(self, values: Values, cell: Cell) -> "NormalForm":
+        """The atom with these polynomials for its variables."""
         raise NotImplementedError
 
     def written(self) -> Expr:
         raise NotImplementedError
 
     def family(self) -> tuple[object, int] | None:
-        """Atoms of one family differ by a whole number of steps: the family, and the place of this one."""
+        """The atom's shift class, which n! and (n + 1)! share, and its position in it; or None if it has none."""
         return None
 
     def from_earlier(self, steps: int, cell: Cell) -> "NormalForm":
-        """This atom, in terms of the one that is so many steps before it."""
+        """This atom, in terms of the one that is so many steps before it in its shift class."""
         raise NotImplementedError
 
 
 @dataclass(frozen=True)
 class ConstantTerm(Atom):
-    """It makes its term the constant term, in x, of the other factors. So it never meets another."""
+    """A marker: its term stands for the constant term, in x, of the other factors. Two markers do not multiply."""
 
     letters: frozenset[Variable] = frozenset()
 
@@ -59,6 +63,7 @@ Atoms: TypeAlias = frozenset[tuple[Atom, int]]
 
 
 def _joined(ours: Atoms, theirs: Atoms) -> Atoms:
+    """The product of two products of atoms."""
     exponents = dict(ours)
     for atom, n in theirs:
         if atom in exponents and isinstance(atom, ConstantTerm):
@@ -68,6 +73,8 @@ def _joined(ours: Atoms, theirs: Atoms) -> Atoms:
 
 
 class NormalForm:
+    """A sum of terms. `terms` maps each product of atoms, as pairs (atom, exponent), to its nonzero coefficient."""
+
     def __init__(self, terms: Iterable[tuple[Atoms, Scalar]] = ()) -> None:
         added: dict[Atoms, Scalar] = {}
         for atoms, c in terms:
@@ -109,6 +116,7 @@ class NormalForm:
         return NormalForm((_joined(ours, theirs), a * b) for theirs, b in NormalForm.of(other) for ours, a in self)
 
     def power(self, n: int, cell: Cell) -> "NormalForm":
+        """The nth power. Only a single term has a reciprocal: 0 raises `ZeroDivisionError`, and a sum `Unprovable`."""
         if n != 1 and ConstantTerm() in self.atoms:
             raise Unprovable
         if len(self) == 1:
@@ -142,10 +150,11 @@ class NormalForm:
 
     @property
     def work(self) -> float:
-        """The calls that one operation on it costs."""
+        """The number of calls that one operation on these terms costs."""
         return sum(20 + 10 * len(atoms) + elements.size(c) for atoms, c in self)
 
     def scalar(self) -> Scalar:
+        """The form as an element of the coefficient field; `Unprovable` if it has an atom."""
         if self.atoms:
             raise Unprovable
         return self.terms.get(frozenset(), ONE * 0)
@@ -153,6 +162,7 @@ class NormalForm:
     def rewritten(
         self, images: Mapping[Atom, "NormalForm"], cell: Cell, change: Callable[[Scalar], Scalar]
     ) -> "NormalForm":
+        """The form with some atoms replaced by their images, and with `change` applied to each coefficient."""
         cell.charge(5 * self.work)
         return added(
             multiplied(
@@ -166,20 +176,25 @@ class NormalForm:
         )
 
     def substituted(self, values: Values, cell: Cell) -> "NormalForm":
+        """The form with these polynomials for its variables. The cell must be one on which the result has no pole."""
         if not (values := {x: form for x, form in values.items() if x in self.letters and form != x.form}):
             return self
         images = {atom: atom.substituted(values, cell) for atom in self.atoms if not atom.letters.isdisjoint(values)}
         return self.rewritten(images, cell, lambda c: coefficient_field.substituted(c, values))
 
     def normal(self, cell: Cell) -> "NormalForm":
-        """With one atom of each family."""
+        """An equal form that has only the earliest atom of each shift class."""
         result = self
         while True:
-            places = {atom: found for atom in result.atoms if (found := atom.family())}
+            positions = {atom: found for atom in result.atoms if (found := atom.family())}
             first: dict[object, int] = {}
-            for family, place in places.values():
-                first[family] = min(place, first.get(family, place))
-            later = {atom: place - first[family] for atom, (family, place) in places.items() if place > first[family]}
+            for shift_class, position in positions.values():
+                first[shift_class] = min(position, first.get(shift_class, position))
+            later = {
+                atom: position - first[shift_class]
+                for atom, (shift_class, position) in positions.items()
+                if position > first[shift_class]
+            }
             if not later:
                 return result
             if max(later.values()) > MOST_UNROLLED:
@@ -187,10 +202,10 @@ class NormalForm:
             images = {atom: atom.from_earlier(steps, cell) for atom, steps in later.items()}
             result = result.rewritten(images, cell, lambda c: c)
 
-    def pieces(self, letter: Variable) -> Iterator["NormalForm"]:
-        """Its terms, with each product of powers in this letter as a term of its own."""
+    def pieces(self, variable: Variable) -> Iterator["NormalForm"]:
+        """Single terms that add up to the form, each with one product of powers such as 2ⁿ in this variable."""
         for atoms, c in self:
-            for key, rest in elements.grouped(c, coefficient_field.is_power_in(letter)).items():
+            for key, rest in elements.grouped(c, coefficient_field.is_power_in(variable)).items():
                 yield NormalForm([(atoms, rest * elements.of_powers(key))])
 
     def written(self) -> Expr:
@@ -228,19 +243,21 @@ class Factorial(Atom):
         return sympy.factorial(self.argument.expression)
 
     def family(self) -> tuple[object, int]:
-        place = int(self.argument.constant // 1)
-        return self.argument - place, place
+        position = int(self.argument.constant // 1)
+        return self.argument - position, position
 
     def from_earlier(self, steps: int, cell: Cell) -> NormalForm:
         cell.charge(steps * (20 + steps))
         return factorial(self.argument - steps) * falling(coefficient_field.of_form(self.argument), steps)
 
 
-def falling(top: Scalar, count: int) -> Scalar:
-    return product(top - j for j in range(count))
+def falling(x: Scalar, count: int) -> Scalar:
+    """x·(x − 1)⋯(x − count + 1)"""
+    return product(x - j for j in range(count))
 
 
 def factorial(argument: IndexPolynomial) -> NormalForm:
+    """The factorial of a polynomial: an atom if it has variables, and otherwise a constant."""
     if argument.letters:
         return NormalForm.of(Factorial(argument))
     return NormalForm.of(
@@ -250,7 +267,7 @@ def factorial(argument: IndexPolynomial) -> NormalForm:
 
 @dataclass(frozen=True)
 class OpaqueAtom(Atom):
-    """A function of integer letters about which nothing is known but its values."""
+    """A function of integer variables about which nothing is known but its values."""
 
     node: Expr
 
@@ -267,13 +284,14 @@ class OpaqueAtom(Atom):
 
 
 def opaque(node: Expr) -> NormalForm:
+    """A formula that no rule covers: an atom if it has an integer variable, and otherwise a coefficient."""
     if any(Variable.of(symbol).whole for symbol in node.free_symbols):
         return NormalForm.of(OpaqueAtom(_standard(node)))
     return NormalForm.of(element(_standard(node)))
 
 
 def _standard(node: Expr) -> Expr:
-    """With sums that differ only in their class or in the names of their indices made equal."""
+    """The node, with sums that differ only in their class or in the names of their indices made equal."""
 
     def renamed(loop: Expr) -> Expr:
         depth = len(loop.function.atoms(sympy.Sum))
@@ -305,7 +323,7 @@ class SumAtom(Atom):
         return self.low.letters | self.high.letters | (self.body.letters - {self.index})
 
     def opened(self, cell: Cell, values: Values) -> "Summation":
-        """With a free index, and values for other letters."""
+        """The sum with a new free variable as its index, and with these values for its other variables."""
         index = cell.work.index()
         body = self.body.substituted({**values, self.index: index.form}, cell)
         return Summation(body, index, self.low.substituted(values), self.high.substituted(values))
@@ -328,29 +346,31 @@ class SumAtom(Atom):
 
 
 def _bound_index(body: NormalForm) -> Variable:
-    """The same for equal bodies, and unlike that of any sum within."""
+    """The index for a sum of this body. It is the same for equal bodies, and unlike that of any sum within."""
     return Variable(f"#-{body.depth + 1}", True)
 
 
 @dataclass(frozen=True)
 class Summation:
-    """A sum whose index is a free letter, to work on. It has at least one term, unless its length is a number."""
+    """A sum whose index is a free variable, to work on. It has at least one term, unless its length is a number."""
 
     body: NormalForm
     index: Variable
     low: IndexPolynomial
     high: IndexPolynomial
 
-    def at(self, place: IndexPolynomial, cell: Cell) -> NormalForm:
-        return self.body.substituted({self.index: place}, cell)
+    def at(self, position: IndexPolynomial, cell: Cell) -> NormalForm:
+        return self.body.substituted({self.index: position}, cell)
 
     def closed(self, cell: Cell) -> NormalForm:
+        """The sum as a normal form: written out if its length is a small number, or else an atom for each term."""
         length = self.high - self.low + 1
         if not length.letters and length.constant <= MOST_UNROLLED:
             return added(self.at(self.low + j, cell) for j in range(int(length.constant)))
         return added(self._closed(atoms, c, cell) for atoms, c in self.body)
 
     def _closed(self, atoms: Atoms, c: Scalar, cell: Cell) -> NormalForm:
+        """The sum of one term of the body. Factors without the index, and the sign, stand before the atom."""
         inside = frozenset(pair for pair in atoms if self.index in pair[0].letters)
         outside = elements.content(c, lambda generator: self.index in coefficient_field.letters_within(generator))
         body = NormalForm([(inside, c / outside)])
@@ -361,7 +381,7 @@ class Summation:
         return NormalForm([(_joined(atoms - inside, frozenset([(total, 1)])), outside * sign)])
 
     def beyond(self, low: IndexPolynomial, high: IndexPolynomial, cell: Cell) -> NormalForm:
-        """The few terms that are not from low to high."""
+        """The total of the terms whose index is not from low to high. There must be a small fixed number of them."""
         ends = (self.low, low - 1), (high + 1, self.high)
         if max((last - first).number() for first, last in ends) > MOST_UNROLLED - 1:
             raise Unprovable

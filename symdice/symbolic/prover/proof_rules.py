@@ -1,4 +1,4 @@
-"""That a formula is 0, or has a sign, all over a cell. Each rule reduces that to simpler claims, or does not apply.
+"""The rules that prove a formula to be 0, or to have a sign, all over a cell. Each gives simpler claims, or fails.
 
 Induction: if Σ cᵢ(n)·D(n + i) = 0 and the last cᵢ is not 0, then D is 0 wherever the values before it are. So it
 remains to prove the recurrence, D = 0 along the edges of the cell, and D = 0 where the last coefficient vanishes. The
@@ -13,8 +13,7 @@ from typing import NamedTuple, TypeAlias
 from symdice.algebra import elements
 from symdice.algebra.field import ONE, Scalar
 from symdice.symbolic.expressions.constants import is_zero
-from symdice.symbolic.prover import constant_terms, finite_sums, translate
-from symdice.symbolic.prover import elimination as eliminating
+from symdice.symbolic.prover import constant_terms, elimination, finite_sums, translate
 from symdice.symbolic.prover.elimination import Elimination
 from symdice.symbolic.prover.normal_form import Factorial, NormalForm, SumAtom
 from symdice.symbolic.prover.proof_tree import (
@@ -34,9 +33,8 @@ from symdice.symbolic.regions.factor_signs import Signs
 from symdice.symbolic.regions.index_polynomials import Unprovable, Variable
 from symdice.symbolic.regions.polyhedra import Bound, Region
 
-Problem: TypeAlias = Callable[
-    [Cell], tuple[NormalForm, NormalForm] | None
-]  # the two sides; None where nothing is claimed
+# A problem gives the two sides on a cell, or None where nothing is claimed.
+Problem: TypeAlias = Callable[[Cell], tuple[NormalForm, NormalForm] | None]
 
 ZERO: Signs = frozenset({0})
 _FEW_SLICES, _MOST_SLICES = 16, 400  # so few are tried before induction, and more only after it
@@ -51,6 +49,12 @@ class Goal(NamedTuple):
 
 
 def prove(problem: Problem, cell: Cell, goal: Goal) -> ProofStep:
+    """A proof that left − right has an allowed sign all over the cell; `Unprovable` if on some part no rule gives one.
+
+    The cell is split wherever reading the sides or applying a rule asks for it. On a part that fails, a few points are
+    recorded as suspects, for the search for a counterexample.
+    """
+
     def settled(part: Cell) -> ProofStep:
         part.work.lemmas.clear()
         if (sides := problem(part)) is None:
@@ -70,18 +74,21 @@ def prove(problem: Problem, cell: Cell, goal: Goal) -> ProofStep:
 
 
 class _Claim(NamedTuple):
+    """The claim that the terms have one of the goal's signs all over the cell."""
+
     terms: NormalForm
     cell: Cell
     goal: Goal
 
 
 def _vanishes(coefficient: Scalar) -> bool:
-    """Relations among constants are not known to the field."""
+    """Whether a coefficient is 0 by relations among its constants, which the field itself does not know."""
     constants = elements.grouped(elements.sides(coefficient)[0], lambda generator: generator.free).values()
     return all(elements.generators(constant) and is_zero(constant) for constant in constants)
 
 
 def by_cancelling(claim: _Claim) -> ProofStep:
+    """The rule for a difference whose coefficients are all 0."""
     claim.cell.charge(sum(20 * elements.size(c) for _, c in claim.terms))
     if 0 not in claim.goal.allowed or not all(_vanishes(c) for _, c in claim.terms):
         raise Unprovable
@@ -89,7 +96,7 @@ def by_cancelling(claim: _Claim) -> ProofStep:
 
 
 def _signs(terms: NormalForm, cell: Cell) -> Signs:
-    """Those of a sum whose terms all have one sign."""
+    """The signs that the terms may add up to on the cell. It is `ANY` unless all the terms agree in sign."""
     found = []
     for atoms, c in terms:
         own = factor_signs.signs(c, cell)
@@ -115,6 +122,7 @@ def _signs_at(terms: NormalForm, cell: Cell) -> Signs:
 
 
 def _of_sum(parts: list[Signs]) -> Signs:
+    """The signs that a sum may have, from those of its terms."""
     sides = frozenset().union(*parts) - {0}
     return (
         factor_signs.ANY
@@ -124,6 +132,7 @@ def _of_sum(parts: list[Signs]) -> Signs:
 
 
 def by_signs(claim: _Claim) -> ProofStep:
+    """The rule for an inequality whose terms each have an allowed sign."""
     if claim.goal.allowed == ZERO or not _signs(claim.terms, claim.cell) <= claim.goal.allowed:
         raise Unprovable
     return KeepsSign(claim.terms)
@@ -134,12 +143,14 @@ def by_few_slices(claim: _Claim) -> ProofStep:
 
 
 def by_slices(claim: _Claim, most: int = _MOST_SLICES) -> ProofStep:
+    """The rule that splits a cell by the values of a linear form, if it takes at most `most` of them."""
     if (form := claim.cell.narrowest(most)) is None:
         raise Unprovable
     raise Split(form.letters, lambda cell: iter(cell.slices(form)))
 
 
 def by_extracting(claim: _Claim) -> ProofStep:
+    """The rule that works out constant terms, and proves the claim about what is left."""
     if not constant_terms.is_in(claim.terms):
         raise Unprovable
     simplification = constant_terms.Simplification(translate.binomial, claim.cell)
@@ -150,7 +161,7 @@ def by_extracting(claim: _Claim) -> ProofStep:
 
 
 def cleared(terms: NormalForm, cell: Cell) -> NormalForm:
-    """Times its denominators, so that it is defined all over the cell."""
+    """The terms times their denominators, so that they are defined all over the cell."""
     for atom in terms.atoms:
         least = min(dict(atoms).get(atom, 0) for atoms, _ in terms)
         if least < 0 and not isinstance(atom, Factorial):
@@ -162,20 +173,21 @@ def cleared(terms: NormalForm, cell: Cell) -> NormalForm:
     return terms
 
 
-def _letters(terms: NormalForm, cell: Cell) -> list[Variable]:
-    """Those on which to try induction, the limits of sums first."""
+def _induction_variables(terms: NormalForm, cell: Cell) -> list[Variable]:
+    """The integer variables on which to try induction, with those in the limits of sums first."""
     lengths = [atom.high - atom.low for atom in terms.atoms if isinstance(atom, SumAtom)]
     mixed = frozenset().union(*(form.letters for form, _ in cell.region.bounds if form.has_real_letter))
-    whole = (letter for letter in terms.letters if letter.whole and letter not in mixed)
-    return sorted(whole, key=lambda letter: (-sum(letter in length.letters for length in lengths), letter))
+    integers = (variable for variable in terms.letters if variable.whole and variable not in mixed)
+    return sorted(integers, key=lambda variable: (-sum(variable in length.letters for length in lengths), variable))
 
 
 def _at(terms: NormalForm) -> Problem:
+    """The problem of comparing these terms with 0, on any part of their cell."""
     return lambda cell: (terms.substituted(cell.values, cell), NormalForm())
 
 
 def _edges(n: Variable, order: int, cell: Cell) -> tuple[list[Cell], Cell]:
-    """The slices of the cell that have fewer than `order` predecessors in it, and the rest."""
+    """The slices of the cell whose points have fewer than `order` predecessors in n, and the rest of it."""
     edges = []
     for form in [form for form in cell.region.needed(n) if not cell.region.implies(Bound(-form.slope(n)))]:
         width = int(form.slope(n).number()) * order
@@ -184,8 +196,13 @@ def _edges(n: Variable, order: int, cell: Cell) -> tuple[list[Cell], Cell]:
     return edges, cell
 
 
-def _induction(claim: _Claim, n: Variable | None, elimination: Elimination) -> ProofStep:
-    terms, cell, (allowed, steps), coefficients = claim.terms, claim.cell, claim.goal, elimination.coefficients
+def _induction(claim: _Claim, n: Variable | None, recurrence: Elimination) -> ProofStep:
+    """A proof of the claim by induction on n with this recurrence.
+
+    The step is the claim about what the recurrence leaves over. The base cases are the edges of the cell, and the
+    points at which the last coefficient is 0.
+    """
+    terms, cell, (allowed, steps), coefficients = claim.terms, claim.cell, claim.goal, recurrence.coefficients
     if any(constant_terms.LETTER in coefficient_field.letters_in(c) for c in coefficients):
         raise Unprovable
     edges, rest, earlier, leading = list[Cell](), cell, cell, coefficients[-1]
@@ -198,7 +215,7 @@ def _induction(claim: _Claim, n: Variable | None, elimination: Elimination) -> P
         rest, lambda part: factor_signs.is_zero(coefficient_field.substituted(leading, part.values), part)
     ):
         edges += [part] if is_exception else []
-    result, certificate = elimination.applied(earlier)
+    result, certificate = recurrence.applied(earlier)
     result = result.normal(earlier)
     step = prove(_at(result), earlier, Goal(allowed | ZERO, steps + 1))
     starts = [
@@ -210,32 +227,43 @@ def _induction(claim: _Claim, n: Variable | None, elimination: Elimination) -> P
 
 
 def _prepared(claim: _Claim) -> _Claim:
+    """The claim in the form that induction needs; `Unprovable` if inductions are nested too deeply, or for ≠.
+
+    An equation is cleared of its denominators, and is claimed for all values of its real variables.
+    """
     terms, cell, goal = claim.terms, claim.cell, claim.goal
     if goal.steps >= (_MOST_STEPS if goal.allowed == ZERO else 3) or goal.allowed >= {-1, 1}:
         raise Unprovable
     cell = cell.naming(*cell.letters)
     if goal.allowed == ZERO:  # for all real letters, so that an isolated value of one is no exception
-        bounds = (bound for bound in cell.region.bounds if any(letter.whole for letter in bound.form.letters))
+        bounds = (bound for bound in cell.region.bounds if any(variable.whole for variable in bound.form.letters))
         terms, cell = cleared(terms, cell), cell._replace(region=Region(bounds, cell.work.meter))
     return claim._replace(terms=terms, cell=cell)
 
 
 def by_telescoping(claim: _Claim) -> ProofStep:
+    """The rule for an equation with a sum that telescopes, or with the constant term of a derivative."""
     if claim.goal.allowed != ZERO:
         raise Unprovable
     claim = _prepared(claim)
-    return _induction(claim, None, eliminating.in_place(claim.terms, claim.cell))
+    return _induction(claim, None, elimination.in_place(claim.terms, claim.cell))
 
 
 def by_induction(claim: _Claim) -> ProofStep:
+    """The rule that tries induction on each integer variable in turn."""
     claim = _prepared(claim)
-    for n in _letters(claim.terms, claim.cell):
+    for n in _induction_variables(claim.terms, claim.cell):
         with suppress(Unprovable, ZeroDivisionError):
             return _along(n, claim)
     raise Unprovable
 
 
 def _along(n: Variable, claim: _Claim) -> ProofStep:
+    """A proof by induction on n, upwards from a lower bound of the cell.
+
+    If n has only upper bounds, the cell is reflected, and if it has none, the cell is split at 0. An inequality takes a
+    recurrence of order 1 with a positive ratio.
+    """
     terms, cell = claim.terms, claim.cell
     slopes = [form.slope(n) for form in cell.region.needed(n)]
     if not any(cell.region.implies(Bound(slope, False)) for slope in slopes):
@@ -243,19 +271,20 @@ def _along(n: Variable, claim: _Claim) -> ProofStep:
             cell.holds(n.form)
         if not any(cell.region.implies(Bound(-slope, False)) for slope in slopes):
             raise Unprovable
-        raise Split(frozenset([n]), lambda whole: iter([whole.substituted(n, -primed(n).form)]))  # downwards
+        raise Split(frozenset([n]), lambda part: iter([part.substituted(n, -primed(n).form)]))  # downwards
     if claim.goal.allowed == ZERO:
-        return _induction(claim, n, eliminating.along(terms, n, cell))
+        return _induction(claim, n, elimination.along(terms, n, cell))
     if any(factor_signs.is_zero(elements.sides(c)[1], cell) for _, c in terms):
         raise Unprovable
-    for ratio in dict.fromkeys([ONE, *eliminating.ratios(terms, n, cell)]):
+    for ratio in dict.fromkeys([ONE, *elimination.ratios(terms, n, cell)]):
         with suppress(Unprovable):
             if cell.is_sure(partial(_is_positive, ratio, cell)):
-                return _induction(claim, n, eliminating.plain(terms, n, [-ratio, ONE]))
+                return _induction(claim, n, elimination.plain(terms, n, [-ratio, ONE]))
     raise Unprovable
 
 
 def _is_positive(ratio: Scalar, cell: Cell) -> bool:
+    """Whether the ratio is positive all over the cell, with no zero and no pole."""
     return all(factor_signs.signs(side, cell) == factor_signs.POSITIVE for side in (ratio, 1 / ratio))
 
 

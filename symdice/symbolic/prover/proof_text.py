@@ -68,7 +68,7 @@ def _equation(left: Expr, right: Expr) -> Basic:
 
 
 def _compact(value: Scalar) -> Expr:
-    """As a product of powers, with one exponent for each base."""
+    """A coefficient as a product of powers, with one exponent for each base. A very long one is only described."""
     if elements.size(value) > _LONGEST:
         return Symbol(f"(a formula of {elements.size(value)} terms)")
     if not value:
@@ -94,12 +94,14 @@ def _written(terms: NormalForm) -> Expr:
 
 
 def _inequality(bound: Bound) -> Basic:
+    """A bound as an inequality in which no term is negative."""
     left = IndexPolynomial({monomial: c for monomial, c in bound.form.terms.items() if c > 0})
     sides = left.expression, (left - bound.form).expression
     return sympy.Rel(*sides, ">=" if bound.closed else ">", evaluate=False).canonical
 
 
 def _conditions(case: ProvedCase) -> list[Part]:
+    """The conditions of a case, joined by "and". Two opposite bounds are written as one equation."""
     found = [_equation(letter.symbol, form.expression) for letter, form in case.replaced.items()]
     for bound in case.bounds:
         if Bound(-bound.form) not in case.bounds:
@@ -110,7 +112,7 @@ def _conditions(case: ProvedCase) -> list[Part]:
 
 
 class _Writer:
-    """With `derives`, the steps find a recurrence, and prove nothing to be 0."""
+    """A writer of the lines for a tree of steps. If it `derives`, the steps only find a recurrence."""
 
     def __init__(self, goal: str, derives: bool) -> None:
         self.goal, self.derives, self.named = goal, derives, 0
@@ -136,6 +138,7 @@ class _Writer:
             yield Line(depth, ["Nothing is claimed there." if isinstance(step, Vacuous) else "The terms cancel."])
 
     def _case(self, case: ProvedCase, depth: int) -> Iterator[Line]:
+        """The lines for one case, under its conditions. A case of a single sentence takes a single line."""
         if isinstance(case.proof, ByCases) and all(inner.replaced for inner in case.proof.parts):
             for inner in case.proof.parts:  # which say what the bounds of an edge come to
                 replaced = {letter: form.substituted(inner.replaced) for letter, form in case.replaced.items()}
@@ -189,6 +192,7 @@ class _Writer:
 
 
 def _reason(source: Expr, series: NormalForm) -> str:
+    """The words that say why the sum `source` is this series."""
     if isinstance(source, sympy.RootSum):
         return "By the geometric series of each root,"
     if not constant_terms.is_in(series):
@@ -215,31 +219,32 @@ def _lemma(lemma: object, depth: int) -> Iterator[Line]:
         yield Line(depth, [f"By {lemma.theorem},"], _equation(series, _written(lemma.value)))
 
 
-def _singular(terms: NormalForm) -> Iterator[Variable]:
-    """The letters of its factorials and its divisors."""
+def _singular_variables(terms: NormalForm) -> Iterator[Variable]:
+    """The variables in the factorials and the divisors of the terms."""
     for atoms, c in terms:
         yield from coefficient_field.letters_in(elements.sides(c)[1])
         for atom, _ in atoms:
-            yield from _singular(atom.body) if isinstance(atom, SumAtom) else ()
+            yield from _singular_variables(atom.body) if isinstance(atom, SumAtom) else ()
             yield from atom.letters if isinstance(atom, Factorial) else ()
 
 
-def _generic(proof: ProofStep) -> list[Variable]:
-    """The real letters for some of whose values a step may fail."""
+def _generic_variables(proof: ProofStep) -> list[Variable]:
+    """The real variables for some of whose values a step of the proof may fail."""
     found = set[Variable]()
     for step in proof.walk():
         if isinstance(step, Sides):
-            found.update(_singular(step.left), _singular(step.right))
+            found.update(_singular_variables(step.left), _singular_variables(step.right))
         elif isinstance(step, Induction):
             found.update(coefficient_field.letters_in(step.coefficients[-1]))
             if isinstance(step.certificate, Difference):
-                found.update(_singular(step.certificate.summation.body * step.certificate.ratio))
+                found.update(_singular_variables(step.certificate.summation.body * step.certificate.ratio))
     return sorted(letter for letter in found if not letter.whole and letter != constant_terms.LETTER)
 
 
-def _by_continuity(letters: Sequence[Variable]) -> Iterator[Line]:
-    if letters:
-        names = [part for letter in letters for part in (", ", letter.symbol)][1:]
+def _by_continuity(variables: Sequence[Variable]) -> Iterator[Line]:
+    """The closing argument, which extends an equation to the exceptional values of these real variables."""
+    if variables:
+        names = [part for letter in variables for part in (", ", letter.symbol)][1:]
         yield Line(
             0,
             [
@@ -265,16 +270,19 @@ def _rewrite(rewrite: Rewrite, depth: int) -> Line:
 
 
 def _at(name: Function, letter: Variable | None, steps: int, *others: Symbol) -> Expr:
+    """The function `name` at the variable plus `steps`, and at its other arguments. With no argument it is a symbol."""
     arguments = [*([letter.symbol + steps] if letter else []), *others]
     return name(*arguments) if arguments else Symbol(name.name)
 
 
 def _combination(name: Function, step: Induction, *others: Symbol) -> Expr:
+    """The left side of the step's recurrence, applied to the function `name`, with the highest shift first."""
     terms = (_compact(c) * _at(name, step.letter, i, *others) for i, c in enumerate(step.coefficients) if c)
     return _InOrder(*list(terms)[::-1])
 
 
 def _certificate(step: Induction, certificate: Certificate, depth: int) -> Iterator[Line]:
+    """The lines that state a certificate, and the identity by which a reader can check it."""
     f, g, n = Function("F"), Function("G"), step.letter
     if isinstance(certificate, Derivative):
         x, [(atoms, c)] = constant_terms.LETTER.symbol, certificate.function
@@ -331,7 +339,8 @@ class Proof:
             for each in found
         )
         return [
-            self._renamed(coefficient_field.written(top) / coefficient_field.written(bottom)) for top, bottom in pairs
+            self._renamed(coefficient_field.written(numerator) / coefficient_field.written(denominator))
+            for numerator, denominator in pairs
         ]
 
     def _series(self) -> Iterator[Line]:
@@ -350,11 +359,13 @@ class Proof:
             opening = Line(0, [f"Claim, for {self.domain}:" if self.domain else "Claim:"], claim)
         steps = _Writer(_SIGNS[self.relation], self.truth is None).lines(self.step, 0)
         earlier = (line for lemma in self.lemmas for line in lemma._lines())
-        closing = _by_continuity(_generic(self.step) if self.truth is not None and self.relation == "==" else [])
+        closing = _by_continuity(
+            _generic_variables(self.step) if self.truth is not None and self.relation == "==" else []
+        )
         return [*earlier, opening, *self._series(), *steps, *closing, *(Line(0, [note]) for note in self.notes)]
 
     def _renamed(self, formula: Basic) -> Basic:
-        """With ordinary names for the indices and the variable."""
+        """The formula with ordinary names for the indices and for the variable of the series."""
         taken = {x.name for side in (self.claim, self.truth) if side is not None for x in side.free_symbols}
         variable = next(name for name in ("x", "z", "t", "w", "x_0") if name not in taken)
         taken |= {x.name for x in formula.atoms(Symbol)}

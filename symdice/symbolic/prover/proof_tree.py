@@ -1,4 +1,4 @@
-"""A proof, as a tree of the rules that were applied."""
+"""A proof, as a tree of the rules that were applied. `proof_rules` builds it, and `proof_text` writes it out."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -23,22 +23,24 @@ class ProofStep:
 
 
 class Vacuous(ProofStep):
-    """A side is undefined, or a condition fails."""
+    """Nothing is claimed on the cell, since a side is undefined or a condition fails."""
 
 
 class Cancels(ProofStep):
+    """The difference of the two sides is 0 in normal form."""
+
     pass
 
 
 class Pivot(NamedTuple):
-    """A binomial of the next `Coefficient` is the constant term of this series."""
+    """A lemma: a binomial of the next `Coefficient` is the constant term of this series."""
 
     binomial: Expr
     series: Expr
 
 
 class Coefficient(NamedTuple):
-    """A sum of the claim, with these values for its letters, is a coefficient of a series."""
+    """A lemma: a sum of the claim, with these values for its symbols, is a coefficient of a series."""
 
     source: Expr
     series: NormalForm
@@ -46,7 +48,7 @@ class Coefficient(NamedTuple):
 
 
 class Antidifference(NamedTuple):
-    """The term of the next `KnownSeries` is g(letter + 1) − g(letter)."""
+    """A lemma: the term of the next `KnownSeries` is g(k + 1) − g(k), and g tends to `limit`."""
 
     g: NormalForm
     letter: Variable
@@ -54,7 +56,7 @@ class Antidifference(NamedTuple):
 
 
 class KnownSeries(NamedTuple):
-    """The sum of the term from `low` on, and the theorem that gives it."""
+    """A lemma: the value of the infinite sum of a term from `low` on, and the theorem that gives it."""
 
     theorem: str
     term: NormalForm
@@ -78,12 +80,14 @@ class Sides(ProofStep):
 
 @dataclass(frozen=True)
 class KeepsSign(ProofStep):
+    """Every term of the difference has an allowed sign, as the signs of its factors show."""
+
     terms: NormalForm
 
 
 @dataclass(frozen=True)
 class ProvedCase(ProofStep):
-    """A part of a cell: the letters that are replaced on it, and its further bounds."""
+    """A part of a cell, given by the variables that are replaced on it and by its further bounds, with its proof."""
 
     replaced: dict[Variable, IndexPolynomial]
     bounds: list[Bound]
@@ -95,6 +99,8 @@ class ProvedCase(ProofStep):
 
 @dataclass(frozen=True)
 class ByCases(ProofStep):
+    """The cell is covered by parts, each with a proof of its own."""
+
     parts: list[ProvedCase]
 
     def children(self) -> Iterator[ProofStep]:
@@ -102,7 +108,7 @@ class ByCases(ProofStep):
 
 
 class Rewrite(NamedTuple):
-    """The constant term of a function. With a residue, it is by putting 1/x for x."""
+    """The constant term of `function` is `value`. If there is a residue, that follows by putting 1/x for x."""
 
     function: Scalar
     value: NormalForm
@@ -111,6 +117,8 @@ class Rewrite(NamedTuple):
 
 @dataclass(frozen=True)
 class ExtractionStep(ProofStep):
+    """Constant terms were rewritten, and `proof` is about what that leaves."""
+
     rewrites: list[Rewrite]
     proof: ProofStep
 
@@ -119,7 +127,10 @@ class ExtractionStep(ProofStep):
 
 
 class Difference(NamedTuple):
-    """The recurrence makes the term F of a sum G(k + 1) − G(k) + rest. G = ratio·F is defined from first to last."""
+    """Zeilberger's certificate: the recurrence turns the term F of a sum into G(k + 1) − G(k) + rest.
+
+    Here G = ratio·F, which has no pole for k from `first` to `last`.
+    """
 
     summation: Summation
     ratio: Scalar
@@ -129,7 +140,7 @@ class Difference(NamedTuple):
 
 
 class Derivative(NamedTuple):
-    """The recurrence makes x·(f·top/bottom)′ of the function f."""
+    """Almkvist and Zeilberger's certificate: the recurrence turns the function f into x·(f·numerator/denominator)′."""
 
     function: NormalForm
     numerator: Scalar
@@ -141,9 +152,10 @@ Certificate: TypeAlias = Difference | Derivative
 
 @dataclass(frozen=True)
 class Induction(ProofStep):
-    """`step` is about `result`, which is Σ coefficients[i]·terms(letter + i). It does not reach the `starts`.
+    """An induction on a variable n, by the recurrence Σ coefficients[i]·terms(n + i) = result.
 
-    With only one coefficient there is no letter.
+    `step` proves the claim about `result`, and `starts` prove it at the points that the recurrence does not reach. With
+    only one coefficient there is no variable, and the sum telescopes as it stands.
     """
 
     letter: Variable | None

@@ -1,7 +1,9 @@
-"""A sympy expression as terms, on a cell that settles all its choices.
+"""The translation of a sympy expression into the prover's normal form, on a cell that settles all its choices.
 
-What no rule covers stays as it is, an opaque factor that can only cancel. A `ZeroDivisionError` says that the
-expression is undefined all over the cell.
+A choice is a floor, a condition, or the sign of an argument of a factorial. Where the cell leaves one open, `Split` is
+raised, and the caller reads again on each part. There is a rule for each primitive of the table of functions, and any
+other function is read by its definition there. What no rule covers becomes an opaque factor, which can only cancel. A
+`ZeroDivisionError` says that the expression is undefined all over the cell.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -14,7 +16,7 @@ from sympy import Basic, Expr, Symbol
 
 from symdice.algebra import elements
 from symdice.algebra.field import ONE, Scalar
-from symdice.algebra.scalars import exact
+from symdice.algebra.scalars import Rational, exact
 from symdice.symbolic.expressions.elementary import expression
 from symdice.symbolic.expressions.evaluate import UNWORKED
 from symdice.symbolic.expressions.from_sympy import element
@@ -32,7 +34,7 @@ from symdice.symbolic.prover.proof_tree import Coefficient
 from symdice.symbolic.regions import coefficient_field, factor_signs
 from symdice.symbolic.regions.case_splits import Cell, Split, cases, serial
 from symdice.symbolic.regions.domains import ORDERS
-from symdice.symbolic.regions.index_polynomials import IndexPolynomial, Unprovable, Variable
+from symdice.symbolic.regions.index_polynomials import IndexPolynomial, Monomial, Unprovable, Variable
 from symdice.symbolic.regions.index_polynomials import added as forms_added
 from symdice.symbolic.regions.index_polynomials import multiplied as forms_multiplied
 from symdice.symbolic.regions.polyhedra import Bound
@@ -49,29 +51,37 @@ class Meaningless(Exception):
 
 
 class Stretch(NamedTuple):
-    """A term that is smooth from low to high, or for ever. A lone term has no index."""
+    """A part of the range of a sum on which its term, `body`, keeps one normal form.
+
+    The index runs from `low` to `high`, or to infinity if that is None. A lone term has no index.
+    """
 
     body: NormalForm
-    letter: Variable | None
+    summed_over: Variable | None
     low: IndexPolynomial
     high: IndexPolynomial | None
 
 
 class Translator:
-    """`letters` says which of the cell's letters each symbol stands for."""
+    """A reader of formulas on one cell. It is told which of the cell's variables each symbol stands for."""
 
-    def __init__(self, cell: Cell, letters: Mapping[Symbol, Variable]) -> None:
-        self.cell, self.letters = cell, letters
+    def __init__(self, cell: Cell, variables: Mapping[Symbol, Variable]) -> None:
+        self.cell, self.letters = cell, variables
         self._done: dict[Expr, NormalForm] = {}
 
-    def with_letters(self, letters: Mapping[Symbol, Variable]) -> "Translator":
-        return Translator(self.cell.naming(*letters.values()), {**self.letters, **letters})
+    def with_letters(self, variables: Mapping[Symbol, Variable]) -> "Translator":
+        """A translator on the same cell that also knows these symbols, such as the index of a sum."""
+        return Translator(self.cell.naming(*variables.values()), {**self.letters, **variables})
 
     def _read_own(self, node: Expr) -> NormalForm:
-        """A formula in the letters of the region, and not of the claim."""
+        """The normal form of a formula that is written in the cell's variables, and not in the claim's symbols."""
         return self.with_letters({symbol: Variable.of(symbol) for symbol in node.free_symbols}).read(node)
 
     def read(self, node: Expr) -> NormalForm:
+        """The normal form that equals the node wherever on the cell the node has a value.
+
+        It raises `Unprovable` only for a node that cannot even be kept as an opaque factor, such as an integral.
+        """
         if node not in self._done:
             self.cell.charge(10)
             try:
@@ -86,6 +96,7 @@ class Translator:
         return self._done[node]
 
     def _read(self, node: Expr) -> NormalForm:
+        """The node's normal form by the rule for its kind; `Unprovable` if none applies."""
         if (form := self._polynomial(node)) is not None:
             return NormalForm.of(form)
         if node.is_Add:
@@ -109,7 +120,7 @@ class Translator:
         return self._by_definition(node)
 
     def _by_definition(self, node: Expr) -> NormalForm:
-        """A function that is no primitive, as the table of functions defines it."""
+        """The normal form of a function that is no primitive, by its definition in the table of functions."""
         if (defined := definition(node)) is None:
             raise Unprovable
         if isinstance(node, _AT_TIMES_OPAQUE):
@@ -121,6 +132,7 @@ class Translator:
         return self._read(defined)
 
     def _polynomial(self, node: Expr) -> IndexPolynomial | None:
+        """The node as a polynomial in the variables, if it plainly is a short one. This is a quick way to `form`."""
         if node.is_Rational:
             return IndexPolynomial.of(exact(node))
         if node.is_Symbol:
@@ -136,20 +148,23 @@ class Translator:
         return (forms_added if node.is_Add else forms_multiplied)(parts)
 
     def scalar(self, node: Expr) -> Scalar:
+        """The node as an element of the coefficient field; `Unprovable` if it keeps a factorial or a sum."""
         return self.read(node).normal(self.cell).scalar()
 
     def form(self, node: Expr) -> IndexPolynomial:
+        """The node as a polynomial in the variables; `Unprovable` if it is none."""
         if (found := self._polynomial(node) or coefficient_field.as_form(self.scalar(node))) is None:
             raise Unprovable
         return found
 
     def whole(self, node: Expr) -> IndexPolynomial:
+        """The node as a polynomial that is an integer all over the cell; `Unprovable` if it is none."""
         if (form := self.form(node)).has_real_letter or self.cell.floor(form) != form:
             raise Unprovable
         return form
 
     def _signs(self, left: Expr, right: Expr, wanted: set[int]) -> bool:
-        """Whether the sign of the difference is one of these."""
+        """Whether the sign of left − right is one of those wanted. The answer is the same all over the cell."""
         ours, theirs = self._polynomial(left), self._polynomial(right)
         if ours is None or theirs is None or not (form := ours - theirs).is_linear:
             difference = (self.read(left) - self.read(right)).normal(self.cell).scalar()
@@ -168,6 +183,7 @@ class Translator:
         return self._signs(left, right, ORDERS[">="])
 
     def holds(self, condition: Basic) -> bool:
+        """Whether the condition holds, which is then so all over the cell or nowhere on it."""
         if condition.is_Relational:
             if any(side in (sympy.oo, -sympy.oo) for side in condition.args):
                 return bool(condition.func(*(side if side.is_infinite else 0 for side in condition.args)))
@@ -179,6 +195,7 @@ class Translator:
         return bool(condition.func(*map(self.holds, condition.args)))
 
     def _product(self, node: Expr) -> NormalForm:
+        """A product. Factors that may be 0 are read first, since a 0 makes the others' cases needless."""
         factors = []
         for factor in sorted(node.args, key=lambda x: (not x.has(sympy.binomial, sympy.Piecewise), x.count_ops())):
             if not (found := self.read(factor)):
@@ -205,23 +222,27 @@ class Translator:
         return NormalForm.of(self.cell.floor(self.form(x)))
 
     def _of_pow(self, base: Expr, exponent: Expr) -> NormalForm:
+        """A power whose exponent is a polynomial.
+
+        The integer part of the exponent gives powers in the coefficient field. Each other monomial, such as n·x/2,
+        gives an opaque root, base^(x/2), to an integer power, n.
+        """
         power = self.form(exponent)
         if not power.letters and power.denominator == 1:
             n = int(power.constant)
             if n < 0 and (argument := factorial_argument(base)) is not None and self._is_pole(self.form(argument)):
                 return NormalForm()
             return self.read(base).normal(self.cell).power(n, self.cell)
-        whole = IndexPolynomial(
-            {monomial: c for monomial, c in power.terms.items() if all(letter.whole for letter in monomial)}
+        integer_part = IndexPolynomial(
+            {monomial: c for monomial, c in power.terms.items() if all(variable.whole for variable in monomial)}
         )
-        whole, value = self.cell.floor(whole), self.scalar(base)
+        integer_part, value = self.cell.floor(integer_part), self.scalar(base)
         if factor_signs.is_zero(value, self.cell):
             return NormalForm.of(ONE * 0).power(self.cell.sign(power), self.cell)
-        result = NormalForm.of(coefficient_field.raised(value, whole))
-        for monomial, c in (power - whole).terms.items():
-            real = IndexPolynomial({tuple(letter for letter in monomial if not letter.whole): 1}) / c.denominator
+        result = NormalForm.of(coefficient_field.raised(value, integer_part))
+        for monomial, c in (power - integer_part).terms.items():
+            times, real = _integer_and_real(monomial, c)
             root = opaque(coefficient_field.written(value) ** real.expression)
-            times = IndexPolynomial({tuple(letter for letter in monomial if letter.whole): c.numerator})
             result *= (
                 coefficient_field.raised(root.scalar(), times) if times.letters else root.power(c.numerator, self.cell)
             )
@@ -231,20 +252,21 @@ class Translator:
         return self._of_pow(sympy.E, x)
 
     def _of_cos(self, x: Expr) -> NormalForm:
+        """A cosine, as (z + 1/z)/2 with z = exp(i·x). The multiple of π in x is first reduced modulo 2π."""
         angle, arc = sympy.expand(x).as_independent(sympy.pi, as_Add=True)
         if (turns := self.form(sympy.expand(arc / 2 / sympy.pi))).has_real_letter:
             raise Unprovable
         arc = 2 * sympy.pi * (turns - self.cell.floor(turns)).expression
         if angle == 0:
             return opaque(sympy.cos(arc))
-        turned = opaque(sympy.cos(arc) + sympy.I * sympy.sin(arc))
+        z = opaque(sympy.cos(arc) + sympy.I * sympy.sin(arc))
         for monomial, c in self.form(angle).terms.items():
-            real = IndexPolynomial({tuple(letter for letter in monomial if not letter.whole): 1}) / c.denominator
-            times = IndexPolynomial({tuple(letter for letter in monomial if letter.whole): c.numerator})
-            turned *= coefficient_field.raised(element(sympy.exp(sympy.I * real.expression)), times)
-        return (turned + turned.power(-1, self.cell)) * (ONE / 2)
+            times, real = _integer_and_real(monomial, c)
+            z *= coefficient_field.raised(element(sympy.exp(sympy.I * real.expression)), times)
+        return (z + z.power(-1, self.cell)) * (ONE / 2)
 
     def _is_pole(self, argument: IndexPolynomial) -> bool:
+        """Whether the argument is a negative integer all over the cell, so that its factorial has a pole."""
         return not argument.has_real_letter and self.cell.floor(argument) == argument and not self.cell.holds(argument)
 
     def _of_factorial(self, x: Expr) -> NormalForm:
@@ -252,30 +274,32 @@ class Translator:
             raise ZeroDivisionError
         return factorial(argument)
 
-    def _falling(self, above: Scalar, k: IndexPolynomial) -> NormalForm:
-        """For k ≥ 0."""
+    def _falling(self, x: Scalar, k: IndexPolynomial) -> NormalForm:
+        """The falling factorial x·(x − 1)⋯(x − k + 1), for an integer k ≥ 0, with no factorial at a pole."""
         if not k.letters and k.constant <= _WRITTEN_OUT:
-            return NormalForm.of(falling(above, int(k.constant)))
-        if (top := coefficient_field.as_form(above)) is None:
+            return NormalForm.of(falling(x, int(k.constant)))
+        if (n := coefficient_field.as_form(x)) is None:
             raise Unprovable
-        if self._is_pole(top):
-            return self._falling(coefficient_field.of_form(k - top - 1), k) * coefficient_field.raised(-ONE, k)
-        return NormalForm() if self._is_pole(top - k) else factorial(top) * factorial(top - k).power(-1, self.cell)
+        if self._is_pole(n):
+            return self._falling(coefficient_field.of_form(k - n - 1), k) * coefficient_field.raised(-ONE, k)
+        return NormalForm() if self._is_pole(n - k) else factorial(n) * factorial(n - k).power(-1, self.cell)
 
-    def _of_binomial(self, above: Expr, below: Expr) -> NormalForm:
-        if not self.cell.holds(k := self.whole(below)):
+    def _of_binomial(self, upper: Expr, lower: Expr) -> NormalForm:
+        """C(upper, k) for an integer k: 0 if k is negative, and otherwise a falling factorial over k!."""
+        if not self.cell.holds(k := self.whole(lower)):
             return NormalForm()
-        return self._falling(self.scalar(above), k) * factorial(k).power(-1, self.cell)
+        return self._falling(self.scalar(upper), k) * factorial(k).power(-1, self.cell)
 
-    def _of_hyper(self, above: Basic, below: Basic, z: Expr) -> NormalForm:
-        """A series that ends, since a parameter above is an integer that is not positive."""
-        for parameter in above:
+    def _of_hyper(self, upper: Basic, lower: Basic, z: Expr) -> NormalForm:
+        """A hypergeometric series that ends, since an upper parameter is an integer that is not positive."""
+        for parameter in upper:
             with suppress(Unprovable):
                 if self._is_pole(self.whole(parameter) - 1):
-                    return self.read(hypergeometric_sum(above, below, z, -parameter))
+                    return self.read(hypergeometric_sum(upper, lower, z, -parameter))
         raise Unprovable
 
     def _of_harmonic(self, last: Expr, order: Expr = sympy.S.One) -> NormalForm:
+        """Σ k^−order for k from 1 to `last`, which is 0 if `last` is 0 and undefined if it is negative."""
         n, index = self.whole(last), self.cell.work.index()
         if (side := self.cell.sign(n)) <= 0:
             return NormalForm().power(1 if side == 0 else -1, self.cell)
@@ -288,7 +312,7 @@ class Translator:
         )
 
     def limits(self, index: Variable, limit: Expr, side: int) -> Iterator[Bound]:
-        """That the index is at least the limit, for `side` 1, or at most."""
+        """The bounds which say that the index is at least the limit, for `side` 1, or at most the limit, for −1."""
         if isinstance(limit, sympy.Max if side > 0 else sympy.Min):
             for option in limit.args:
                 yield from self.limits(index, option, side)
@@ -298,33 +322,41 @@ class Translator:
             if len(rounded) == 1:
                 self.whole(others := sympy.Add(*(part for part in parts if part not in rounded)))
                 limit = rounded[0].args[0] + others
-            top, bottom = map(coefficient_field.as_form, elements.sides(self.scalar(limit)))
-            if top is None or bottom is None or not self.cell.holds(bottom, False):
+            numerator, denominator = map(coefficient_field.as_form, elements.sides(self.scalar(limit)))
+            if numerator is None or denominator is None or not self.cell.holds(denominator, False):
                 raise Unprovable
-            if top.has_real_letter or bottom.has_real_letter:
-                top, bottom = -self.cell.floor(-top / bottom.number() * side) * side, IndexPolynomial.of(1)
-            yield Bound((index.form * bottom - top) * side)
+            if numerator.has_real_letter or denominator.has_real_letter:
+                numerator, denominator = (
+                    -self.cell.floor(-numerator / denominator.number() * side) * side,
+                    IndexPolynomial.of(1),
+                )
+            yield Bound((index.form * denominator - numerator) * side)
 
     def _stretches(
         self, limits: Basic, read: Callable[["Translator"], NormalForm], idle: NormalForm
     ) -> Iterator[Stretch]:
-        """The range of a sum or a product, cut where its term changes form, and without where it is `idle`."""
+        """The range of a sum or a product, cut wherever its term changes form.
+
+        `limits` is sympy's (index, low, high), and `read` gives the term on a part of the range. Parts on which the
+        term is `idle` (0 in a sum, 1 in a product) are left out, and a short part gives its terms one by one. An
+        undefined term raises `Meaningless`.
+        """
         symbol, low, high = limits
         outer, index = self.cell, self.cell.work.index()
-        letters = {**self.letters, symbol: index}
+        variables = {**self.letters, symbol: index}
 
         def current(cell: Cell) -> Variable:
-            return next(letter for letter in cell.letters if serial(letter) == serial(index))
+            return next(variable for variable in cell.letters if serial(variable) == serial(index))
 
         def smooth(cell: Cell) -> NormalForm | range:
             first, last = cell.region.ends(current(cell).form)
             if first is not None and last is not None and last - first < _WRITTEN_OUT:
                 return range(int(first), int(last) + 1)
-            return _without_poles(read(Translator(cell, letters)).normal(cell), current(cell), cell)
+            return _without_poles(read(Translator(cell, variables)).normal(cell), current(cell), cell)
 
-        whole = outer.within(*self.limits(index, low, 1), *self.limits(index, high, -1)).naming(index)
+        within = outer.within(*self.limits(index, low, 1), *self.limits(index, high, -1)).naming(index)
         try:
-            for cell, body in cases(whole, smooth, index):
+            for cell, body in cases(within, smooth, index):
                 k, bounds = current(cell), cell.region.needed(current(cell))
                 if not isinstance(body, range):
                     yield from self._between(body, k, bounds) if body != idle else ()
@@ -332,11 +364,12 @@ class Translator:
                 for value in map(IndexPolynomial.of, body):
                     if all(outer.holds(form.substituted({k: value})) for form in bounds):
                         there = outer._replace(values=cell.substituted(k, value).values)
-                        yield Stretch(read(Translator(there, letters)), None, value, value)
+                        yield Stretch(read(Translator(there, variables)), None, value, value)
         except ZeroDivisionError:
             raise Meaningless from None
 
     def _between(self, body: NormalForm, index: Variable, bounds: list[IndexPolynomial]) -> Iterator[Stretch]:
+        """The stretch on which the index meets all the bounds, unless it is empty. It always has a lower end."""
         lows, highs = list[IndexPolynomial](), list[IndexPolynomial]()
         for form in bounds:
             slope = form.slope(index).number()
@@ -351,6 +384,7 @@ class Translator:
             yield Stretch(body, index, low, high)
 
     def _sum(self, term: Expr, limits: Sequence[Basic]) -> NormalForm:
+        """A nested sum, with its limits from the innermost out: as a constant term if it can be, or by stretches."""
         if not limits:
             return self.read(term)
         if self.cell.work.extracts:
@@ -372,12 +406,14 @@ class Translator:
         return finite_sums.summed(body, k, low, high, self.cell)
 
     def _noted(self, source: Expr, series: NormalForm) -> NormalForm:
+        """The series, after recording for the proof's text that the sum `source` was read as it."""
         values = {x: self.form(x) for x in source.free_symbols}
         self.cell.work.extracted.setdefault(source, (series, values))
         self.cell.work.lemmas.append(Coefficient(source, series, tuple(values.items())))
         return series
 
     def _long_product(self, node: Expr) -> NormalForm:
+        """A sympy `Product` over one finite range."""
         if len(node.limits) > 1:
             raise Unprovable
         factors = []
@@ -390,11 +426,22 @@ class Translator:
         return multiplied(factors, self.cell)
 
 
-def binomial(above: IndexPolynomial, below: IndexPolynomial, cell: Cell) -> NormalForm:
-    return Translator(cell, {})._read_own(sympy.binomial(above.expression, below.expression, evaluate=False))
+def binomial(upper: IndexPolynomial, lower: IndexPolynomial, cell: Cell) -> NormalForm:
+    """The normal form of C(upper, lower), for polynomials in the cell's variables."""
+    return Translator(cell, {})._read_own(sympy.binomial(upper.expression, lower.expression, evaluate=False))
+
+
+def _integer_and_real(monomial: Monomial, c: Rational) -> tuple[IndexPolynomial, IndexPolynomial]:
+    """Two factors of c·monomial: its numerator and integer variables, and its real variables over its denominator."""
+    integers, reals = (tuple(x for x in monomial if x.whole == kind) for kind in (True, False))
+    return IndexPolynomial({integers: c.numerator}), IndexPolynomial({reals: 1}) / c.denominator
 
 
 def _without_poles(body: NormalForm, index: Variable, cell: Cell) -> NormalForm:
+    """The body, once it is shown that no divisor with the index in it is 0 on the cell.
+
+    It raises `ZeroDivisionError` if one is 0, and `Unprovable` if that cannot be told.
+    """
     for atoms, c in body:
         if any(n < 0 and index in atom.letters and not isinstance(atom, Factorial) for atom, n in atoms):
             raise Unprovable

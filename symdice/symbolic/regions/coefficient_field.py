@@ -1,8 +1,8 @@
-"""The coefficients of terms: fractions of polynomials in letters, in constants, and in powers such as 2ⁿ and (1 − p)ⁿ.
+"""The field of the prover's coefficients: rational functions of variables, constants, and powers such as (1 − p)ⁿ.
 
 A power is split by the irreducible factors of its base and by the monomials of its exponent, so that equal powers are
-the same generator. Its base must not be 0. A base with a real letter in it is taken not to be: for given integers both
-sides of a claim are continuous in that letter, so what holds beside a point holds at it.
+the same generator. Its base must not be 0. A base with a real variable in it is taken not to be: for given integers
+both sides of a claim are continuous in that variable, so what holds beside a point holds at it.
 """
 
 from functools import lru_cache
@@ -25,36 +25,40 @@ _STEEP = 100  # as the slope of an exponent
 
 
 class Power(NamedTuple):
+    """The name of a generator that is an irreducible base to the power of a monomial in integer variables."""
+
     base: Scalar
     exponent: Monomial
 
 
 @lru_cache(maxsize=4096)
 def of_form(form: IndexPolynomial) -> Scalar:
-    return total(product([to_flint(c), *map(_of_letter, monomial)]) for monomial, c in form.terms.items())
+    """A polynomial in the variables as an element of the field."""
+    return total(product([to_flint(c), *map(_of_variable, monomial)]) for monomial, c in form.terms.items())
 
 
 @lru_cache(maxsize=1024)
-def _of_letter(letter: Variable) -> Scalar:
-    return element(letter.symbol)
+def _of_variable(variable: Variable) -> Scalar:
+    return element(variable.symbol)
 
 
-def generator_of(letter: Variable) -> Generator:
-    return elements.generators(_of_letter(letter))[0]
+def generator_of(variable: Variable) -> Generator:
+    return elements.generators(_of_variable(variable))[0]
 
 
 def letter_of(generator: Generator) -> Variable | None:
+    """The variable that a generator is, or None if it is a power or a constant."""
     return Variable.of(generator.name) if isinstance(generator.name, sympy.Symbol) else None
 
 
 def as_form(value: Scalar) -> IndexPolynomial | None:
-    """The value, if it is a polynomial in letters."""
-    letters = {generator: letter_of(generator) for generator in elements.generators(value)}
-    if None in letters.values() or elements.sides(value)[1] != 1:
+    """The value as a polynomial in the variables, or None if it is not one."""
+    variables = {generator: letter_of(generator) for generator in elements.generators(value)}
+    if None in variables.values() or elements.sides(value)[1] != 1:
         return None
     return IndexPolynomial(
         {
-            tuple(sorted(letters[g] for g, n in powers for _ in range(n))): fraction(c)  # type: ignore[misc]
+            tuple(sorted(variables[g] for g, n in powers for _ in range(n))): fraction(c)  # type: ignore[misc]
             for powers, c in elements.monomials(value)
         }
     )
@@ -62,6 +66,7 @@ def as_form(value: Scalar) -> IndexPolynomial | None:
 
 @lru_cache(maxsize=4096)
 def letters_within(generator: Generator) -> frozenset[Variable]:
+    """The variables on which a generator depends."""
     if isinstance(power := generator.name, Power):
         return letters_in(power.base).union(power.exponent)
     return frozenset(map(Variable.of, expression(generator.name).free_symbols))
@@ -71,24 +76,29 @@ def letters_in(value: Scalar) -> frozenset[Variable]:
     return frozenset().union(*map(letters_within, elements.generators(value)))
 
 
-def is_power_in(letter: Variable) -> elements.Test:
-    return lambda generator: isinstance(generator.name, Power) and letter in letters_within(generator)
+def is_power_in(variable: Variable) -> elements.Test:
+    """A test for the generators that are powers and depend on this variable."""
+    return lambda generator: isinstance(generator.name, Power) and variable in letters_within(generator)
 
 
 def bases(value: Scalar) -> tuple[Scalar, list[tuple[Scalar, int]]]:
-    """A rational, and irreducible polynomials that are positive where integers are large and real letters small."""
+    """The factorisation of a value: a rational, and irreducible polynomials with their exponents.
+
+    Each polynomial has the sign that makes it positive where integer variables are large and real ones are small.
+    """
     number, parts = elements.factors(value)
     found = []
     for part, n in parts:
         *_, (_, lowest) = elements.monomials(part)
-        turns = lowest < 0 and not all(letter.whole for letter in letters_in(part) or [Variable("", False)])
-        found.append((-part if turns else part, n))
-        number = -number if turns and n % 2 else number
+        variables = letters_in(part)
+        is_negated = lowest < 0 and not (variables and all(variable.whole for variable in variables))
+        found.append((-part if is_negated else part, n))
+        number = -number if is_negated and n % 2 else number
     return number, found
 
 
 def _bases(value: Scalar) -> list[tuple[Scalar, int]]:
-    """With the rational as primes and −1."""
+    """The factors of a value with their exponents, with its rational factor split into primes and −1."""
     number, found = bases(value)
     primes = sympy.factorrat(expression(number), limit=1000)
     return [*found, *((ONE * int(prime), int(n)) for prime, n in primes.items())]
@@ -96,44 +106,49 @@ def _bases(value: Scalar) -> list[tuple[Scalar, int]]:
 
 @lru_cache(maxsize=4096)
 def _power(base: Scalar, exponent: Monomial) -> Scalar:
+    """The generator for base^exponent. A power of −1 knows that its square is 1."""
     described = [([(g.key, n) for g, n in powers], c) for powers, c in elements.monomials(base)]
     minimal = (-1, 0, 1) if base == -1 else ()
     return elements.variable(Generator(f"2 {described} {exponent}", Power(base, exponent), True, minimal))
 
 
 def raised(base: Scalar, exponent: IndexPolynomial) -> Scalar:
-    """A base that is not 0, to a whole exponent."""
+    """base^exponent, for an exponent with integer coefficients and variables. A base of 0 needs a fixed exponent."""
     if not base:
         if exponent.letters:
             raise Unprovable
         return base ** int(exponent.constant)
-    result = _whole_power(base, int(exponent.constant))
+    result = _integer_power(base, int(exponent.constant))
     for part, times in _bases(base) if exponent.letters else ():
         for monomial, c in exponent.varying.terms.items():
             inner = as_power(part) or Power(part, ())
             if abs(times * int(c)) > _STEEP:  # a step in the exponent multiplies by this power, which may be too large
-                _whole_power(inner.base, abs(times * int(c)))
-            result *= _whole_power(_power(inner.base, tuple(sorted(inner.exponent + monomial))), times * int(c))
+                _integer_power(inner.base, abs(times * int(c)))
+            result *= _integer_power(_power(inner.base, tuple(sorted(inner.exponent + monomial))), times * int(c))
     return result
 
 
 def as_power(value: Scalar) -> Power | None:
+    """The base and the exponent, if the value is a single generator that is a power."""
     powers = (g.name for g in elements.generators(value) if value == elements.variable(g))
     return next((power for power in powers if isinstance(power, Power)), None)
 
 
-def _whole_power(base: Scalar, n: int) -> Scalar:
+def _integer_power(base: Scalar, n: int) -> Scalar:
+    """baseⁿ, unless that is a rational beyond the limits."""
     if not isinstance(base, Element):
         require("this power", capped(abs(n)) * (base.height_bits() - 1) * CALL / 10)
     return base**n
 
 
 def substituted(value: Scalar, values: Values) -> Scalar:
+    """The value with these polynomials for its variables, in exponents and opaque generators too."""
+
     def new(generator: Generator) -> Scalar | None:
         if letters_within(generator).isdisjoint(values):
             return None
-        if letter := letter_of(generator):
-            return of_form(values[letter])
+        if variable := letter_of(generator):
+            return of_form(values[variable])
         if isinstance(power := generator.name, Power):
             return raised(substituted(power.base, values), IndexPolynomial({power.exponent: 1}).substituted(values))
         return element(with_values(expression(generator.name), values))
@@ -142,10 +157,13 @@ def substituted(value: Scalar, values: Values) -> Scalar:
 
 
 def with_values(node: Expr, values: Values) -> Expr:
-    return expression(evaluate(node, {letter.symbol: exact(form.expression) for letter, form in values.items()}))
+    """A sympy expression in the variables, with these polynomials for them."""
+    return expression(evaluate(node, {variable.symbol: exact(form.expression) for variable, form in values.items()}))
 
 
 def written(value: Scalar) -> Expr:
+    """The value as a sympy expression."""
+
     def new(generator: Generator) -> Scalar | None:
         if not isinstance(power := generator.name, Power):
             return None

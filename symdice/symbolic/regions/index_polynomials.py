@@ -1,4 +1,4 @@
-"""Small polynomials in letters: the limits of sums, the exponents, and the arguments of factorials."""
+"""Small polynomials over ℚ in a cell's variables: the limits of sums, exponents, and the arguments of factorials."""
 
 import math
 from collections.abc import Iterable, Mapping
@@ -24,6 +24,8 @@ class SymbolOfInteger(Symbol):  # type: ignore[misc]
 
 
 class Variable(NamedTuple):
+    """A variable of a cell, an integer or a real. A name with # in it is the prover's own, such as an index."""
+
     name: str
     whole: bool
 
@@ -45,6 +47,8 @@ Values: TypeAlias = Mapping[Variable, "IndexPolynomial"]
 
 
 class IndexPolynomial:
+    """A polynomial with rational coefficients. `terms` maps each monomial, a sorted tuple of variables, to its own."""
+
     def __init__(self, terms: Mapping[Monomial, Rational]) -> None:
         self.terms = {monomial: plain(c) for monomial, c in terms.items() if c}
 
@@ -94,11 +98,12 @@ class IndexPolynomial:
 
     @cached
     def varying(self) -> "IndexPolynomial":
+        """The polynomial without its constant term."""
         return self - self.constant
 
     @cached
     def letters(self) -> frozenset[Variable]:
-        return frozenset(letter for monomial in self.terms for letter in monomial)
+        return frozenset(variable for monomial in self.terms for variable in monomial)
 
     @property
     def denominator(self) -> int:
@@ -106,35 +111,39 @@ class IndexPolynomial:
 
     @property
     def has_real_letter(self) -> bool:
-        return not all(letter.whole for letter in self.letters)
+        return not all(variable.whole for variable in self.letters)
 
     @property
     def is_whole(self) -> bool:
+        """Whether its coefficients and variables are all integers. So n·(n + 1)/2 does not count."""
         return self.denominator == 1 and not self.has_real_letter
 
     @property
     def is_linear(self) -> bool:
         return all(len(monomial) < 2 for monomial in self.terms)
 
-    def slope(self, letter: Variable) -> "IndexPolynomial":
-        """What the letter is multiplied by."""
-        if any(monomial.count(letter) > 1 for monomial in self.terms):
+    def slope(self, variable: Variable) -> "IndexPolynomial":
+        """The polynomial by which the variable is multiplied; `Unprovable` if the variable is squared."""
+        if any(monomial.count(variable) > 1 for monomial in self.terms):
             raise Unprovable
-        return IndexPolynomial({tuple(x for x in m if x != letter): c for m, c in self.terms.items() if letter in m})
+        return IndexPolynomial(
+            {tuple(x for x in m if x != variable): c for m, c in self.terms.items() if variable in m}
+        )
 
     def number(self) -> Rational:
+        """The value of a constant polynomial; `Unprovable` for any other."""
         if self.letters:
             raise Unprovable
         return self.constant
 
     def at(self, point: Mapping[Variable, Rational]) -> Rational:
-        return sum(c * math.prod(point[letter] for letter in monomial) for monomial, c in self.terms.items())
+        return sum(c * math.prod(point[variable] for variable in monomial) for monomial, c in self.terms.items())
 
     def substituted(self, values: Values) -> "IndexPolynomial":
         if self.letters.isdisjoint(values):
             return self
         return added(
-            multiplied([IndexPolynomial.of(c), *(values.get(letter) or letter.form for letter in monomial)])
+            multiplied([IndexPolynomial.of(c), *(values.get(variable) or variable.form for variable in monomial)])
             for monomial, c in self.terms.items()
         )
 
