@@ -248,7 +248,7 @@ def test_asymptotic_takes_every_function_or_says_why_not(function):
 
 @each([applied(function) for function, row in FUNCTIONS.items() if row.text])
 def test_text_spells_every_function_that_it_offers(node):
-    point = {x: Rational(1, 2) if FUNCTIONS[node.func].index is None else S(5), y: S(3)}
+    point = {x: Rational(1, 2) if FUNCTIONS[node.func].integer_at is None else S(5), y: S(3)}
     for name in FUNCTIONS[node.func].text.names.split()[: None if IS_DEEP else 1]:
         text = f"{name}({', '.join(map(str, node.args))})"
         assert verify(text, node).status == "proved"

@@ -42,9 +42,9 @@ class Row(NamedTuple):
 
     value:      The exact value or a ball. It raises `ZeroDivisionError` where the function has none.
     definition: A formula nearer to the primitives, which equals the function wherever that has a value and its
-                `index` is an integer. It is None for a primitive, and may return None for arguments it does not cover.
+                counting argument is an integer. It is None for a primitive, and gives None where it does not apply.
     gammas:     The function as a quotient of gamma functions; see `gamma_factors`.
-    index:      The position of the argument that counts something, and so is taken to be an integer.
+    integer_at: The position of the argument that counts something, and so is taken to be an integer.
     real_if:    At real arguments the value is real, provided that none of these expressions is negative.
     reach:      The integer argument at which sympy needs about a second. It is None for an elementary function.
     digits:     About how many digits the value has, from the sizes of the arguments. It is None if that stays small.
@@ -54,7 +54,7 @@ class Row(NamedTuple):
     value: Callable[..., Value]
     definition: Callable[..., Expr | None] | None = None
     gammas: Callable[..., GammaFactors] | None = None
-    index: int | None = None
+    integer_at: int | None = None
     real_if: Callable[..., Iterable[Expr]] = lambda *_: ()
     reach: int | None = None
     digits: Callable[..., float] | None = None
@@ -178,7 +178,7 @@ FUNCTIONS: dict[type, Row] = {
     sympy.factorial: Row(
         special_functions.factorial,
         gammas=lambda n: [(n + 1, 1)],
-        index=0,
+        integer_at=0,
         reach=10**5,
         digits=_factorial_digits,
         text=Spelling("factorial", "n"),
@@ -194,7 +194,7 @@ FUNCTIONS: dict[type, Row] = {
     sympy.binomial: Row(
         special_functions.binomial,
         gammas=lambda n, k: [(n + 1, 1), (k + 1, -1), (n - k + 1, -1)],
-        index=1,
+        integer_at=1,
         reach=10**5,
         digits=_binomial_digits,
         text=Spelling("C binomial binom comb choose ncr", "n, k", (2,)),
@@ -203,7 +203,7 @@ FUNCTIONS: dict[type, Row] = {
         special_functions.falling,
         _falling,
         gammas=lambda x, k: [(x + 1, 1), (x - k + 1, -1)],
-        index=1,
+        integer_at=1,
         reach=10**5,
         digits=_falling_digits,
         text=Spelling("perm P npr ff fallingfactorial", "n, k", (2,)),
@@ -212,7 +212,7 @@ FUNCTIONS: dict[type, Row] = {
         special_functions.rising,
         lambda x, k: _falling(x + k - 1, k),
         gammas=lambda x, k: [(x + k, 1), (x, -1)],
-        index=1,
+        integer_at=1,
         reach=10**5,
         digits=_falling_digits,
         text=Spelling("rf risingfactorial", "x, k", (2,)),
@@ -221,7 +221,7 @@ FUNCTIONS: dict[type, Row] = {
         special_functions.catalan,
         lambda n: _cases((_factorial(2 * n) / (_factorial(n) * _factorial(n + 1)), _gt(n, -1))),
         gammas=lambda n: [(2 * n + 1, 1), (n + 1, -1), (n + 2, -1)],
-        index=0,
+        integer_at=0,
         reach=10**5,
         digits=_factorial_digits,
         text=Spelling("catalan", "n"),
@@ -236,15 +236,15 @@ FUNCTIONS: dict[type, Row] = {
     sympy.factorial2: Row(
         special_functions.double_factorial,
         _double_factorial,
-        index=0,
+        integer_at=0,
         reach=10**5,
         digits=lambda n: _factorial_digits(n) / 2,
         text=Spelling("factorial2", "n"),
     ),
-    sympy.subfactorial: Row(special_functions.derangements, _derangements, index=0, reach=10**4),
+    sympy.subfactorial: Row(special_functions.derangements, _derangements, integer_at=0, reach=10**4),
     sympy.harmonic: Row(
         special_functions.harmonic,
-        index=0,
+        integer_at=0,
         real_if=lambda n, *order: [n] if order else [],
         reach=10**4,
         digits=lambda n, order=1: n * order / 2,
@@ -253,12 +253,16 @@ FUNCTIONS: dict[type, Row] = {
     sympy.fibonacci: Row(
         special_functions.fibonacci,
         lambda n, *x: None if x else _binet(n, -1) / sympy.sqrt(5),
-        index=0,
+        integer_at=0,
         digits=lambda n: n / 4,
         text=Spelling("fib fibonacci", "n"),
     ),
     sympy.lucas: Row(
-        special_functions.lucas, lambda n: _binet(n, 1), index=0, digits=lambda n: n / 4, text=Spelling("lucas", "n")
+        special_functions.lucas,
+        lambda n: _binet(n, 1),
+        integer_at=0,
+        digits=lambda n: n / 4,
+        text=Spelling("lucas", "n"),
     ),
     # Other special functions
     sympy.erf: Row(_arb("erf"), text=Spelling("erf")),
@@ -293,7 +297,7 @@ def definition(node: Expr) -> Expr | None:
 def integer_arguments(node: Basic) -> list[Expr]:
     """The arguments of the node that count something, such as the k of C(n, k)."""
     row = row_of(node)
-    return [] if row is None or row.index is None else [node.args[row.index]]
+    return [] if row is None or row.integer_at is None else [node.args[row.integer_at]]
 
 
 def gamma_factors(node: Expr) -> GammaFactors | None:

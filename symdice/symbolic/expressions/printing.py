@@ -38,7 +38,7 @@ class _Latex(LatexPrinter):  # type: ignore[misc]
     def _print_Rational(self, number: Rational) -> str:
         if number.q == 1:
             return f"{integer(number.p)}"
-        return "- " * (number.p < 0) + rf"\frac{{{integer(abs(number.p))}}}{{{integer(number.q)}}}"
+        return ("- " if number.p < 0 else "") + rf"\frac{{{integer(abs(number.p))}}}{{{integer(number.q)}}}"
 
 
 def spelt(value: Basic, *, latex: bool = False) -> str:
