@@ -12,6 +12,7 @@ from symdice.algebra import machine_word
 from symdice.algebra.elements import content, degree, derivative, generators, replaced, sides, variable
 from symdice.algebra.field import ONE, ZERO, Element, Generator, product, total
 from symdice.algebra.linear.nullspace import first_dependency
+from symdice.algebra.recurrences.guessing import modular_relation
 from symdice.algebra.recurrences.zeilberger import almkvist_zeilberger, zeilberger
 from symdice.budget import Meter
 
@@ -261,6 +262,18 @@ def test_the_first_dependency_is_the_first(vectors):
         assert found[-1]
         assert not any(total(c * entry for c, entry in zip(found, coordinate)) for coordinate in zip(*vectors))
         assert not isinstance(content(polynomial(found), lambda generator: generator == K), Element)
+
+
+@given(st.integers(1, 3), st.integers(1, 40), st.integers(-3, 3), st.data())
+def test_a_modular_relation_is_the_first_dependency(width, unknowns, first, data):
+    prime, row = 101, st.lists(st.integers(0, 2), min_size=width, max_size=width)
+    rows = data.draw(st.lists(row, min_size=1, max_size=40))
+    lines = [[row[j % width] * n ** (j // width) for j in range(unknowns)] for n, row in enumerate(rows, first)]
+    weights = modular_relation(rows, first, unknowns, prime, Meter("a test"))
+    independent = len(weights) - 1 if weights else unknowns
+    assert not independent or nmod_mat([line[:independent] for line in lines], prime).rank() == independent
+    assert weights[-1:] in ([], [1])
+    assert not any(sum(c * entry for c, entry in zip(weights, line)) % prime for line in lines)
 
 
 def test_a_dependency_at_the_sampled_point_is_not_believed():

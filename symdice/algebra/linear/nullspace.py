@@ -65,7 +65,7 @@ def _pivots(echelon: fmpq_mat | nmod_mat, rank: int) -> list[int]:
 
 
 def first_dependency(vectors: Sequence[Sequence[Scalar]], meter: Meter) -> list[Scalar] | None:
-    """Coprime polynomials c₀, …, cₘ with Σ cᵢ·vᵢ = 0 and the least m, or None if the vectors are independent.
+    """Return coprime polynomials c₀, …, cₘ with Σ cᵢ·vᵢ = 0 and the least m, or None if there are none.
 
     The entries are polynomials, and every generator counts as a free parameter.
 
@@ -74,20 +74,20 @@ def first_dependency(vectors: Sequence[Sequence[Scalar]], meter: Meter) -> list[
     """
     field = field_of(entry for vector in vectors for entry in vector)
     ring = IntegerRing(field, range(1, len(field.generators) + 1), meter)
-    tops = [[field.sides(entry)[0] for entry in vector] for vector in vectors]
-    scale = math.lcm(*(int(c.q) for vector in tops for top in vector for c in top.coeffs()))
-    found = dependency([[ring.whole(top * scale) for top in vector] for vector in tops], ring)
+    numerators = [[field.sides(entry)[0] for entry in vector] for vector in vectors]
+    scale = math.lcm(*(int(c.q) for vector in numerators for p in vector for c in p.coeffs()))
+    found = dependency([[ring.of_polynomial(p * scale) for p in vector] for vector in numerators], ring)
     return None if found is None else [field.fraction(ring.joined({0: c}, 0), field.one) for c in found]
 
 
 def dependency(vectors: Sequence[Sequence[IntegerPolynomial]], ring: IntegerRing) -> list[IntegerPolynomial] | None:
-    """As `first_dependency`. The last polynomial has a positive leading coefficient."""
+    """Return `first_dependency` within a ring over ℤ. The last polynomial has a positive leading coefficient."""
     equations = sorted(zip(*vectors), key=lambda equation: sum(map(len, equation)))
     if not equations:
         return [ring.one] if vectors else None
     points = random.Random(0)
     for prime in primes():  # a second turn is needed only if a minor vanishes at the point
-        point = [points.getrandbits(30) for _ in range(max(len(ring.places), 1))]
+        point = [points.getrandbits(30) for _ in range(max(len(ring.indices), 1))]
         ring.meter.charge(CALL * sum(2 + len(entry) / 4 for equation in equations for entry in equation))
         images = [[entry(*point) % prime for entry in equation] for equation in equations]
         independent = _pivots(*nmod_mat(images, prime).rref())
@@ -110,19 +110,22 @@ def _dot(left: Sequence[IntegerPolynomial], right: Sequence[IntegerPolynomial], 
 
 
 def _solution(equations: Sequence[Sequence[IntegerPolynomial]], ring: IntegerRing) -> list[IntegerPolynomial]:
-    """Of m independent equations in m + 1 unknowns. The shortest pivots go first, which can be twenty times faster."""
+    """Return the coprime solution of m independent homogeneous equations in m + 1 unknowns.
+
+    The shortest pivots go first, which can be twenty times faster.
+    """
     rows, pivots = [ring.primitive(equation) for equation in equations], []
     while rows:
-        _, place, unknown = min((len(c), i, j) for i, row in enumerate(rows) for j, c in enumerate(row) if c)
-        pivot = rows.pop(place)
+        _, shortest, unknown = min((len(c), i, j) for i, row in enumerate(rows) for j, c in enumerate(row) if c)
+        pivot = rows.pop(shortest)
         pivots.append((pivot.pop(unknown), pivot, unknown))
         rows = [_eliminated(row, *pivots[-1], ring) for row in rows]
     found = [ring.one]
     for lead, rest, unknown in reversed(pivots):
-        top, bottom = ring.cancelled(-_dot(rest, found, ring), lead)
-        ring.charge(len(found), bottom, max(found, key=len))
-        found = [c * bottom for c in found]
-        found.insert(unknown, top)
+        numerator, denominator = ring.cancelled(-_dot(rest, found, ring), lead)
+        ring.charge(len(found), denominator, max(found, key=len))
+        found = [c * denominator for c in found]
+        found.insert(unknown, numerator)
     return [-c for c in found] if found[-1].leading_coefficient() < 0 else found
 
 
@@ -133,12 +136,12 @@ def _eliminated(
     unknown: int,
     ring: IntegerRing,
 ) -> list[IntegerPolynomial]:
-    """The row without an unknown, given that lead·unknown + rest·others = 0."""
+    """Return the primitive row without an unknown, given that lead·unknown + rest·others = 0."""
     others = row[:unknown] + row[unknown + 1 :]
     if not row[unknown]:
         return others
-    top, bottom = ring.cancelled(row[unknown], lead)
+    numerator, denominator = ring.cancelled(row[unknown], lead)
     for a, b in zip(others, rest):
-        ring.charge(1, a, bottom)
-        ring.charge(1, b, top)
-    return ring.primitive([a * bottom - b * top for a, b in zip(others, rest)])
+        ring.charge(1, a, denominator)
+        ring.charge(1, b, numerator)
+    return ring.primitive([a * denominator - b * numerator for a, b in zip(others, rest)])

@@ -1,4 +1,4 @@
-"""Rational functions of a main variable, kept as products of irreducible polynomials with whole coefficients.
+"""Rational functions of a main variable, kept as products of irreducible polynomials with integer coefficients.
 
 In this form a shift, a quotient or a common denominator is a matter of counting, however high the powers are.
 """
@@ -23,7 +23,7 @@ class IrreducibleFactor:
     polynomial: Multivariate = field(compare=False)
 
 
-FactoredFraction: TypeAlias = Counter[IrreducibleFactor]  # +product is its numerator, and −product its denominator
+FactoredFraction: TypeAlias = Counter[IrreducibleFactor]  # +f is its numerator, and −f its denominator
 
 
 def _factor(polynomial: Multivariate) -> IrreducibleFactor:
@@ -36,51 +36,57 @@ def times(left: FactoredFraction, right: FactoredFraction) -> FactoredFraction:
     return result
 
 
-def over(top: FactoredFraction, bottom: FactoredFraction) -> FactoredFraction:
-    result = top.copy()
-    result.subtract(bottom)
+def over(numerator: FactoredFraction, denominator: FactoredFraction) -> FactoredFraction:
+    result = numerator.copy()
+    result.subtract(denominator)
     return result
 
 
 def _bits(polynomial: Multivariate) -> int:
-    """About the length of a coefficient, without reading them all."""
+    """Estimate the length of a coefficient, without reading them all."""
     return 64 + polynomial.leading_coefficient().height_bits() + 3 * int(polynomial.total_degree())
 
 
 class FactoredFractions:
-    """The products in the generators of some values. `main` and `index` are places in the field's ring."""
+    """Arithmetic on factored fractions in the generators of some values, charged to a meter.
 
-    def __init__(self, values: list[Scalar], main: Generator, index: Generator | None, meter: Meter) -> None:
-        self.field = field_of([*values, variable(main), index and variable(index)])
+    `main` and `outer` are the indices, in the field's ring, of the variable of summation k and of the recurrence's n.
+    `outer` is 0 if there is no n. `integers` is the ring of the variables other than k, and `variable` is k as a
+    factor.
+    """
+
+    def __init__(self, values: list[Scalar], main: Generator, outer: Generator | None, meter: Meter) -> None:
+        self.field = field_of([*values, variable(main), outer and variable(outer)])
         self.main = self.field.generators.index(main) + 1
-        self.index = self.field.generators.index(index) + 1 if index else 0
+        self.outer = self.field.generators.index(outer) + 1 if outer else 0
         degrees = zip(*(side.degrees() for value in values for side in self.field.sides(value)))
-        parameters = [place for place, found in enumerate(degrees) if max(found) > 0 and place != self.main]
-        self.wholes, self.meter = IntegerRing(self.field, parameters, meter), meter
+        parameters = [index for index, found in enumerate(degrees) if max(found) > 0 and index != self.main]
+        self.integers, self.meter = IntegerRing(self.field, parameters, meter), meter
         self.variable = _factor(self.field.ring.gen(self.main))
 
-    def factored(self, top: Multivariate, bottom: Multivariate) -> FactoredFraction:
-        """top/bottom, which is not 0."""
+    def factored(self, numerator: Multivariate, denominator: Multivariate) -> FactoredFraction:
+        """Return the factors of a quotient that is not 0. Its constant gives up to two more, which are integers."""
         result: FactoredFraction = Counter()
-        for side, sign in ((top, 1), (bottom, -1)):
+        for side, sign in ((numerator, 1), (denominator, -1)):
             self.meter.charge(factoring_seconds(side))
             constant, parts = side.factor()
             parts += [(self.field.one * constant.p, 1), (self.field.one * constant.q, -1)]
             result.update({_factor(part): sign * int(e) for part, e in parts if not part.is_one()})
         return result
 
-    def moved(self, factor: IrreducibleFactor, place: int, by: int) -> IrreducibleFactor:
-        if not by or not factor.polynomial.degrees()[place]:
+    def shifted_factor(self, factor: IrreducibleFactor, index: int, by: int) -> IrreducibleFactor:
+        if not by or not factor.polynomial.degrees()[index]:
             return factor
-        self.meter.charge(CALL * (10 + 2 * len(factor.polynomial) * capped(int(factor.polynomial.degrees()[place]))))
-        return _factor(shifted(factor.polynomial, place, by))
+        self.meter.charge(CALL * (10 + 2 * len(factor.polynomial) * capped(int(factor.polynomial.degrees()[index]))))
+        return _factor(shifted(factor.polynomial, index, by))
 
-    def shifted(self, product: FactoredFraction, place: int, by: int) -> FactoredFraction:
-        return Counter({self.moved(u, place, by): e for u, e in product.items() if e})
+    def shifted(self, fraction: FactoredFraction, index: int, by: int) -> FactoredFraction:
+        """Return the fraction with `by` added to the variable at this index."""
+        return Counter({self.shifted_factor(u, index, by): e for u, e in fraction.items() if e})
 
-    def varying(self, product: FactoredFraction) -> FactoredFraction:
-        """The factors that have the main variable."""
-        return Counter({u: e for u, e in product.items() if e and u.polynomial.degrees()[self.main]})
+    def varying(self, fraction: FactoredFraction) -> FactoredFraction:
+        """Return the factors that have the main variable."""
+        return Counter({u: e for u, e in fraction.items() if e and u.polynomial.degrees()[self.main]})
 
     def multiplied(self, a: Multivariate, b: Multivariate) -> Multivariate:
         bits, pairs = _bits(a) + _bits(b), len(a) * len(b)
@@ -88,10 +94,10 @@ class FactoredFractions:
         self.meter.charge(CALL + pairs * (STEP / 5 + 2 * bits * BIT), terms * (ENTRY_BYTES / 8 + bits / 16))
         return a * b
 
-    def expanded(self, product: FactoredFraction) -> Multivariate:
-        """The numerator."""
+    def expanded(self, fraction: FactoredFraction) -> Multivariate:
+        """Return the numerator of the fraction, multiplied out."""
         result = self.field.one
-        for u, e in (+product).items():
+        for u, e in (+fraction).items():
             if u == self.variable:
                 result *= u.polynomial**e
                 continue
@@ -100,11 +106,11 @@ class FactoredFractions:
                 result = self.multiplied(result, u.polynomial)
         return result
 
-    def split(self, product: FactoredFraction) -> Laurent:
-        """By the powers of the main variable, which alone may be in the denominator."""
-        others = product.copy()
+    def split(self, fraction: FactoredFraction) -> Laurent:
+        """Multiply out a fraction whose denominator is a power of the main variable, and group it by such powers."""
+        others = fraction.copy()
         power = others.pop(self.variable, 0)
-        return {i + power: c for i, c in self.wholes.split(self.expanded(others), self.main).items()}
+        return {i + power: c for i, c in self.integers.split(self.expanded(others), self.main).items()}
 
     def scalar(self, polynomial: Multivariate) -> Scalar:
         return self.field.fraction(polynomial, self.field.one)

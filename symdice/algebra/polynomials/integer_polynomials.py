@@ -36,23 +36,27 @@ Laurent: TypeAlias = dict[int, IntegerPolynomial]  # by the exponent of the main
 
 
 class IntegerRing:
-    """The ring of the variables at `places` in a field's ring. It charges its larger steps to the meter."""
+    """The polynomials over ℤ in the variables at some indices of a field's ring.
 
-    def __init__(self, field: Field, places: Sequence[int], meter: Meter) -> None:
-        self.field, self.places, self.meter = field, places, meter
-        self.sparse = fmpz_mpoly_ctx.get(("p", len(places)), "lex") if len(places) > 1 else None
+    Larger steps are charged to a meter.
+    """
+
+    def __init__(self, field: Field, indices: Sequence[int], meter: Meter) -> None:
+        self.field, self.indices, self.meter = field, indices, meter
+        self.sparse = fmpz_mpoly_ctx.get(("p", len(indices)), "lex") if len(indices) > 1 else None
         self.one = cast(IntegerPolynomial, self.sparse.constant(1) if self.sparse else fmpz_poly([1]))
         self.zero = self.one * 0
 
     def split(self, polynomial: Multivariate, main: int) -> Laurent:
-        """A polynomial with whole coefficients, by the powers of the variable at `main`."""
+        """Return the coefficients of a polynomial over ℤ, by the powers of the variable at index `main`."""
         self.meter.charge(len(polynomial) * 4 * CALL)
         groups: dict[int, dict[tuple[int, ...], fmpz]] = {}
         for exponents, c in zip(polynomial.monoms(), polynomial.coeffs()):
-            groups.setdefault(int(exponents[main]), {})[tuple([exponents[i] for i in self.places])] = c.p
+            groups.setdefault(int(exponents[main]), {})[tuple([exponents[i] for i in self.indices])] = c.p
         return {power: self._from_terms(terms) for power, terms in groups.items()}
 
-    def whole(self, polynomial: Multivariate) -> IntegerPolynomial:
+    def of_polynomial(self, polynomial: Multivariate) -> IntegerPolynomial:
+        """Convert a polynomial over ℤ that has only this ring's variables."""
         return self.split(polynomial, 0).get(0, self.zero)
 
     def _from_terms(self, terms: dict[tuple[int, ...], fmpz]) -> IntegerPolynomial:
@@ -64,19 +68,19 @@ class IntegerRing:
         return cast(IntegerPolynomial, fmpz_poly([by_degree.get(i, 0) for i in range(length)]))
 
     def joined(self, parts: Laurent, main: int) -> Multivariate:
-        """The inverse of `split`."""
+        """Return the polynomial in the field's ring that `split` turns into these parts."""
         count = sum(map(len, parts.values()))
         self.meter.charge(count * 3 * CALL, count * 200 + sum(len(c) * _height(c) for c in parts.values()) / 2)
         exponents, terms = [0] * self.field.ring.nvars(), {}
         for exponents[main], part in parts.items():
             for powers, c in _terms(part):
-                for place, power in zip(self.places, powers):
-                    exponents[place] = power
+                for index, power in zip(self.indices, powers):
+                    exponents[index] = power
                 terms[tuple(exponents)] = c
         return self.field.ring.from_dict(terms)
 
     def charge(self, count: float, a: IntegerPolynomial, b: IntegerPolynomial) -> None:
-        """For this many products like a·b. FLINT multiplies pair by pair, or packs all terms into one long number."""
+        """Charge this many products like a·b. FLINT multiplies pair by pair, or packs all terms into one number."""
         bits, pairs = _height(a) + _height(b) + 64, len(a) * len(b)
         packed = len(a) + len(b)
         if isinstance(a, fmpz_mpoly) and isinstance(b, fmpz_mpoly) and pairs > _FEW_PAIRS:
@@ -90,19 +94,24 @@ class IntegerRing:
         self.charge(len(parts), max(parts.values(), key=len), factor)
         return {i: value * factor for i, value in parts.items()}
 
-    def shifted(self, value: IntegerPolynomial, place: int) -> IntegerPolynomial:
-        """With 1 added to the variable at a place."""
-        if place not in self.places:
+    def shifted(self, value: IntegerPolynomial, index: int) -> IntegerPolynomial:
+        """Return the value with 1 added to the variable at this index of the field's ring."""
+        if index not in self.indices:
             return value
         self.charge(_GCD, value, value)
         if isinstance(value, fmpz_poly):
             return cast(IntegerPolynomial, value(fmpz_poly([1, 1])))
         assert self.sparse
-        moved = (x + int(own == place) for x, own in zip(self.sparse.gens(), self.places))
+        moved = (x + int(own == index) for x, own in zip(self.sparse.gens(), self.indices))
         return cast(IntegerPolynomial, cast(fmpz_mpoly, value).compose(*moved))
 
-    def divided(self, values: Sequence[IntegerPolynomial]) -> tuple[IntegerPolynomial, list[IntegerPolynomial]]:
-        """The gcd, or 1 if all are 0, and the values over it. The gcd of the shortest two usually divides the rest."""
+    def content_and_parts(
+        self, values: Sequence[IntegerPolynomial]
+    ) -> tuple[IntegerPolynomial, list[IntegerPolynomial]]:
+        """Return the gcd of the values, or 1 if all are 0, and each value over it.
+
+        The gcd of the shortest two usually divides the rest, so that is tried first.
+        """
         order = sorted((i for i, value in enumerate(values) if value), key=lambda i: len(values[i]))
         common, quotients = self.zero, list(values)
         for i in order[:2]:
@@ -122,14 +131,14 @@ class IntegerRing:
         return common or self.one, quotients
 
     def primitive(self, values: Sequence[IntegerPolynomial]) -> list[IntegerPolynomial]:
-        return self.divided(values)[1]
+        return self.content_and_parts(values)[1]
 
     def gcd(self, a: IntegerPolynomial, b: IntegerPolynomial) -> IntegerPolynomial:
         self.charge(_GCD, a, b)
         return a.gcd(b)
 
     def cancelled(self, a: IntegerPolynomial, b: IntegerPolynomial) -> tuple[IntegerPolynomial, IntegerPolynomial]:
-        """a/b in lowest terms, where b has a positive leading coefficient."""
+        """Return a/b in lowest terms, with a positive leading coefficient in the denominator."""
         common = self.gcd(a, b)
         if b.leading_coefficient() < 0:
             common = -common

@@ -24,7 +24,7 @@ _CANCEL_EVERY = 3  # levels of the tree; the products share most of a factorial 
 
 
 def _stretches(coefficients: Sequence[Dense], x: Dense) -> Iterator[list[Dense]]:
-    """For 1, 2, 4, … steps from n = x: the entries of the matrix, row by row, and then its denominator."""
+    """Yield the product of 1, 2, 4, … companion matrices from n = x: its entries by rows, then its denominator."""
     *lower, lead = coefficients
     size, steps, zero = len(lower), 1, x * 0
     entries: list[Dense] = [lead if j == i + 1 else zero for i in range(size - 1) for j in range(size)]
@@ -32,15 +32,15 @@ def _stretches(coefficients: Sequence[Dense], x: Dense) -> Iterator[list[Dense]]
     while True:
         yield entries
         later = [p(x + steps) if isinstance(p, fmpz_poly) else p.compose(x + steps) for p in entries]
-        places = ((i * size, j) for i in range(size) for j in range(size))
+        positions = ((i * size, j) for i in range(size) for j in range(size))
         denominator = later[-1] * entries[-1]
-        entries = [sum((later[i + k] * entries[k * size + j] for k in range(size)), zero) for i, j in places]
+        entries = [sum((later[i + k] * entries[k * size + j] for k in range(size)), zero) for i, j in positions]
         entries.append(denominator)
         steps *= 2
 
 
 def _pieces(n: int, steps: int, doublings: int) -> Iterator[tuple[int, range]]:
-    """The steps as stretches, the longest first: how often each is doubled, and where those of that length start."""
+    """Cut the steps from n into stretches, the longest first. Yield (j, starts) for those of length 2ʲ."""
     end = n + steps
     for level in range(doublings, -1, -1):
         length = 1 << level
@@ -50,6 +50,7 @@ def _pieces(n: int, steps: int, doublings: int) -> Iterator[tuple[int, range]]:
 
 
 def _leaves(coefficients: Sequence[fmpz_poly], n: int, steps: int) -> Iterator[Leap]:
+    """Yield in order the matrices of short stretches, which together take so many steps from n."""
     size, degree = len(coefficients) - 1, max(c.degree() for c in coefficients)
     doublings = min(_LEAF_DEGREE // max(degree, 1), steps // (8 * size)).bit_length() - 1
     levels = list(islice(_stretches(coefficients, fmpz_poly([0, 1])), max(doublings, 0) + 1))
@@ -60,7 +61,7 @@ def _leaves(coefficients: Sequence[fmpz_poly], n: int, steps: int) -> Iterator[L
 
 
 def _cancelled(matrix: fmpz_mat, denominator: fmpz) -> Leap:
-    """Without the common factor. Nearly always that of one mixture of the entries is that of them all."""
+    """Return the same matrix in lowest terms. The gcd with the sum of the entries is nearly always that of them all."""
     entries = matrix.entries()
     common = denominator.gcd(sum(entries[1:], entries[0]))
     quotients: list[fmpz] = []
@@ -75,7 +76,7 @@ def _cancelled(matrix: fmpz_mat, denominator: fmpz) -> Leap:
 
 
 def _product(leaves: Iterator[Leap], height: int) -> Leap | None:
-    """That of the next 2^height leaves, or of as many as are left."""
+    """Return the product of the next 2^height leaves, or of as many as are left; None if there is none."""
     if not height:
         return next(leaves, None)
     first, second = _product(leaves, height - 1), _product(leaves, height - 1)
@@ -86,7 +87,7 @@ def _product(leaves: Iterator[Leap], height: int) -> Leap | None:
 
 
 def leap(coefficients: Sequence[fmpz_poly], n: int, window: Sequence[fmpq], steps: int) -> list[fmpq]:
-    """The terms from n + steps on, from those from n on. The last coefficient must not vanish on the way."""
+    """Return the terms from n + steps on, given those from n on. The last coefficient must not vanish on the way."""
     scale = fmpz(math.lcm(*(int(term.q) for term in window)))
     column = fmpz_mat(len(window), 1, [(term * scale).p for term in window])
     leaves, height = _leaves(coefficients, n, steps), 0
@@ -102,7 +103,7 @@ def _bits(matrix: fmpz_mat, denominator: fmpz) -> int:
 
 
 def leap_cost(order: int, degree: int, steps: int, step_bits: float, term_bits: float) -> tuple[float, float]:
-    """Seconds and bytes, where each coefficient has up to `step_bits`, and each term up to `term_bits`."""
+    """Return the seconds and bytes of `leap`, where a coefficient has up to `step_bits`, and a term `term_bits`."""
     bits, entries = capped(steps) * step_bits, capped(order + 1) ** 2
     leaves = capped(steps) * (degree + 1) / _LEAF_DEGREE * (entries + 5) * CALL / 2
     tree = bits * entries * (1 + order / 12) * math.log2(term_bits + 2) ** 3 / 3300 * FFT_BIT
@@ -112,7 +113,7 @@ def leap_cost(order: int, degree: int, steps: int, step_bits: float, term_bits: 
 def modular_leap(
     coefficients: Sequence[fmpz_poly], n: int, window: Sequence[int], steps: int, modulus: int
 ) -> list[int]:
-    """A window followed by its denominator, after so many steps and modulo any number. Nothing is divided."""
+    """Do `leap` modulo any number, without dividing. The window and the result each end with their denominator."""
     ring, size = fmpz_mod_poly_ctx(modulus), len(coefficients) - 1
     doublings = _doublings(coefficients, steps)
     levels = list(islice(_stretches([ring(c) for c in coefficients], ring([0, 1])), doublings + 1))
@@ -126,7 +127,10 @@ def modular_leap(
 
 
 def _doublings(coefficients: Sequence[fmpz_poly], steps: int) -> int:
-    """About as many stretches as their polynomials have coefficients. For constants, this is a matrix power."""
+    """Return j such that stretches of 2ʲ steps are about as many as their polynomials have coefficients.
+
+    For constant coefficients there is one stretch, which is a matrix power.
+    """
     degree = max(c.degree() for c in coefficients)
     return (steps // degree).bit_length() // 2 if degree else steps.bit_length()
 

@@ -1,9 +1,17 @@
-"""Polynomials modulo the image of Gosper's operator, or of its differential twin.
+"""Gosper's algorithm, as a reduction of polynomials modulo the image of an operator; and its differential twin.
+
+Let H(k + 1)/H(k) = a(k)/b(k + 1) be in Gosper's form, and p a polynomial. Then p·H has a hypergeometric antidifference
+exactly if Gosper's equation
+
+    a(k)·y(k + 1) − b(k)·y(k) = p(k)
+
+has a polynomial solution y, and the antidifference is b·y·H (Gosper, 1978). The left side is a linear operator on y.
 
 The image of the power j has its highest term at j + d, for a fixed d, with a coefficient that is linear in j. So the
-images clear every high term of a polynomial, but for at most one exceptional j, whose coefficient is 0 (Chen, Huang,
-Kauers and Li, 2015; for the differential case, Bostan, Chen, Chyzak, Li and Xin, 2013). In the differential case j may
-be negative, and the lowest terms are cleared in the same way.
+images clear every high term of a polynomial, but for at most one exceptional j, whose coefficient is 0. The equation is
+solvable just if what remains of p is a multiple of what remains of that exceptional image (Chen, Huang, Kauers and Li,
+2015; for the differential case, Bostan, Chen, Chyzak, Li and Xin, 2013). In the differential case j may be negative,
+and the lowest terms are cleared in the same way.
 """
 
 from abc import ABC, abstractmethod
@@ -14,64 +22,77 @@ from symdice.algebra.polynomials.integer_polynomials import IntegerPolynomial, I
 from symdice.costs import CALL, ENTRY_BYTES, capped
 
 
-class Reduced(NamedTuple):
-    """scale·polynomial = rest + the image of `preimage()`."""
+class Reduction(NamedTuple):
+    """The result of reducing p: scale·p = remainder + operator(y), where y is `preimage()`.
 
-    rest: Laurent
+    Each step is (j, c, factor): all so far was multiplied by the factor, and c times the image of power j was
+    subtracted.
+    """
+
+    remainder: Laurent
     scale: IntegerPolynomial
-    steps: list[
-        tuple[int, IntegerPolynomial, IntegerPolynomial]
-    ]  # a power, its coefficient, and the factor by which all before were scaled
+    steps: list[tuple[int, IntegerPolynomial, IntegerPolynomial]]
 
     def preimage(self, ring: IntegerRing) -> Laurent:
-        result, later = {}, ring.one
+        """Return y, which is put together only when a certificate needs it."""
+        result, later_scales = {}, ring.one
         for power, c, factor in reversed(self.steps):
-            ring.charge(2, c, later)
-            result[power], later = c * later, later * factor
+            ring.charge(2, c, later_scales)
+            result[power], later_scales = c * later_scales, later_scales * factor
         return result
 
 
 class ReducingOperator(ABC):
+    """A linear operator on polynomials in one variable, whose coefficients lie in a ring of parameters."""
+
     def __init__(self, ring: IntegerRing) -> None:
         self.ring = ring
 
     @abstractmethod
-    def image(self, power: int) -> Laurent: ...
+    def image(self, power: int) -> Laurent:
+        """Return what the operator makes of this power of the variable."""
 
     @abstractmethod
     def pivots(self, lowest: int, highest: int) -> Iterator[tuple[int, int]]:
-        """The terms to clear from a polynomial with these extreme exponents, in order, each with the power to use."""
+        """Yield pairs (exponent, j) in order, for a polynomial with these extreme exponents.
+
+        The image of power j clears the term with that exponent, and brings back none that was cleared before.
+        """
 
     @abstractmethod
     def exceptions(self) -> list[int]:
-        """The powers whose images lack the term that they should clear."""
+        """Return the powers whose images lack the term that they should clear."""
 
-    def reduced(self, polynomial: Laurent) -> Reduced:
+    def reduce(self, polynomial: Laurent) -> Reduction:
+        """Subtract images from a polynomial until no pivot's term is left, but for those of the exceptions.
+
+        Nothing is divided: the polynomial is scaled instead. remainder/scale depends linearly on the polynomial.
+        """
         ring, scale, steps = self.ring, self.ring.one, []
         lowest, highest = min(polynomial, default=0), max(polynomial, default=0)
         span = capped(max(highest, 0) - min(lowest, 0))
         ring.meter.charge(span * CALL, span * ENTRY_BYTES)
         waiting = dict(polynomial)  # terms are scaled only once an image reaches them
-        rest: Laurent = {}
+        remainder: Laurent = {}
         for exponent, power in self.pivots(lowest, highest):
-            if exponent not in waiting and not rest.get(exponent):
+            if exponent not in waiting and not remainder.get(exponent):
                 continue
             image = self.image(power)
             if exponent not in image:
                 continue
-            rest |= ring.scaled({i: waiting.pop(i) for i in waiting.keys() & image.keys()}, scale)
-            c, factor = ring.cancelled(rest.pop(exponent), image[exponent])
-            rest, scale = ring.scaled(rest, factor), scale * factor
+            remainder |= ring.scaled({i: waiting.pop(i) for i in waiting.keys() & image.keys()}, scale)
+            c, factor = ring.cancelled(remainder.pop(exponent), image[exponent])
+            remainder, scale = ring.scaled(remainder, factor), scale * factor
             for i, value in ring.scaled(image, c).items():
                 if i != exponent:
-                    rest[i] = rest.get(i, ring.zero) - value
+                    remainder[i] = remainder.get(i, ring.zero) - value
             steps.append((power, c, factor))
-        rest |= ring.scaled(waiting, scale)
-        return Reduced({i: value for i, value in rest.items() if value}, scale, steps)
+        remainder |= ring.scaled(waiting, scale)
+        return Reduction({i: value for i, value in remainder.items() if value}, scale, steps)
 
 
-def _root(slope: IntegerPolynomial, constant: IntegerPolynomial) -> list[int]:
-    """The integer j with j·slope + constant = 0, if there is one."""
+def _integer_root(slope: IntegerPolynomial, constant: IntegerPolynomial) -> list[int]:
+    """Return the integer j with j·slope + constant = 0 in a list, which is empty if there is none."""
     if not slope:
         return []
     root = -int(constant.leading_coefficient() // slope.leading_coefficient())
@@ -79,13 +100,16 @@ def _root(slope: IntegerPolynomial, constant: IntegerPolynomial) -> list[int]:
 
 
 class GosperOperator(ReducingOperator):
-    """y ↦ a(k)·y(k + 1) − b(k)·y(k), on polynomials."""
+    """The operator y ↦ a(k)·y(k + 1) − b(k)·y(k), on polynomials.
+
+    It raises degrees by `rise`: the greater degree of a and b, or 1 less where their leading terms cancel.
+    """
 
     def __init__(self, ring: IntegerRing, a: Laurent, b: Laurent) -> None:
         super().__init__(ring)
         self.a, self.b, degree = a, b, max([*a, *b])
-        self.balanced = a.get(degree) == b.get(degree)
-        self.rise = degree - self.balanced
+        self.leads_cancel = a.get(degree) == b.get(degree)
+        self.rise = degree - self.leads_cancel
         ring.meter.charge(capped(degree) * CALL, capped(degree) * ENTRY_BYTES)
         self._shifted = [a.get(i, ring.zero) for i in range(degree + 1)]  # a·(k + 1)ʲ for the next j
         self._images: list[Laurent] = []
@@ -107,13 +131,13 @@ class GosperOperator(ReducingOperator):
         return ((power + self.rise, power) for power in range(highest - self.rise, -1, -1))
 
     def exceptions(self) -> list[int]:
-        if not self.balanced:
+        if not self.leads_cancel:
             return []
-        return [j for j in _root(self.a[self.rise + 1], self.image(0).get(self.rise, self.ring.zero)) if j >= 0]
+        return [j for j in _integer_root(self.a[self.rise + 1], self.image(0).get(self.rise, self.ring.zero)) if j >= 0]
 
 
 class DifferentialOperator(ReducingOperator):
-    """y ↦ a·x·y′ + b·y, on polynomials in x and 1/x. What remains lies around x⁰."""
+    """The operator y ↦ a·x·y′ + b·y, on polynomials in x and 1/x. The terms of a remainder lie around x⁰."""
 
     def __init__(self, ring: IntegerRing, a: Laurent, b: Laurent) -> None:
         super().__init__(ring)
@@ -132,5 +156,5 @@ class DifferentialOperator(ReducingOperator):
         yield from ((power + self.low, power) for power in range(lowest - self.low, self.middle))
 
     def exceptions(self) -> list[int]:
-        above = [j for j in _root(*self.terms[self.high]) if j >= self.middle]
-        return above + [j for j in _root(*self.terms[self.low]) if j < self.middle]
+        above = [j for j in _integer_root(*self.terms[self.high]) if j >= self.middle]
+        return above + [j for j in _integer_root(*self.terms[self.low]) if j < self.middle]

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple, cast
 
-from flint import fmpq, nmod, nmod_mat
+from flint import fmpq, nmod, nmod_mat, nmod_poly
 
 from symdice.algebra.field import ZERO, Element, Scalar, Weight, total
 from symdice.algebra.linear.nullspace import matrix_nullspace, nullspace
@@ -22,28 +22,37 @@ from symdice.costs import BIT, CALL, STEP, capped
 
 _SURPLUS = 4  # equations beyond the unknowns that enter a system; the others only check its solution
 _FIRST_TRY, _EVERY_ORDER, _MOST_TERMS = 30, 270, 1500  # terms that enter a system
+_LOW_DEGREE = 9  # up to here one matrix is quicker than a basis of interpolants
 _LOW_ORDER = 12  # the highest that is sought in larger systems
 
 
 class Relation(NamedTuple):
-    """`spare` counts the equations that it was not made to fit."""
+    """The polynomials cᵢ of a relation. `spare` counts the equations that it satisfies and was not made to fit."""
 
     coefficients: list[Scalar]
     spare: int
 
 
 def residue(value: Weight, prime: int) -> int:
-    """Modulo the prime, at an arbitrary point for its generators; a `ZeroDivisionError` by rare accident."""
+    """Return a value modulo the prime, at an arbitrary point for its generators.
+
+    A denominator that vanishes there, which is a rare accident, raises `ZeroDivisionError`.
+    """
     if isinstance(value, Element):
         point = [zlib.crc32(generator.key.encode()) for generator in value.field.generators]
         value = cast(fmpq, value.at([0, *point]))
-    if not (bottom := int(value.denominator % prime)):
+    if not (denominator := int(value.denominator % prime)):
         raise ZeroDivisionError
-    return int(value.numerator % prime) * pow(bottom, -1, prime) % prime
+    return int(value.numerator % prime) * pow(denominator, -1, prime) % prime
 
 
 def modular_relation(rows: Sequence[Sequence[int]], first: int, unknowns: int, prime: int, meter: Meter) -> list[int]:
-    """The first dependency among u₀, u₁, …, n·u₀, n·u₁, …, with 1 for its last weight; empty if there is none."""
+    """Return the first dependency among u₀, u₁, …, n·u₀, n·u₁, …, modulo a prime, for rows from n = first on.
+
+    Its last weight is 1. It is empty if the first `unknowns` of those sequences are independent.
+    """
+    if rows and unknowns > _LOW_DEGREE * len(rows[0]):
+        return _by_interpolant_basis(rows, first, unknowns, prime, meter)
     size = capped(len(rows) * unknowns)
     meter.charge(size * (2 * STEP + unknowns * 10 * BIT) + 20 * CALL, size * 80)
     entries: list[nmod] = []
@@ -56,8 +65,31 @@ def modular_relation(rows: Sequence[Sequence[int]], first: int, unknowns: int, p
     return list(map(int, next(matrix_nullspace(nmod_mat(len(rows), unknowns, entries, prime)), [])))
 
 
+def _by_interpolant_basis(
+    rows: Sequence[Sequence[int]], first: int, unknowns: int, prime: int, meter: Meter
+) -> list[int]:
+    """Return `modular_relation` in quadratic time, taking one row after another (Beckermann and Labahn, 1997).
+
+    The basis spans the relations that hold on the rows so far. At the next row, the least that fails mends the others,
+    and is itself multiplied by a linear factor that vanishes there. Each relation is a pair of polynomials: one has its
+    weights for coefficients, and the other its errors on the rows to come, so that a derivative multiplies them by n.
+    """
+    width = len(rows[0])
+    meter.charge(capped(len(rows)) * width * (3 * CALL + unknowns * STEP / 10), unknowns * width * 80)
+    basis = [(nmod_poly([0] * i + [1], prime), nmod_poly(list(column), prime)) for i, column in enumerate(zip(*rows))]
+    for n in range(first, first + len(rows)):
+        if failing := [i for i, (_, errors) in enumerate(basis) if errors[0]]:
+            weights, errors = basis[failing[0]]
+            for i in failing[1:]:
+                factor = basis[i][1][0] / errors[0]
+                basis[i] = basis[i][0] - weights * factor, basis[i][1] - errors * factor
+            basis[failing[0]] = weights.left_shift(width) - weights * n, errors.derivative().left_shift(1)
+        basis = sorted(((w, e.right_shift(1)) for w, e in basis if len(w) <= unknowns), key=lambda pair: len(pair[0]))
+    return [int(c) for c in basis[0][0].coeffs()] if basis else []
+
+
 def _reconstructed(residues: Sequence[int], modulus: int) -> list[int] | None:
-    """Short integers in proportion to the residues, if there seem to be any (Wang, 1981)."""
+    """Return short integers in proportion to the residues, if there seem to be any (Wang, 1981)."""
     bound, scale = math.isqrt(modulus >> 20), 1
     for value in residues:
         a, b, s, t = modulus, value * scale % modulus, 0, 1
@@ -69,7 +101,7 @@ def _reconstructed(residues: Sequence[int], modulus: int) -> list[int] | None:
 
 
 def _weights(rows: Sequence[Sequence[Scalar]], first: int, unknowns: int, meter: Meter) -> Sequence[Weight]:
-    """The same dependency over the field of the values."""
+    """Return the dependency of `modular_relation` over the field of the values, found from the first rows only."""
     known: list[int] = []
     modulus, width = 1, len(rows[0])
     for prime in primes():
@@ -100,7 +132,10 @@ def _weights(rows: Sequence[Sequence[Scalar]], first: int, unknowns: int, meter:
 
 
 def relation(rows: Sequence[Sequence[Scalar]], first: int, spare: int, meter: Meter, most: int) -> Relation | None:
-    """The relation of least degree, with at most `most` unknowns, for rows u₀(n), u₁(n), … from n = first on."""
+    """Return the relation of least degree that holds on all the rows u₀(n), u₁(n), …, from n = first on.
+
+    It has at most `most` unknowns, and leaves at least `spare` equations over. The result is None if there is none.
+    """
     if (unknowns := min(most, len(rows) - spare + 1)) < 2:
         return None
     if not (weights := _weights(rows, first, unknowns, meter)):
@@ -119,7 +154,7 @@ def relation(rows: Sequence[Sequence[Scalar]], first: int, spare: int, meter: Me
 
 
 def quotient(terms: Sequence[Scalar], first: int, spare: int, meter: Meter) -> Relation | None:
-    """The numerator and denominator of a rational function with these values."""
+    """Return the numerator and denominator of a rational function with these values from n = first on, or None."""
     rows = [[ZERO - 1, term] for term in terms]
     for most in _sizes(len(terms)):
         if found := relation(rows, first, spare, meter, most):
@@ -128,7 +163,7 @@ def quotient(terms: Sequence[Scalar], first: int, spare: int, meter: Meter) -> R
 
 
 def _sizes(length: int) -> Iterator[int]:
-    """Small systems come first, so that an easy answer is quick however many terms there are."""
+    """Yield growing numbers of terms to try, so that an easy answer is quick however many terms there are."""
     size, length = _FIRST_TRY, min(length, _MOST_TERMS)
     while size < length:
         if size in (_FIRST_TRY, _EVERY_ORDER) or 3 * size < length:
@@ -140,7 +175,7 @@ def _sizes(length: int) -> Iterator[int]:
 def recurrence_of_order(
     terms: Sequence[Scalar], first: int, order: int, spare: int, meter: Meter, most: int
 ) -> Relation | None:
-    """One of at most this order. Its first coefficient is not 0."""
+    """Return a recurrence of at most this order, whose first coefficient is not 0, as `relation` finds it."""
     rows = [terms[i : i + order + 1] for i in range(len(terms) - order)]
     if not (found := relation(rows, first, spare, meter, most)):
         return None
@@ -153,7 +188,7 @@ def recurrence_of_order(
 
 
 def shapes(length: int, spare: int) -> list[tuple[int, int]]:
-    """The greatest (order, degree) of the recurrences that are sought in so many terms."""
+    """Return the greatest pairs (order, degree) of the recurrences that are sought in so many terms."""
     length = min(length, _MOST_TERMS)
     orders = range(1, length if length <= _EVERY_ORDER else _LOW_ORDER + 1)
     highest = {(length - order - spare + 1) // (order + 1) - 1: order for order in orders}
@@ -161,7 +196,7 @@ def shapes(length: int, spare: int) -> list[tuple[int, int]]:
 
 
 def recurrence(terms: Sequence[Scalar], first: int, spare: int, meter: Meter) -> Relation | None:
-    """A recurrence that leaves `spare` equations over."""
+    """Return a recurrence for the terms from index `first` on that leaves `spare` equations over, or None."""
     for length in _sizes(len(terms)):
         for order, _ in shapes(length, spare):
             if found := recurrence_of_order(terms, first, order, spare, meter, length - order - spare + 1):
@@ -170,7 +205,7 @@ def recurrence(terms: Sequence[Scalar], first: int, spare: int, meter: Meter) ->
 
 
 def may_have_constant_recurrence(terms: Sequence[Scalar], spare: int, meter: Meter) -> bool:
-    """A quick test, since the search for one is slow in long numbers where it fails."""
+    """Test modulo a prime, since the exact search is slow in long numbers where it fails."""
     prime = next(p for p in primes() if all(isinstance(term, Element) or term.q % p for term in terms))
     residues = [residue(term, prime) for term in terms]
     for length in _sizes(len(terms)):

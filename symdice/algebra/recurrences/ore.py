@@ -1,7 +1,7 @@
 """Recurrences with polynomial coefficients, as operators Σ cᵢ(n)·Sⁱ in the shift S: a(n) ↦ a(n + 1).
 
 The index is `N`, the variable that a field keeps for polynomials, so a coefficient is a `Scalar` and may hold further
-letters. Since S·c(n) = c(n + 1)·S, operators divide on the right with a remainder (Ore, "Theory of non-commutative
+symbols. Since S·c(n) = c(n + 1)·S, operators divide on the right with a remainder (Ore, "Theory of non-commutative
 polynomials", 1933). Modulo an operator all shifts lie in a space of finite dimension, and the first dependency among
 them gives the operator of a sum or a product (Stanley, Enumerative Combinatorics 2, §6.4).
 """
@@ -22,24 +22,24 @@ N = RATIONALS.variable(0)
 
 
 def at(value: Scalar, point: Weight) -> Scalar:
-    """With an integer or a polynomial for N; a `ZeroDivisionError` at a pole."""
+    """Return the value with an integer or a polynomial for N. A pole raises `ZeroDivisionError`."""
     if not isinstance(value, Element):
         return value
     field = field_of([value, point])
-    top, bottom = field.sides(value)
+    numerator, denominator = field.sides(value)
     if not isinstance(point, Element):
-        return field.fraction(top.subs({0: point}), bottom.subs({0: point}))
+        return field.fraction(numerator.subs({0: point}), denominator.subs({0: point}))
     images = field.sides(point)[0], *field.ring.gens()[1:]
-    return field.fraction(top.compose(*images), bottom.compose(*images))
+    return field.fraction(numerator.compose(*images), denominator.compose(*images))
 
 
 def in_index(value: Scalar) -> Polynomial:
-    """A value that has N only above the line, as a polynomial in it."""
+    """Return a value whose denominator is free of N as a polynomial in N."""
     return Polynomial(field_of([value]), value)
 
 
 def of_coefficients(coefficients: Iterable[Weight]) -> Scalar:
-    """The polynomial in N, from its constant up."""
+    """Return the polynomial in N with these coefficients, the constant first."""
     return of_terms(dict(enumerate(coefficients)), sparse=True).value
 
 
@@ -48,7 +48,7 @@ def has_symbols(value: Scalar) -> bool:
 
 
 def integer_roots(value: Scalar) -> list[int]:
-    """The integers at which a polynomial in N is 0 whatever its letters are, in order."""
+    """Return the integers at which a polynomial in N is 0 whatever its symbols are, in ascending order."""
     if not isinstance(value, Element):
         return []
     parts: dict[tuple[int, ...], dict[int, Weight]] = {}
@@ -61,12 +61,15 @@ def integer_roots(value: Scalar) -> list[int]:
 
 
 def cleared(values: Sequence[Scalar]) -> list[Scalar]:
-    """The values times their least common denominator."""
+    """Return the values times their least common denominator."""
     field = field_of(values)
     common = field.one
-    for _, bottom in map(field.sides, values):
-        common *= bottom / common.gcd(bottom)
-    return [field.fraction(top * (common / bottom), field.one) for top, bottom in map(field.sides, values)]
+    for _, denominator in map(field.sides, values):
+        common *= denominator / common.gcd(denominator)
+    return [
+        field.fraction(numerator * (common / denominator), field.one)
+        for numerator, denominator in map(field.sides, values)
+    ]
 
 
 class Division(NamedTuple):
@@ -77,7 +80,7 @@ class Division(NamedTuple):
 
 
 class ShiftOperator:
-    """Σ coefficients[i]·a(n + i), with polynomials in N of which the last is not 0."""
+    """The operator a ↦ Σ coefficients[i]·a(n + i), with polynomials in N of which the last is not 0."""
 
     def __init__(self, coefficients: Sequence[Scalar]) -> None:
         self.coefficients, self.order = list(coefficients), len(coefficients) - 1
@@ -87,7 +90,7 @@ class ShiftOperator:
 
     @staticmethod
     def primitive(values: Sequence[Scalar]) -> "ShiftOperator":
-        """The multiple of these rational functions that has polynomials without a common factor."""
+        """Return the operator whose coefficients are coprime polynomials in proportion to these rational functions."""
         return ShiftOperator(cleared([value / values[-1] for value in values]))
 
     @cached
@@ -96,7 +99,7 @@ class ShiftOperator:
 
     @cached
     def over_integers(self) -> list[fmpz_poly] | None:
-        """A multiple of it with whole coefficients, unless it has letters."""
+        """The coefficients scaled to lie in ℤ[n], or None if they have symbols."""
         if any(map(has_symbols, self.coefficients)):
             return None
         rows = [{int(e[0]): c for e, c in field_of([p]).sides(p)[0].terms()} for p in self.coefficients]
@@ -107,24 +110,25 @@ class ShiftOperator:
 
     @cached
     def singular(self) -> list[int]:
-        """The n at which it does not give a(n + order)."""
+        """The integers n at which the last coefficient is 0, so that the recurrence does not give a(n + order)."""
         return integer_roots(self.coefficients[-1])
 
     def values(self, n: int) -> Sequence[Weight]:
-        """The coefficients at n, up to a factor that is not 0."""
-        if whole := self.over_integers:
-            return [c(n) for c in whole]
+        """Return the coefficients at n, up to a common factor that is not 0."""
+        if polynomials := self.over_integers:
+            return [c(n) for c in polynomials]
         return [at(c, n) for c in self.coefficients]
 
     def applied(self, n: int, window: Iterable[Scalar]) -> Scalar:
-        """Its value, up to that factor, on the terms from a(n) on."""
+        """Return Σ cᵢ(n)·a(n + i), up to the factor of `values`, for a window of terms from a(n) on."""
         return total(c * term for c, term in zip(self.values(n), window))
 
     def shifted(self, by: int) -> "ShiftOperator":
-        """The operator of n ↦ a(n + by)."""
+        """Return the operator that annihilates n ↦ a(n + by) if this one annihilates a."""
         return ShiftOperator([at(c, N + by) for c in self.coefficients])
 
     def quo_rem(self, divisor: "ShiftOperator", meter: Meter) -> Division:
+        """Divide on the right. The remainder has a lower order than the divisor."""
         rest, quotient = list(self.coefficients), []
         while len(rest) > divisor.order:
             shift = len(rest) - 1 - divisor.order
@@ -135,7 +139,7 @@ class ShiftOperator:
         return Division(quotient[::-1], rest)
 
     def _shifts(self, count: int) -> list[list[Scalar]]:
-        """a(n), a(n + 1), … as combinations of the first `order` of them."""
+        """Return a(n), a(n + 1), … as combinations of the first `order` of them, for any solution a."""
         *lower, lead = self.coefficients
         rows = [[ONE if i == 0 else ZERO for i in range(self.order)]]
         while len(rows) < count:
@@ -144,13 +148,16 @@ class ShiftOperator:
         return rows
 
     def lclm(self, other: "ShiftOperator", meter: Meter) -> "ShiftOperator":
-        """One for a + b, where a and b have these. It holds beyond the singular points of both."""
+        """Return the least common left multiple, which annihilates a + b if the two annihilate a and b.
+
+        That holds beyond the singular points of both.
+        """
         count = self.order + other.order + 1
         columns = [a + b for a, b in zip(self._shifts(count), other._shifts(count))]
         return ShiftOperator.primitive(next(nullspace(columns, meter)))
 
     def symmetric_product(self, other: "ShiftOperator", meter: Meter) -> "ShiftOperator":
-        """The same for a·b."""
+        """Return an operator that annihilates a·b if the two annihilate a and b, beyond their singular points."""
         count = self.order * other.order + 1
         columns = [[x * y for x in a for y in b] for a, b in zip(self._shifts(count), other._shifts(count))]
         return ShiftOperator.primitive(next(nullspace(columns, meter)))

@@ -1,9 +1,9 @@
-"""A sequence with a polynomial recurrence as a sum of hypergeometric terms, if it is one.
+"""Petkovšek's algorithm: the hypergeometric solutions of a recurrence with polynomial coefficients.
 
 The ratio of such a solution is z·A(n)/B(n)·C(n + 1)/C(n), where A divides the first coefficient and B the last one,
 shifted, and C is a polynomial (Petkovšek, "Hypergeometric solutions of linear recurrences with polynomial
-coefficients", 1992). Factors that differ by a shift are tried together, since only how many more of them stand above
-the line than below it matters (van Hoeij, 1999).
+coefficients", 1992). The factors of one shift class are tried together, since it only matters how many more of them A
+has than B (van Hoeij, 1999).
 """
 
 import itertools
@@ -21,7 +21,7 @@ from symdice.costs import CALL, TERM, capped
 
 
 class HypergeometricSolution(NamedTuple):
-    """rational(n)·baseⁿ·T(n), where T(n + 1)/T(n) = ∏ above/∏ below, with monic irreducible polynomials."""
+    """The term rational(n)·baseⁿ·T(n), where T(n + 1)/T(n) = ∏ above/∏ below, over monic irreducible polynomials."""
 
     base: Scalar
     above: list[Scalar]
@@ -29,12 +29,12 @@ class HypergeometricSolution(NamedTuple):
     rational: Scalar = ONE
 
     def ratio(self) -> Scalar:
-        """That of baseⁿ·T(n)."""
+        """Return the ratio of consecutive values of baseⁿ·T(n)."""
         return self.base * product(self.above) / product(self.below)
 
 
 def factors(value: Scalar) -> list[Scalar]:
-    """The monic irreducible factors of a polynomial in N, each as often as it occurs."""
+    """Return the monic irreducible factors of a polynomial in N, each as often as it occurs."""
     return [factor.value for factor, times in in_index(value).factor()[1] for _ in range(times)]
 
 
@@ -58,7 +58,10 @@ def by_shift_class(above: list[Scalar], below: list[Scalar]) -> list[tuple[Scala
 
 
 def _choices(factor: Scalar, ups: list[int], downs: list[int]) -> Iterator[tuple[list[Scalar], list[Scalar]]]:
-    """For each surplus above the line, the factors of A and B that leave the most to the polynomial C."""
+    """Yield the factors that A and B take from one shift class, for each surplus of A over B.
+
+    Of all choices with that surplus, it is the one that leaves the most to the polynomial C.
+    """
     downs = downs[::-1]
     for surplus in range(-len(downs), len(ups) + 1):
         i, j = max(surplus, 0), max(-surplus, 0)
@@ -68,7 +71,10 @@ def _choices(factor: Scalar, ups: list[int], downs: list[int]) -> Iterator[tuple
 
 
 def _growths(operator: ShiftOperator) -> list[tuple[int, Scalar]]:
-    """Each (e, z) for which a solution's ratio may be like z·nᵉ, as often as it may: the Newton polygon at infinity."""
+    """Return each (e, z) for which a solution's ratio may be like z·nᵉ, with its multiplicity.
+
+    The integers e are slopes of the Newton polygon at infinity, and the z are the roots in the field of its edges.
+    """
     leads = [(i, _degree(c), in_index(c).leading_coefficient()) for i, c in enumerate(operator.coefficients) if c]
     found: list[tuple[int, Scalar]] = []
     for slope in range(-operator.degree, operator.degree + 1):
@@ -79,7 +85,7 @@ def _growths(operator: ShiftOperator) -> list[tuple[int, Scalar]]:
 
 
 def polynomial_solutions(operator: ShiftOperator, meter: Meter) -> list[Scalar]:
-    """A basis. Written in differences, the operator shows which degrees are possible (Abramov, 1989)."""
+    """Return a basis of the solutions. In differences, the operator shows their degrees (Abramov, 1989)."""
     coefficients = list(enumerate(operator.coefficients))
     differences = [in_index(total(math.comb(i, j) * c for i, c in coefficients)) for j, _ in coefficients]
     rise = max(p.degree() - j for j, p in enumerate(differences) if p)
@@ -93,7 +99,7 @@ def polynomial_solutions(operator: ShiftOperator, meter: Meter) -> list[Scalar]:
 
 
 def hypergeometric_solutions(operator: ShiftOperator, meter: Meter) -> Iterator[HypergeometricSolution]:
-    """Terms that span all the hypergeometric solutions over the field. The first coefficient must not be 0."""
+    """Yield terms that span the hypergeometric solutions over the field. The first coefficient must not be 0."""
     order, growths = operator.order, list(dict.fromkeys(_growths(operator)))
     first, last = operator.coefficients[0], at(operator.coefficients[-1], N + 1 - order)
     if order == 1:
@@ -106,8 +112,12 @@ def hypergeometric_solutions(operator: ShiftOperator, meter: Meter) -> Iterator[
         slope = sum(map(_degree, above)) - sum(map(_degree, below))
         for base in (base for growth, base in growths if growth == slope):
             meter.charge(order * TERM)
-            tops, bottoms = ([at(side, N + i) for i in range(order)] for side in (product(above), product(below)))
-            twisted = [c * base**i * product(tops[:i] + bottoms[i:]) for i, c in enumerate(operator.coefficients)]
+            numerators, denominators = (
+                [at(side, N + i) for i in range(order)] for side in (product(above), product(below))
+            )
+            twisted = [
+                c * base**i * product(numerators[:i] + denominators[i:]) for i, c in enumerate(operator.coefficients)
+            ]
             yield from (
                 HypergeometricSolution(base, above, below, p)
                 for p in polynomial_solutions(ShiftOperator(twisted), meter)
@@ -115,10 +125,10 @@ def hypergeometric_solutions(operator: ShiftOperator, meter: Meter) -> Iterator[
 
 
 def as_hypergeometric(sequence: Holonomic, anchor: int, meter: Meter) -> list[HypergeometricSolution] | None:
-    """Terms, each with baseⁿ·T(n) scaled to 1 at the anchor, that add up to the sequence from there on.
+    """Return hypergeometric terms that add up to the sequence from the anchor on, or None if there are none.
 
-    The anchor must lie an order beyond `regular`. Were the sequence such a sum, then every solution of its least
-    operator would be, so there is no search unless all of them grow like one.
+    In each, baseⁿ·T(n) is scaled to 1 at the anchor, which must lie an order beyond `regular`. Were the sequence such a
+    sum, then every solution of its least operator would be, so there is no search unless all of them grow like one.
     """
     operator, order = sequence.operator, sequence.operator.order
     if not order:

@@ -1,6 +1,6 @@
-"""A sequence that is given by a recurrence with polynomial coefficients, and the terms that this leaves open.
+"""P-recursive (holonomic) sequences: a recurrence with polynomial coefficients, and the terms that it leaves open.
 
-Those are the first ones, and one for each root of the last coefficient. `recurrence.Recurrence` is the case of constant
+Those are the first ones, and one for each root of the last coefficient. `CFinite` is the case of constant
 coefficients, which has quicker ways to a far term; they are used where they apply.
 
 If the sequence has the operator L = Q·M, then M·a has the operator Q, and so is 0 if the terms that Q leaves open are.
@@ -36,13 +36,13 @@ _SAMPLE = 256  # steps, which show how the terms grow
 
 
 def open_places(operator: ShiftOperator, start: int) -> list[int]:
-    """The terms that do not follow from earlier ones."""
+    """Return the indices, from `start` on, of the terms that do not follow from earlier ones."""
     singular = (n + operator.order for n in operator.singular if n >= start)
     return [*range(start, start + operator.order), *singular]
 
 
 class Holonomic(NamedTuple):
-    """The operator gives 0 at every n ≥ start, and `given` holds the terms at its open places."""
+    """A sequence on which the operator gives 0 at every n ≥ start. `given` holds the terms that this leaves open."""
 
     operator: ShiftOperator
     start: int
@@ -54,11 +54,11 @@ class Holonomic(NamedTuple):
 
     @property
     def regular(self) -> int:
-        """From here on, every window of terms gives the next."""
+        """The index from which every window of consecutive terms gives the next."""
         return max([self.start, *(n + 1 - self.operator.order for n in self.given)])
 
     def _onwards(self, n: int, window: list[Scalar]) -> Iterator[Scalar]:
-        """The terms from n on, where the window starts."""
+        """Yield the terms from index n on, given the window of them that starts there."""
         meter = Meter("this many terms")
         yield from window
         while True:
@@ -72,7 +72,7 @@ class Holonomic(NamedTuple):
             window, n = [*window, following][1:], n + 1
 
     def _window(self, k: int) -> list[Scalar]:
-        """The terms from k on, as many as the order."""
+        """Return the terms from index k on, as many as the order."""
         order, n = self.operator.order, self.start
         window = [self.given[i] for i in range(n, n + order)]
         for stop in [*(root for root in self.operator.singular if n <= root < k), k]:
@@ -82,6 +82,7 @@ class Holonomic(NamedTuple):
         return window
 
     def _advanced(self, n: int, window: list[Scalar], steps: int) -> list[Scalar]:
+        """Return the window so many steps after the one at n. No singular point may lie on the way."""
         if not any(window):
             return window
         if steps > _FEW_STEPS and (method := self._leap_method(n, window, steps)):
@@ -90,18 +91,19 @@ class Holonomic(NamedTuple):
         return list(islice(self._onwards(n, window), steps, steps + len(window)))
 
     def _leap_method(self, n: int, window: list[Scalar], steps: int) -> Method[list[fmpq]] | None:
-        if not (whole := self.operator.over_integers) or any(isinstance(term, Element) for term in window):
+        """Return the way to do `_advanced` by binary splitting, or None if there are symbols."""
+        if not (polynomials := self.operator.over_integers) or any(isinstance(term, Element) for term in window):
             return None
         numbers, degree = cast("list[fmpq]", window), self.operator.degree
-        step_bits = max(c.height_bits() for c in whole) + degree * math.log2(abs(n) + steps + 1)
+        step_bits = max(c.height_bits() for c in polynomials) + degree * math.log2(abs(n) + steps + 1)
         term_bits = max(map(bits_of, window)) + capped(steps) * step_bits
         if steps > 4 * _SAMPLE:  # most of that may cancel
-            term_bits = min(term_bits, _extrapolated(window, leap(whole, n, numbers, _SAMPLE), steps))
+            term_bits = min(term_bits, _extrapolated(window, leap(polynomials, n, numbers, _SAMPLE), steps))
         cost = leap_cost(len(window), degree, steps, step_bits, term_bits)
-        return Method(*cost, lambda: leap(whole, n, numbers, steps))
+        return Method(*cost, lambda: leap(polynomials, n, numbers, steps))
 
     def terms(self, low: int, count: int) -> list[Scalar]:
-        """So many, from an index that is not before the start."""
+        """Return `count` terms from the index `low`, which is not before the start."""
         near = max(self.start, low - max(self.operator.order - 1, 0))  # no term beyond those asked for is needed
         onwards = islice(self._onwards(near, self._window(near)), low - near, None)
         terms = list(islice(onwards, min(count, _SAMPLE)))
@@ -113,19 +115,19 @@ class Holonomic(NamedTuple):
         if k in self.given:
             return self.given[k]
         if k > self.start + _SAMPLE and (recurrence := self.constant()) and recurrence.terms:
-            top, bottom = together([polynomial(recurrence.terms), reverse(recurrence.characteristic())])
-            return PowerSeries(top.mul_low(bottom, self.operator.order), bottom)[k - self.start]
+            numerator, denominator = together([polynomial(recurrence.terms), reverse(recurrence.characteristic())])
+            return PowerSeries(numerator.mul_low(denominator, self.operator.order), denominator)[k - self.start]
         return self.terms(k, 1)[0]
 
     def constant(self) -> CFinite | None:
-        """The terms from the start on as a `CFinite`, if the coefficients are free of the index."""
+        """Return the terms from the start on as a `CFinite`, or None if a coefficient has the index."""
         if self.operator.degree:
             return None
         *lower, lead = self.operator.coefficients
         return CFinite(self.terms(self.start, len(lower)), [-c / lead for c in reversed(lower)])
 
     def remainder(self, k: int, modulus: int) -> int:
-        """A rational term modulo a number.
+        """Return term k, which must be rational, modulo a number.
 
         The steps give it as a quotient. Where the denominator shares primes with the modulus, they are repeated modulo
         a higher power, until that shows how much cancels.
@@ -135,27 +137,30 @@ class Holonomic(NamedTuple):
             return 0
         if k < n + order + _FEW_STEPS or not order:
             return reduced(self.term(k), modulus)
-        window, whole, steps = self._window(n), self.operator.over_integers, k - n - order + 1
-        if not whole or not (exactly := self._leap_method(n, window, steps)):
+        window, polynomials, steps = self._window(n), self.operator.over_integers, k - n - order + 1
+        if not polynomials or not (exactly := self._leap_method(n, window, steps)):
             raise SymdiceError("mod= needs terms that are rational numbers")
         numbers = cast("list[fmpq]", window)
         scale = math.lcm(*(int(term.q) for term in numbers))
         column = [*(int(term * scale) for term in numbers), scale]
-        sample = math.prod(int(whole[-1](n + i)) for i in range(min(steps, _SAMPLE)))
+        sample = math.prod(int(polynomials[-1](n + i)) for i in range(min(steps, _SAMPLE)))
         lost = math.log2(math.gcd(sample, pow(modulus, sample.bit_length(), sample))) * capped(steps) / _SAMPLE
         exponent, meter = 1 + math.ceil(lost / modulus.bit_length()), Meter("this remainder", _BEST_MODULUS)
         while True:
-            cost = modular_leap_cost(whole, steps, capped(exponent) * modulus.bit_length())
+            cost = modular_leap_cost(polynomials, steps, capped(exponent) * modulus.bit_length())
             if exactly.fits and exactly.seconds < cost[0] + meter.seconds:
                 return reduced(exactly.run()[-1], modulus)
             meter.charge(*cost)
-            *_, top, bottom = modular_leap(whole, n, column, steps, power := modulus**exponent)
-            if power % (math.gcd(bottom, power) * modulus) == 0:
-                return reduced(fmpq(top, bottom), modulus)
+            *_, numerator, denominator = modular_leap(polynomials, n, column, steps, power := modulus**exponent)
+            if power % (math.gcd(denominator, power) * modulus) == 0:
+                return reduced(fmpq(numerator, denominator), modulus)
             exponent *= 2
 
     def obeying(self, candidate: ShiftOperator, meter: Meter) -> "Holonomic | None":
-        """The same sequence with another operator, if that is a left multiple or a right factor which holds."""
+        """Return this sequence with another operator, if that is proved to annihilate it from some start on.
+
+        The candidate must be a left multiple or a right factor of the present operator, or else the result is None.
+        """
         if candidate.order > self.operator.order:
             quotient, remainder = candidate.quo_rem(self.operator, meter)
             outer = ShiftOperator(cleared([*quotient, ZERO + 1])[-1:])  # it holds but for the poles of the quotient
@@ -166,14 +171,14 @@ class Holonomic(NamedTuple):
             return None
         start = self.start
         for _ in range(len(outer.singular) + self.operator.order + 1):
-            places = open_places(outer, start)
-            if not (wrong := [n for n in places if candidate.applied(n, self.terms(n, candidate.order + 1))]):
+            indices = open_places(outer, start)
+            if not (wrong := [n for n in indices if candidate.applied(n, self.terms(n, candidate.order + 1))]):
                 return Holonomic.of(candidate, start, self.term)
             start = wrong[-1] + 1
         return None
 
     def _residues(self, count: int, prime: int) -> list[int]:
-        """The terms from `regular` on, modulo a prime."""
+        """Return `count` terms from `regular` on, modulo a prime."""
         rows = (in_index(c).coeffs() for c in self.operator.coefficients)
         *lower, lead = (nmod_poly([residue(c, prime) for c in row], prime) for row in rows)
         terms = [residue(term, prime) for term in self._window(self.regular)]
@@ -182,7 +187,7 @@ class Holonomic(NamedTuple):
         return terms
 
     def _lower_operator(self, meter: Meter) -> ShiftOperator | None:
-        """A guess. Modulo a prime it is quick to see that there is none."""
+        """Guess an operator of lower order, or return None. Modulo a prime it is quick to see that there is none."""
         order, degree, first = self.operator.order, self.operator.degree, self.regular
         unknowns = max(order * (degree + 1), min(order * (3 * degree + 5), _SMALL_SYSTEM))
         prime = next(primes())
@@ -200,7 +205,10 @@ class Holonomic(NamedTuple):
         return ShiftOperator.primitive(relation.coefficients) if relation else None
 
     def least(self, meter: Meter) -> "Holonomic":
-        """With the lowest order that is found, and no common factor. Letters are taken to be free of each other."""
+        """Return this sequence with the lowest order that is found, and with coprime coefficients.
+
+        Symbols are taken to be free of each other.
+        """
         primitive = ShiftOperator.primitive(self.operator.coefficients)
         is_multiple = primitive.degree == self.operator.degree  # by a factor without the index
         sequence = self._replace(operator=primitive) if is_multiple else self.obeying(primitive, meter) or self
@@ -215,7 +223,10 @@ class Holonomic(NamedTuple):
         return sequence
 
     def extended(self, lowest: int, term: Callable[[int], Scalar | None]) -> "Holonomic":
-        """From as early a start as these terms bear out. `term` gives None where there is none."""
+        """Return this sequence from as early a start, down to `lowest`, as the recurrence holds from.
+
+        `term` gives the earlier terms, and None where there is none.
+        """
         start, order = self.start, self.operator.order
         known = dict(self.given)
         while start > max(lowest, self.start - _MOST_EXTENSION) and (earlier := term(start - 1)) is not None:
@@ -227,7 +238,7 @@ class Holonomic(NamedTuple):
 
 
 def _extrapolated(before: Sequence[Scalar], after: Sequence[Scalar], steps: int) -> float:
-    """The bits of a term so many steps on, from a sample. A factorial outgrows its start by a logarithm."""
+    """Estimate the bits of a term so many steps on, from a sample. A factorial outgrows its start by a logarithm."""
     first, later = max(map(bits_of, before)), max(map(bits_of, after))
     return later + max(later - first, 1) * capped(steps) / _SAMPLE * math.log(steps, _SAMPLE)
 
@@ -238,7 +249,7 @@ def _step_seconds(term: Scalar) -> float:
 
 
 def reduced(term: Scalar, modulus: int) -> int:
-    """A rational modulo a number."""
+    """Return a rational term modulo a number, which must be coprime to its denominator."""
     if isinstance(term, Element):
         raise SymdiceError("mod= needs terms that are rational numbers")
     if term.q.gcd(modulus) != 1:

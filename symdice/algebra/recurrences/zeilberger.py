@@ -1,11 +1,19 @@
-"""The search for telescopers. What it finds is only a proposal: `symbolic.prover.certificates` checks it.
+"""Creative telescoping: Zeilberger's algorithm for sums, and Almkvist and Zeilberger's for constant terms.
 
-For each order, the shifts of the term F are written as polynomials Pᵢ times one term H, from which every polynomial
-factor has been taken out. Then Σ cᵢ·Pᵢ·H telescopes exactly if Σ cᵢ·Pᵢ is in the image of an operator on polynomials
-(Gosper, 1978; Zeilberger, 1990; Almkvist and Zeilberger, 1990). So the cᵢ are the first dependency among the Pᵢ modulo
-that image, and one more reduction gives the certificate.
+For a hypergeometric term F(n, k), a *telescoper* is an operator Σ cᵢ(n)·Sₙⁱ that turns F into a difference,
 
-An algebraic number is carried as a free parameter. What is found holds for its value too, but may not be the least.
+    Σ cᵢ(n)·F(n + i, k) = G(n, k + 1) − G(n, k), with G = R·F,
+
+and the rational function R is its *certificate*. Summing over k gives a recurrence for Σ F. Order 0 is Gosper's
+algorithm. For a function f(n, x), the derivative x·(R·f)′, which has no constant term, replaces the difference.
+
+For each order in turn, the shifts F(n + i, k) are written as polynomials Pᵢ times one term H, from which every
+polynomial factor has been taken out. Then Σ cᵢ·Pᵢ·H telescopes exactly if Σ cᵢ·Pᵢ is in the image of an operator on
+polynomials (Gosper, 1978; Zeilberger, 1990; Almkvist and Zeilberger, 1990). So the cᵢ are the first dependency among
+the Pᵢ modulo that image, which `gosper` reduces by, and one more reduction gives the certificate.
+
+What is found is only a proposal: `symbolic.prover.certificates` checks it. An algebraic number is carried as a free
+parameter, so the result holds for its value too, but may not be the least.
 """
 
 import math
@@ -34,7 +42,7 @@ _HIGHEST_IMPROPER_ORDER = 3
 
 
 class Telescoper(NamedTuple):
-    """Polynomials cᵢ without k or x, of which the last is not 0; and the certificate R = top/bottom, as polynomials."""
+    """The polynomials cᵢ, free of k or x and with the last not 0, and the certificate R = numerator/denominator."""
 
     coefficients: list[Scalar]
     numerator: Scalar
@@ -44,9 +52,10 @@ class Telescoper(NamedTuple):
 def zeilberger(
     step: Scalar, k: Generator, shift: Scalar | None, n: Generator | None, meter: Meter
 ) -> Telescoper | None:
-    """Σ cᵢ·F(n + i, k) = G(n, k + 1) − G(n, k) with G = R·F, of the least order.
+    """Return the telescoper of least order: Σ cᵢ·F(n + i, k) = G(n, k + 1) − G(n, k) with G = R·F.
 
-    `step` is F(n, k + 1)/F(n, k), and `shift` is F(n + 1, k)/F(n, k). Without it, only order 0 is tried. Neither is 0.
+    `step` is F(n, k + 1)/F(n, k), and `shift` is F(n + 1, k)/F(n, k). Neither is 0. Without `shift` and n, only order 0
+    is tried. The result is None if there is no telescoper up to the highest order that is tried.
 
     >>> from symdice.algebra.elements import variable
     >>> letters = Generator("k", "k"), Generator("n", "n")
@@ -63,7 +72,9 @@ def zeilberger(
 def almkvist_zeilberger(
     slope: Scalar, x: Generator, shift: Scalar | None, n: Generator | None, meter: Meter
 ) -> Telescoper | None:
-    """Σ cᵢ·f(n + i, x) = x·(R·f)′. `slope` is x·f′/f, and `shift` is f(n + 1, x)/f(n, x).
+    """Return the telescoper of least order for a constant term: Σ cᵢ·f(n + i, x) = x·(R·f)′.
+
+    `slope` is x·f′/f, and `shift` is f(n + 1, x)/f(n, x). The rest is as in `zeilberger`.
 
     >>> from symdice.algebra.elements import variable
     >>> letters = Generator("x", "x"), Generator("n", "n")
@@ -73,13 +84,18 @@ def almkvist_zeilberger(
     True
     """
     ring = FactoredFractions([slope] if shift is None else [slope, shift], x, n, meter)
-    top, bottom = ring.field.sides(slope)
-    zeros = _zeros(ring, top, bottom)
-    return _search(ring, shift, lambda below: _differential_form(ring, top, bottom, below | zeros), laurent=True)
+    numerator, denominator = ring.field.sides(slope)
+    zeros = _polynomial_factor(ring, numerator, denominator)
+    return _search(
+        ring, shift, lambda below: _differential_form(ring, numerator, denominator, below | zeros), laurent=True
+    )
 
 
-class _Form(NamedTuple):
-    """F = multiple·H, and operator(y)·H is the difference or derivative of outside·y·H."""
+class _GosperForm(NamedTuple):
+    """A term F split as multiple·H, with `multiple` a polynomial.
+
+    For each polynomial y, operator(y)·H is the difference in k of outside·y·H, or x times its derivative.
+    """
 
     operator: ReducingOperator
     multiple: FactoredFraction
@@ -87,38 +103,49 @@ class _Form(NamedTuple):
     proper: bool  # no pole of H stands in the way of a telescoper
 
 
-def _gosper_form(ring: FactoredFractions, step: FactoredFraction, denominator: FactoredFraction) -> _Form:
-    """H(k + 1)/H(k) = a(k)/b(k), where no factor of a is a forward shift of a factor of b."""
+def _gosper_form(ring: FactoredFractions, step: FactoredFraction, denominator: FactoredFraction) -> _GosperForm:
+    """Return the form of the term F with F(k + 1)/F(k) = step, in which `denominator` divides `multiple`.
+
+    With c for `multiple`, it finds polynomials a and b such that
+
+        step = c(k + 1)/c(k) · a(k)/b(k), and gcd(a(k), b(k + h)) = 1 for every integer h ≥ 0.
+
+    Where a would have u(k + h) and b would have u(k), both are dropped, and c gains u(k)·…·u(k + h − 1). `outside` is
+    b(k − 1), and the operator is y ↦ a(k)·y(k + 1) − b(k − 1)·y(k).
+    """
     ratio = over(times(step, denominator), ring.shifted(denominator, ring.main, 1))
     multiple = denominator.copy()
-    for members in shift_classes(ring.varying(ratio), lambda u: u.polynomial, ring.main):
+    for shift_class in shift_classes(ring.varying(ratio), lambda u: u.polynomial, ring.main):
         below: list[tuple[int, IrreducibleFactor]] = []
-        for offset, u in members:
+        for offset, u in shift_class:
             below += [(offset, u)] * -ratio[u]
             while below and ratio[u] > 0:
                 start, v = below.pop()
                 gap = capped(offset - start)
                 ring.meter.charge(gap * gap * CALL / 10, gap * gap * ENTRY_BYTES)
                 ratio[u], ratio[v] = ratio[u] - 1, ratio[v] + 1
-                multiple.update(ring.moved(v, ring.main, j) for j in range(offset - start))
+                multiple.update(ring.shifted_factor(v, ring.main, j) for j in range(offset - start))
     outside = ring.shifted(-ratio, ring.main, -1)
-    operator = GosperOperator(ring.wholes, ring.split(+ratio), ring.split(outside))
-    return _Form(operator, multiple, outside, all(_is_in_one_line(ring, u.polynomial) for u in outside))
+    operator = GosperOperator(ring.integers, ring.split(+ratio), ring.split(outside))
+    return _GosperForm(operator, multiple, outside, all(_is_integer_linear(ring, u.polynomial) for u in outside))
 
 
-def _is_in_one_line(ring: FactoredFractions, polynomial: Multivariate) -> bool:
-    """Whether it depends on n and k only through one combination of them with whole coefficients."""
-    by_n, by_k = polynomial.derivative(ring.index), polynomial.derivative(ring.main)
+def _is_integer_linear(ring: FactoredFractions, polynomial: Multivariate) -> bool:
+    """Test whether a polynomial depends on n and k only through one combination i·n + j·k, for integers i and j."""
+    by_n, by_k = polynomial.derivative(ring.outer), polynomial.derivative(ring.main)
     return by_n * by_k.leading_coefficient() == by_k * by_n.leading_coefficient()
 
 
-def _zeros(ring: FactoredFractions, top: Multivariate, bottom: Multivariate) -> FactoredFraction:
-    """The polynomial factor of f, apart from powers of x: the simple poles of f′/f with a positive whole residue."""
+def _polynomial_factor(ring: FactoredFractions, numerator: Multivariate, denominator: Multivariate) -> FactoredFraction:
+    """Return the polynomial factor of f, apart from powers of x, where x·f′/f = numerator/denominator.
+
+    An irreducible u divides f just e times where f′/f has simple poles at its roots with the residue e, an integer > 0.
+    """
     zeros: FactoredFraction = Counter()
-    unit = ring.variable.polynomial * bottom.derivative(ring.main)
-    for u, e in ring.varying(ring.factored(bottom, ring.field.one)).items():
+    unit = ring.variable.polynomial * denominator.derivative(ring.main)
+    for u, e in ring.varying(ring.factored(denominator, ring.field.one)).items():
         if e == 1 and u != ring.variable:
-            above, below = top % u.polynomial, unit % u.polynomial
+            above, below = numerator % u.polynomial, unit % u.polynomial
             residue = above.leading_coefficient() / below.leading_coefficient()
             if residue.q == 1 and residue > 0 and above == below * residue:
                 zeros[u] = int(residue)
@@ -126,167 +153,206 @@ def _zeros(ring: FactoredFractions, top: Multivariate, bottom: Multivariate) -> 
 
 
 def _differential_form(
-    ring: FactoredFractions, top: Multivariate, bottom: Multivariate, multiple: FactoredFraction
-) -> _Form:
-    """x·H′/H = b/a, and so x·(a·y·H)′ = (a·x·y′ + (x·a′ + b)·y)·H."""
+    ring: FactoredFractions, numerator: Multivariate, denominator: Multivariate, multiple: FactoredFraction
+) -> _GosperForm:
+    """Return the form f = multiple·H of the function with x·f′/f = numerator/denominator.
+
+    With x·H′/H = b/a in lowest terms, x·(a·y·H)′ = (a·x·y′ + (x·a′ + b)·y)·H. So `outside` is a.
+    """
     x, main = ring.variable.polynomial, ring.main
     for u, e in multiple.items():
-        top = ring.multiplied(top, u.polynomial) - ring.multiplied(bottom, e * x * u.polynomial.derivative(main))
-        bottom = ring.multiplied(bottom, u.polynomial)
-    shared = top.gcd(bottom)
-    a, b = bottom / shared, top / shared
+        numerator = ring.multiplied(numerator, u.polynomial) - ring.multiplied(
+            denominator, e * x * u.polynomial.derivative(main)
+        )
+        denominator = ring.multiplied(denominator, u.polynomial)
+    shared = numerator.gcd(denominator)
+    a, b = denominator / shared, numerator / shared
     scale = math.lcm(*(int(c.q) for side in (a, b) for c in side.coeffs()))
     a, b = a * scale, b * scale
     operator = DifferentialOperator(
-        ring.wholes, ring.wholes.split(a, main), ring.wholes.split(x * a.derivative(main) + b, main)
+        ring.integers, ring.integers.split(a, main), ring.integers.split(x * a.derivative(main) + b, main)
     )
     outside = ring.factored(a, ring.field.one)
-    return _Form(
-        operator, multiple, outside, not any(u.polynomial.degrees()[ring.index] for u in ring.varying(outside))
+    return _GosperForm(
+        operator, multiple, outside, not any(u.polynomial.degrees()[ring.outer] for u in ring.varying(outside))
     )
 
 
-class _Member(NamedTuple):
-    """Modulo the operator's image, scale·polynomial = rest."""
+class _Congruence(NamedTuple):
+    """The fact that scale·polynomial ≡ remainder, modulo the image of an operator."""
 
     polynomial: Laurent
     scale: IntegerPolynomial
-    rest: Laurent
+    remainder: Laurent
 
 
-def _member(operator: ReducingOperator, polynomial: Laurent) -> _Member:
-    reduced = operator.reduced(polynomial)
-    scale, *rest = operator.ring.primitive([reduced.scale, *reduced.rest.values()])
-    return _Member(polynomial, scale, dict(zip(reduced.rest, rest)))
+def _congruence(operator: ReducingOperator, polynomial: Laurent) -> _Congruence:
+    """Reduce a polynomial, and cancel the common factor of its scale and its remainder."""
+    reduce = operator.reduce(polynomial)
+    scale, *remainder = operator.ring.primitive([reduce.scale, *reduce.remainder.values()])
+    return _Congruence(polynomial, scale, dict(zip(reduce.remainder, remainder)))
 
 
-def _stride(ring: FactoredFractions, form: _Form, each: FactoredFraction) -> Laurent | None:
-    """H(n + 1)/H(n) as a Laurent polynomial, if it is one and, like the form's own factors, is free of n."""
-    ratio = ring.varying(each)
-    has_index = any(u.polynomial.degrees()[ring.index] for u in [*ratio, *form.multiple, *form.outside])
+def _laurent_ratio(ring: FactoredFractions, form: _GosperForm, shift_ratio: FactoredFraction) -> Laurent | None:
+    """Return H(n + 1)/H(n), without its factors that are free of x, if that is a Laurent polynomial free of n.
+
+    Each Pᵢ is then this ratio times the one before. The result is None otherwise, or if the form's own factors have n.
+    """
+    ratio = ring.varying(shift_ratio)
+    has_index = any(u.polynomial.degrees()[ring.outer] for u in [*ratio, *form.multiple, *form.outside])
     return None if has_index or set(-ratio) - {ring.variable} else ring.split(ratio)
 
 
-def _following(
-    ring: FactoredFractions, operator: ReducingOperator, last: _Member, stride: Laurent, polynomial: Laurent
-) -> _Member:
-    """From the short rest of the last member. A derivative is still one with n + 1 for n, so the rest stands for it."""
-    wholes, moved = ring.wholes, dict[int, IntegerPolynomial]()
-    for i, c in last.rest.items():
-        for j, value in wholes.scaled(stride, wholes.shifted(c, ring.index)).items():
-            moved[i + j] = moved.get(i + j, wholes.zero) + value
-    reduced = operator.reduced({i: c for i, c in moved.items() if c})
-    scale, *rest = wholes.primitive([reduced.scale * wholes.shifted(last.scale, ring.index), *reduced.rest.values()])
-    return _Member(polynomial, scale, dict(zip(reduced.rest, rest)))
+def _next_congruence(
+    ring: FactoredFractions, operator: ReducingOperator, last: _Congruence, laurent_ratio: Laurent, polynomial: Laurent
+) -> _Congruence:
+    """Return the congruence of `polynomial`, which is Pᵢ₊₁, from `last`, which is that of Pᵢ.
+
+    A derivative is still one with n + 1 for n. So scale(n + 1)·Pᵢ₊₁ ≡ laurent_ratio·remainder(n + 1), and only that
+    short product is reduced, in place of the long Pᵢ₊₁.
+    """
+    integers, moved = ring.integers, dict[int, IntegerPolynomial]()
+    for i, c in last.remainder.items():
+        for j, value in integers.scaled(laurent_ratio, integers.shifted(c, ring.outer)).items():
+            moved[i + j] = moved.get(i + j, integers.zero) + value
+    reduce = operator.reduce({i: c for i, c in moved.items() if c})
+    scale, *remainder = integers.primitive(
+        [reduce.scale * integers.shifted(last.scale, ring.outer), *reduce.remainder.values()]
+    )
+    return _Congruence(polynomial, scale, dict(zip(reduce.remainder, remainder)))
 
 
-def _relation(members: Sequence[_Member], wholes: IntegerRing) -> list[IntegerPolynomial] | None:
-    """The first combination of their polynomials that reduces to 0."""
-    exponents = sorted({i for member in members for i in member.rest})
-    found = dependency([[member.rest.get(i, wholes.zero) for i in exponents] for member in members], wholes)
-    return found and wholes.primitive([c * member.scale for c, member in zip(found, members)])
+def _relation(congruences: Sequence[_Congruence], integers: IntegerRing) -> list[IntegerPolynomial] | None:
+    """Return coprime c₀, …, cₘ, for the least m, such that Σ cᵢ·polynomialᵢ reduces to 0; or None if there are none."""
+    exponents = sorted({i for each in congruences for i in each.remainder})
+    found = dependency([[each.remainder.get(i, integers.zero) for i in exponents] for each in congruences], integers)
+    return found and integers.primitive([c * each.scale for c, each in zip(found, congruences)])
 
 
-def _exceptions(operator: ReducingOperator) -> dict[int, _Member]:
-    """The images that reduction cannot use, by their powers, as far as they are independent."""
-    found: dict[int, _Member] = {}
+def _exceptional_images(operator: ReducingOperator) -> dict[int, _Congruence]:
+    """Return j → the congruence of the image of power j, for the exceptions whose remainders are independent.
+
+    Reduction cannot use these images, so a relation may add any multiples of them.
+    """
+    found: dict[int, _Congruence] = {}
     for power in operator.exceptions():
-        member = _member(operator, operator.image(power))
-        if not _relation([*found.values(), member], operator.ring):
-            found[power] = member
+        image = _congruence(operator, operator.image(power))
+        if not _relation([*found.values(), image], operator.ring):
+            found[power] = image
     return found
 
 
 def _search(
     ring: FactoredFractions,
     shift: Scalar | None,
-    form_of: Callable[[FactoredFraction], _Form],
+    form_of: Callable[[FactoredFraction], _GosperForm],
     *,
     laurent: bool = False,
 ) -> Telescoper | None:
-    """With `laurent`, a power of the main variable in a denominator needs no new form."""
+    """Try the orders 0, 1, 2, …, and return the first telescoper, or None.
+
+    `shift` is F(n + 1)/F(n). `form_of` takes the common denominator of the ratios F(n + i)/F(n), and gives a form whose
+    `multiple` clears it, so that Pᵢ = multiple·F(n + i)/F(n) is a polynomial. Whenever that denominator grows, the form
+    and the congruences are made anew. With `laurent`, the Pᵢ may have negative powers of x, which need no new form.
+    """
     denominator: FactoredFraction = Counter()
     ratios: list[FactoredFraction] = [Counter()]  # F(n + i)/F(n)
-    members: list[_Member] = []
+    congruences: list[_Congruence] = []
     form = form_of(denominator)
-    exceptions = _exceptions(form.operator)
+    exceptions = _exceptional_images(form.operator)
     highest = HIGHEST_ORDER if form.proper or ring.field.algebraic else _HIGHEST_IMPROPER_ORDER
-    each = ring.factored(*ring.field.sides(shift)) if shift is not None and ring.index else None
+    shift_ratio = ring.factored(*ring.field.sides(shift)) if shift is not None and ring.outer else None
     while True:
-        stride = _stride(ring, form, each) if laurent and each is not None and not exceptions else None
-        for ratio in ratios[len(members) :]:
+        laurent_ratio = (
+            _laurent_ratio(ring, form, shift_ratio) if laurent and shift_ratio is not None and not exceptions else None
+        )
+        for ratio in ratios[len(congruences) :]:
             polynomial = ring.split(times(ring.varying(ratio), form.multiple))
-            if stride and members:
-                members.append(_following(ring, form.operator, members[-1], stride, polynomial))
+            if laurent_ratio and congruences:
+                congruences.append(_next_congruence(ring, form.operator, congruences[-1], laurent_ratio, polynomial))
             else:
-                members.append(_member(form.operator, polynomial))
-        if relation := _relation([*exceptions.values(), *members], ring.wholes):
-            return _telescoper(ring, form, ratios, *_solved(form.operator, exceptions, members, relation))
-        if each is None or len(ratios) > highest:
+                congruences.append(_congruence(form.operator, polynomial))
+        if relation := _relation([*exceptions.values(), *congruences], ring.integers):
+            return _telescoper(ring, form, ratios, *_solution(form.operator, exceptions, congruences, relation))
+        if shift_ratio is None or len(ratios) > highest:
             return None
-        ratios.append(times(ratios[-1], ring.shifted(each, ring.index, len(ratios) - 1)))
+        ratios.append(times(ratios[-1], ring.shifted(shift_ratio, ring.outer, len(ratios) - 1)))
         below = -ring.varying(ratios[-1])
         if laurent:
             del below[ring.variable]
         if below - denominator:
             denominator |= below
-            form, members = form_of(denominator), []
-            exceptions = _exceptions(form.operator)
+            form, congruences = form_of(denominator), []
+            exceptions = _exceptional_images(form.operator)
 
 
-def _solved(
+def _solution(
     operator: ReducingOperator,
-    exceptions: dict[int, _Member],
-    members: list[_Member],
+    exceptions: dict[int, _Congruence],
+    congruences: list[_Congruence],
     relation: list[IntegerPolynomial],
 ) -> tuple[list[IntegerPolynomial], Laurent]:
-    """The cᵢ and y with Σ cᵢ·Pᵢ = operator(y)."""
-    wholes = operator.ring
+    """Return the cᵢ and y with Σ cᵢ·Pᵢ = operator(y), from a relation among the exceptional images and the Pᵢ."""
+    integers = operator.ring
     combination: Laurent = {}
-    for c, member in zip(relation, [*exceptions.values(), *members]):
-        for i, value in wholes.scaled(member.polynomial, c).items():
-            combination[i] = combination.get(i, wholes.zero) + value
-    reduced = operator.reduced({i: c for i, c in combination.items() if c})
-    scaled = [c * reduced.scale for c in relation]
-    y = reduced.preimage(wholes) | {power: -c for power, c in zip(exceptions, scaled) if c}
+    for c, each in zip(relation, [*exceptions.values(), *congruences]):
+        for i, value in integers.scaled(each.polynomial, c).items():
+            combination[i] = combination.get(i, integers.zero) + value
+    reduce = operator.reduce({i: c for i, c in combination.items() if c})
+    scaled = [c * reduce.scale for c in relation]
+    y = reduce.preimage(integers) | {power: -c for power, c in zip(exceptions, scaled) if c}
     return scaled[len(exceptions) :], y
 
 
 def _telescoper(
-    ring: FactoredFractions, form: _Form, ratios: list[FactoredFraction], found: list[IntegerPolynomial], y: Laurent
+    ring: FactoredFractions,
+    form: _GosperForm,
+    ratios: list[FactoredFraction],
+    relation: list[IntegerPolynomial],
+    y: Laurent,
 ) -> Telescoper | None:
-    """Restores the factors without k or x, which were left out of the Pᵢ, and cancels what it can."""
-    wholes, main = ring.wholes, ring.main
+    """Turn a solution of Σ relationᵢ·Pᵢ = operator(y) into a telescoper, with R = outside·y/multiple.
+
+    The Pᵢ lack the factors of `ratios` that are free of k or x, so these are restored here. The result is None if the
+    minimal polynomial of an algebraic number makes every coefficient 0, or the certificate's denominator.
+    """
+    integers, main = ring.integers, ring.main
     weights = [over(ratio, ring.varying(ratio)) for ratio in ratios]
     common: FactoredFraction = Counter()
     for weight in weights:
         common |= weight
     certificate = over(ring.varying(form.outside), form.multiple)
-    content, parts = wholes.divided(list(y.values())) if y else (wholes.zero, [])
-    lead = content * wholes.whole(ring.expanded(times(common, over(form.outside, ring.varying(form.outside)))))
-    found = [c * wholes.whole(ring.expanded(over(common, weight))) for c, weight in zip(found, weights)]
-    lead, *found = wholes.primitive([lead, *found])
+    content, parts = integers.content_and_parts(list(y.values())) if y else (integers.zero, [])
+    lead = content * integers.of_polynomial(
+        ring.expanded(times(common, over(form.outside, ring.varying(form.outside))))
+    )
+    relation = [c * integers.of_polynomial(ring.expanded(over(common, weight))) for c, weight in zip(relation, weights)]
+    lead, *relation = integers.primitive([lead, *relation])
     lowest = min(y, default=0)
     certificate[ring.variable] += lowest
-    top, certificate = _cancelled(ring, wholes.joined({i - lowest: c for i, c in zip(y, parts)}, main), certificate)
-    top = ring.multiplied(top, ring.multiplied(ring.expanded(certificate), wholes.joined({0: lead}, main)))
-    coefficients = [ring.scalar(wholes.joined({0: c}, main)) for c in found]
+    numerator, certificate = _cancelled(
+        ring, integers.joined({i - lowest: c for i, c in zip(y, parts)}, main), certificate
+    )
+    numerator = ring.multiplied(
+        numerator, ring.multiplied(ring.expanded(certificate), integers.joined({0: lead}, main))
+    )
+    coefficients = [ring.scalar(integers.joined({0: c}, main)) for c in relation]
     while coefficients and not coefficients[-1]:  # by the relation of an algebraic number
         coefficients.pop()
-    bottom = ring.scalar(ring.expanded(-certificate))
-    return Telescoper(coefficients, ring.scalar(top), bottom) if coefficients and bottom else None
+    denominator = ring.scalar(ring.expanded(-certificate))
+    return Telescoper(coefficients, ring.scalar(numerator), denominator) if coefficients and denominator else None
 
 
 def _cancelled(
     ring: FactoredFractions, polynomial: Multivariate, product: FactoredFraction
 ) -> tuple[Multivariate, FactoredFraction]:
-    """polynomial·product in lowest terms."""
+    """Return polynomial·product again as such a pair, with each factor of the denominator cancelled as it can be."""
     product = product.copy()
     for u in -product:
         while product[u] < 0:
             ring.meter.charge(len(polynomial) * len(u.polynomial) * CALL / 2)
-            quotient, rest = divmod(polynomial, u.polynomial)
-            if rest:
+            quotient, remainder = divmod(polynomial, u.polynomial)
+            if remainder:
                 break
             polynomial, product[u] = quotient, product[u] + 1
     return polynomial, product
