@@ -12,6 +12,7 @@ from symdice.arguments import brief, collection, integer_argument
 from symdice.die import Die
 from symdice.engine import as_sum, law_of
 from symdice.errors import SymdiceError
+from symdice.typing import Expression
 
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _SUPERSCRIPTS = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
@@ -19,7 +20,7 @@ _WRITTEN_DEGREE = 60
 
 
 def polynomial_of(target: object) -> tuple[int, int, Product]:
-    """low, step and G, for a die with the generating function x^low · G(x^step)."""
+    """Return (low, step, G) for a die with the generating function x^low · G(x^step). Any other value is refused."""
     if not isinstance(target, Die):
         raise TypeError(f"expected a die, such as 2 @ d(6), not {brief(target)}")
     law = law_of(target)
@@ -32,7 +33,7 @@ def polynomial_of(target: object) -> tuple[int, int, Product]:
 
 
 def irreducibles_at_power(step: int, product: Product) -> dict[Irreducible, int]:
-    """The irreducible factors of G(x^step)."""
+    """Return the irreducible factors of G(x^step), with their multiplicities."""
     return irreducibles(Product((factor.rescaled(step), n) for factor, n in product.powers.items()))
 
 
@@ -73,7 +74,7 @@ class Factor(NamedTuple):
     def name(self) -> str:
         return f"Φ{self.cyclotomic}".translate(_SUBSCRIPTS) if self.cyclotomic else f"({_written(self.source)})"
 
-    def polynomial(self, x: object = None) -> Formula:
+    def polynomial(self, x: Expression | None = None) -> Formula:
         return symbolic.added_up(c * symbolic.variable(x) ** k for k, c in enumerate(self.source.coefficients()))
 
     def __repr__(self) -> str:
@@ -94,7 +95,7 @@ class Factorization(display.Report):
     def __hash__(self) -> int:
         return hash((self.constant, self.lowest, *self.factors))
 
-    def expression(self, x: object = None) -> Formula:
+    def expression(self, x: Expression | None = None) -> Formula:
         """The product as a sympy expression."""
         import sympy
 
@@ -121,12 +122,12 @@ class Sharing(display.Report, list[Factorization]):
         self.titles = titles
 
     def table(self, style: display.Style = "text") -> str:
-        shares = [dict(each.factors) for each in self]
+        multiplicities = [dict(each.factors) for each in self]
         rows: list[list[object]] = [[typesetting.math("x"), typesetting.math("x"), 1, *(each.lowest for each in self)]]
-        for source in sorted({source for share in shares for source in share}, key=lambda s: (not s.cyclotomic, s)):
+        for source in sorted({source for own in multiplicities for source in own}, key=lambda s: (not s.cyclotomic, s)):
             name = typesetting.math(Factor(source, 1).name) if source.cyclotomic else ""
             polynomial = _written(source) if source.degree > _WRITTEN_DEGREE else typesetting.math(_written(source))
-            rows.append([name, polynomial, brief(source.at_one), *(share.get(source, 0) for share in shares)])
+            rows.append([name, polynomial, brief(source.at_one), *(own.get(source, 0) for own in multiplicities)])
         if any(each.constant != 1 for each in self):
             rows.append(["", "constant", "", *(brief(each.constant) for each in self)])
         return display.table(["factor", "polynomial", "at 1", *self.titles], rows, style, "llr" + "r" * len(self))
@@ -147,5 +148,5 @@ def factor(die: Die | Iterable[Die]) -> Factorization | Sharing:
     """
     if isinstance(die, str) or not isinstance(die, Iterable):
         return Factorization(die)
-    shares = [Factorization(each) for each in die]
-    return Sharing(shares, [f"die {k}" for k in range(1, len(shares) + 1)])
+    each_die = [Factorization(each) for each in die]
+    return Sharing(each_die, [f"die {k}" for k in range(1, len(each_die) + 1)])

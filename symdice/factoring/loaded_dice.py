@@ -1,7 +1,7 @@
 """Dice labelled 1 … m, loaded, with a given total.
 
-Each die's polynomial is a power of x times a share of the target's real factors, of degree at most m in all, and with
-no negative coefficient.
+Each die's polynomial is a power of x times a real divisor of the target's polynomial, of degree at most m in all, and
+with no negative coefficient.
 """
 
 import cmath
@@ -15,7 +15,7 @@ from symdice.budget import require
 from symdice.costs import CALL
 from symdice.die import Die
 from symdice.factoring.factors import face_counts, irreducibles_at_power, polynomial_of
-from symdice.factoring.real_factors import RealFactor, in_roots_of_unity, real_factors, real_shares, share_count
+from symdice.factoring.real_factors import RealFactor, divisor_count, in_roots_of_unity, real_divisors, real_factors
 from symdice.factoring.sicherman_dice import in_given_order, shifts
 
 Part: TypeAlias = tuple[tuple[int, ...], list[bool]]  # how many of each real factor, and which weights are 0
@@ -28,7 +28,7 @@ class Loadings(list[tuple[Die, ...]]):
 
 
 def _algebraic(factor: RealFactor, x: Formula) -> Formula:
-    """The factor, with its roots as sympy's `CRootOf` or as radicals."""
+    """Return the factor in x, with its roots as sympy's `CRootOf` or as radicals."""
     import sympy
 
     polynomial = sympy.Poly(factor.source.coefficients()[::-1], x)
@@ -40,7 +40,7 @@ def _algebraic(factor: RealFactor, x: Formula) -> Formula:
 
 
 def _cyclotomic(factors: Sequence[RealFactor], x: Formula) -> Formula:
-    """The product of factors whose roots are roots of unity, in cosines."""
+    """Return the product of factors whose roots are roots of unity, in cosines."""
     import sympy
 
     order = math.lcm(*(factor.source.cyclotomic for factor in factors))
@@ -50,12 +50,13 @@ def _cyclotomic(factors: Sequence[RealFactor], x: Formula) -> Formula:
 
 
 def _weights(factors: Sequence[RealFactor], part: Part) -> Sequence[Number]:
-    share, zeros = part
+    """Return the exact coefficients of one die's divisor, the constant first."""
+    vector, zeros = part
     complete: dict[Irreducible, int] = {}  # factors that the die holds with all their roots are rational
-    for factor, n in zip(factors, share):
+    for factor, n in zip(factors, vector):
         complete[factor.source] = min(n, complete.get(factor.source, n))
     rational = multiplied((source.polynomial(), n) for source, n in complete.items())
-    loose = [factor for factor, n in zip(factors, share) for _ in range(n - complete[factor.source])]
+    loose = [factor for factor, n in zip(factors, vector) for _ in range(n - complete[factor.source])]
     if not loose:
         return rational
     import sympy
@@ -69,24 +70,27 @@ def _weights(factors: Sequence[RealFactor], part: Part) -> Sequence[Number]:
 
 
 class _Search:
+    """The search for sets of divisors. `degrees_fit` records whether any had a fitting degree, whatever its signs."""
+
     def __init__(self, factors: Sequence[RealFactor]) -> None:
         self.factors = factors
         self.degrees_fit = False
 
     def parts(self, available: tuple[int, ...], rooms: Sequence[int]) -> Iterator[list[Part]]:
+        """Yield each unordered way to deal the available factors to parts of degrees up to `rooms`, which ascend."""
         degree = sum(factor.degree * n for factor, n in zip(self.factors, available))
-        shares = real_shares(self.factors, available, range(degree - sum(rooms[1:]), rooms[0] + 1))
-        self.degrees_fit |= bool(shares)
-        known = dict(shares)
-        for share, zeros in shares:
+        divisors = real_divisors(self.factors, available, range(degree - sum(rooms[1:]), rooms[0] + 1))
+        self.degrees_fit |= bool(divisors)
+        known = dict(divisors)
+        for vector, zeros in divisors:
             if zeros is None:
                 continue
-            rest = tuple(a - b for a, b in zip(available, share))
+            rest = tuple(a - b for a, b in zip(available, vector))
             if len(rooms) == 1:
-                yield [(share, zeros)]
+                yield [(vector, zeros)]
             elif len(rooms) > 2 or known.get(rest, True):
                 later = self.parts(rest, rooms[1:])
-                yield from ([(share, zeros), *tail] for tail in later if rooms[0] != rooms[1] or share <= tail[0][0])
+                yield from ([(vector, zeros), *tail] for tail in later if rooms[0] != rooms[1] or vector <= tail[0][0])
 
     def why_no_more(self, some_found: bool) -> str:
         if not self.degrees_fit:
@@ -102,7 +106,7 @@ def _without_solutions(reason: str) -> Loadings:
 
 
 def _lack_of_real_roots(factors: Sequence[RealFactor], degrees: Sequence[int]) -> str | None:
-    """Why there are no dice of exactly these degrees, if that is the reason."""
+    """Explain why there are no dice of exactly these degrees, if too few real roots are the reason."""
     odd, real = sum(degree % 2 for degree in degrees), sum(f.multiplicity for f in factors if f.degree == 1)
     if real >= odd:
         return None
@@ -111,9 +115,9 @@ def _lack_of_real_roots(factors: Sequence[RealFactor], degrees: Sequence[int]) -
 
 
 def _require_search(degree: int, dice: int) -> None:
-    """A first guess, before the roots are found."""
-    shares = 2 ** (min(degree, 4000) / 8) if dice > 1 else 0
-    require("this search", (shares + dice**3) * 10 * CALL)
+    """Refuse a hopeless search by a first guess, before the roots are found."""
+    divisors = 2 ** (min(degree, 4000) / 8) if dice > 1 else 0
+    require("this search", (divisors + dice**3) * 10 * CALL)
 
 
 def loadings(target: Die, faces: Iterable[int]) -> Loadings:
@@ -136,12 +140,12 @@ def loadings(target: Die, faces: Iterable[int]) -> Loadings:
     factors = real_factors(irreducibles_at_power(step, product))
     if degree == sum(rooms) and (reason := _lack_of_real_roots(factors, rooms)):
         return _without_solutions(reason)
-    require("this search", share_count(factors, len(rooms)) * 15 * CALL)
+    require("this search", divisor_count(factors, len(rooms)) * 15 * CALL)
     search, found = _Search(factors), Loadings()
     for parts in search.parts(tuple(factor.multiplicity for factor in factors), rooms):
         weights = [_weights(factors, part) for part in parts]
         free = [room - len(zeros) + 1 for room, (_, zeros) in zip(rooms, parts)]
-        for raised in shifts(spare, free, [(room, share) for room, (share, _) in zip(rooms, parts)]):
+        for raised in shifts(spare, free, [(room, vector) for room, (vector, _) in zip(rooms, parts)]):
             dice = [Die(dict(enumerate(row, 1 + shift))) for row, shift in zip(weights, raised)]
             found.append(in_given_order(counts, dice))
     found.reason = search.why_no_more(bool(found))

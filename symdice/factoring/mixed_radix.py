@@ -29,7 +29,7 @@ Deals: TypeAlias = dict[tuple[int, Repeats], fmpq_poly]
 
 
 def is_run(product: Product) -> bool:
-    """Whether the product is a constant times 1 + x + x² + …"""
+    """Test whether the product is a constant times 1 + x + x² + …"""
     length, varying = product.degree + 1, Product(product.powers.items())
     if varying.bits > length.bit_length() + 1 or varying.total() != length:
         return False
@@ -37,6 +37,7 @@ def is_run(product: Product) -> bool:
 
 
 def _terms(digits: Sequence[Run]) -> Pairs:
+    """Return the terms of the product of some digits, whose steps ascend."""
     exponents = [0]
     for digit in digits:
         exponents = [shift + low for shift in range(0, digit.size * digit.step, digit.step) for low in exponents]
@@ -44,7 +45,7 @@ def _terms(digits: Sequence[Run]) -> Pairs:
 
 
 def _blocks(value: int) -> fmpq_poly:
-    """Σ w(value, j)·zʲ/j!, where w(value, j) is the j-th difference of the powers of μ."""
+    """Return Σ w(value, j)·zʲ/j!, where w(value, j) is the j-th difference of the Dirichlet powers of μ at `value`."""
     exponents = [e for _, e in prime_powers(value)]
     digits = sum(exponents)
     require("this count", digits**2 * CALL * (1 + digits / 2000))
@@ -57,6 +58,8 @@ def _blocks(value: int) -> fmpq_poly:
 
 
 class _Dealt(NamedTuple):
+    """Some digits, dealt to the parts. `step` is the product of their radices, and `rooms` each size over its own."""
+
     step: int
     last: int  # the part that has the last digit
     rooms: tuple[int, ...]
@@ -64,7 +67,10 @@ class _Dealt(NamedTuple):
 
 
 class RunIntoSizes:
-    """A run in parts whose values at 1 divide the sizes. These ascend, and `length` divides their product."""
+    """The splits of a run into parts whose values at 1 divide the sizes, which ascend.
+
+    `length`, the number of terms of the run, divides the product of the sizes.
+    """
 
     def __init__(self, length: int, sizes: Sequence[int]) -> None:
         self.length, self.sizes = length, sizes
@@ -79,6 +85,7 @@ class RunIntoSizes:
                 yield [_terms(digits) for digits in dealt.digits]
 
     def _with_next_digit(self, dealt: _Dealt) -> Iterator[_Dealt]:
+        """Yield each way to deal one more digit. Parts of one size get their first digits in order."""
         step, last, rooms, digits = dealt
         for i, room in enumerate(rooms):
             out_of_turn = i and self.sizes[i - 1] == self.sizes[i] and not digits[i - 1]
@@ -88,7 +95,10 @@ class RunIntoSizes:
                     yield _Dealt(step * radix, i, (*rooms[:i], room // radix, *rooms[i + 1 :]), more)
 
     def tally(self, *, repeats: bool) -> Counter[Repeats]:
-        """Parts with digits all differ, so those of one size are counted in order, and the orders divided out."""
+        """Count the sets by their patterns of equal parts, which only the idle parts, those without a digit, can be.
+
+        The others all differ, so those of one size are counted in order, and the orders divided out.
+        """
         meter, room = Meter("this count"), math.prod(self.sizes)
         deals: Deals = {(self.length, ()): fmpq_poly([1])}
         for size, number in Counter(self.sizes).items():
@@ -112,7 +122,7 @@ class RunIntoSizes:
         )
 
     def _with_next_part(self, deals: Deals, size: int, room: int, meter: Meter) -> Deals:
-        """One more part takes some digits, and leaves a length that divides `room`."""
+        """Return the deals once one more part of this size has taken digits, leaving a length that divides `room`."""
         digits = sum(e for _, e in prime_powers(self.length))
         bits = capped(digits) ** 2 * math.log2(digits + 2)
         each = 3 * CALL + min(multiplication(bits), 2 * size.bit_length() * addition(bits))
@@ -130,7 +140,7 @@ class RunIntoSizes:
 
 
 class RunIntoAtoms:
-    """The run of `length` terms, in parts that split no further: one digit each, of a prime radix."""
+    """The splits of the run of `length` terms into parts that split no further: one digit each, of a prime radix."""
 
     def __init__(self, length: int) -> None:
         self.length, self.primes = length, prime_powers(length)

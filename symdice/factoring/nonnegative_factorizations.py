@@ -1,7 +1,8 @@
 """Every way to write a polynomial as a product of parts with no negative coefficient: to list them, or count them.
 
-Parts are peeled off one at a time, interchangeable ones in ascending order, so that each set is met once. What can
-follow depends only on what is left and on the last part, so a count merges all the beginnings that agree on those.
+Parts are peeled off one at a time, interchangeable ones by ascending key, so that each unordered set is met once. What
+can follow depends only on what is left and on the last part, so a count merges all the beginnings that agree on those.
+The *value* of a part is its value at 1.
 """
 
 import math
@@ -14,7 +15,7 @@ from symdice.algebra.polynomials.irreducible_factors import Irreducible
 from symdice.algebra.polynomials.product import Pairs
 from symdice.budget import current_limits, require
 from symdice.costs import CALL, ENTRY_BYTES
-from symdice.factoring.nonnegative_divisors import ExponentVector, Shares, minus
+from symdice.factoring.nonnegative_divisors import Divisors, ExponentVector, minus
 from symdice.factoring.tree_size import SearchMeter, depth_first
 
 Repeats: TypeAlias = tuple[int, ...]  # how often each different part occurs in a set
@@ -24,22 +25,22 @@ class Splits(Protocol):
     """The unordered sets of parts whose product is some polynomial."""
 
     def listed(self) -> Iterator[list[Pairs]]:
-        """Each set, by ascending size."""
+        """Yield each set, as the terms of its parts by ascending size."""
 
     def tally(self, *, repeats: bool) -> Counter[Repeats]:
-        """How many sets have each pattern of equal parts. Without `repeats`, equal parts may pass for different."""
+        """Count the sets with each pattern of equal parts. Without `repeats`, equal parts may pass for different."""
 
 
 class Part(NamedTuple):
-    """Parts of the same size are interchangeable."""
+    """A divisor, with the size that it is meant for. Parts of one size are interchangeable, and sort by key."""
 
     size: int
     key: tuple[int, ...]
-    share: ExponentVector
+    vector: ExponentVector
 
 
 class Stage(NamedTuple):
-    """What is left once some parts are taken. With nothing left, not even the constant 1, a set is complete."""
+    """The state once `taken` parts are peeled off. `rest` is the cofactor, or None if the set is complete."""
 
     taken: int
     last: Part
@@ -52,14 +53,15 @@ class Peeling(ABC):
     least_parts = 1
 
     def __init__(self, factors: Mapping[Irreducible, int], meter: SearchMeter) -> None:
-        self.shares, self.meter = Shares(factors, meter), meter
-        self.start = Stage(0, Part(0, (), ()), self.shares.whole)
+        self.divisors, self.meter = Divisors(factors, meter), meter
+        self.start = Stage(0, Part(0, (), ()), self.divisors.dividend)
 
     @abstractmethod
     def _peeled(self, taken: int, last: Part, rest: ExponentVector) -> Iterable[tuple[Part, ExponentVector | None]]:
-        """Each part that can come next, with what it leaves."""
+        """Give each part that can be peeled off `rest`, with its cofactor, or with None if it completes the set."""
 
     def _following(self, stage: Stage) -> Iterator[Stage]:
+        """Yield the stages one part on, in which the parts still ascend."""
         taken, last, rest = stage
         for part, left in () if rest is None else self._peeled(taken, last, rest):
             self.meter.charge(2 * CALL)
@@ -67,6 +69,7 @@ class Peeling(ABC):
                 yield Stage(taken + 1, part, left)
 
     def listed(self) -> Iterator[list[Pairs]]:
+        """Yield the sets, depth first. A stage that led to no set is remembered as barren, and not entered again."""
         path: list[Part] = []
         barren: set[Stage] = set()
         found = 0
@@ -81,9 +84,13 @@ class Peeling(ABC):
             path[taken - 1 :] = [last]
             if rest is None:
                 found += 1
-                yield [[(k, c) for k, c in enumerate(self.shares.coefficients(part.share)) if c] for part in path]
+                yield [[(k, c) for k, c in enumerate(self.divisors.coefficients(part.vector)) if c] for part in path]
 
     def tally(self, *, repeats: bool) -> Counter[Repeats]:
+        """Count the sets, a layer of stages at a time. Each stage holds how many beginnings have each pattern.
+
+        A pattern ends with how often the last part occurs, since that part may come again.
+        """
         complete: Counter[Repeats] = Counter()
         layer: dict[Stage, dict[Repeats, int]] = {self.start: {(): 1}}
         while layer:
@@ -93,9 +100,9 @@ class Peeling(ABC):
                 for after in self._following(stage):
                     self.meter.charge(3 * len(patterns) * CALL, len(later) * len(patterns) * 4 * ENTRY_BYTES)
                     counts = complete if after.rest is None else later.setdefault(after, {})
-                    for runs, count in patterns.items():
+                    for pattern, count in patterns.items():
                         again = repeats and after.last == stage.last
-                        longer = (*runs[:-1], runs[-1] + 1) if again else (*sorted(runs), 1)
+                        longer = (*pattern[:-1], pattern[-1] + 1) if again else (*sorted(pattern), 1)
                         counts[longer] = counts.get(longer, 0) + count
                 if (spent := self.meter.seconds - before) > self.meter.patience * current_limits().seconds / 4:
                     # Early stages leave the most, and later ones reuse their searches, hence the discount.
@@ -106,7 +113,7 @@ class Peeling(ABC):
 
 
 class IntoSizes(Peeling):
-    """Parts whose values at 1 divide the given sizes, which ascend."""
+    """The sets with a part for each of the given sizes, which ascend. A part's value divides its size."""
 
     def __init__(self, factors: Mapping[Irreducible, int], sizes: Sequence[int], meter: SearchMeter) -> None:
         super().__init__(factors, meter)
@@ -118,61 +125,65 @@ class IntoSizes(Peeling):
         return self._search(taken, rest) if known is None else known
 
     def _search(self, taken: int, rest: ExponentVector) -> Iterator[tuple[Part, ExponentVector | None]]:
-        shares, (size, *later) = self.shares, self.sizes[taken:]
+        """Yield what `_peeled` gives. A search that runs to its end is remembered."""
+        divisors, (size, *later) = self.divisors, self.sizes[taken:]
         if not later:
-            if size % shares.value(rest) == 0:
-                yield Part(size, shares.key(rest), rest), None
+            if size % divisors.value(rest) == 0:
+                yield Part(size, divisors.key(rest), rest), None
             return
         found: list[tuple[Part, ExponentVector | None]] = []
-        for share in shares.cuts(rest, size, math.prod(later), len(later) + 1 if later[-1] == size else 0):
-            found.append((Part(size, shares.key(share), share), minus(rest, share)))
+        for vector in divisors.nonnegative_divisors(
+            rest, size, math.prod(later), len(later) + 1 if later[-1] == size else 0
+        ):
+            found.append((Part(size, divisors.key(vector), vector), minus(rest, vector)))
             yield found[-1]
         self._searched[taken, rest] = found
 
 
 class IntoAtoms(Peeling):
-    """Parts that split no further. The size of each is its value at 1.
+    """The sets of *atoms*: parts that split no further. The size of each is its value.
 
-    Whatever splits has an atom whose value is at most the root of its own, so only such atoms are searched for.
+    Whatever splits has an atom whose value is at most the square root of its own, so only such atoms are searched for.
     """
 
     def __init__(self, factors: Mapping[Irreducible, int], meter: SearchMeter) -> None:
         super().__init__(factors, meter)
-        self.total, values = self.shares.value(self.shares.whole), {1}
-        for value, n in zip(self.shares.values, self.shares.whole):
+        self.total, values = self.divisors.value(self.divisors.dividend), {1}
+        for value, n in zip(self.divisors.values, self.divisors.dividend):
             if n and value > 1:
-                require("this search", len(values) * (n + 1) * 20 * CALL, len(values) * (n + 1) * self.shares.width)
+                require("this search", len(values) * (n + 1) * 20 * CALL, len(values) * (n + 1) * self.divisors.width)
                 values = {before * value**k for before in values for k in range(n + 1)}
         self.values = sorted(values)[1:]
         self._atoms: dict[int, list[Part]] = {}
 
     def tally(self, *, repeats: bool) -> Counter[Repeats]:
-        """This needs the atoms of every value up to the root, and the greater values cost more."""
+        """Count the sets. The meter learns that this needs the atoms of every value up to the square root."""
         needed = sum(value * value <= self.total for value in self.values)
         self.meter.forecasts.append(lambda: self.meter.seconds * needed / (len(self._atoms) + 1))
         return super().tally(repeats=repeats)
 
     def _atoms_of_value(self, value: int) -> Iterator[Part]:
+        """Yield the atoms of this value whose cofactor in the entire polynomial has no negative coefficient."""
         if value in self._atoms:
             yield from self._atoms[value]
             return
         found = []
-        for share in self.shares.cuts(self.shares.whole, value, self.total // value):
-            if next(self._least_atoms(share), None) is None:
-                found.append(Part(value, self.shares.key(share), share))
+        for vector in self.divisors.nonnegative_divisors(self.divisors.dividend, value, self.total // value):
+            if next(self._least_atoms(vector), None) is None:
+                found.append(Part(value, self.divisors.key(vector), vector))
                 yield found[-1]
         self._atoms[value] = found
 
-    def _least_atoms(self, whole: ExponentVector) -> Iterator[tuple[Part, ExponentVector]]:
-        """The atoms that can be the least of several in `whole`, with what each leaves."""
-        total = self.shares.value(whole)
+    def _least_atoms(self, dividend: ExponentVector) -> Iterator[tuple[Part, ExponentVector]]:
+        """Yield the atoms that can be the least of several in `dividend`, each with its cofactor."""
+        total = self.divisors.value(dividend)
         for value in self.values:
             self.meter.charge(CALL / 2)
             if value * value > total:
                 return
             for atom in () if total % value else self._atoms_of_value(value):
                 self.meter.charge(3 * CALL)
-                if min(rest := minus(whole, atom.share)) >= 0 and self.shares.nonnegative(rest):
+                if min(rest := minus(dividend, atom.vector)) >= 0 and self.divisors.nonnegative(rest):
                     yield atom, rest
 
     def _peeled(self, taken: int, last: Part, rest: ExponentVector) -> Iterator[tuple[Part, ExponentVector | None]]:
@@ -181,4 +192,4 @@ class IntoAtoms(Peeling):
             splits = True
             yield peeled
         if not splits:
-            yield Part(self.shares.value(rest), self.shares.key(rest), rest), None
+            yield Part(self.divisors.value(rest), self.divisors.key(rest), rest), None

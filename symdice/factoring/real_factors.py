@@ -1,4 +1,4 @@
-"""Factors over the real numbers, and shares of them that have no negative coefficient.
+"""Factors over the real numbers, and the products of them that have no negative coefficient.
 
 The real factors are x − r and x² − 2·Re(z)·x + |z|², known as balls that are certain to contain them. A coefficient
 whose ball contains 0 is settled by its norm: times the leading coefficient it is an algebraic integer, its at most D
@@ -20,10 +20,10 @@ _BITS = 192
 
 
 class RealFactor(NamedTuple):
-    """`root` approximates a real root or one above the axis; `place` is its index among those of `source`."""
+    """`root` approximates a real root or one above the axis; `position` is its index among those of `source`."""
 
     source: Irreducible
-    place: int
+    position: int
     root: complex
     multiplicity: int
 
@@ -33,30 +33,37 @@ class RealFactor(NamedTuple):
 
 
 def _roots(source: Irreducible) -> list[acb]:
-    """The real roots and those above the axis, in an order that does not depend on the precision."""
+    """Return the real roots and those above the axis, in an order that does not depend on the precision."""
     found = cast("list[tuple[acb, int]]", source.polynomial().complex_roots())
     roots = [z for z, _ in found if z.imag.is_zero() or z.imag > 0]
     return sorted(roots, key=lambda z: (round(float(z.real), 12), float(z.imag)))
 
 
 def _ball(z: acb) -> arb_poly:
+    """Return the monic real polynomial of least degree with the root z."""
     return arb_poly([-z.real, 1] if z.imag.is_zero() else [z.real * z.real + z.imag * z.imag, -2 * z.real, 1])
 
 
 def real_factors(factors: Mapping[Irreducible, int]) -> list[RealFactor]:
+    """Return the factors over the reals, of degree 1 or 2, of a product of irreducible polynomials."""
     require("these roots", sum(capped(source.degree) ** 3 for source in factors) * 2 * STEP)
     with precision(_BITS):
-        return [RealFactor(f, place, complex(z), n) for f, n in factors.items() for place, z in enumerate(_roots(f))]
+        return [
+            RealFactor(f, position, complex(z), n) for f, n in factors.items() for position, z in enumerate(_roots(f))
+        ]
 
 
-def _zeros(factors: Sequence[RealFactor], share: Sequence[int], product: arb_poly) -> list[bool] | None:
-    """Which coefficients of the share's product are exactly 0; None if one is negative."""
+def _zeros(factors: Sequence[RealFactor], vector: Sequence[int], product: arb_poly) -> list[bool] | None:
+    """Say which coefficients of `product` are exactly 0, or return None if one is negative.
+
+    `product` holds, in balls, the product of the factors with the multiplicities in `vector`.
+    """
     coefficients = product.coeffs()
     if any(c < 0 for c in coefficients):
         return None
     if all(c > 0 for c in coefficients):
         return [False] * len(coefficients)
-    used = [(factor, n) for factor, n in zip(factors, share) if n]
+    used = [(factor, n) for factor, n in zip(factors, vector) if n]
     sources = {factor.source: max(n for f, n in used if f.source == factor.source) for factor, _ in used}
     order = math.lcm(*(source.cyclotomic or 1 for source in sources))
     conjugates = capped(int(fmpz(order).euler_phi()))
@@ -70,7 +77,7 @@ def _zeros(factors: Sequence[RealFactor], share: Sequence[int], product: arb_pol
     while True:
         with precision(working):
             roots = {source: _roots(source) for source in sources}
-            exact = math.prod((_ball(roots[f.source][f.place]) ** n for f, n in used), start=arb_poly([1]))
+            exact = math.prod((_ball(roots[f.source][f.position]) ** n for f, n in used), start=arb_poly([1]))
             zeros = [bool(abs(c) * fmpz(2) ** int(bits) < 1) for c in exact.coeffs()]
             if any(c < 0 for c in exact.coeffs()):
                 return None
@@ -79,35 +86,36 @@ def _zeros(factors: Sequence[RealFactor], share: Sequence[int], product: arb_pol
         working *= 2
 
 
-def share_count(factors: Sequence[RealFactor], parts: int) -> float:
+def divisor_count(factors: Sequence[RealFactor], parts: int) -> float:
+    """Count the ways to deal the factors to so many parts."""
     return math.prod(capped(math.comb(factor.multiplicity + parts - 1, parts - 1)) for factor in factors)
 
 
-def real_shares(
+def real_divisors(
     factors: Sequence[RealFactor], available: Sequence[int], degrees: range
 ) -> list[tuple[tuple[int, ...], list[bool] | None]]:
-    """Every share of the available factors with its degree in range, and what `_zeros` says of it."""
+    """Return each vector of multiplicities up to `available` whose degree is in range, with its `_zeros`."""
     left = [sum(f.degree * n for f, n in zip(factors[level:], available[level:])) for level in range(len(factors) + 1)]
 
-    def search(share: tuple[int, ...], product: arb_poly) -> Iterator[tuple[tuple[int, ...], list[bool] | None]]:
-        level = len(share)
+    def search(vector: tuple[int, ...], product: arb_poly) -> Iterator[tuple[tuple[int, ...], list[bool] | None]]:
+        level = len(vector)
         if not degrees.start - left[level] <= product.degree() < degrees.stop:
             return
         if level == len(factors):
-            yield share, _zeros(factors, share, product)
+            yield vector, _zeros(factors, vector, product)
             return
         for n in range(available[level] + 1):
-            yield from search((*share, n), product)
+            yield from search((*vector, n), product)
             product = product * balls[level]
 
     with precision(_BITS):  # left again before any caller's code runs
         roots = {source: _roots(source) for source in {factor.source for factor in factors}}
-        balls = [_ball(roots[factor.source][factor.place]) for factor in factors]
+        balls = [_ball(roots[factor.source][factor.position]) for factor in factors]
         return list(search((), arb_poly([1])))
 
 
 def in_roots_of_unity(turns: Sequence[int], order: int) -> list[list[int]]:
-    """∏ (x − ζᵗ)(x − ζ⁻ᵗ) for ζ = e^(2πi/order): each coefficient as integer multiples of 1, ζ, ζ², …"""
+    """Expand ∏ (x − ζᵗ)(x − ζ⁻ᵗ) for ζ = e^(2πi/order). Each coefficient lists integer multiples of 1, ζ, ζ², …"""
     modulus, zero = fmpz_poly.cyclotomic(order), fmpz_poly([])
     coefficients = [fmpz_poly([1])]
     for t in turns:

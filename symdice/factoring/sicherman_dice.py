@@ -1,12 +1,17 @@
-"""Fair dice, relabelled, with a given total.
+"""Sicherman dice, and all other fair dice that can be relabelled to have a given total.
 
-Each die's polynomial is a constant, a power of x and a share of the target's irreducible factors. Its coefficients
-count faces, so none is negative and they add up to the number of faces; that fixes the constant.
+The polynomials of the dice multiply to that of the target. So each is a constant, times a power of x, times a divisor
+of the target's polynomial. Its coefficients count faces, so none is negative and they add up to the number of faces,
+which fixes the constant (Gallian and Rusin, "Cyclotomic polynomials and nonstandard dice", 1979).
+
+The sets of divisors come from `nonnegative_factorizations`, or from `mixed_radix` if the target is uniform. This module
+deals out the powers of x, and makes the dice.
 """
 
 import math
 import operator
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import SupportsInt, cast
 
 from symdice import display
@@ -29,7 +34,10 @@ _PATIENCE_FOR_ALL, _PATIENCE_FOR_NEXT = 1 / 120, 1 / 15
 
 
 def shifts(total: int, rooms: Sequence[int], kinds: Sequence[object]) -> Iterator[tuple[int, ...]]:
-    """The ways to share `total` within the rooms; within one kind, whose rooms are equal, in ascending order."""
+    """Yield the tuples that add up to `total`, with entry i from 0 to rooms[i]. Each entry raises one die's labels.
+
+    Dice of one kind are interchangeable, and have equal rooms, so their entries ascend.
+    """
     if len(rooms) == 1 or total == 0:
         if 0 <= total <= rooms[0]:
             yield total, *[0] * (len(rooms) - 1)
@@ -42,7 +50,10 @@ def shifts(total: int, rooms: Sequence[int], kinds: Sequence[object]) -> Iterato
 
 
 def _shift_count(total: int, repeats: Repeats) -> int:
-    """How many `shifts` there are without limits of room: each kind of die takes a partition of its share."""
+    """Count the `shifts` without limits of room, for kinds of dice that occur this often.
+
+    The shifts of n dice of one kind are a partition into at most n parts, so the series is a product of 1/(1 − xᵏ).
+    """
     if total <= 0 or max(repeats) == 1:
         return math.comb(total + len(repeats) - 1, total) if total >= 0 else 0
     series = PowerSeries.of_factors([], [one_minus(k).pairs for n in repeats for k in range(1, n + 1)])
@@ -50,7 +61,7 @@ def _shift_count(total: int, repeats: Repeats) -> int:
 
 
 def _shift_count_seconds(total: int, repeats: Repeats) -> float:
-    """Each halving of the total takes a few products of polynomials."""
+    """Return the cost of `_shift_count`. Each halving of the total takes a few products of polynomials."""
     if total <= 0 or max(repeats) == 1:
         return CALL
     length, halvings = min(total, sum(n * (n + 1) // 2 for n in repeats)), total.bit_length()
@@ -58,9 +69,9 @@ def _shift_count_seconds(total: int, repeats: Repeats) -> float:
 
 
 def in_given_order(counts: Sequence[int], dice: Sequence[Die]) -> tuple[Die, ...]:
-    """Dice that come by ascending number of faces, put in the order of `counts`."""
-    places = sorted(range(len(counts)), key=counts.__getitem__)
-    return tuple(die for _, die in sorted(zip(places, dice), key=lambda pair: pair[0]))
+    """Put dice that come by ascending number of faces in the order of the numbers of faces in `counts`."""
+    positions = sorted(range(len(counts)), key=counts.__getitem__)
+    return tuple(die for _, die in sorted(zip(positions, dice), key=lambda pair: pair[0]))
 
 
 class Factorizations(Iterator[tuple[Die, ...]]):
@@ -80,11 +91,11 @@ class Factorizations(Iterator[tuple[Die, ...]]):
         self._length: int | None = None
 
     def _spare(self, dice: int) -> int:
-        """How far the labels must be raised in all, if every die starts at the lowest label."""
+        """Return how far the labels must be raised in all, if each of so many dice starts at the lowest label."""
         return self._low - self._lowest * dice
 
     def _splitter(self, meter: SearchMeter) -> Splits | None:
-        """None, where there is plainly no set."""
+        """Choose the method that finds the sets of divisors. Return None where there is plainly no set."""
         product, sizes = self._product, self._sizes
         if not sizes:
             return RunIntoAtoms(product.degree + 1) if is_run(product) else IntoAtoms(irreducibles(product), meter)
@@ -97,6 +108,7 @@ class Factorizations(Iterator[tuple[Die, ...]]):
         return IntoSizes(irreducibles(product), sizes, meter)
 
     def _shifts(self, parts: list[Pairs]) -> Iterable[tuple[int, ...]]:
+        """Give each way to raise the labels of these parts. Without sizes, the first die takes it all."""
         spare = self._spare(len(parts))
         if not self._sizes:
             return [] if self._bounded and spare < 0 else [(spare, *[0] * (len(parts) - 1))]
@@ -104,9 +116,10 @@ class Factorizations(Iterator[tuple[Die, ...]]):
         return shifts(spare, [spare] * len(parts), list(zip(self._sizes, parts)))
 
     def _listed(self) -> Iterator[tuple[Die, ...]]:
+        """Yield the sets of dice: each set of divisors, with each way to raise its labels."""
         for parts in self._splits.listed() if self._splits else ():
             self._meter.charge((10 * len(parts) + sum(map(len, parts)) / 10) * CALL)
-            values = [sum(c for _, c in pairs) for pairs in parts]
+            values = [sum(map(operator.itemgetter(1), pairs)) for pairs in parts]
             if not self._sizes:
                 parts.sort(key=lambda pairs: (sum(c for _, c in pairs), _order(dict(pairs))))
             for raised in self._shifts(parts):
@@ -138,6 +151,7 @@ class Factorizations(Iterator[tuple[Die, ...]]):
         return self._count(self._splitter(SearchMeter("this count", _PATIENCE_FOR_ALL)))
 
     def _count(self, splits: Splits | None) -> int:
+        """Count the sets of dice: each pattern of equal divisors, times its ways to raise the labels."""
         if splits is None:
             return 0
         if not self._sizes:
@@ -149,9 +163,9 @@ class Factorizations(Iterator[tuple[Die, ...]]):
         return sum(n * _shift_count(spare, repeats) for repeats, n in tally.items())
 
     def __length_hint__(self) -> int:
-        """`list` asks for this first, which is the moment to refuse one that is too long.
+        """Count the sets, and refuse if a list of them would be too long. `list` calls this first.
 
-        The sets are counted with the iterator's own searches, so that these are not made twice.
+        They are counted with the iterator's own searches, so that these are not made twice.
         """
         if self._length is None:
             self._meter.restart("this list", _PATIENCE_FOR_ALL)
@@ -179,9 +193,9 @@ def factorizations(target: Die, faces: Iterable[int] | None = None, lowest: int 
     return Factorizations(target, faces, lowest)
 
 
-def _order(weights: Mapping[int, int]) -> list[tuple[int, int]]:
-    """Sorts dice as their lists of faces would."""
-    return [(label, -count) for label, count in weights.items()]
+def _order(weights: Mapping[int, int]) -> list[int]:
+    """Return a key that sorts dice as their lists of faces would: each label, followed by minus its count."""
+    return list(chain.from_iterable(zip(weights, map(operator.neg, weights.values()))))
 
 
 def sicherman(faces: int, dice: int = 2, *, progress: bool = False) -> list[tuple[Die, ...]]:

@@ -9,15 +9,16 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
 from symdice.budget import Meter, current_limits, require
-from symdice.costs import capped
+from symdice.costs import CALL, capped
 
 Node = TypeVar("Node")
 
-SAMPLE = 200
+SAMPLE = 200  # nodes of one level
+_UNCHECKED_SECONDS = 200 * CALL  # a check of the limits at every node would take a sixth of the time
 
 
 def depth_first(roots: Iterable[Node], children: Callable[[Node], Iterable[Node]]) -> Iterator[Node]:
-    """Every node, each before its children, at any depth."""
+    """Yield every node, each before its children, without recursion."""
     stack = [iter(roots)]
     while stack:
         for node in stack[-1]:
@@ -29,7 +30,7 @@ def depth_first(roots: Iterable[Node], children: Callable[[Node], Iterable[Node]
 
 
 def estimated_seconds(roots: list[Node], expand: Callable[[Node], tuple[list[Node], float]], effort: float) -> float:
-    """The cost of the trees under these roots, where `expand` gives a node's children and its own cost.
+    """Estimate the cost of the trees under these roots, where `expand` gives a node's children and its own cost.
 
     About `effort` seconds go into each level, and more only until some child is found.
     """
@@ -48,7 +49,11 @@ def estimated_seconds(roots: list[Node], expand: Callable[[Node], tuple[list[Nod
 
 
 class SearchMeter(Meter):
-    """A meter that looks ahead: once `patience`, a share of the limit, is spent, the open searches must fit too."""
+    """A meter that looks ahead, so that a hopeless search is refused early.
+
+    Once the fraction `patience` of the limit is spent, and again whenever the work has doubled, the forecasts of the
+    outermost and innermost open searches must fit the limit too.
+    """
 
     def __init__(self, what: str, patience: float) -> None:
         super().__init__(what)
@@ -57,10 +62,14 @@ class SearchMeter(Meter):
 
     def restart(self, what: str, patience: float) -> None:
         self.what, self.patience = what, patience
-        self.seconds = self._looked_at = 0.0
+        self.seconds = self._checked_at = self._looked_at = 0.0
 
     def charge(self, seconds: float, memory: float = 0) -> None:
-        super().charge(seconds, memory)
+        self.seconds += seconds
+        if not memory and self.seconds < self._checked_at + _UNCHECKED_SECONDS:
+            return
+        self._checked_at = self.seconds
+        super().charge(0, memory)
         if self.seconds > 2 * self._looked_at and self.seconds > self.patience * current_limits().seconds:
             self._looked_at = self.seconds
             for forecast in self.forecasts[:1] + self.forecasts[1:][-1:]:
