@@ -8,6 +8,7 @@ import signal
 import sys
 from collections.abc import Sequence
 
+from symdice import __version__
 from symdice.budget import limits
 from symdice.cli import commands, rolls
 from symdice.cli.options import add_limits
@@ -15,6 +16,7 @@ from symdice.errors import SymdiceError
 
 
 def _options(arguments: list[str]) -> argparse.Namespace:
+    """Parse the arguments, of which the first names the command. Only that command's options are defined."""
     parser = argparse.ArgumentParser(
         prog="symdice",
         usage="symdice EXPR [EXPR ...] [options]\n       symdice COMMAND ...",
@@ -22,6 +24,7 @@ def _options(arguments: list[str]) -> argparse.Namespace:
         epilog=commands.EXAMPLES,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
+    parser.add_argument("--version", action="version", version=f"symdice {__version__}")
     subparsers = parser.add_subparsers(title="commands", metavar="", prog="symdice", required=True)
     for name, (summary, define) in {"roll": (rolls.SUMMARY, rolls.define), **commands.COMMANDS}.items():
         command = subparsers.add_parser(name, help=summary, description=summary)
@@ -41,7 +44,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     0
     """
     arguments = list(sys.argv[1:] if argv is None else argv) or ["--help"]
-    if arguments[0] not in {"roll", "-h", "--help", *commands.COMMANDS}:
+    if arguments[0] not in {"roll", "-h", "--help", "--version", *commands.COMMANDS}:
         arguments.insert(0, "roll")
     # Dice and formulas may begin with a minus sign, which argparse would take for an option.
     arguments = [f" {word}" if re.match(r"-(?!h$|-|[0-9]+$)\S", word) else word for word in arguments]
@@ -71,6 +74,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _for_the_shell(message: str) -> str:
+    """The message with the command's options in place of the library's keywords."""
     for name in ("seconds", "gigabytes"):
         message = message.replace(f"`with symdice.limits({name}=...):`", f"--max-{name}")
     message = message.replace("pmf, cdf or sf with digits=", "--digits N")

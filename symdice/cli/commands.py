@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable
 import symdice
 from symdice.budget import require_entries
 from symdice.cli import anydice_programs, bias, count, formula_commands, sequences
-from symdice.cli.options import add_dialect, integer, integer_or_letter
+from symdice.cli.options import add_dialect, add_modulus, integer, integer_or_letter
+from symdice.cli.output import add_latex, print_result
 
 EXAMPLES = """examples:
   symdice 3d6                          the table of three six-sided dice
@@ -34,14 +35,13 @@ exit status: 0; 1 for a refuted claim; 2 for bad input or work that is too large
 def _ways(parser: ArgumentParser) -> None:
     for name in ("dice", "faces", "total"):
         parser.add_argument(name, type=integer_or_letter, help="a number, or a letter for a formula")
-    parser.add_argument("--mod", type=integer, help="give the remainder modulo this number")
+    add_modulus(parser)
     parser.add_argument("--steps", action="store_true", help="show the derivation")
-    parser.add_argument("--latex", action="store_true", help="write the derivation as LaTeX")
+    add_latex(parser, "the derivation")
 
     def run(options: Namespace) -> None:
         if options.steps or options.latex:
-            derivation = symdice.derive(options.dice, options.faces, options.total)
-            print(derivation.latex() if options.latex else derivation)
+            print_result(symdice.derive(options.dice, options.faces, options.total), options)
         else:
             print(symdice.ways(options.dice, options.faces, options.total, options.mod))
 
@@ -49,7 +49,7 @@ def _ways(parser: ArgumentParser) -> None:
 
 
 def _print_sets(sets: "Iterable[tuple[symdice.Die, ...]]") -> str:
-    """Prints a set to a line, and says how many there were."""
+    """Print one set of dice to a line, and return their number in words, such as "2 sets"."""
     printed = 0
     for dice in sets:
         print(" / ".join(" ".join(map(str, die.faces())) for die in dice))
@@ -76,9 +76,9 @@ def _factor(parser: ArgumentParser) -> None:
                 sets = symdice.factorizations(symdice.parse(text, options.dialect), options.faces, options.lowest)
                 print(sets.count() if options.count else _print_sets(sets))
             return
-        shares = symdice.factor(symdice.parse(text, options.dialect) for text in options.expressions)
-        shares.titles = options.expressions
-        print(*(f"{text} = {share}" for text, share in zip(options.expressions, shares)), "", shares, sep="\n")
+        factored = symdice.factor(symdice.parse(text, options.dialect) for text in options.expressions)
+        factored.titles = options.expressions
+        print(*(f"{text} = {factors}" for text, factors in zip(options.expressions, factored)), "", factored, sep="\n")
 
     parser.set_defaults(run=run)
 

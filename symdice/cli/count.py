@@ -5,7 +5,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from typing import Any
 
 import symdice
-from symdice.cli.options import add_limits, integer, integer_or_letter
+from symdice.cli.options import add_limits, add_modulus, integer, integer_or_letter
 
 
 def _integers(text: str) -> list[int]:
@@ -28,7 +28,7 @@ def _cell(text: str) -> tuple[int, ...]:
     return cell
 
 
-def _grid(text: str) -> Any:
+def _grid(text: str) -> tuple[int, int] | str:
     size = re.fullmatch(r"\s*([0-9]+)\s*[x×X]\s*([0-9]+)\s*", text)
     return (integer(size[1]), integer(size[2])) if size else text
 
@@ -96,7 +96,7 @@ def define(parser: ArgumentParser) -> None:
         add_limits(family)
         for argument, settings in arguments.items():
             family.add_argument(argument, **settings)
-        family.add_argument("--mod", type=integer, help="give the remainder modulo this number")
+        add_modulus(family)
     parser.set_defaults(run=_run)
 
 

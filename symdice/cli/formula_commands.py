@@ -9,16 +9,17 @@ from typing import TYPE_CHECKING, Any
 import symdice
 from symdice import P
 from symdice.cli.options import add_dialect, integer
+from symdice.cli.output import add_latex, formula_text
 from symdice.display import escape_latex
 from symdice.errors import SymdiceError
 
 if TYPE_CHECKING:
-    from sympy import Symbol
+    from sympy import Expr, Symbol
 
 
 def define_formula(parser: ArgumentParser) -> None:
     parser.add_argument("expression", metavar="EXPR", help="dice notation; a letter in brackets is a number: (n)d(m)")
-    parser.add_argument("--latex", action="store_true", help="write the formulas as LaTeX")
+    add_latex(parser, "the formulas")
     add_dialect(parser)
     parser.set_defaults(run=_formula)
 
@@ -27,8 +28,6 @@ def _formula(options: Namespace) -> None:
     import sympy
 
     from symdice.notation import read
-    from symdice.symbolic import expression
-    from symdice.symbolic.expressions.printing import spelt
 
     reading = read(options.expression, options.dialect)
     die, letters = reading.die, set(re.findall(r"\b[a-z]\b", reading.words))
@@ -52,7 +51,7 @@ def _formula(options: Namespace) -> None:
     print("% " * options.latex + f"{options.expression.strip()}: {reading.words}")
     for name, question in ({"chance": lambda: P(die)} if reading.event else questions).items():
         try:
-            formula = spelt(expression(question()), latex=options.latex)
+            formula = formula_text(question(), latex=options.latex)
         except SymdiceError:
             print("% " * options.latex + f"{name}: no closed form")
         else:
@@ -67,7 +66,7 @@ def define_verify(parser: ArgumentParser) -> None:
     parser.add_argument("ranges", metavar="RANGE", nargs="*", default=[], help=ranges)
     parser.add_argument("--asymptotic", metavar="N", help="claim only that the ratio tends to 1 as this letter grows")
     parser.add_argument("--proof", action="store_true", help="show the proof, if the claim is proved")
-    parser.add_argument("--latex", action="store_true", help="write the claim and the verdict as LaTeX")
+    add_latex(parser, "the claim and the verdict")
     parser.epilog = (
         "Unless a range or a condition says otherwise, i to n, r and s are integers from 1 up, "
         "p and q are chances, and other letters are real."
@@ -89,8 +88,19 @@ def _sides(options: Namespace) -> tuple[list[str], list[str]]:
     return [options.claim, rest[0]], rest[1:]
 
 
-def _letter(name: str, letters: set["Symbol"]) -> "Symbol":
-    named = {letter.name: letter for letter in letters}
+def read_expression(options: Namespace, if_a_claim: str) -> tuple["Expr", dict[str, "Symbol"]]:
+    """The expression of the argument FORMULA, and its letters by name. A claim raises the message `if_a_claim`."""
+    from sympy import Expr
+
+    from symdice.notation.math import read_formula
+
+    formula, letters = read_formula(options.formula, options.dialect)
+    if not isinstance(formula, Expr):
+        raise SymdiceError(if_a_claim)
+    return formula, {letter.name: letter for letter in letters}
+
+
+def _growing(name: str, named: dict[str, "Symbol"]) -> "Symbol":
     if name not in named:
         raise SymdiceError(f"there is no letter {name} to grow" + f"; try {min(named, default='')}" * bool(named))
     return named[name]
@@ -105,7 +115,7 @@ def _verify(options: Namespace) -> int:
     letters, ranges, where = read_restrictions(texts, {}, options.dialect)
     if strangers := letters - typed:
         raise SymdiceError(f"the claim has no letter {min(map(str, strangers))}")
-    growing = None if options.asymptotic is None else _letter(options.asymptotic, typed)
+    growing = None if options.asymptotic is None else _growing(options.asymptotic, {s.name: s for s in typed})
     sign, is_refuted = " = " if growing is None else r" \sim ", False
     for values in claims:
         if options.latex:
@@ -127,7 +137,7 @@ def define_asymptotic(parser: ArgumentParser) -> None:
     parser.add_argument("letter", metavar="N", nargs="?", help="the letter that grows, if there are several")
     parser.add_argument("conditions", metavar="CONDITION", nargs="*", default=[], help='on the others, as "p > 1/2"')
     parser.add_argument("--terms", type=integer, default=1, help="how many terms that are not 0 (default 1)")
-    parser.add_argument("--latex", action="store_true", help="write the expansion as LaTeX")
+    add_latex(parser, "the expansion")
     add_dialect(parser)
     parser.set_defaults(run=_asymptotic)
 
@@ -136,17 +146,14 @@ def _asymptotic(options: Namespace) -> None:
     import sympy
 
     from symdice.notation.math import read_formula
-    from symdice.symbolic.expressions.printing import spelt
-    from symdice.verification.asymptotics import asymptotic
 
-    formula = read_formula(options.formula, options.dialect)
-    if not isinstance(formula.value, sympy.Expr):
-        raise SymdiceError("give one formula; to settle a claim, use `symdice verify A B --asymptotic n`")
-    if options.letter is None and len(formula.letters) != 1:
+    advice = "give one formula; to settle a claim, use `symdice verify A B --asymptotic n`"
+    formula, named = read_expression(options, advice)
+    if options.letter is None and len(named) != 1:
         raise SymdiceError('say which letter grows, as in: symdice asymptotic "C(n, k)" n')
-    letter = _letter(options.letter or min(map(str, formula.letters)), formula.letters)
+    letter = _growing(options.letter or min(named), named)
     where = [read_formula(text, options.dialect).value for text in options.conditions]
     if not all(isinstance(condition, sympy.logic.boolalg.Boolean) and not condition.is_Symbol for condition in where):
         raise SymdiceError('after the letter come conditions, such as "p > 1/2"')
-    found = spelt(asymptotic(formula.value, letter, options.terms, where=where), latex=options.latex)
+    found = formula_text(symdice.asymptotic(formula, letter, options.terms, where=where), latex=options.latex)
     print(rf"\[ {found} \]" if options.latex else found)

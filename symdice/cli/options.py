@@ -2,11 +2,14 @@
 
 import re
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
-from typing import Any
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from sympy import Symbol
 
 
 def integer(text: str) -> int:
-    """Such as 1000000, 1_000_000, 1e6, 10^6 or 10**9+7."""
+    """The integer that is written as 1000000, 1_000_000, 1e6, 10^6 or 10**9+7."""
     match = re.fullmatch(
         r"(-?[0-9][0-9_]{0,4000})(?:(\^|\*\*|e)([0-9]{1,3}))?([-+][0-9]{1,100})?", text.lower().replace(" ", "")
     )
@@ -17,7 +20,7 @@ def integer(text: str) -> int:
     return value + int(match[4] or 0)
 
 
-def integer_or_letter(text: str) -> Any:
+def integer_or_letter(text: str) -> "int | Symbol":
     if not re.fullmatch("[A-Za-z]", text):
         return integer(text)
     from sympy import Symbol
@@ -28,6 +31,10 @@ def integer_or_letter(text: str) -> Any:
 def add_dialect(parser: ArgumentParser) -> None:
     choices = ("roll20", "foundry", "avrae", "anydice")
     parser.add_argument("--dialect", type=str.lower, choices=choices, help="read ambiguous notation as this tool does")
+
+
+def add_modulus(parser: ArgumentParser) -> None:
+    parser.add_argument("--mod", type=integer, help="give the remainder modulo this number")
 
 
 def add_limits(parser: ArgumentParser) -> None:

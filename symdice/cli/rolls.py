@@ -44,7 +44,7 @@ def add_formats(parser: ArgumentParser) -> None:
 
 
 def _deviation(variance: int | Fraction, digits: int) -> str:
-    """The square root, by integers, since sympy takes longer to load than all the rest."""
+    """The square root of the variance as a decimal. It uses integers, since sympy is slow to load."""
     scale = 10 ** (digits + 5 + max(0, variance.denominator.bit_length() - variance.numerator.bit_length()) // 6)
     root = Fraction(math.isqrt(variance.numerator * scale**2 // variance.denominator), scale)
     return display.decimal(root if root * root == variance else root + Fraction(1, 2 * scale), digits)
@@ -77,6 +77,8 @@ def _summary(reading: "Reading", options: Namespace) -> str:
 
 
 def _record(text: str, reading: "Reading", options: Namespace) -> dict[str, Any]:
+    """The record of one roll for --json. Its values are exact strings, or decimals with --digits."""
+
     def written(value: Any) -> str | None:
         rounded = options.digits and is_rational(value)
         return None if value is None else display.decimal(value, options.digits) if rounded else str(value)
@@ -135,7 +137,7 @@ def _run(options: Namespace) -> None:
 
 
 def show(find: Callable[[], Sequence[tuple[str, "Reading | None"]]], options: Namespace) -> None:
-    """Prints the named rolls that `find` works out. None is a die without outcomes."""
+    """Print the named rolls that `find` works out, in the format of the options. None is a die without outcomes."""
     if options.digits is not None and integer_argument(options.digits, "--digits", 1) > display.MOST_DIGITS:
         raise SymdiceError(f"--digits may be at most {display.MOST_DIGITS:,}")
     if options.columns and (options.json or options.csv):

@@ -9,19 +9,15 @@ from typing import TYPE_CHECKING
 
 import symdice
 from symdice.arguments import brief
+from symdice.cli.formula_commands import read_expression
 from symdice.cli.options import add_dialect, integer
+from symdice.cli.output import add_latex, formula_text, print_result
 from symdice.errors import SymdiceError
 
 if TYPE_CHECKING:
     from sympy import Expr, Symbol
 
 _NUMBER = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:/[0-9]*[1-9][0-9]*)?"
-
-
-def _add_formats(parser: ArgumentParser) -> None:
-    formats = parser.add_mutually_exclusive_group()
-    formats.add_argument("--latex", action="store_true", help="write LaTeX")
-    formats.add_argument("--json", action="store_true", help="write a record, with exact values as strings")
 
 
 def _letter(name: str) -> "Symbol":
@@ -32,33 +28,19 @@ def _letter(name: str) -> "Symbol":
     return letter
 
 
-def _text(value: object, *, latex: bool = False) -> str:
-    from symdice.symbolic import expression
-    from symdice.symbolic.expressions.printing import spelt
-
-    return spelt(expression(value), latex=latex)
-
-
 def define_recurrence(parser: ArgumentParser) -> None:
     parser.add_argument("formula", metavar="FORMULA", help='such as "ways(n, 3, 2n)", or an event: "(n)d6 = (n)d6"')
     parser.add_argument("index", metavar="LETTER", nargs="?", help="the index (default: the only letter, or n)")
     parser.add_argument("--term", type=integer, metavar="K", help="print only this term")
     parser.add_argument("--mod", type=integer, help="with --term, its remainder modulo this number")
     parser.add_argument("--proof", action="store_true", help="show the proof")
-    _add_formats(parser)
+    add_latex(parser, "the result", or_json=True)
     add_dialect(parser)
     parser.set_defaults(run=_recurrence)
 
 
 def _formula_and_index(options: Namespace) -> tuple["Expr", "Symbol"]:
-    from sympy import Expr
-
-    from symdice.notation.math import read_formula
-
-    formula, letters = read_formula(options.formula, options.dialect)
-    if not isinstance(formula, Expr):
-        raise SymdiceError("give a formula, and not a claim; `symdice verify` proves claims")
-    named = {letter.name: letter for letter in letters}
+    formula, named = read_expression(options, "give a formula, and not a claim; `symdice verify` proves claims")
     free = [letter.name for letter in formula.free_symbols]
     name = _letter(options.index).name if options.index else free[0] if len(free) == 1 else "n"
     if name not in named:
@@ -73,23 +55,21 @@ def _recurrence(options: Namespace) -> None:
         raise SymdiceError("--term prints one number, without --proof")
     found = symdice.recurrence(*_formula_and_index(options))
     if options.term is not None:
-        term = _text(found.term(options.term, options.mod), latex=options.latex)
+        term = formula_text(found.term(options.term, options.mod), latex=options.latex)
         print(json.dumps({"index": options.term, "term": term}) if options.json else term)
     elif options.json:
         record = {
             "index": found.n.name,
-            "coefficients": list(map(_text, found.coefficients)),
+            "coefficients": list(map(formula_text, found.coefficients)),
             "start": found.start,
-            "divisors": list(map(_text, found.divisors)),
+            "divisors": list(map(formula_text, found.divisors)),
             "first": found.first,
-            "initial": list(map(_text, found.initial)),
-            "formula": None if found.formula is None else _text(found.formula),
+            "initial": list(map(formula_text, found.initial)),
+            "formula": None if found.formula is None else formula_text(found.formula),
         }
         print(json.dumps(record | {"proof": str(found.proof)} if options.proof else record, indent=2))
     else:
-        print(found.latex() if options.latex else found)
-        if options.proof:
-            print("", found.proof.latex() if options.latex else found.proof, sep="\n")
+        print_result(found, options, found.proof if options.proof else None)
 
 
 def define_guess(parser: ArgumentParser) -> None:
@@ -97,12 +77,12 @@ def define_guess(parser: ArgumentParser) -> None:
     parser.add_argument("--start", type=integer, default=0, help="the index of the first term (default 0)")
     parser.add_argument("--spare", type=integer, default=3, help="how many terms must be predicted (default 3)")
     parser.add_argument("--index", default="n", metavar="LETTER", help="the letter for the index (default n)")
-    _add_formats(parser)
+    add_latex(parser, "the result", or_json=True)
     parser.set_defaults(run=_guess)
 
 
 def _terms(text: str) -> list[Fraction]:
-    """A list as Python, Mathematica, LaTeX or the OEIS prints it."""
+    """The numbers of a list as Python, Mathematica, LaTeX or the OEIS prints it."""
     from decimal import Decimal  # which reads any number of digits
 
     text = re.sub(r"[−–]", "-", text)
@@ -116,8 +96,8 @@ def _terms(text: str) -> list[Fraction]:
     for word in filter(None, re.split(r"[,;\s]+", text)):
         if not re.fullmatch(_NUMBER, word):
             raise SymdiceError(f"{brief(word)} is not a term such as 42, -1/6 or 0.25")
-        top, _, bottom = word.partition("/")
-        terms.append(Fraction(Decimal(top)) / Fraction(Decimal(bottom or 1)))
+        numerator, _, denominator = word.partition("/")
+        terms.append(Fraction(Decimal(numerator)) / Fraction(Decimal(denominator or 1)))
     return terms
 
 
@@ -129,13 +109,13 @@ def _guess(options: Namespace) -> None:
     terms = _terms(text.removeprefix("\ufeff"))
     found = symdice.guess(terms, _letter(options.index), start=options.start, spare=options.spare)
     if not options.json:
-        print(found.latex() if options.latex else found)
+        print_result(found, options)
         return
     record = {
         "index": found.n.name,
-        "formula": None if found.formula is None else _text(found.formula),
+        "formula": None if found.formula is None else formula_text(found.formula),
         "start": found.start,
-        "recurrence": list(map(_text, found.recurrence)),
+        "recurrence": list(map(formula_text, found.recurrence)),
         "recurrence_start": found.recurrence_start,
         "spare": found.spare,
     }

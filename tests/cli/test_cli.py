@@ -10,7 +10,7 @@ from fractions import Fraction
 
 import pytest
 
-from symdice import ways
+from symdice import __version__, ways
 from symdice.cli import main
 
 
@@ -26,6 +26,12 @@ def run(capsys):
 
 def test_a_table(run):
     assert ["8", "21", "7/72", "9.722%", "83.80%"] in [line.split()[:5] for line in run("3d6").splitlines()]
+
+
+def test_the_version(capsys):
+    with pytest.raises(SystemExit) as ending:
+        main(["--version"])
+    assert (ending.value.code, capsys.readouterr().out) == (0, f"symdice {__version__}\n")
 
 
 def test_an_event(run):
