@@ -9,14 +9,14 @@ callers run again and find its result.
 import itertools
 import math
 from collections import Counter
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from symdice.anydice.library import LIBRARY, SHORT_WAYS, Settings
 from symdice.anydice.scopes import Scope
 from symdice.anydice.value_types import EMPTY, Asked, Dice, Value, as_dice, mixed, weights_of
-from symdice.budget import current_limits, require
+from symdice.budget import check_deadline, current_limits, require
 from symdice.costs import STEP, capped, schoolbook
 from symdice.engine import law_of
 from symdice.errors import SymdiceError, TooLarge
@@ -31,8 +31,9 @@ _MOST_REMEMBERED = 500_000
 _FULL_STACK = 400  # frames of Python's, of which it allows 1,000
 _MOST_RUNS = 10
 _MOST_PASSINGS = 10  # of a roll that is only asked about, since a call with one cannot be postponed
-_BETWEEN_CHECKS = 1000  # steps
-_BATCH = 32  # turns of a loop between checks
+_BETWEEN_CHECKS = 10_000  # steps; a check reads the clock, which takes as long as several turns of a small loop
+_BATCH = 160  # turns of a loop between checks
+_LONG_SEQUENCE, SHORT_BATCH = 200_000, 32  # any turn may go through such a sequence, so the checks are closer
 _MANY_ROLLS = 300
 _CALL_STEPS, DICE_STEPS = 20, 500
 
@@ -85,6 +86,23 @@ class Machine:
     def slot(self, variable: str) -> int:
         return self.slots.setdefault(variable, len(self.slots))
 
+    def blame(self, at: int) -> None:
+        """Note that the construct at this index failed. The innermost one is the one that the message names."""
+        if self.failed_at < 0:
+            self.failed_at = at
+
+    def located(self, at: int, function: Callable[..., Any]) -> Callable[..., Any]:
+        """The function, with its errors blamed on the construct at this index. Loops and calls save this frame."""
+
+        def located(*arguments: object) -> Any:
+            try:
+                return function(*arguments)
+            except SymdiceError:
+                self.blame(at)
+                raise
+
+        return located
+
     def charge(self, steps: int) -> None:
         """Any step may go through the longest sequence that there has been, so a long one makes the checks closer."""
         self.steps += steps
@@ -92,19 +110,21 @@ class Machine:
             self._next_check = min(self.steps + _BETWEEN_CHECKS / (1 + self.longest // 1000), self._allowed)
             require("this program", capped(self.steps) * STEP, so_far=True)
 
-    def watched(self, items: Collection[T], steps: int = 0) -> Iterable[T]:
+    def watched(self, items: Sequence[T], steps: int = 0) -> Iterable[T]:
         """The items of a loop, each charged so many steps. The deadline is checked as they go by."""
-        if len(items) <= _BATCH:
+        if len(items) <= SHORT_BATCH:
             self.steps += len(items) * steps
             return items
 
-        def batches(left: Iterator[T]) -> Iterator[list[T]]:
-            while batch := list(itertools.islice(left, _BATCH)):
-                self.steps += len(batch) * steps
-                require("this program", capped(self.steps) * STEP, so_far=True)
+        def batches() -> Iterator[Sequence[T]]:
+            end = 0
+            while end < len(items):
+                start, end = end, end + (_BATCH if self.longest < _LONG_SEQUENCE else SHORT_BATCH)
+                self.charge(len(batch := items[start:end]) * steps)
+                check_deadline()
                 yield batch
 
-        return itertools.chain.from_iterable(batches(iter(items)))
+        return itertools.chain.from_iterable(batches())
 
     def paced(self, items: Iterable[T], count: int) -> Iterator[T]:
         """The items of a loop, which is refused early if at its pace it would take ten times the limit.
@@ -171,25 +191,25 @@ class Machine:
         plan = self._plans[name] = _Plan(function, places, [self.slots[v] for v in free[name]], questions)
         return plan
 
-    def caller(self, name: str, operands: Sequence[Code], located: Callable[[Any], Any]) -> Code:
-        """The code of a call. `located` wraps a function, so that its errors name the place."""
-        call, built_in, functions, settings = (
-            located(self._call),
-            located(self._built_in),
-            self._functions,
-            self.settings,
-        )
+    def caller(self, name: str, operands: Sequence[Code], at: int) -> Code:
+        """The code of a call of the function `name`, which stands at the index `at` of the text."""
+        functions, settings = self._functions, self.settings
 
         def any_call(variables: Variables) -> Any:
             if self._depth >= settings.function_depth:
                 self.truncated = True
                 return EMPTY
             arguments = tuple([operand(variables) for operand in operands])
-            return call(name, arguments, variables) if name in functions else built_in(name, arguments)
+            try:
+                return self._call(name, arguments, variables) if name in functions else self._built_in(name, arguments)
+            except SymdiceError:
+                self.blame(at)
+                raise
 
         if name not in SHORT_WAYS:
             return any_call
         (left, right), (left_type, right_type, function) = operands, SHORT_WAYS[name]
+        built_in = self.located(at, self._built_in)
 
         def short_call(variables: Variables) -> Any:
             if name in functions or self._depth >= settings.function_depth:
@@ -226,7 +246,8 @@ class Machine:
                 waiting = [call, postponed.call]
             if found is None:
                 found = self._in_turn(waiting)
-        self._deepest = max(self._deepest, depth + found[1])
+        if depth + found[1] > self._deepest:
+            self._deepest = depth + found[1]
         return found[0]
 
     def _result(self, call: _Call) -> _Result:
@@ -311,7 +332,7 @@ class Machine:
         self, case: Callable[[], Value], size: int, types: str, arguments: list[Any], expanding: Sequence[int]
     ) -> Dice:
         """The first argument varies fastest."""
-        fastest, *others = (self._cases(types[place], arguments[place]).items() for place in expanding)
+        fastest, *others = (list(self._cases(types[place], arguments[place]).items()) for place in expanding)
         bits = sum(sum(weight for _, weight in cases).bit_length() for cases in (fastest, *others))
         self.charge((count := math.prod(map(len, others))) * len(fastest) * (size + int(5 * schoolbook(bits) / STEP)))
         results: dict[Value, int] = {}

@@ -8,7 +8,7 @@ from operator import eq, itemgetter
 from typing import Any
 
 from symdice.anydice import value_types
-from symdice.anydice.calls import Code, Function, Machine, Variables
+from symdice.anydice.calls import SHORT_BATCH, Code, Function, Machine, Variables
 from symdice.anydice.scopes import Scope, name_of
 from symdice.anydice.value_types import ARITHMETIC, COMPARISONS, EMPTY, PREFIXES, Asked, Dice, Value, as_number
 from symdice.arguments import brief
@@ -60,24 +60,11 @@ class Compiler:
         """Of a node that is compiled already."""
         return self._codes[id(node)]
 
-    def _located(self, at: int, function: Callable[..., Any]) -> Callable[..., Any]:
-        """The innermost construct that fails is the one that the message names."""
-        machine = self.machine
-
-        def located(*arguments: object) -> Any:
-            try:
-                return function(*arguments)
-            except SymdiceError:
-                machine.failed_at = at if machine.failed_at < 0 else machine.failed_at
-                raise
-
-        return located
-
     def _failure(self, at: int, message: str) -> Callable[[], Any]:
         def fail() -> None:
             raise SymdiceError(message)
 
-        return self._located(at, fail)
+        return self.machine.located(at, fail)
 
     # Expressions
 
@@ -92,10 +79,10 @@ class Compiler:
 
     def _prefix(self, at: int, sign: str, operand: Node) -> Code:
         if sign == "d":
-            faces, rolled = self.code(operand), self._located(at, self._general)
+            faces, rolled = self.code(operand), self.machine.located(at, self._general)
             return lambda variables: rolled(sign, 1, faces(variables))
         inner, function, remembered = self.code(operand), PREFIXES[sign], self.machine.remembered
-        of_dice = self._located(at, remembered)
+        of_dice = self.machine.located(at, remembered)
         short = len if sign == "#" else function
 
         def prefixed(variables: Variables) -> Any:
@@ -121,7 +108,7 @@ class Compiler:
         )
 
     def _binary(self, at: int, sign: str, first: Node, second: Node) -> Code:
-        left, right, general = self.code(first), self.code(second), self._located(at, self._general)
+        left, right, general = self.code(first), self.code(second), self.machine.located(at, self._general)
         test: Any = COMPARISONS.get(sign)
         operation: Any = ARITHMETIC.get(sign)
         constant = second.parts[0] if second.kind == "number" else None  # which saves a call
@@ -181,7 +168,7 @@ class Compiler:
         return tuple(value) * count if size else ()
 
     def _element(self, at: int, first: Node, last: Node | None, times: Node | None) -> Code:
-        start, spliced = self.code(first), self._located(at, self._spliced)
+        start, spliced = self.code(first), self.machine.located(at, self._spliced)
         end, repeats = self.code(last) if last else None, self.code(times) if times else None
 
         def element(variables: Variables) -> Any:
@@ -214,7 +201,7 @@ class Compiler:
 
     def _call(self, at: int, *parts: Node | str) -> Code:
         operands = [self.code(part) for part in parts if isinstance(part, Node)]
-        return self.machine.caller(name_of(parts), operands, partial(self._located, at))
+        return self.machine.caller(name_of(parts), operands, at)
 
     # Statements
 
@@ -261,24 +248,28 @@ class Compiler:
     def _loop(self, at: int, name: str, over: Node, block: Node) -> Code:
         slot, sequence, body, size = self.machine.slot(name), self.code(over), self.code(block), _size(block)
         fail = self._failure(over.at, "loop takes a sequence, such as {1..6}; a die in braces gives its totals")
-        charge, watched, paced = self.machine.charge, self.machine.watched, self.machine.paced
-        kinds = {node.kind for node in block.walk()}
+        machine, kinds = self.machine, {node.kind for node in block.walk()}
         may_leave, is_open = "result" in kinds, bool(kinds & {"loop", "call"})  # an open one has an unknown cost
 
         def loop(variables: Variables) -> Any:
-            if type(numbers := sequence(variables)) is not tuple:
+            if type(turns := sequence(variables)) is not tuple:
                 fail()
-            if may_leave:
-                turns = watched(numbers, size)
-            else:
-                charge(len(numbers) * size)
-                turns = paced(watched(numbers), len(numbers)) if is_open else watched(numbers)
-            for variables[slot] in turns:
-                if (result := body(variables)) is not None:
-                    return result
+            try:
+                if may_leave:
+                    turns = machine.watched(turns, size)
+                else:
+                    machine.charge((count := len(turns)) * size)
+                    turns = machine.watched(turns) if count > SHORT_BATCH else turns
+                    turns = machine.paced(turns, count) if is_open else turns
+                for variables[slot] in turns:
+                    if (result := body(variables)) is not None:
+                        return result
+            except SymdiceError:
+                machine.blame(at)
+                raise
             return None
 
-        return self._located(at, loop)
+        return loop
 
     def _function(self, at: int, *parts: Any) -> Code:
         *pattern, block = parts
@@ -301,7 +292,7 @@ class Compiler:
             words[1::2] = [value_types.in_a_label(each(variables)) for each in shown]
             self.outputs.append((f"output {len(self.outputs) + 1}" if label is None else "".join(words), die))
 
-        return self._located(at, output)
+        return self.machine.located(at, output)
 
     def _set(self, at: int, name: str, value: Node | str) -> Code:
         code = self.code(value) if isinstance(value, Node) else lambda variables: value
@@ -321,4 +312,4 @@ class Compiler:
                 setattr(settings, _SETTINGS[name], given)
             self.machine.forget()
 
-        return self._located(at, change)
+        return self.machine.located(at, change)
