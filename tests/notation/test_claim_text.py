@@ -54,6 +54,10 @@ def test_a_condition_after_the_claim_is_named(end):
         ("n(n+1)/n = n+1", {}, "proved"),
         ("x/x = 2", {}, "refuted"),
         ("sum(k/k, k=1..n) = n", {}, "proved"),
+        ("sum(C(n,k)/C(n,k), k=0..n) = n + 1", {}, "proved"),
+        ("sum(k*sum((j+k)/(j+k), j=1..k), k=1..n) = sum(k^2, k=1..n)", {}, "proved"),
+        ("sum(Piecewise((k/k, k > 0), (1, True)), k=0..n) = n + 1", {}, "proved"),
+        ("Piecewise((x/x, x > 0), (1, True)) = 1", {"x": [0]}, "proved"),
     ],
 )
 def test_roots_and_cancelled_parts(text, ranges, status):
@@ -62,7 +66,18 @@ def test_roots_and_cancelled_parts(text, ranges, status):
 
 @pytest.mark.parametrize(
     ("text", "ranges"),
-    [("exp(log(x)) = x", {"where": "x<0"}), ("x/x = 1", {"x": [0]}), (r"\frac{1}{1/x} = x", {"x": [0]})],
+    [
+        ("sum(k/k, k=0..n) = n + 1", {"n": [1, 2]}),
+        ("product(sqrt(k)^2, k=-1..n) = 0", {"n": [1, 2]}),
+        ("sum(k*sum((j-k)/(j-k), j=1..k), k=1..n) = sum(k^2, k=1..n)", {"n": [1, 2]}),
+        ("sum(Piecewise((k/k, k < 1), (1, True)), k=0..n) = n + 1", {"n": [1, 2]}),
+        ("Piecewise((x/x, x >= 0), (1, True)) = 1", {"x": [0]}),
+        ("Piecewise((1, x/x > 0), (1, True)) = 1", {"x": [0]}),
+        ("x/x + Piecewise((1/x, x > 0), (1, True)) = 2", {"x": [0]}),
+        ("exp(log(x)) = x", {"where": "x<0"}),
+        ("x/x = 1", {"x": [0]}),
+        (r"\frac{1}{1/x} = x", {"x": [0]}),
+    ],
 )
 def test_a_claim_with_no_defined_point_is_refused(text, ranges):
     with pytest.raises(SymdiceError, match=r"value only where|no case"):

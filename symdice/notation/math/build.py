@@ -9,7 +9,7 @@ from sympy import Basic, Expr, Symbol
 
 from symdice.errors import SymdiceError, TooLarge
 from symdice.notation.math import functions, two_readings
-from symdice.notation.math.cancelled_conditions import conditions_of
+from symdice.notation.math.cancelled_conditions import Requirement, cancelled, requirements_of
 from symdice.notation.math.dice_questions import DiceText, has_dice, without_questions
 from symdice.notation.math.formula_grammar import tree
 from symdice.notation.math.functions import FUNCTIONS, key, power, product, quotient
@@ -54,7 +54,7 @@ class Builder:
     def __init__(self, source: Source, dialect: str | None, letters: set[Symbol]) -> None:
         self.source, self.dialect, self.letters = source, dialect, letters
         self.text = without_questions(source.text)
-        self.needed: set[Basic] = set()
+        self.needed: set[Requirement] = set()
 
     def whole(self) -> Basic:
         return self._value(Node("event", 0) if has_dice(self.source.text) else tree(self.source, self.text))
@@ -75,7 +75,7 @@ class Builder:
         return value
 
     def _note(self, value: Basic) -> None:
-        self.needed.update(conditions_of(value.args if value.is_Mul else [value]))
+        self.needed.update(requirements_of(value.args if value.is_Mul else [value]))
 
     def _divisor(self, node: Node) -> Expr:
         if (value := self._amount(node)).free_symbols:
@@ -212,9 +212,19 @@ class Builder:
         return sympy.Or(*map(self._condition, parts[::2]), evaluate=False)
 
     def _cases(self, node: Node, *parts: Node) -> Expr:
-        outer = set(self.needed)
-        pieces = list(zip(map(self._amount, parts[::2]), map(self._condition, parts[1::2])))
-        self.needed = outer  # what one case needs does not bind the others
+        """The `Piecewise` of values and conditions in turn. What cancels in a case is needed only in that case."""
+        outer, pieces = self.needed, list[tuple[Expr, Basic]]()
+        for term, test in zip(parts[::2], parts[1::2]):
+            self.needed = set()
+            value = self._amount(term)
+            of_value, self.needed = cancelled(value, self.needed), set()
+            condition = self._condition(test)
+            if (of_condition := cancelled(condition, self.needed)) or of_value:
+                is_reached = sympy.And(*(~earlier for _, earlier in pieces))
+                outer |= {each.in_case(is_reached) for each in of_condition}
+                outer |= {each.in_case(is_reached & condition) for each in of_value}
+            pieces.append((value, condition))
+        self.needed = outer
         return sympy.Piecewise(*pieces, evaluate=False)
 
     # Functions
@@ -291,19 +301,22 @@ class Builder:
         return Symbol(symbol_name(node.text))
 
     def _looped(self, adds: bool, term: Node, limits: Sequence[Limits]) -> Expr:
-        outer, needed = set(self.letters), set(self.needed)
+        outer, outside, self.needed = set(self.letters), self.needed, set()
         value = self._amount(term)
         for letter, first, last in limits:
             index = self._index(letter)
             self.letters -= {index} - outer
-            self.needed = needed | {condition for condition in self.needed if not condition.has(index)}
+            of_index = {each for each in self.needed if each.depends_on(index)}
+            self.needed -= of_index
             ends = self._amount(first), self._amount(last)
             if index in (free := sympy.Tuple(*ends).free_symbols):
                 raise self.source.error(letter.at, f"{index} stands in its own limits; count with another letter")
+            self.needed |= {each.in_sum(index, *ends) for each in cancelled(value, of_index)}
             free |= value.free_symbols
             value = (sympy.Sum if adds else sympy.Product)(value, (index, *ends))
             if value.free_symbols - free:  # sympy lifts a Piecewise out of an inner sum, index and all
                 raise SymdiceError("a sum of cases cannot stand in a sum beside other factors; move them into it")
+        self.needed |= outside
         return value
 
     # Dice
