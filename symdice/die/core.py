@@ -140,8 +140,8 @@ class Die(Views):
         >>> (n @ d(m)).subs({n: 3, m: 6})
         3 @ d(6)
         """
-        pairs: Face = [[arguments]] if len(arguments) == 2 else arguments
-        given: dict[Face, object] = dict(*pairs, **values)
+        given: dict[Face, object] = {arguments[0]: arguments[1]} if len(arguments) == 2 else dict(*arguments)
+        given |= values
         law = substituted(self._law, given)
         return die_of(law)._under(self._conditions and symbolic.conditions_at(self._conditions, given))
 
