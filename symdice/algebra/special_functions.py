@@ -108,7 +108,7 @@ def double_factorial(n: Value) -> Value:
     """n·(n − 2)·(n − 4)⋯, continued to the negative odd integers by n!! = (n + 2)!!/(n + 2)."""
     half, is_odd = divmod(_integer(n), 2)
     if not is_odd:
-        return factorial(half) * balls.power(2, half)
+        return factorial(half) * (1 << half)
     if half < -1:
         return (1 if half % 2 else -1) * reciprocal(double_factorial(-2 * half - 3))
     return simple(factorial(2 * half + 2) * over_factorial(half + 1) / fmpq(2) ** (half + 1))

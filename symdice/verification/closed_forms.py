@@ -177,7 +177,7 @@ def _with_constant_coefficients(sequence: Holonomic, meter: Meter) -> Holonomic 
     return sequence.obeying(ShiftOperator([*(-c for c in reversed(fitted.coefficients)), ONE]), meter)
 
 
-class Powers(NamedTuple):
+class PowerSum(NamedTuple):
     """The sequence Σ rational(n)·baseⁿ, from `start` on."""
 
     parts: list[tuple[Scalar, Scalar]]
@@ -215,7 +215,7 @@ class Powers(NamedTuple):
         return reduced(self.term(k), modulus)
 
 
-def shortcut(sequence: Holonomic) -> Powers | Holonomic | None:
+def shortcut(sequence: Holonomic) -> PowerSum | Holonomic | None:
     """The sequence in a form whose far terms take only a few powers, or None if its closed form has factorials."""
     meter, anchor = Meter("this closed form"), _anchor(sequence)
     if not sequence.operator.degree:
@@ -225,7 +225,7 @@ def shortcut(sequence: Holonomic) -> Powers | Holonomic | None:
     parts = [(*_split(term, anchor, meter), term.base) for term in terms]
     if not parts or any(exponents for _, exponents, _ in parts):
         return None
-    return Powers([(rational, base) for rational, _, base in parts], anchor)
+    return PowerSum([(rational, base) for rational, _, base in parts], anchor)
 
 
 def _anchor(sequence: Holonomic) -> int:

@@ -74,7 +74,7 @@ class Conjecture(display.Report):
 
 
 @dataclass
-class _Search:
+class _Guesser:
     """A search among the terms from index `first` on. Each kind of sequence has a method, which may give None."""
 
     terms: list[Scalar]
@@ -209,7 +209,7 @@ def guess(
     for term in terms:
         meter.charge(5 * CALL, len(values) * 4 * ENTRY_BYTES)
         values.append(_term(term, n))
-    search = _Search(values, n, first, integer_argument(spare, "spare", 1), meter)
+    search = _Guesser(values, n, first, integer_argument(spare, "spare", 1), meter)
     kinds = search.polynomial, search.constant_recurrence, search.rational_function, search.polynomial_recurrence
     for kind in kinds if len(search.terms) > search.spare else ():
         if conjecture := kind():

@@ -1,7 +1,7 @@
 """The steps from a die's polynomial to the inclusion–exclusion sum, worked for the values given."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sympy
 from sympy import Add, Mul, Pow, Sum, binomial
@@ -12,20 +12,21 @@ from symdice.arguments import brief
 from symdice.die import d, ways
 from symdice.errors import SymdiceError
 from symdice.symbolic.expressions.elementary import expression
+from symdice.typing import Count, Numeric
 
 _WRITTEN_OUT = 12  # terms
 
 
-class Step(NamedTuple):
+class DerivationStep(NamedTuple):
     words: str
-    sides: tuple[Any, ...]  # equal expressions
+    sides: tuple[Numeric, ...]  # equal expressions
 
 
 @dataclass(frozen=True, repr=False)
 class Derivation:
     """`steps` lead to `result`, the number of ways."""
 
-    steps: list[Step]
+    steps: list[DerivationStep]
     result: Number
 
     def __repr__(self) -> str:
@@ -46,7 +47,7 @@ class Derivation:
         return f"$${self.latex()}$$"
 
 
-def derive(dice: Any, faces: Any, total: Any) -> Derivation:
+def derive(dice: Count, faces: Count, total: Numeric) -> Derivation:
     """The derivation of `ways(dice, faces, total)`, for numbers or symbols. It prints as text, and has `.latex()`.
 
     >>> derive(3, 6, 10)
@@ -77,17 +78,19 @@ def derive(dice: Any, faces: Any, total: Any) -> Derivation:
     last = sympy.floor(rest / m)
     general = Sum((-1) ** k * binomial(n, k) * binomial(s - m * k - 1, n - 1), (k, 0, last))
     steps = [
-        Step("One die is a polynomial, and a geometric series.", (one, d(faces).gf(x, closed=True))),
-        Step(
+        DerivationStep("One die is a polynomial, and a geometric series.", (one, d(faces).gf(x, closed=True))),
+        DerivationStep(
             f"Adding dice multiplies polynomials. The ways are the coefficient of {x} to the power {s}.",
             (Pow(one, n, evaluate=False), Mul(x**n, numerator, reciprocal, evaluate=False)),
         ),
-        Step("The binomial theorem expands the numerator.", (numerator, first, *written)),
-        Step(
+        DerivationStep("The binomial theorem expands the numerator.", (numerator, first, *written)),
+        DerivationStep(
             "The binomial series expands the denominator.",
             (reciprocal, Sum(binomial(j + n - 1, n - 1) * x**j, (j, 0, sympy.oo))),
         ),
-        Step(f"Term {k} of the first meets the one term {j} of the second that makes up the total.", (j, rest - m * k)),
+        DerivationStep(
+            f"Term {k} of the first meets the one term {j} of the second that makes up the total.", (j, rest - m * k)
+        ),
     ]
     sides = [general]
     if last.is_Integer and n.is_Integer and 0 <= min(last, n) < _WRITTEN_OUT:
@@ -103,5 +106,5 @@ def derive(dice: Any, faces: Any, total: Any) -> Derivation:
     if not expression(result).has(Sum):
         sides.append(sympy.Symbol(str(result)) if isinstance(result, int) else result)  # it may be too long for sympy
     return Derivation(
-        [*steps, Step(f"Add the products for every {k} that leaves {j} at least 0.", tuple(sides))], result
+        [*steps, DerivationStep(f"Add the products for every {k} that leaves {j} at least 0.", tuple(sides))], result
     )

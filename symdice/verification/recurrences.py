@@ -31,8 +31,9 @@ from symdice.symbolic.prover.proof_text import Proof
 from symdice.symbolic.regions.domains import Domain
 from symdice.symbolic.regions.infer_domain import domain_from
 from symdice.typesetting import Math, displayed
+from symdice.typing import Numeric
 from symdice.verification import spot_checks
-from symdice.verification.closed_forms import Powers, formula_of, in_letter, shortcut, value_at
+from symdice.verification.closed_forms import PowerSum, formula_of, in_letter, shortcut, value_at
 from symdice.verification.nesting import shallow
 from symdice.verification.proved_annihilators import annihilator, proof_of
 from symdice.verification.recurrence_text import coefficients_of, equation
@@ -104,12 +105,12 @@ class Recurrence(display.Report):
         return self._reaching(k).term(k)
 
     @cached
-    def _shortcut(self) -> Powers | Holonomic | None:
+    def _shortcut(self) -> PowerSum | Holonomic | None:
         with _modestly(), suppress(TooLarge):
             return shortcut(self._sequence)
         return None
 
-    def _reaching(self, k: int) -> Powers | Holonomic:
+    def _reaching(self, k: int) -> PowerSum | Holonomic:
         """The form of the sequence that is quickest at this index."""
         if k > self.start + _FAR and (found := self._shortcut) and k >= found.start:
             return found
@@ -305,7 +306,7 @@ def _is_meant_for_zero(formula: Expr, n: Symbol) -> bool:
 
 @backstop()
 @shallow()
-def recurrence(formula: object, n: Symbol) -> Recurrence:
+def recurrence(formula: Numeric, n: Symbol) -> Recurrence:
     """The proved recurrence of a formula in the whole number n, of the least order that can be found.
 
     >>> from sympy.abc import n

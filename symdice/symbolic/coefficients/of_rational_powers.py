@@ -161,7 +161,7 @@ def in_cases(value: Number, counts: Iterable[Number]) -> Expr:
         return value
     slacks = {when: sympy.expand(when.gts - when.lts - int(when.rel_op in ("<", ">"))) for when in conditions}
     shared = [x for x in value.free_symbols if all(slack.diff(x) in (1, -1) for slack in slacks.values())]
-    if not shared or not all(map(letters.is_whole, slacks.values())):
+    if not shared or not all(map(letters.is_integer, slacks.values())):
         return value
     x = min(shared, key=lambda letter: (not letter.is_Dummy, letter.name))
     ends = {when: slack + x if slack.diff(x) < 0 else x - slack - 1 for when, slack in slacks.items()}  # x ≤ end

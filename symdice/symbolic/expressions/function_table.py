@@ -37,7 +37,7 @@ class Spelling(NamedTuple):
     counts: Sequence[int] = (1,)
 
 
-class Row(NamedTuple):
+class FunctionRow(NamedTuple):
     """What is known of one function. Each callable takes the function's own arguments.
 
     value:      The exact value or a ball. It raises `ZeroDivisionError` where the function has none.
@@ -129,53 +129,65 @@ def _arb(name: str) -> Callable[..., Value]:
     return partial(balls.function, name)
 
 
-FUNCTIONS: dict[type, Row] = {
+FUNCTIONS: dict[type, FunctionRow] = {
     # Arithmetic
-    sympy.Add: Row(lambda *terms: sum(terms)),
-    sympy.Mul: Row(lambda *factors: math.prod(factors)),
-    sympy.Pow: Row(balls.power),
-    sympy.UnevaluatedExpr: Row(lambda x: x, lambda x: x),
-    sympy.conjugate: Row(_arb("conjugate")),
-    sympy.re: Row(lambda x: (x + balls.function("conjugate", x)) / 2),
-    sympy.im: Row(lambda x: (x - balls.function("conjugate", x)) / (2 * balls.constant("i"))),
+    sympy.Add: FunctionRow(lambda *terms: sum(terms)),
+    sympy.Mul: FunctionRow(lambda *factors: math.prod(factors)),
+    sympy.Pow: FunctionRow(balls.power),
+    sympy.UnevaluatedExpr: FunctionRow(lambda x: x, lambda x: x),
+    sympy.conjugate: FunctionRow(_arb("conjugate")),
+    sympy.re: FunctionRow(lambda x: (x + balls.function("conjugate", x)) / 2),
+    sympy.im: FunctionRow(lambda x: (x - balls.function("conjugate", x)) / (2 * balls.constant("i"))),
     # Functions with corners and jumps
-    sympy.Abs: Row(balls.size, lambda x: _cases((x, _ge(x, 0)), (-x, S.true)), text=Spelling("abs")),
-    sympy.sign: Row(balls.sign, lambda x: _by_sign(x, S.Zero, S.NegativeOne), text=Spelling("sign sgn")),
-    sympy.Heaviside: Row(
+    sympy.Abs: FunctionRow(balls.size, lambda x: _cases((x, _ge(x, 0)), (-x, S.true)), text=Spelling("abs")),
+    sympy.sign: FunctionRow(balls.sign, lambda x: _by_sign(x, S.Zero, S.NegativeOne), text=Spelling("sign sgn")),
+    sympy.Heaviside: FunctionRow(
         lambda x, at_zero: (0, at_zero, 1)[balls.sign(x) + 1], lambda x, at_zero: _by_sign(x, at_zero, S.Zero)
     ),
-    sympy.floor: Row(balls.floor, text=Spelling("floor")),
-    sympy.ceiling: Row(lambda x: -balls.floor(-x), lambda x: -_floor(-x), text=Spelling("ceil ceiling")),
-    sympy.frac: Row(lambda x: x - balls.floor(x), lambda x: x - _floor(x)),
-    sympy.Mod: Row(special_functions.remainder, lambda a, b: a - b * _floor(a / b), text=Spelling("mod", "n, m", (2,))),
-    sympy.Min: Row(lambda *values: balls.extreme(values, greatest=False), text=Spelling("min", "a, b", _SEVERAL)),
-    sympy.Max: Row(lambda *values: balls.extreme(values, greatest=True), text=Spelling("max", "a, b", _SEVERAL)),
-    sympy.KroneckerDelta: Row(
+    sympy.floor: FunctionRow(balls.floor, text=Spelling("floor")),
+    sympy.ceiling: FunctionRow(lambda x: -balls.floor(-x), lambda x: -_floor(-x), text=Spelling("ceil ceiling")),
+    sympy.frac: FunctionRow(lambda x: x - balls.floor(x), lambda x: x - _floor(x)),
+    sympy.Mod: FunctionRow(
+        special_functions.remainder, lambda a, b: a - b * _floor(a / b), text=Spelling("mod", "n, m", (2,))
+    ),
+    sympy.Min: FunctionRow(
+        lambda *values: balls.extreme(values, greatest=False), text=Spelling("min", "a, b", _SEVERAL)
+    ),
+    sympy.Max: FunctionRow(
+        lambda *values: balls.extreme(values, greatest=True), text=Spelling("max", "a, b", _SEVERAL)
+    ),
+    sympy.KroneckerDelta: FunctionRow(
         lambda i, j: int(not balls.nonzero(i - j)),
         lambda i, j: _cases((S.One, _eq(i, j)), (S.Zero, S.true)),
         text=Spelling("KroneckerDelta", "i, j", (2,)),
     ),
     # Elementary functions
-    sympy.exp: Row(_arb("exp")),
-    sympy.log: Row(special_functions.logarithm, real_if=lambda *arguments: arguments, text=Spelling("ln")),
-    sympy.sin: Row(_arb("sin"), lambda x: _cos(x - sympy.pi / 2), text=Spelling("sin")),
-    sympy.cos: Row(_arb("cos"), text=Spelling("cos")),
-    sympy.tan: Row(_arb("tan"), lambda x: _sin(x) / _cos(x), text=Spelling("tan")),
-    sympy.cot: Row(_arb("cot"), lambda x: _cos(x) / _sin(x), text=Spelling("cot")),
-    sympy.sec: Row(_arb("sec"), lambda x: 1 / _cos(x), text=Spelling("sec")),
-    sympy.csc: Row(_arb("csc"), lambda x: 1 / _sin(x), text=Spelling("csc")),
-    sympy.asin: Row(_arb("asin"), real_if=lambda x: [1 - x**2], text=Spelling("asin arcsin")),
-    sympy.acos: Row(_arb("acos"), real_if=lambda x: [1 - x**2], text=Spelling("acos arccos")),
-    sympy.atan: Row(_arb("atan"), text=Spelling("atan arctan")),
-    sympy.sinh: Row(_arb("sinh"), lambda x: (_exp(x) - _exp(-x)) / 2, digits=lambda x: x / 2, text=Spelling("sinh")),
-    sympy.cosh: Row(_arb("cosh"), lambda x: (_exp(x) + _exp(-x)) / 2, digits=lambda x: x / 2, text=Spelling("cosh")),
-    sympy.tanh: Row(_arb("tanh"), lambda x: 1 - 2 / (_exp(2 * x) + 1), digits=lambda x: x / 2, text=Spelling("tanh")),
-    sympy.coth: Row(_arb("coth"), lambda x: 1 + 2 / (_exp(2 * x) - 1)),
-    sympy.asinh: Row(_arb("asinh")),
-    sympy.acosh: Row(_arb("acosh"), real_if=lambda x: [x - 1]),
-    sympy.atanh: Row(_arb("atanh"), real_if=lambda x: [1 - x**2]),
+    sympy.exp: FunctionRow(_arb("exp")),
+    sympy.log: FunctionRow(special_functions.logarithm, real_if=lambda *arguments: arguments, text=Spelling("ln")),
+    sympy.sin: FunctionRow(_arb("sin"), lambda x: _cos(x - sympy.pi / 2), text=Spelling("sin")),
+    sympy.cos: FunctionRow(_arb("cos"), text=Spelling("cos")),
+    sympy.tan: FunctionRow(_arb("tan"), lambda x: _sin(x) / _cos(x), text=Spelling("tan")),
+    sympy.cot: FunctionRow(_arb("cot"), lambda x: _cos(x) / _sin(x), text=Spelling("cot")),
+    sympy.sec: FunctionRow(_arb("sec"), lambda x: 1 / _cos(x), text=Spelling("sec")),
+    sympy.csc: FunctionRow(_arb("csc"), lambda x: 1 / _sin(x), text=Spelling("csc")),
+    sympy.asin: FunctionRow(_arb("asin"), real_if=lambda x: [1 - x**2], text=Spelling("asin arcsin")),
+    sympy.acos: FunctionRow(_arb("acos"), real_if=lambda x: [1 - x**2], text=Spelling("acos arccos")),
+    sympy.atan: FunctionRow(_arb("atan"), text=Spelling("atan arctan")),
+    sympy.sinh: FunctionRow(
+        _arb("sinh"), lambda x: (_exp(x) - _exp(-x)) / 2, digits=lambda x: x / 2, text=Spelling("sinh")
+    ),
+    sympy.cosh: FunctionRow(
+        _arb("cosh"), lambda x: (_exp(x) + _exp(-x)) / 2, digits=lambda x: x / 2, text=Spelling("cosh")
+    ),
+    sympy.tanh: FunctionRow(
+        _arb("tanh"), lambda x: 1 - 2 / (_exp(2 * x) + 1), digits=lambda x: x / 2, text=Spelling("tanh")
+    ),
+    sympy.coth: FunctionRow(_arb("coth"), lambda x: 1 + 2 / (_exp(2 * x) - 1)),
+    sympy.asinh: FunctionRow(_arb("asinh")),
+    sympy.acosh: FunctionRow(_arb("acosh"), real_if=lambda x: [x - 1]),
+    sympy.atanh: FunctionRow(_arb("atanh"), real_if=lambda x: [1 - x**2]),
     # Quotients of gamma functions
-    sympy.factorial: Row(
+    sympy.factorial: FunctionRow(
         special_functions.factorial,
         gammas=lambda n: [(n + 1, 1)],
         integer_at=0,
@@ -183,7 +195,7 @@ FUNCTIONS: dict[type, Row] = {
         digits=_factorial_digits,
         text=Spelling("factorial", "n"),
     ),
-    sympy.gamma: Row(
+    sympy.gamma: FunctionRow(
         special_functions.gamma,
         lambda x: _factorial(x - 1),
         gammas=lambda x: [(x, 1)],
@@ -191,7 +203,7 @@ FUNCTIONS: dict[type, Row] = {
         digits=_factorial_digits,
         text=Spelling("gamma"),
     ),
-    sympy.binomial: Row(
+    sympy.binomial: FunctionRow(
         special_functions.binomial,
         gammas=lambda n, k: [(n + 1, 1), (k + 1, -1), (n - k + 1, -1)],
         integer_at=1,
@@ -199,7 +211,7 @@ FUNCTIONS: dict[type, Row] = {
         digits=_binomial_digits,
         text=Spelling("C binomial binom comb choose ncr", "n, k", (2,)),
     ),
-    sympy.ff: Row(
+    sympy.ff: FunctionRow(
         special_functions.falling,
         _falling,
         gammas=lambda x, k: [(x + 1, 1), (x - k + 1, -1)],
@@ -208,7 +220,7 @@ FUNCTIONS: dict[type, Row] = {
         digits=_falling_digits,
         text=Spelling("perm P npr ff fallingfactorial", "n, k", (2,)),
     ),
-    sympy.rf: Row(
+    sympy.rf: FunctionRow(
         special_functions.rising,
         lambda x, k: _falling(x + k - 1, k),
         gammas=lambda x, k: [(x + k, 1), (x, -1)],
@@ -217,7 +229,7 @@ FUNCTIONS: dict[type, Row] = {
         digits=_falling_digits,
         text=Spelling("rf risingfactorial", "x, k", (2,)),
     ),
-    sympy.catalan: Row(
+    sympy.catalan: FunctionRow(
         special_functions.catalan,
         lambda n: _cases((_factorial(2 * n) / (_factorial(n) * _factorial(n + 1)), _gt(n, -1))),
         gammas=lambda n: [(2 * n + 1, 1), (n + 1, -1), (n + 2, -1)],
@@ -226,14 +238,14 @@ FUNCTIONS: dict[type, Row] = {
         digits=_factorial_digits,
         text=Spelling("catalan", "n"),
     ),
-    sympy.beta: Row(
+    sympy.beta: FunctionRow(
         special_functions.beta,
         lambda x, y: _factorial(x - 1) * _factorial(y - 1) / _factorial(x + y - 1),
         gammas=lambda x, y: [(x, 1), (y, 1), (x + y, -1)],
         reach=10**5,
     ),
     # Other sequences
-    sympy.factorial2: Row(
+    sympy.factorial2: FunctionRow(
         special_functions.double_factorial,
         _double_factorial,
         integer_at=0,
@@ -241,8 +253,8 @@ FUNCTIONS: dict[type, Row] = {
         digits=lambda n: _factorial_digits(n) / 2,
         text=Spelling("factorial2", "n"),
     ),
-    sympy.subfactorial: Row(special_functions.derangements, _derangements, integer_at=0, reach=10**4),
-    sympy.harmonic: Row(
+    sympy.subfactorial: FunctionRow(special_functions.derangements, _derangements, integer_at=0, reach=10**4),
+    sympy.harmonic: FunctionRow(
         special_functions.harmonic,
         integer_at=0,
         real_if=lambda n, *order: [n] if order else [],
@@ -250,14 +262,14 @@ FUNCTIONS: dict[type, Row] = {
         digits=lambda n, order=1: n * order / 2,
         text=Spelling("H harmonic", "n", (1, 2)),
     ),
-    sympy.fibonacci: Row(
+    sympy.fibonacci: FunctionRow(
         special_functions.fibonacci,
         lambda n, *x: None if x else _binet(n, -1) / sympy.sqrt(5),
         integer_at=0,
         digits=lambda n: n / 4,
         text=Spelling("fib fibonacci", "n"),
     ),
-    sympy.lucas: Row(
+    sympy.lucas: FunctionRow(
         special_functions.lucas,
         lambda n: _binet(n, 1),
         integer_at=0,
@@ -265,21 +277,23 @@ FUNCTIONS: dict[type, Row] = {
         text=Spelling("lucas", "n"),
     ),
     # Other special functions
-    sympy.erf: Row(_arb("erf"), text=Spelling("erf")),
-    sympy.erfc: Row(_arb("erfc")),
-    sympy.zeta: Row(
+    sympy.erf: FunctionRow(_arb("erf"), text=Spelling("erf")),
+    sympy.erfc: FunctionRow(_arb("erfc")),
+    sympy.zeta: FunctionRow(
         _arb("zeta"), real_if=lambda s, *a: a, reach=10**4, digits=lambda s: s * s / 10, text=Spelling("zeta", "s")
     ),
-    sympy.loggamma: Row(special_functions.log_gamma, _log_gamma, real_if=lambda x: [x], reach=10**5),
-    sympy.polygamma: Row(
+    sympy.loggamma: FunctionRow(special_functions.log_gamma, _log_gamma, real_if=lambda x: [x], reach=10**5),
+    sympy.polygamma: FunctionRow(
         lambda order, x: balls.function("polygamma", x, order), _polygamma, real_if=lambda _, x: [x], reach=10**4
     ),
-    sympy.polylog: Row(lambda order, x: balls.function("polylog", x, order), real_if=lambda _, x: [1 - x], reach=10**4),
-    sympy.lerchphi: Row(_arb("lerch_phi"), real_if=lambda z, _, a: [1 - z, a], reach=10**4),
+    sympy.polylog: FunctionRow(
+        lambda order, x: balls.function("polylog", x, order), real_if=lambda _, x: [1 - x], reach=10**4
+    ),
+    sympy.lerchphi: FunctionRow(_arb("lerch_phi"), real_if=lambda z, _, a: [1 - z, a], reach=10**4),
 }
 
 
-def row_of(node: Basic) -> Row | None:
+def row_of(node: Basic) -> FunctionRow | None:
     """The row of the node's function, or None if it has none or if some argument is no number."""
     return FUNCTIONS.get(node.func) if all(isinstance(argument, Expr) for argument in node.args) else None
 

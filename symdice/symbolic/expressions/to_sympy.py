@@ -42,7 +42,7 @@ def _rational(value: Scalar | Integer) -> Expr:
     return sympy.Rational(int(value.numerator), int(value.denominator))
 
 
-class _Writer:
+class _ElementWriter:
     def __init__(self, value: Element) -> None:
         self.ring = value.field.ring
         used, generators = value.used(), enumerate(value.field.generators, 1)
@@ -185,7 +185,7 @@ def _may_be_negated(value: Expr) -> bool:
 def written(value: Scalar | Integer) -> Expr:
     if not isinstance(value, Element):
         return _rational(value)
-    writer = _Writer(value)
+    writer = _ElementWriter(value)
     if all(writer.names[index].is_Symbol for index in value.used()):
         return writer.in_symbols(value.numerator, value.denominator)
     return writer.quotient(value.numerator, value.denominator)

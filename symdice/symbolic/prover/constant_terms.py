@@ -101,9 +101,6 @@ class Factored(NamedTuple):
             found[base] = found.get(base, IndexPolynomial({})) + IndexPolynomial({exponent: n})
         return Factored(number * product(constants), {base: n for base, n in found.items() if n.terms})
 
-    def whole(self) -> Scalar:
-        return self.factor * product(coefficient_field.raised(base, n) for base, n in self.powers.items())
-
 
 def monomials(value: Scalar) -> list[tuple[IndexPolynomial, Scalar]]:
     """The pairs (exponent, coefficient) of a polynomial in x and in powers such as xᵐ; `Unprovable` for any other."""
@@ -208,7 +205,7 @@ def _around(root: Scalar, base: Scalar, length: int) -> list[Scalar]:
 
 
 def _rejoined(f: Factored) -> Factored:
-    """The same function with (1 − xᵐ)ⁿ·(1 + xᵐ)ⁿ as one power, since which factor is 0 at −1 depends on m."""
+    """The function f with (1 − xᵐ)ⁿ·(1 + xᵐ)ⁿ as one power, since which factor is 0 at −1 depends on m."""
     joined: dict[IndexPolynomial, Scalar] = {}
     others = {}
     for base, n in f.powers.items():

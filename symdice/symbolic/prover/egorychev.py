@@ -44,7 +44,7 @@ class _Binomial(NamedTuple):
     lower: IndexPolynomial
 
 
-class _Choice(NamedTuple):
+class _Summable(NamedTuple):
     """A binomial that the binomial theorem sums over the index j.
 
     It is C(times, j), the coefficient of zʲ in (1 + z)^times. If it `rises`, it is C(times + j − 1, j), the coefficient
@@ -76,7 +76,7 @@ def _flattened(term: Expr, limits: Sequence[Basic]) -> tuple[list[Expr], list[Ba
     return [each for factor in factors for each in _repeated(factor)], found
 
 
-def _choice(binomials: list[_Binomial], index: Variable, inner: Sequence[Variable]) -> _Choice:
+def _summable(binomials: list[_Binomial], index: Variable, inner: Sequence[Variable]) -> _Summable:
     """The binomial that goes with this index, which is removed from the list. Its upper argument has no inner index."""
     j = index.form
     for upper, lower in binomials:
@@ -85,7 +85,7 @@ def _choice(binomials: list[_Binomial], index: Variable, inner: Sequence[Variabl
         rises = index in upper.letters
         if index not in (times := upper - j + 1 if rises else upper).letters:
             binomials.remove(_Binomial(upper, lower))
-            return _Choice(index, times, rises)
+            return _Summable(index, times, rises)
     raise Unprovable
 
 
@@ -99,7 +99,7 @@ def _pivots(binomial: _Binomial, indices: Sequence[Variable]) -> Iterator[_Pivot
         yield _Pivot(1 - X, -lower - 1, upper - lower, upper)
 
 
-def _cuts(choices: Sequence[_Choice], stated: Sequence[Bound], cell: Cell) -> Iterator[_Pivot]:
+def _cuts(summables: Sequence[_Summable], stated: Sequence[Bound], cell: Cell) -> Iterator[_Pivot]:
     """The pivots of a sum that has no binomial to spare.
 
     A limit L ≥ 0 that cuts the sum short is a factor 1, the coefficient of xᴸ in 1/(1 − x). A sum that no limit cuts
@@ -107,8 +107,8 @@ def _cuts(choices: Sequence[_Choice], stated: Sequence[Bound], cell: Cell) -> It
     """
     always = IndexPolynomial({})
     with suppress(Unprovable):
-        _require_full(nothing := _Pivot(1 - X, always, always, always), choices, stated, cell)
-        if choices[1:] or any(map(serial, cell.letters)):  # alone, the binomial theorem had better be proved
+        _require_full(nothing := _Pivot(1 - X, always, always, always), summables, stated, cell)
+        if summables[1:] or any(map(serial, cell.letters)):  # alone, the binomial theorem had better be proved
             yield nothing
         return
     for form, _ in reversed(stated):
@@ -116,10 +116,10 @@ def _cuts(choices: Sequence[_Choice], stated: Sequence[Bound], cell: Cell) -> It
             yield _Pivot(1 - X, always - 1, form * form.denominator, always)
 
 
-def _require_full(pivot: _Pivot, choices: Sequence[_Choice], stated: Sequence[Bound], cell: Cell) -> None:
+def _require_full(pivot: _Pivot, summables: Sequence[_Summable], stated: Sequence[Bound], cell: Cell) -> None:
     """Raise `Unprovable` unless the terms within the `stated` limits and those of the theorems differ only by zeros."""
     box = cell
-    for index, times, rises in choices:
+    for index, times, rises in summables:
         if not box.holds(times - rises) or (rises and not cell.within(*stated).region.implies(Bound(index.form))):
             raise Unprovable
         box = box.within(Bound(index.form), *([] if rises else [Bound(times - index.form)]))
@@ -136,16 +136,16 @@ def _require_full(pivot: _Pivot, choices: Sequence[_Choice], stated: Sequence[Bo
             raise Unprovable
 
 
-def _by_binomial_theorem(body: NormalForm, choice: _Choice, cell: Cell) -> Iterator[NormalForm]:
+def _by_binomial_theorem(body: NormalForm, summable: _Summable, cell: Cell) -> Iterator[NormalForm]:
     """For a polynomial w, Σ C(N, j)·w(j)·zʲ = Σ Δⁱw(0)·C(N, i)·zⁱ·(1 + z)^(N − i)."""
-    start = {choice.letter: IndexPolynomial({})}
-    for piece in body.pieces(choice.letter):
-        if (found := finite_sums.as_geometric(piece, choice.letter, cell)) is None:
+    start = {summable.letter: IndexPolynomial({})}
+    for piece in body.pieces(summable.letter):
+        if (found := finite_sums.as_geometric(piece, summable.letter, cell)) is None:
             raise Unprovable
         geometric, (k, w, z, _) = found
-        if choice.rises and not cell.holds(constant_terms.order(Factored.of(z), cell), False):
+        if summable.rises and not cell.holds(constant_terms.order(Factored.of(z), cell), False):
             raise Unprovable
-        n, z = (-choice.times, -z) if choice.rises else (choice.times, z)
+        n, z = (-summable.times, -z) if summable.rises else (summable.times, z)
         if factor_signs.is_zero(1 + z, cell):
             raise Unprovable
         weight = at(binomial_factor(w, k, -coefficient_field.of_form(n), -z), k, 0)
@@ -208,15 +208,15 @@ def _around(
 
     `binomial` is the one to write as a coefficient, or None if there is none to spare.
     """
-    choices = [_choice(others, index, indices[i + 1 :]) for i, index in enumerate(indices)]
-    for pivot in _pivots(binomial, indices) if binomial else _cuts(choices, stated, cell):
+    summables = [_summable(others, index, indices[i + 1 :]) for i, index in enumerate(indices)]
+    for pivot in _pivots(binomial, indices) if binomial else _cuts(summables, stated, cell):
         with suppress(Unprovable):
-            _require_full(pivot, choices, stated, cell)
+            _require_full(pivot, summables, stated, cell)
             body = rest * (
                 coefficient_field.raised(pivot.base, pivot.exponent) * coefficient_field.raised(X, -pivot.position)
             )
-            for choice in reversed(choices):
-                body = added(_by_binomial_theorem(body, choice, cell))
+            for summable in reversed(summables):
+                body = added(_by_binomial_theorem(body, summable, cell))
             return body * NormalForm([(MARKER, ONE)]) if pivot.exponent.terms or binomial else body, pivot
     raise Unprovable
 

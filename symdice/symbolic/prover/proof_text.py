@@ -111,7 +111,7 @@ def _conditions(case: ProvedCase) -> list[Part]:
     return [part for condition in found for part in (" and ", condition)][1:] or ["all other values"]
 
 
-class _Writer:
+class _StepWriter:
     """A writer of the lines for a tree of steps. If it `derives`, the steps only find a recurrence."""
 
     def __init__(self, goal: str, derives: bool) -> None:
@@ -357,7 +357,7 @@ class Proof:
         else:
             claim = sympy.Rel(self.claim, self.truth, self.relation, evaluate=False)
             opening = Line(0, [f"Claim, for {self.domain}:" if self.domain else "Claim:"], claim)
-        steps = _Writer(_SIGNS[self.relation], self.truth is None).lines(self.step, 0)
+        steps = _StepWriter(_SIGNS[self.relation], self.truth is None).lines(self.step, 0)
         earlier = (line for lemma in self.lemmas for line in lemma._lines())
         closing = _by_continuity(
             _generic_variables(self.step) if self.truth is not None and self.relation == "==" else []
