@@ -1,4 +1,4 @@
-"""Inequalities in which a square may be negative, because its root is not real, or a reciprocal may be 0."""
+"""Signs that are easily mistaken: the square of a value that is not real, a reciprocal at a pole, and exponents."""
 
 import pytest
 import sympy
@@ -10,9 +10,9 @@ from sympy import (
     factorial,
     oo,
 )
-from sympy.abc import k, n, x
+from sympy.abc import a, b, k, n, x
 
-from symdice import SymdiceError, recurrence, verify
+from symdice import SymdiceError, asymptotic, recurrence, verify
 from tests.corpus.claims import Statement
 from tests.verification.test_corpus import proof_alone
 
@@ -49,3 +49,9 @@ def test_gamma_has_the_poles_of_the_factorial():
     assert verify(1 / sympy.gamma(20 - n) > 0).counterexample == {"n": 20}
     assert verify(1 / sympy.gamma(20 - n), 1 / factorial(19 - n)).status == "proved"
     assert verify(Sum(1 / sympy.gamma(k - 3), (k, 0, oo)), E)
+
+
+@pytest.mark.parametrize("exponent", [sympy.zeta(a + 2) * sympy.gamma(b), sympy.log(a + 1) + sympy.gamma(b)], ids=str)
+def test_the_sign_of_an_exponent_follows_from_its_factors_and_terms(exponent):
+    assert asymptotic(n**exponent + 1, n, where=[a > 0, b > 0]) == n**exponent
+    assert asymptotic(n**-exponent + 1, n, where=[a > 0, b > 0]) == 1

@@ -5,7 +5,6 @@ A weight has no declared domain, so its symbols take one from their names: a cha
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from functools import lru_cache
 
 import sympy
 from sympy import Expr, Symbol
@@ -36,7 +35,6 @@ def _as_real(symbol: Symbol) -> Ends:
     return (End(0), End(1)) if means_chance(symbol) else (None, None)
 
 
-@lru_cache(maxsize=256)
 def _keeps_to(allowed: Signs, value: Scalar, ends_of: Callable[[Symbol], Ends]) -> bool:
     """True only if a rational function is sure to have an allowed sign while each symbol lies between its ends."""
     spans, renamed = {}, {}
