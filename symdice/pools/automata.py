@@ -53,10 +53,11 @@ class FaceScan(NamedTuple):
 
 
 class Automaton(ABC):
-    """A random multiset, read face by face. A path from one of the `starts` through one move at each face is a
-    multiset, and the product of the weights along it is proportional to its chance.
+    """A random multiset, read face by face.
 
-    Every move can be completed to a path, so all the states after the last face are final.
+    A path from one of the `starts`, through one move at each face, is a multiset. The product of the weights along it
+    is proportional to its chance. Every move can be completed to a path, so all the states after the last face are
+    final.
     """
 
     starts: Mapping[State, Weight]
@@ -107,6 +108,7 @@ class Rolled(Automaton):
         self.meter.charge(schoolbook(bits), bits)
 
     def kind(self, index: int) -> tuple[Weight, int, bool]:
+        """The face's weight, how many dice cannot show it since they begin later, and whether it is the last."""
         waiting = sum([count for first, count in self.joining if first > index])
         return self.weights[index], waiting, not self.later[index + 1]
 
@@ -140,6 +142,7 @@ class Dealt(Automaton):
         self.starts = {size: 1}
 
     def kind(self, index: int) -> tuple[int, int]:
+        """The copies of the card, and how many cards of the hand can still come after it."""
         return self.copies[index], min(self.later[index + 1], *self.starts)
 
     def moves(self, index: int) -> Layer:
@@ -187,8 +190,9 @@ class Together(Automaton):
 
 
 class Taking(Automaton):
-    """The first `size` dice that another automaton reads. The state is that automaton's and how many are still wanted,
-    or None once there are enough.
+    """The first `size` dice that another automaton reads.
+
+    The state is that automaton's and how many dice are still wanted, or None once there are enough.
     """
 
     def __init__(self, inner: Automaton, size: int) -> None:

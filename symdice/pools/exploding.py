@@ -161,6 +161,7 @@ class Exploding(Multiset):
         return reduce(Joined, extras, self.dice.extreme(size, top=top)).extreme(size, top=top)
 
     def keep(self, positions: Sequence[Position]) -> Law:
+        """The sum at positions near one end, or without a few dice at the ends. All else is refused."""
         if law := kept_at_an_end(self, positions):
             return law
         spans = [each for each in positions if isinstance(each, slice) and each.step in (None, 1)]

@@ -218,6 +218,7 @@ class Hypergeometric(Law):
 
     @once
     def cumulants(self, order: int) -> list[Scalar]:
+        """The cumulants from the falling moments, with a case for each deck too small for the formula."""
         require("these moments", capped(order) ** 6 * TERM)
         cards = exact(self.passing + self.others)
         if known := [count for count in (self.size, cards) if isinstance(count, int)]:

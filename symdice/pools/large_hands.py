@@ -44,8 +44,9 @@ def falling(x: Number, factors: int) -> Scalar:
 
 
 def hand_cumulants(passing: Number, others: Number, size: Number, order: int, most: int) -> list[Scalar]:
-    """The first `order` cumulants of the count. At `most` so many cards are dealt, so that the later falling moments
-    are 0.
+    """The first `order` cumulants of how many passing cards a hand holds.
+
+    At `most` so many cards are dealt, so the falling moments beyond that are 0.
     """
     rows = range(min(most, order) + 1)
     found = [falling(size, j) * falling(passing, j) / falling(passing + others, j) for j in rows]
@@ -99,8 +100,9 @@ class LargeCount(Law):
         return int(binomial(self.passing, k) * binomial(self.others, self.size - k))
 
     def _ratios(self, k: int, side: int) -> Iterator[tuple[int, int]]:
-        """The ratio of each term to the one before, as (numerator, denominator), from the term after k to the end. The
-        terms go upwards if `side` is 1, and downwards if it is −1.
+        """The ratio of each term to the one before, as (numerator, denominator), from the one after k on.
+
+        The terms go upwards if `side` is 1, and downwards if it is −1.
         """
         a, b, h = self.details()
         if side > 0:
@@ -122,6 +124,7 @@ class LargeCount(Law):
         return 40 * multiplication(self.bits) + capped(terms) * CALL + 30 * multiplication(ratios)
 
     def weigh(self, relation: Relation, x: Rational) -> UnreducedProbability:
+        """An exact chance. A tail is summed from whichever end is nearer."""
         k = INTEGERS.index(relation, x)
         if k is None or k < self.least or (relation == "==" and k > self.most):
             return UnreducedProbability(0, 1)
@@ -144,8 +147,9 @@ class LargeCount(Law):
         return balls.function("exp", numerator - denominator)
 
     def _tail(self, k: int, side: int, bits: int) -> balls.Ball:
-        """A ball, good to about so many bits, for the chance of k and all beyond it on a side where the terms only
-        fall.
+        """A ball, good to about so many bits, for the chance of k and all beyond it on one side.
+
+        The terms must only fall on that side.
         """
         variance = fraction(cast("Rational", self.cumulants(2)[1]))
         terms = min(math.sqrt(2 * bits * capped(variance)), bits * capped(variance / (abs(k - self.mode) + 1)))

@@ -40,11 +40,11 @@ def of_equal_dice(die: Law, n: int, on: Test, most: int) -> Multiset:
 
 
 class _Removing(Automaton):
-    """Several groups of dice without those that are rerolled. The state is the inner automaton's, how many are taken
-    out of each group, and the guess. Among equal faces, the first group's go first.
+    """Several groups of dice, without the dice that are rerolled.
 
-    `ranks` gives the priority of each face that qualifies. Only a `Reversed` may read this automaton, since a wrong
-    guess cannot be completed.
+    The state is the inner automaton's, how many are taken out of each group, and the guess. `ranks` gives the priority
+    of each face that qualifies; among equal faces, the first group's go first. Only a `Reversed` may read this
+    automaton, since a wrong guess cannot be completed.
     """
 
     def __init__(self, inner: Automaton, groups: int, ranks: Mapping[Outcome, int], most: int) -> None:
@@ -109,6 +109,7 @@ class Rerolled(Multiset):
         return all(dice.is_rational() and die.weight_table().field.rational for dice, die in self.groups)
 
     def automaton(self, scan: FaceScan) -> Automaton:
+        """The dice that stay, joined with as many new dice of each group as its start says were taken out."""
         if not scan.descending:
             return Reversed(self.automaton(scan.backwards()))
         together = reduce(

@@ -407,8 +407,9 @@ class Joined(Combined):
 
 
 def require_cases(what: str, count: float, dice: float = 0, bits: float = 0) -> None:
-    """Refuse a `Cases` of `count` multisets if that is too many. Each has so many `dice`, and its chance has so many
-    `bits` for each die.
+    """Refuse a `Cases` of `count` multisets if that is too many.
+
+    Each has so many `dice`, and its chance has so many `bits` for each die.
     """
     length = capped(capped(dice) * bits)
     each = capped((500 + capped(dice) / 2) * CALL + 10 * schoolbook(length))

@@ -104,6 +104,10 @@ class Plain(Multiset):
         return min(multisets(faces, size), math.prod([*by_group, *(hand.hands() for hand in self.hands)]))
 
     def automaton(self, scan: FaceScan) -> Automaton:
+        """The product of one automaton for each chain of dice and each hand.
+
+        The dice are read backwards and then `Reversed` where that makes fewer chains.
+        """
         self.max_size()
         groups = [(law.weight_table().weights, int(count)) for law, count in self.groups.items()]
         faces = scan.faces
@@ -187,6 +191,7 @@ class Plain(Multiset):
         return mapped(WeightTable(dict(enumerate(results.values()))), list(results))
 
     def count(self, passes: Test) -> Law:
+        """A sum of binomial counts for the groups of dice, and hypergeometric counts for the hands."""
         parts = []
         for law, count in self.groups.items():
             if (chances := named_chances(law, passes)) is not None:

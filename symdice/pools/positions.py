@@ -50,6 +50,11 @@ def spans_of(positions: Sequence[Position], size: int) -> list[range]:
     return found
 
 
+def number_kept(spans: Spans) -> int:
+    """How many dice the spans keep. Unlike `len`, it need not fit in a machine word."""
+    return sum((span[-1] - span[0]) // span.step + 1 for span in spans)
+
+
 def slices_of(spans: Spans, shift: int = 0) -> list[Position]:
     """The spans as positions again, moved up by `shift`."""
     return [slice(span.start + shift, span.stop + shift, span.step) for span in spans]

@@ -32,8 +32,9 @@ _CHARGED_AT_ONCE = 1000  # calls; a charge for each branch would cost as much as
 
 
 class _Table(NamedTuple):
-    """The joint distribution of some questions. `rows` gives the weight of each answer to the `last` one, for each row
-    of answers to the `earlier` ones. All the weights add up to `total`.
+    """The joint distribution of some questions, whose weights add up to `total`.
+
+    `rows` gives the weight of each answer to the `last` question, for each row of answers to the `earlier` ones.
     """
 
     earlier: Questions
@@ -55,7 +56,8 @@ class Replay:
 
     def __init__(self, multisets: Sequence[Multiset]) -> None:
         self.multisets, self.faces = multisets, in_order(multisets)
-        self.owners = [index for index, multiset in enumerate(multisets) for _ in multiset.each_size()]  # by source
+        # The pool that each source belongs to. A deal of several hands is one pool with several sources.
+        self.owners = [index for index, multiset in enumerate(multisets) for _ in multiset.each_size()]
         self.meter = Meter("these questions about one roll", "Ask fewer or coarser ones")
         self.waiting: list[tuple[dict[Question, Outcome], Weight, Weight]] = [({}, 1, 1)]
         self.known, self.weight, self.total = self.waiting[0]
@@ -64,7 +66,7 @@ class Replay:
         self._table, self._tables = Memo(self._joint), Memo(self._independent)
         self._pools = Memo(lambda question: frozenset(self.owners[source] for source in question.sources))
 
-    def _folded(self, pools: tuple[int, ...], questions: Questions) -> tuple[Mapping[Answers, Weight], Weight]:
+    def _evaluated(self, pools: tuple[int, ...], questions: Questions) -> tuple[Mapping[Answers, Weight], Weight]:
         """The weight of each row of answers about these pools, and the total weight, by the evaluator."""
         descending = sum(question.saving_from_top for question in questions) > 0
         first, *others = (self.multisets[pool] for pool in pools)
@@ -72,9 +74,8 @@ class Replay:
             in_order([first, *others], "keeping or pairing dice")
         elif any(question.rule is VERSUS for question in questions):
             in_order([first], "pairing dice")
-        merged = (
-            representatives(self.faces, questions) if self.owners.count(pools[0]) > 1 else None
-        )  # for hands of one deck
+        are_hands = self.owners.count(pools[0]) > 1
+        merged = representatives(self.faces, questions) if are_hands else None
         faces = ordered_by_images(self.faces, questions) if len(self.multisets) == 1 and first.in_any_order else None
         if (automaton := self._automata.get(key := (pools, descending, merged, faces))) is None:
             if merged:
@@ -89,7 +90,7 @@ class Replay:
     def _joint(self, questions: Questions) -> _Table:
         """The table of some questions, by the quickest way that applies."""
         pools = tuple(sorted(set().union(*[self._pools[question] for question in questions])))
-        weights, total = joint_by_sum(self.multisets[pools[0]], questions) or self._folded(pools, questions)
+        weights, total = joint_by_sum(self.multisets[pools[0]], questions) or self._evaluated(pools, questions)
         self.meter.charge(len(weights) * CALL + 100 * CALL, len(weights) * 400)
         rows: dict[Answers, dict[Outcome, Weight]] = defaultdict(dict)
         for row, weight in weights.items():
@@ -112,8 +113,9 @@ class Replay:
         return in_order([self.multisets[pool] for pool in sorted({self.owners[source] for source in view.sources})])
 
     def branch(self, question: Question) -> Outcome:
-        """One possible answer to a question that is new to the current run, which goes on with it. Each other possible
-        answer waits for a run of its own.
+        """One possible answer to a question that is new to the current run, which goes on with that answer.
+
+        Each other possible answer waits for a run of its own.
         """
         known = self.known
         *others, table = self._tables[(*known, question)]

@@ -270,7 +270,8 @@ class Roll(NotAnOutcome, metaclass=_ShowingFunctions):
     @_method
     def keep(self, *positions: Positions) -> Face:
         """The sum at these positions or slices of the ascending roll; negative ones count from the top."""
-        return self._dice.keep(spans_of(positions_of(positions), self._dice.size())).ask(rules.SUM)
+        spans = spans_of(positions_of(positions), self._dice.size())
+        return self._dice.keep(spans).ask(rules.SUM) if spans else 0
 
     @_method
     def largest_set(self) -> int:

@@ -12,7 +12,7 @@ from symdice.algebra.scalars import common_step, is_rational, plain
 from symdice.engine import Law, Test, finite_law, outcomes
 from symdice.pools.automata import Automaton, Faces, State, Together
 from symdice.pools.evaluator import Rule, Settled, digit_width, digits_of, evaluate
-from symdice.pools.positions import Spans, keeping
+from symdice.pools.positions import Spans, keeping, number_kept
 from symdice.typing import Face
 
 SPARSE = 30  # faces whose range is this many times their number are too far apart to be packed as digits
@@ -105,7 +105,7 @@ def kept_sum(automaton: Automaton, spans: Spans, most: int, *, exactly: bool) ->
     """
     if not any(spans):
         return finite_law({0: automaton.total()})
-    keep, faces, kept = cache(keeping(spans, most)), automaton.faces, sum(map(len, spans))
+    keep, faces, kept = cache(keeping(spans, most)), automaton.faces, number_kept(spans)
     if kept > 1 and all(map(is_rational, faces)) and automaton.scan.rational:
         origin: Face = faces[0] if exactly else 0
         unit = common_step([face - origin for face in faces]) * (1 if faces[-1] >= origin else -1) or 1

@@ -65,6 +65,7 @@ class Selection:
             refuse(error)
 
     def _question(self, key: Key) -> Question:
+        """A new question for a key. A count, or a sum of integers, is a `Score`."""
         faces, size, view = self.faces, self.fixed_size, self.view
         if isinstance(key, Selection):
             return Question(rules.VERSUS, view, key.view)
@@ -236,6 +237,7 @@ class _Replaced(Selection):
 
 
 def _counted_faces(key: Key) -> frozenset[Outcome]:
+    """The faces that a key asks to count."""
     return frozenset(key if isinstance(key, (frozenset, tuple)) else [key])
 
 

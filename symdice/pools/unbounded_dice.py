@@ -180,6 +180,11 @@ class KeptUnbounded(Law):
 
     @once
     def function(self) -> GeneratingFunction:
+        """The generating function: from the tails for one kept die, and otherwise from its first terms.
+
+        The denominator has a factor for each set of dice that can still be climbing, and clipped dice give the first
+        terms.
+        """
         lattice, kept = self.lattice(), self.among_top[-1]
         if kept == 1:
             tails = reduce(add, (series * c for c, series in self._terms()))

@@ -7,7 +7,7 @@ how many of its own do. Unlike the automata of two pools, two views of one sourc
 import math
 
 from symdice.pools.automata import Counts, State
-from symdice.pools.positions import Spans, keeping, mirrored, saving_from_top
+from symdice.pools.positions import Spans, keeping, mirrored, number_kept, saving_from_top
 from symdice.pools.rules import COMBINATIONS
 
 OVER = "over"  # the state of a view that has no more dice to show
@@ -36,7 +36,7 @@ class KeptView(View):
     needs_order = True
 
     def __init__(self, inner: View, spans: Spans, size: int) -> None:
-        self.inner, self.sources, self.most = inner, inner.sources, sum(map(len, spans))
+        self.inner, self.sources, self.most = inner, inner.sources, number_kept(spans)
         self.saving_from_top = inner.saving_from_top + saving_from_top(spans, size)
         self.start = 0, inner.start
         self._keep = {False: keeping(spans), True: keeping(mirrored(spans, size))}

@@ -407,6 +407,7 @@ def test_absurd_requests_are_refused_before_they_start(question):
         lambda: Pool(d(6), 10**400).drop(1).mean(),
         lambda: Pool(d(6), 10**400).lowest(10**399),
         lambda: Pool(d(6), 10**400).explode(most=3),
+        lambda: Pool(d(6), 10**30).ask(lambda roll: roll.drop(1, 1)),
         lambda: d(6).explode().reroll(1, times=10**400),
         lambda: d(6).explode().reroll(lambda roll: roll < 3, times=10**400),
     ],
