@@ -3,7 +3,7 @@
 import warnings
 
 from symdice.anydice.compiler import Compiler, Output
-from symdice.anydice.program_grammar import place, tree
+from symdice.anydice.program_grammar import line_and_column, tree
 from symdice.arguments import brief
 from symdice.budget import backstop
 from symdice.die import Die
@@ -18,6 +18,7 @@ class DepthWarning(UserWarning):
 
 
 def _outputs(text: str, *, is_program: bool) -> list[Output]:
+    """Run a program, or one expression as an output. An error names the line and column at which it arose."""
     if not isinstance(text, str):
         raise TypeError(f"a program is text, not {brief(text)}; for a file, pass Path(name).read_text()")
     compiler = Compiler()
@@ -30,7 +31,9 @@ def _outputs(text: str, *, is_program: bool) -> list[Output]:
                 code([None] * len(machine.slots))
         except SymdiceError as error:
             kind = TooLarge if isinstance(error, TooLarge) else SymdiceError
-            raise kind(f"{place(text, machine.failed_at)}: " * (machine.failed_at >= 0) + str(error)) from None
+            raise kind(
+                f"{line_and_column(text, machine.failed_at)}: " * (machine.failed_at >= 0) + str(error)
+            ) from None
     if machine.truncated:
         message = (
             'the maximum function depth was exceeded, so results are truncated; set "maximum function depth" to more'

@@ -39,7 +39,10 @@ _CALL_STEPS, DICE_STEPS = 20, 500
 
 
 class Function(NamedTuple):
-    """`size` is the steps of one run of its body, apart from loops and calls, and `frames` the stack that it takes."""
+    """A function of the program. `types` has one of n, s, d and ? for each parameter.
+
+    `size` is the steps of one run of its body, apart from loops and calls, and `frames` is the stack that it takes.
+    """
 
     types: str
     names: Sequence[str]
@@ -50,10 +53,10 @@ class Function(NamedTuple):
 
 
 class _Plan(NamedTuple):
-    """A function among the present definitions. `places` pairs each parameter's slot with its argument."""
+    """A function among the present definitions. `bindings` pairs each parameter's slot with its argument's index."""
 
     function: Function
-    places: Sequence[tuple[int, int]]
+    bindings: Sequence[tuple[int, int]]
     free: Sequence[int]
     questions: Mapping[int, int]  # for each argument that is only asked about, in how many ways
 
@@ -71,6 +74,8 @@ class _Postponed(BaseException):
 
 
 class Machine:
+    """The state of a running program: its settings, its functions, its remembered results and the steps so far."""
+
     def __init__(self) -> None:
         self.settings, self.slots = Settings(), dict[str, int]()
         self.truncated, self.failed_at = False, -1
@@ -104,7 +109,10 @@ class Machine:
         return located
 
     def charge(self, steps: int) -> None:
-        """Any step may go through the longest sequence that there has been, so a long one makes the checks closer."""
+        """Count these steps, and now and then check them and the deadline against the limits.
+
+        Any step may go through the longest sequence that there has been, so a long one makes the checks closer.
+        """
         self.steps += steps
         if self.steps > self._next_check:
             self._next_check = min(self.steps + _BETWEEN_CHECKS / (1 + self.longest // 1000), self._allowed)
@@ -154,26 +162,27 @@ class Machine:
         self._results[key] = result
 
     def remembered(self, operation: Callable[..., Value], *operands: Hashable) -> Value:
-        """For work on dice, which is slow enough to be worth looking up."""
+        """The value of an operation on dice, which is slow enough to be worth looking up."""
         if (found := self._results.get(key := (operation, operands))) is None:
             self.charge(DICE_STEPS)
             self._remember(key, found := operation(*operands))
         return found
 
     def _plan(self, name: str) -> _Plan:
+        """Find which of its callers' variables a function may read, and which arguments it only asks about."""
         scopes = {name: function.scope for name, function in self._functions.items()}
         free, size = {name: set(scope.free) for name, scope in scopes.items()}, -1
         while size != (size := sum(map(len, free.values()))):
             for caller, scope in scopes.items():
                 free[caller].update(*(free.get(callee, set()) - known for callee, known in scope.calls))
 
-        def questions_about(name: str, place: int, callers: frozenset[str]) -> float:
+        def questions_about(name: str, index: int, callers: frozenset[str]) -> float:
             """In how many ways an argument is asked about, here and by the functions that it is passed to."""
-            if (function := self._functions.get(name)) is None or name in callers or function.types[place] not in "s?":
+            if (function := self._functions.get(name)) is None or name in callers or function.types[index] not in "s?":
                 return math.inf
             if len(callers) > _MOST_PASSINGS:
                 return math.inf
-            scope, variable = function.scope, function.names[place]
+            scope, variable = function.scope, function.names[index]
             if not scope.only_asks_about(variable) or any(variable in free.get(each, ()) for each, _ in scope.calls):
                 return math.inf
             further = (questions_about(*to, callers | {name}) for to in scope.passed[variable])
@@ -183,12 +192,12 @@ class Machine:
         keeps_state = not free[name].isdisjoint(function.scope.assigned)  # from one case of an expansion to the next
         first = {variable: function.names.index(variable) for variable in function.names}
         may_ask = not keeps_state and self._functions.keys().isdisjoint(["count _ in _", "_ contains _"])
-        counts = {place: questions_about(name, place, frozenset()) for place in first.values() if may_ask}
+        counts = {index: questions_about(name, index, frozenset()) for index in first.values() if may_ask}
         questions = {
-            place: int(count) for place, count in counts.items() if count < math.inf and function.types[place] == "s"
+            index: int(count) for index, count in counts.items() if count < math.inf and function.types[index] == "s"
         }
-        places = [(self.slots[variable], place) for variable, place in first.items()]
-        plan = self._plans[name] = _Plan(function, places, [self.slots[v] for v in free[name]], questions)
+        bindings = [(self.slots[variable], index) for variable, index in first.items()]
+        plan = self._plans[name] = _Plan(function, bindings, [self.slots[v] for v in free[name]], questions)
         return plan
 
     def caller(self, name: str, operands: Sequence[Code], at: int) -> Code:
@@ -220,6 +229,7 @@ class Machine:
         return short_call
 
     def _call(self, name: str, arguments: tuple[Value, ...], variables: Variables) -> Value:
+        """The result of a call of the program's own function, from memory if one is known that holds at this depth."""
         depth, limit = self._depth, self.settings.function_depth
         if depth > DEEPEST:
             raise TooLarge(f"calls may be nested {DEEPEST} deep")
@@ -251,6 +261,7 @@ class Machine:
         return found[0]
 
     def _result(self, call: _Call) -> _Result:
+        """Run a call one level deeper, on a copy of its caller's variables, and remember its result."""
         key, depth, plan, arguments, variables = call
         before = self._deepest, self._depth, self._frames
         self._deepest, self._depth = depth + 2, depth + 1
@@ -269,7 +280,7 @@ class Machine:
         A call that must run again and again has a loop of deep calls in it. It is postponed to the bottom of the stack,
         where those calls have room to take their own turns.
         """
-        runs = Counter[int]()  # by the place among the waiting
+        runs = Counter[int]()  # by the index among the waiting
         while waiting:
             runs[len(waiting)] += 1
             if runs[len(waiting)] > _MOST_RUNS and self._frames and waiting[-1][0]:
@@ -304,12 +315,13 @@ class Machine:
         return self._expanded(lambda: function(self.settings, *arguments), DICE_STEPS, types, arguments, expanding)
 
     def _run(self, plan: _Plan, given: Sequence[Value], variables: Variables) -> Value:
-        (types, _, body, size, _, _), places = plan.function, plan.places
+        """Run a function's body once, or for each case of the dice that expand, and give the mixture."""
+        (types, _, body, size, _, _), bindings = plan.function, plan.bindings
         arguments, expanding = _coerced(types, given)
 
         def case() -> Value:
-            for slot, place in places:
-                variables[slot] = arguments[place]
+            for slot, index in bindings:
+                variables[slot] = arguments[index]
             return EMPTY if (result := body(variables)) is None else result
 
         if not expanding:
@@ -317,11 +329,12 @@ class Machine:
             result = case()
             was_summed = type(result) is tuple and any(k == "n" and type(x) is tuple for k, x in zip(types, given))
             return as_dice(result) if was_summed else result
-        if any(_is_worth_asking(arguments[place], plan.questions.get(place)) for place in expanding):
+        if any(_is_worth_asking(arguments[index], plan.questions.get(index)) for index in expanding):
             return self._asked(case, plan, arguments, expanding)
         return self._expanded(case, size, types, arguments, expanding)
 
     def _cases(self, kind: str, dice: Dice) -> Mapping[Any, int]:
+        """The weight of each total or sorted roll of the dice, for a parameter of type n or s, in AnyDice's order."""
         if dice is EMPTY:
             return {}
         if kind == "n":
@@ -331,15 +344,18 @@ class Machine:
     def _expanded(
         self, case: Callable[[], Value], size: int, types: str, arguments: list[Any], expanding: Sequence[int]
     ) -> Dice:
-        """The first argument varies fastest."""
-        fastest, *others = (list(self._cases(types[place], arguments[place]).items()) for place in expanding)
+        """The mixture of `case()` over all values of the `expanding` arguments, of which the first varies fastest.
+
+        Each value is written into `arguments`, where `case` reads it. One case costs `size` steps.
+        """
+        fastest, *others = (list(self._cases(types[index], arguments[index]).items()) for index in expanding)
         bits = sum(sum(weight for _, weight in cases).bit_length() for cases in (fastest, *others))
         self.charge((count := math.prod(map(len, others))) * len(fastest) * (size + int(5 * schoolbook(bits) / STEP)))
         results: dict[Value, int] = {}
         first, later = expanding[0], expanding[:0:-1]
         for combination in self.paced(itertools.product(*others[::-1]), count):
             outer = 1
-            for place, (arguments[place], weight) in zip(later, combination):  # noqa: B007
+            for index, (arguments[index], weight) in zip(later, combination):  # noqa: B007
                 outer *= weight
             for arguments[first], weight in self.watched(fastest):
                 result = case()
@@ -348,16 +364,17 @@ class Machine:
         return mixed(results)
 
     def _asked(self, case: Callable[[], Value], plan: _Plan, arguments: list[Any], expanding: Sequence[int]) -> Dice:
-        if any(arguments[place] is EMPTY for place in expanding):
+        """The mixture that `_expanded` would give, with one run for each set of answers about the rolls."""
+        if any(arguments[index] is EMPTY for index in expanding):
             return EMPTY
         types, highest_first = plan.function.types, self.settings.highest_first
 
         def of_rolls(*rolls: Any) -> Value:
             self.charge(plan.function.size + 10 * _CALL_STEPS)
-            for place, roll in zip(expanding, rolls):
+            for index, roll in zip(expanding, rolls):
                 asked = Asked(roll, highest_first)
-                arguments[place] = (
-                    roll.sum() if types[place] == "n" else asked if place in plan.questions else asked.numbers()
+                arguments[index] = (
+                    roll.sum() if types[index] == "n" else asked if index in plan.questions else asked.numbers()
                 )
             return sum(result) if type(result := case()) is tuple else result
 
@@ -375,6 +392,7 @@ def _unknown(name: str, known: Sequence[str]) -> str:
 
 
 def _is_worth_asking(dice: Dice, questions: int | None) -> bool:
+    """Whether the pool has so many sorted rolls that it is quicker to branch on this many questions."""
     if questions is None or dice is EMPTY:
         return False
     faces = len(weights_of(dice.die))
@@ -382,16 +400,16 @@ def _is_worth_asking(dice: Dice, questions: int | None) -> bool:
 
 
 def _coerced(types: str, given: Sequence[Any]) -> tuple[list[Any], list[int]]:
-    """The arguments as the parameters' types, and the places of those that expand."""
+    """The arguments as the parameters' types, and the indices of those that expand."""
     arguments, expanding = list(given), []
-    for place, kind in enumerate(types):
+    for index, kind in enumerate(types):
         if kind == "d":
-            arguments[place] = as_dice(given[place])
+            arguments[index] = as_dice(given[index])
         elif kind != "?":
-            if (found := type(given[place])) is Dice:
-                expanding.append(place)
+            if (found := type(given[index])) is Dice:
+                expanding.append(index)
             elif found is tuple and kind == "n":
-                arguments[place] = sum(given[place])
+                arguments[index] = sum(given[index])
             elif found is int and kind == "s":
-                arguments[place] = (given[place],)
+                arguments[index] = (given[index],)
     return arguments, expanding

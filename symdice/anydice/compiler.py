@@ -1,4 +1,4 @@
-"""A tree as closures, made once. Each takes the list of variables. Whole numbers take the short way through each."""
+"""A compiler from the syntax tree to closures. Each takes the list of variables, and has a quick path for integers."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -37,13 +37,15 @@ def as_output(value: Value) -> Die | None:
 
 
 class Compiler:
+    """The compiler of one program. Its method `_kind(at, *parts)` makes the code of a node of that kind."""
+
     def __init__(self) -> None:
         self.machine, self.outputs = Machine(), list[Output]()
         self._parameters: Sequence[str] = ()
         self._codes: dict[int, Code] = {}  # by the identity of the node
 
     def compiled(self, root: Node) -> Code:
-        """From the leaves up, so that a deep tree needs no deep stack."""
+        """The code of a whole tree. It is made from the leaves up, so that a deep tree needs no deep stack."""
         waiting = [(root, False)]
         while waiting:
             node, is_ready = waiting.pop()
@@ -57,7 +59,7 @@ class Compiler:
         return self.code(root)
 
     def code(self, node: Node) -> Code:
-        """Of a node that is compiled already."""
+        """The code of a node that is compiled already."""
         return self._codes[id(node)]
 
     def _failure(self, at: int, message: str) -> Callable[[], Any]:
@@ -92,6 +94,7 @@ class Compiler:
         return prefixed
 
     def _general(self, sign: str, a: Any, b: Any) -> Value:
+        """A binary operator on values of any types, for the cases that no quick path takes."""
         machine = self.machine
         if type(a) is Asked or type(b) is Asked:
             if (answer := value_types.answer(sign, a, b)) is not None:
@@ -119,7 +122,7 @@ class Compiler:
                 if type(a) is int:
                     return b[a - 1] if 0 < a <= len(b) else 0
                 if type(a) is tuple:
-                    return sum([b[place - 1] for place in a if 0 < place <= len(b)])
+                    return sum([b[position - 1] for position in a if 0 < position <= len(b)])
             return general(sign, a, b)
 
         def compared(variables: Variables) -> Any:
@@ -143,7 +146,7 @@ class Compiler:
         return itemgetter(self.machine.slot(_CARRIED))
 
     def _chain(self, at: int, *parts: Node) -> Code:
-        """Each link reads the carried value before it does anything else, so all chains can share one slot."""
+        """A long row of operators. Each link reads the carried value first, so all chains can share one slot."""
         slot, links = self.machine.slot(_CARRIED), [self.code(part) for part in parts]
 
         def chain(variables: Variables) -> Any:
@@ -154,7 +157,7 @@ class Compiler:
         return chain
 
     def _spliced(self, value: Any, last: Any, times: Any) -> value_types.Numbers:
-        """One element of a sequence."""
+        """The numbers that the element `value`..`last`:`times` adds to a sequence. `last` may be None."""
         if last is not None:
             low, high = as_number(value, "the start of a range"), as_number(last, "the end of a range")
             value, length = range(low, high + 1), high + 1 - low

@@ -26,6 +26,7 @@ def _absolute(_: Settings, value: Value) -> Value:
 
 
 def _count(_: Settings, wanted: Numbers, roll: Value | Asked) -> Value:
+    """[count _ in _]: how many numbers of the roll are wanted. A number that is wanted twice counts twice."""
     if isinstance(roll, Asked):
         return int(
             roll.roll.count(list(wanted)) if len(set(wanted)) == len(wanted) else sum(map(roll.roll.count, wanted))
@@ -44,6 +45,8 @@ def _contains(settings: Settings, roll: Value | Asked, number: int) -> Value:
 
 
 def _either(plain: Callable[[int, int], int], of_pool: Callable[[Pool], Die]) -> Callable[..., Value]:
+    """[highest of _ and _] or [lowest of _ and _], from the way to choose between numbers and between dice."""
+
     def choose(_: Settings, a: Value, b: Value) -> Value:
         if isinstance(a, Dice) or isinstance(b, Dice):
             return EMPTY if a is EMPTY or b is EMPTY else Dice(of_pool(Pool([as_dice(a).total, as_dice(b).total])))
@@ -53,6 +56,8 @@ def _either(plain: Callable[[int, int], int], of_pool: Callable[[Pool], Die]) ->
 
 
 def _kept(keep: Callable[[Pool, int], Die]) -> Callable[..., Value]:
+    """[highest _ of _] or [lowest _ of _], on all the given dice as one pool."""
+
     def choose(_: Settings, count: int, *dice: Dice) -> Value:
         pools = [each.pool for each in dice if each is not EMPTY]
         return as_dice(0) if count <= 0 else Dice(keep(reduce(add, pools), count)) if pools else EMPTY
@@ -70,7 +75,7 @@ def _explode(settings: Settings, dice: Dice) -> Value:
 
 
 def _reordered(order: Callable[[Settings, Numbers], Value]) -> Callable[..., Value]:
-    """A sequence that comes of an expansion is summed, so for dice the order is no matter."""
+    """[sort _] or [reverse _]. A sequence that comes of an expansion is summed, so dice just give their total."""
 
     def reorder(settings: Settings, roll: Value) -> Value:
         if isinstance(roll, Dice):
@@ -99,7 +104,7 @@ LIBRARY |= {
     for more in range(3)
 }
 
-# The same for the commonest arguments, which loops use millions of times: the types, and the function.
+# Quick forms for the commonest arguments, which loops use millions of times: the two types, and the function.
 SHORT_WAYS: dict[str, tuple[type, type, Callable[[Any, Any], int]]] = {
     "_ contains _": (tuple, int, lambda numbers, number: 1 if number in numbers else 0),
     "count _ in _": (int, tuple, lambda number, numbers: numbers.count(number)),

@@ -31,7 +31,7 @@ _TOKEN_SECONDS = 40 * CALL
 _TOO_DEEP = f"brackets and signs may be nested {_DEEPEST} deep, and less if each holds several operators"
 _TEXT_OR_COMMENT = r'"[^"]*"|\\[^\\]*\\|[^\S\n]|\ufeff'
 
-# What each bracketed construct gave at a place of the present text: its end and its tokens, or its error.
+# What each bracketed construct gave at an index of the present text: its end and its tokens, or its error.
 _read_ahead = ContextVar[dict[tuple[int, int], Any]]("read ahead")
 
 
@@ -52,7 +52,7 @@ class _Bracketed(pp.Forward):
         return (found[0], list(found[1])) if found else super().parseImpl(text, at, do_actions)
 
 
-def place(text: str, at: int) -> str:
+def line_and_column(text: str, at: int) -> str:
     return f"line {pp.lineno(at, text)}, column {pp.col(at, text)}"
 
 
@@ -117,7 +117,7 @@ def _expression() -> tuple[pp.ParserElement, _Bracketed]:
 
 
 def _statements(own: Callable[[pp.ParserElement], pp.ParserElement]) -> tuple[pp.ParserElement, _Bracketed]:
-    """A block, bare and in braces. `own` joins the statements that may stand anywhere with those of its place."""
+    """A block of statements, bare and in braces. `own` makes the block of those that may stand anywhere."""
     expression, braced = _expression()[0], _Bracketed()
     variable = pp.Regex("[A-Z_]+").set_name("a variable in capitals")
     branch = _word("if") - expression - braced
@@ -149,6 +149,7 @@ def _program() -> tuple[pp.ParserElement, *tuple[_Bracketed, ...]]:
 
 
 def _complaint(clean: str, error: pp.ParseBaseException) -> str:
+    """What the parser expected and what it found, with a hint if the text shows a usual slip."""
     found = re.compile(r"\s*([a-z]+|\S|$)").match(clean, error.loc)[1]  # type: ignore[index]
     hints = {
         "result": "result: stands only in a function, and last in its block",
@@ -187,6 +188,7 @@ def _deep_brackets(code: str) -> list[int]:
 
 
 def tree(text: str, *, is_program: bool) -> Node:
+    """The syntax tree of a program, or of one expression. Each node's `at` is an index into `text`."""
     if len(text) > _LONGEST:
         raise TooLarge(f"a program may have {_LONGEST:,} characters")
     clean = re.sub(_TEXT_OR_COMMENT, lambda m: m[0] if m[0][0] == '"' else re.sub(".", " ", m[0]), text)
@@ -200,7 +202,7 @@ def tree(text: str, *, is_program: bool) -> Node:
                 each.read_ahead(clean, at)
         root: Node = grammar.parse_string(clean, parse_all=True)[0]
     except pp.ParseBaseException as error:
-        raise SymdiceError(f"{place(text, error.loc)}: {_complaint(clean, error)}") from None
+        raise SymdiceError(f"{line_and_column(text, error.loc)}: {_complaint(clean, error)}") from None
     finally:
         _read_ahead.reset(outer)
     if len(root.levels()) > _HIGHEST:

@@ -18,11 +18,16 @@ def name_of(parts: Sequence[object]) -> str:
 
 
 def _written(part: object) -> Hashable:
+    """The tree without its indices, so that equal expressions compare equal."""
     return (part.kind, *map(_written, part.parts)) if isinstance(part, Node) else part
 
 
 class Scope:
-    """`questions` are the ways in which each variable is only asked about, as in 1@S or S > 4, outside loops."""
+    """The variables that a function's body reads, assigns and passes on.
+
+    It may read those in `free` before it assigns them. `questions` are the ways in which each variable is only asked
+    about, as in 1@S or S > 4, outside loops.
+    """
 
     def __init__(self, body: Node, parameters: Sequence[str]) -> None:
         self.free: set[str] = set()
@@ -38,7 +43,7 @@ class Scope:
         return not self._other_uses[variable] and variable not in self.assigned
 
     def _statement(self, node: Node, known: frozenset[str]) -> frozenset[str]:
-        """The variables that surely have values afterwards."""
+        """Record a statement. `known` and the result are the variables that surely have values before and after it."""
         match node.kind, node.parts:
             case "block", statements:
                 for statement in statements:
@@ -63,6 +68,7 @@ class Scope:
         return known
 
     def _expression(self, node: Node, known: frozenset[str], question: Node | None = None) -> None:
+        """Record an expression. `question` is the operator or call around it, if that only asks about it."""
         if node.kind == "variable":
             [variable] = node.parts
             self.free |= {variable} - known
@@ -76,11 +82,11 @@ class Scope:
         if node.kind == "call":
             self.calls.add((name := name_of(node.parts), known))
             asked = [_ASKED_BY_LIBRARY.get(name)]
-            for place, operand in enumerate(operands):
-                if operand.kind == "variable" and place not in asked and not self._loops:
-                    self.passed[operand.parts[0]].add((name, place))
+            for index, operand in enumerate(operands):
+                if operand.kind == "variable" and index not in asked and not self._loops:
+                    self.passed[operand.parts[0]].add((name, index))
                     self._other_uses[operand.parts[0]] -= 1  # which the callee's own uses stand for
         elif node.kind in ("binary", "prefix"):
             asked = {"@": [1], "#": [0], "d": []}.get(node.parts[0], [0, 1] if node.kind == "binary" else [])
-        for place, operand in enumerate(operands):
-            self._expression(operand, known, node if place in asked else None)
+        for index, operand in enumerate(operands):
+            self._expression(operand, known, node if index in asked else None)

@@ -22,7 +22,7 @@ _UNDEFINED_POWER = -(2**63)  # what AnyDice gives for 0 to a negative power, ins
 
 
 class Dice:
-    """`count` of one die. They are equal if they are built alike."""
+    """A pool of `count` rolls of one die. Two are equal if they are built alike."""
 
     def __init__(self, die: Die, count: int = 1) -> None:
         self.die, self.count = die, count
@@ -71,7 +71,7 @@ Value: TypeAlias = int | Numbers | Dice
 
 
 def weights_of(die: Die) -> Mapping[Any, int]:
-    """In ascending order."""
+    """The weight of each outcome of the die, in ascending order of the outcomes."""
     return cast("Mapping[Any, int]", law_of(die).weight_table().ordered)
 
 
@@ -176,6 +176,7 @@ def without_dice(sign: str, a: int | Numbers, b: int | Numbers) -> int:
 
 
 def with_dice(sign: str, a: Value, b: Value) -> Value:
+    """A binary operator of which a side is dice. The empty die is 0 beside +, - and |, and else absorbs."""
     if a is EMPTY or b is EMPTY:
         if sign not in "+-|" or a is b:
             return EMPTY
@@ -186,7 +187,7 @@ def with_dice(sign: str, a: Value, b: Value) -> Value:
 
 
 def rolled(count: Value, faces: Value) -> Dice:
-    """`count` d `faces`"""
+    """The value of `count` d `faces`. A negative count or number of faces negates the roll."""
     if isinstance(faces, int):
         faces = Dice(d(faces) if faces > 0 else -d(-faces) if faces else Die([0]))
     dice = faces if isinstance(faces, Dice) else of_faces(faces)
@@ -199,34 +200,34 @@ def rolled(count: Value, faces: Value) -> Dice:
     return dice if n == 1 else Dice(dice.total if n > 0 else -dice.total, abs(n)) if n else as_dice(0)
 
 
-def _places(positions: int | Numbers, size: int, highest_first: bool) -> list[int]:
-    """In the ascending roll."""
+def _indices(positions: int | Numbers, size: int, highest_first: bool) -> list[int]:
+    """The indices in an ascending roll of AnyDice's positions, which count from 1. Those out of range are left out."""
     wanted = (positions,) if isinstance(positions, int) else positions
-    return [-place if highest_first else place - 1 for place in wanted if 1 <= place <= size]
+    return [-position if highest_first else position - 1 for position in wanted if 1 <= position <= size]
 
 
 def answer(sign: str, a: Any, b: Any) -> int | None:
-    """An operator on a roll that is asked about; None if that needs all its numbers."""
+    """The value of an operator on a roll that is asked about, or None if it needs all the roll's numbers."""
     if sign in ARITHMETIC and Dice not in (type(a), type(b)):
         return without_dice(sign, *(side.roll.sum() if type(side) is Asked else side for side in (a, b)))
     if sign == "@" and type(a) in (int, tuple):
-        return int(b.roll.keep(*_places(a, len(b.roll), b.highest_first)))
+        return int(b.roll.keep(*_indices(a, len(b.roll), b.highest_first)))
     if (test := COMPARISONS.get(sign)) and int in (type(a), type(b)):
         return int(a.roll.count(lambda x: test(x, b)) if type(b) is int else b.roll.count(lambda x: test(a, x)))
     return None
 
 
 def picked(positions: Value, value: Value, highest_first: bool) -> Value:
-    """`positions` @ `value`"""
+    """The value of `positions` @ `value`: the sum of those dice of a pool, elements of a sequence or digits."""
     if isinstance(positions, Dice):
         raise SymdiceError("the positions before @ must be a number or a sequence, not a die")
     if isinstance(value, Dice):
-        places = _places(positions, value.count, highest_first)
-        return EMPTY if value is EMPTY else Dice(value.pool.keep(*places)) if places else as_dice(0)
+        indices = _indices(positions, value.count, highest_first)
+        return EMPTY if value is EMPTY else Dice(value.pool.keep(*indices)) if indices else as_dice(0)
     if isinstance(value, int):
         digits = [-int(digit) if value < 0 else int(digit) for digit in _digits(value)]
         value = tuple(digits if highest_first else digits[::-1])
-    return sum(map(value.__getitem__, _places(positions, len(value), False)))
+    return sum(map(value.__getitem__, _indices(positions, len(value), False)))
 
 
 def _digits(number: int) -> str:
@@ -253,6 +254,7 @@ PREFIXES: dict[str, Callable[[Value], Value]] = {"+": lambda value: value, "-": 
 
 
 def in_a_label(value: Value) -> str:
+    """The text that stands for a variable's value in the name of an output."""
     if not isinstance(value, Dice):
         return str(LongInt(value)) if isinstance(value, int) else "{?}"
     if value is EMPTY:

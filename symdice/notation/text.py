@@ -47,6 +47,11 @@ def _blank(match: re.Match[str]) -> str:
 
 
 class NotationText:
+    """Dice notation as it was `typed`, and a `clean` copy for the grammar.
+
+    The copy is in small letters, with spaces for commands, labels and remarks, so an index means the same in both.
+    """
+
     def __init__(self, typed: str) -> None:
         require_text(typed, "dice notation", "3d6", MOST_CHARACTERS)
         self.typed = typed.replace("≥", ">=").replace("≤", "<=").replace("≠", " != ")
@@ -71,6 +76,7 @@ class NotationText:
                 raise self.error(found.start(), f"this is {what}, which only the game knows; put in its value")
 
     def _label(self, label: re.Match[str]) -> str:
+        """Spaces in place of a label in square brackets. Dice in one are refused where an operand should stand."""
         before = label.string[: label.start()].rstrip()
         if not re.search(r"#|\\", re.sub(r"\[[^\[\]]*\]", "", before)):
             if re.search(_DICE, label[1]) and (not before or before[-1] in "+-*/(,{[<>="):
@@ -84,6 +90,7 @@ class NotationText:
         return _blank(label)
 
     def _remark(self, remark: re.Match[str]) -> str:
+        """Spaces in place of a remark after # or a spaced backslash. A # that may repeat a roll is refused."""
         before, after = remark.string[: remark.start()], remark[0][1:]
         is_repeat = re.match(rf"[0-9(]*{_DICE}", after) or (re.search(_DICE, after) and not re.search(_DICE, before))
         if remark[1] == "#" and is_repeat:
@@ -99,7 +106,7 @@ class NotationText:
         return _blank(remark)
 
     def ambiguity(self, at: int, readings: Iterable[tuple[str, str]]) -> NotationError:
-        """Each reading is its meaning, and how to ask for it."""
+        """The error for a text that has several readings, each given as its meaning and the way to ask for it."""
         lines = (f"\n  - for {meaning}, {way}" for meaning, way in readings)
         return NotationError(pointing(self.typed, at, "this can be read in more than one way") + "".join(lines))
 

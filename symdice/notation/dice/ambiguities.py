@@ -22,6 +22,7 @@ _BOUNDS = {"raise": "max", "at least": "max", "lower": "min", "at most": "min"} 
 
 
 def _replaced(text: NotationText, start: int, end: int, new: str = "") -> str:
+    """The advice to write the text with `new` in place of the characters from `start` to `end`."""
     return f"write {(text.typed[:start] + new + text.typed[end:]).strip()}"
 
 
@@ -37,7 +38,7 @@ def _letters(modifiers: Sequence[Modifier], text: NotationText) -> list[tuple[re
 
 
 def first_word(parsed: Tree, text: NotationText) -> re.Match[str] | None:
-    """Letters that were read as modifiers which no one tool has together, as in 1d6red or 4d6keep3."""
+    """The first run of letters that was read as modifiers which no one tool has together, as in 1d6red."""
     for operand in parsed.operands():
         for letters, modifiers in _letters(operand.parts[2:], text):
             is_word = len(modifiers) > (1 if modifiers[-1].value is None else 2)
@@ -62,7 +63,7 @@ def refuse_words(parsed: Tree, text: NotationText) -> None:
 
 
 def _refuse_middle(operand: Node, text: NotationText) -> None:
-    """In Dice Maiden km keeps the middle dice. In Roll20 the m only marks matches."""
+    """Refuse km, which keeps the middle dice in Dice Maiden. In Roll20 the m only marks matches."""
     for keep, mark in pairwise(operand.parts[2:]):
         if (keep.name, keep.value, mark.name) == ("k", None, "m"):
             start, count = operand.parts[1].at, 1 if mark.value is None else mark.value
@@ -76,7 +77,7 @@ def _refuse_middle(operand: Node, text: NotationText) -> None:
 
 
 def _refuse_lone_mark(parsed: Tree, text: NotationText) -> None:
-    """In Dice Maiden a ! after a space starts a remark."""
+    """Refuse words after a spaced !, which starts a remark in Dice Maiden."""
     if parsed.remark and (mark := re.search(r" +! *$", text.clean[: parsed.remark.at])):
         readings = [("a remark", _replaced(text, *mark.span(), " # "))]
         if any(each.parts[1].kind == "dice" and each.parts[2:] for each in parsed.operands()[-1:]):
@@ -86,7 +87,7 @@ def _refuse_lone_mark(parsed: Tree, text: NotationText) -> None:
 
 
 def _refuse_target(text: NotationText) -> None:
-    """In some tools a number after # is a target."""
+    """Refuse a number after #, which is a target in some tools."""
     if not (target := text.doubtful_remark):
         return
     sign, number, start, end = target["sign"], target["number"], target.start(), len(text.typed)

@@ -104,7 +104,7 @@ def _step(step: Step) -> str:
 
 
 def _with_steps(subject: str, steps: Sequence[Step]) -> str:
-    counted = next((place for place, step in enumerate(steps) if step.action in COUNTS), len(steps))
+    counted = next((index for index, step in enumerate(steps) if step.action in COUNTS), len(steps))
     is_mixed = any(step.action in (*REROLLS, *EXPLOSIONS) for step in steps[counted:])
     return ", ".join([subject, *map(_step, steps)]) + ", and adding the faces of the new dice to the count" * is_mixed
 
@@ -128,6 +128,7 @@ def _phrase(left: str, sign: str, right: str) -> str:
 
 
 def words(program: Program) -> str:
+    """The program as an English phrase, such as "4 six-sided dice, dropping the lowest"."""
     match program:
         case Number(_, value):
             return str(value)

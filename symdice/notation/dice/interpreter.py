@@ -41,7 +41,7 @@ _CASE_ENTRIES = 20  # a die that is built for one case of a roll costs at least 
 
 
 class Roller:
-    """It remembers the die of each program, since the tools' programs have most of their parts in common."""
+    """The interpreter. It remembers each program's die, since the tools' programs share most of their parts."""
 
     def __init__(self, text: NotationText) -> None:
         self.text = text
@@ -49,6 +49,7 @@ class Roller:
 
     @contextmanager
     def blaming(self, at: int) -> Iterator[None]:
+        """Give bad input inside the block a caret at this index, unless it has one already."""
         try:
             yield
         except (NotationError, TooLarge):
@@ -120,7 +121,7 @@ class Roller:
         return Die({False: 1 - chance, True: chance})
 
     def _with_steps(self, steps: Sequence[Step], roll: Callable[[Sequence[Step]], Die]) -> Die:
-        """The numbers in the steps may be rolls, each of which is made once."""
+        """The die of `roll(steps)` with plain numbers in the steps. One that is a roll is made once, and mixed over."""
         values = (value for step in steps for value in (step.times, *(test.value for test in step.tests)))
         if not (rolls := [self.die(value) for value in values if isinstance(value, Program)]):
             return roll(steps)
@@ -144,6 +145,7 @@ class Roller:
         return joint(*rolls).map(given)
 
     def _with_die(self, dice: Dice, roll: Callable[[Die], Die]) -> Die:
+        """The die of `roll(die)` for the term's single die. A random number of faces is rolled once for all."""
         if not isinstance(dice.die, Sided):
             return roll(self.die(dice.die))
         if (faces := self.constant(dice.die.faces)) is not None:
@@ -188,10 +190,11 @@ class Roller:
     def constant(self, program: Program) -> Operand:
         return constant(self.die(program))
 
-    def is_whole(self, program: Program) -> bool:
+    def is_integer_valued(self, program: Program) -> bool:
         return isinstance(program, (Comparison, Range)) or law_of(self.die(program)).is_integer_valued
 
     def passes_none(self, dice: Program, step: Step) -> bool:
+        """Whether it is known that no face of the term's die passes the step's test."""
         assert isinstance(dice, Dice)
         plain = self.die(Dice(dice.at, Number(dice.at, Fraction(1)), dice.die))
         if law_of(plain).symbolic or step.is_ranked:
@@ -199,6 +202,7 @@ class Roller:
         return P(self._with_steps([step], lambda steps: event(plain, steps[0]))) == 0
 
     def is_idle(self, dice: Program, face: int | Program) -> bool:
+        """Whether an explosion on this face could never happen."""
         return self.passes_none(dice, Step("explode", (Test("=", face),)))
 
     def counts_nothing(self, program: Program) -> bool:
@@ -211,6 +215,7 @@ class Roller:
         return not law_of(die).symbolic and len(set(die.support())) == 1
 
     def is_foregone(self, comparison: Comparison) -> bool:
+        """Whether the least and greatest differences of its sides show that the comparison is constant."""
         lead = self.die(comparison.left) - self.die(comparison.right)
         if law_of(lead).symbolic:
             return False

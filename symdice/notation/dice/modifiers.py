@@ -34,7 +34,7 @@ class RolledTerm(NamedTuple):
 
 
 def _resolved(step: Step, base: Die) -> Step:
-    """With the usual face filled in, and its numbers checked."""
+    """The step with its usual face filled in, and its numbers checked."""
     for relation, value in step.tests:
         if relation in ENDS:
             integer_argument(value, f"the number of the {relation} dice")
@@ -47,31 +47,32 @@ def _resolved(step: Step, base: Die) -> Step:
 
 
 def _marks_last(steps: Sequence[Step]) -> list[Step]:
-    """Keeping looks at faces, so a mark may as well come after it."""
+    """The steps with each keep or drop moved before the marks ahead of it, since keeping looks only at faces."""
     ordered: list[Step] = []
     for step in steps:
-        place = len(ordered)
-        while step.action in CHOICES and place and ordered[place - 1].action in MARKS:
-            place -= 1
-        ordered.insert(place, step)
+        index = len(ordered)
+        while step.action in CHOICES and index and ordered[index - 1].action in MARKS:
+            index -= 1
+        ordered.insert(index, step)
     return ordered
 
 
 def _end_of(step: Step) -> str:
-    """For a step that only keeps or drops so many at one end, such as "keep highest"."""
+    """A name such as "keep highest" for a step that only keeps or drops at one end, and otherwise ""."""
     is_plain = step.action in CHOICES and step.is_ranked and len(step.tests) == 1
     return f"{step.action} {step.tests[0].relation}" if is_plain else ""
 
 
-def _kept(places: range, step: Step) -> range:
-    if step.sparing and amount(step) >= len(places):
-        return places
-    cut = amount(step) if step.tests[0].relation == "lowest" else max(len(places) - amount(step), 0)
-    return places[:cut] if _end_of(step) in ("keep lowest", "drop highest") else places[cut:]
+def _kept(indices: range, step: Step) -> range:
+    """The indices into an ascending roll that are left of `indices` after a step that keeps or drops at one end."""
+    if step.sparing and amount(step) >= len(indices):
+        return indices
+    cut = amount(step) if step.tests[0].relation == "lowest" else max(len(indices) - amount(step), 0)
+    return indices[:cut] if _end_of(step) in ("keep lowest", "drop highest") else indices[cut:]
 
 
 def _selected(hand: Hand, step: Step) -> Hand:
-    """Among equal faces every test takes the first, so that two tests may select one die."""
+    """The dice of a hand that a step selects. Among equal faces each test takes the first, so they may overlap."""
     ascending, passes = sorted(hand.elements()), test_of(step)
     selected = Counter(filter(passes, ascending))
     for relation, count in step.tests:
@@ -95,11 +96,14 @@ def _total(dice: Sequence[Die]) -> Die:
 
 
 class _Roll:
+    """Steps on the dice of one term. `base` is the die that a reroll or an explosion rolls."""
+
     def __init__(self, base: Die) -> None:
         self.base, self.worths = base, Worths(base)
         self._after = cache(self._after_hand)
 
     def total(self, lots: Lots, steps: Sequence[Step]) -> Die:
+        """The die of the result of these dice under the steps, by the cheapest way that the first step allows."""
         check_deadline()
         if all(map(is_single, steps)):
             worths = ((self.worths.of(die, steps), count) for die, count in lots)
@@ -125,9 +129,11 @@ class _Roll:
         return self.total([*_lots(Counter(faces)), *[(self.base, added)] * bool(added)], steps)
 
     def onward(self, hand: Hand, steps: Sequence[Step], added: int = 0) -> Die:
+        """The die of the result of known faces and `added` new dice under the steps. It is remembered."""
         return self._after(tuple(sorted(hand.elements())), added, tuple(steps))
 
     def _by_hand(self, hand: Hand, step: Step, later: Sequence[Step]) -> Die:
+        """The die of the result of known faces under a step that selects by rank, and then the later steps."""
         selected = _selected(hand, step)
         if step.action in CHOICES or not selected:
             return self.onward(selected if step.action == "keep" else hand - selected, later)
@@ -145,7 +151,7 @@ class _Roll:
         return self._exploded_by_rank(hand, Counter(), step, later)
 
     def _exploded_by_rank(self, hand: Hand, done: Hand, step: Step, later: Sequence[Step]) -> Die:
-        """A new die explodes only if it beats one that did, so this ends."""
+        """Explode the selected dice that are not `done`. A new die must beat one that exploded, so this ends."""
         if not (fresh := _selected(hand, step) - done):
             return self.onward(hand, later)
         added = _pool([(self.base, fresh.total())])
@@ -158,7 +164,10 @@ class _Roll:
         return _pool(lots).fold(lambda n, face, count: n + (count >= size and (passes(face) or not step.tests)), 0)
 
     def _capped(self, lots: Lots, step: Step, later: Sequence[Step]) -> Die:
-        """Dice wait their turn in the order rolled, so those that pass in time are like those that do not."""
+        """The result under a reroll or explosion that happens at most `step.times` times, and the later steps.
+
+        Dice wait their turn in the order rolled, so those that pass in time are like those that do not.
+        """
         from symdice.chains import Chain
 
         passes, hits = test_of(step), [(event(die, step), count) for die, count in lots]
@@ -202,6 +211,7 @@ class _Roll:
         return pool, later
 
     def _exploded(self, lots: Lots, step: Step, later: Sequence[Step]) -> Die:
+        """The result under an explosion that adds dice, when a later step selects among them by rank."""
         if any(each.sparing and amount(each) >= sum(count for _, count in lots) for each in later):
             if step.action == "explode once":
                 return self.grown(lots, step, [])[0].map(lambda roll: self.onward(Counter(roll), later))
@@ -229,7 +239,10 @@ class _Roll:
         )
 
     def _drops_no_extra(self, lots: Lots, step: Step, later: Sequence[Step]) -> bool:
-        """Each die ends in one that does not explode. If those are the lowest, dropping concerns only them."""
+        """Whether dropping the lowest after the explosion can drop only dice that did not explode.
+
+        Each die ends in one that does not explode, so that holds if those faces are the lowest.
+        """
         if step.action != "explode" or _end_of(later[0]) != "drop lowest" or not all(map(is_single, later[1:])):
             return False
         if len(lots) != 1 or lots[0][0] is not self.base or not isinstance(lots[0][1], int):
@@ -238,6 +251,7 @@ class _Roll:
         return passing == sorted(passing) and bool(amount(later[0]) <= lots[0][1])
 
     def _ends(self, lots: Lots, steps: Sequence[Step]) -> Die:
+        """The result under steps of which the first keeps or drops at one end."""
         pool, (step, *later) = _pool(lots), steps
         keeps_one = step.action == "keep" and amount(step) == 1 and any(count for _, count in lots)
         size = sum(count for _, count in lots)
@@ -254,15 +268,15 @@ class _Roll:
                 "this many dice, or a symbolic number, can have only one modifier that keeps or drops, "
                 "and it must be last"
             )
-        places = _kept(range(size), step)
+        indices = _kept(range(size), step)
         while later and _end_of(later[0]):
-            places = _kept(places, later.pop(0))
+            indices = _kept(indices, later.pop(0))
         if not later:
-            return pool.keep(slice(places.start, places.stop))
-        if size - places.start < places.stop:
-            hands = pool.best(size - places.start).worst(len(places))
+            return pool.keep(slice(indices.start, indices.stop))
+        if size - indices.start < indices.stop:
+            hands = pool.best(size - indices.start).worst(len(indices))
         else:
-            hands = pool.worst(places.stop).best(len(places))
+            hands = pool.worst(indices.stop).best(len(indices))
         return hands.map(lambda roll: self.onward(Counter(roll), later))
 
 
@@ -313,6 +327,7 @@ def pooled(terms: Sequence[RolledTerm], steps: Sequence[Step]) -> Die:
 
 
 def _as_pool(roll: _Roll, lots: Lots, steps: Sequence[Step]) -> "Pool":
+    """The pool of these dice after steps that only explode, reroll, keep and drop."""
     explodes = is_single(steps[0]) and steps[0].action in EXPLOSIONS
     pool, steps = roll.grown(lots, steps[0], steps[1:]) if explodes else (_pool(lots), steps)
     size = None if explodes else sum(count for _, count in lots)

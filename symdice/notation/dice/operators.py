@@ -22,7 +22,7 @@ def _may_be_negative(die: Die) -> bool:
 
 
 def _remainder(left: Die, right: Die) -> Die:
-    """JavaScript's, which has the sign of the left side. Python's has that of the right."""
+    """JavaScript's remainder, which has the sign of the left side. Python's has the sign of the right."""
     floored = left % right  # which refuses a divisor of 0
     if not (_may_be_negative(left) or _may_be_negative(right)):
         return floored
@@ -52,6 +52,7 @@ _OF_ONE: dict[str, Callable[[Die], Die]] = {
 
 
 def call(name: str, dice: Sequence[Die]) -> Die:
+    """The die of a function of the notation, such as floor or max, on independent dice."""
     values = list(map(constant, dice))
     if any(map(is_sympy, values)) and all(value is not None for value in values) and name not in ("trunc", "explode"):
         return Die([_of_letters(name.removesuffix(" outwards"), values)])

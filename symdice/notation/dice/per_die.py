@@ -18,6 +18,7 @@ IN_PLACE = (*REROLLS, "raise", "lower", "shift", "scale", "compound", "compound 
 
 
 def is_single(step: Step) -> bool:
+    """Whether the step looks at each die alone."""
     return not step.is_ranked and step.times is None and step.action != "add one"
 
 
@@ -31,7 +32,7 @@ def test_of(step: Step) -> Callable[[Operand], bool]:
 
 
 def event(die: Die, step: Step) -> Die:
-    """Comparisons also serve dice that have no table."""
+    """The event that one die passes the step's tests. One test is a comparison, which needs no table."""
     if len(step.tests) > 1:
         return die.map(test_of(step))
     relation = step.tests[0].relation
@@ -39,13 +40,13 @@ def event(die: Die, step: Step) -> Die:
 
 
 def _exploding(base: Die, step: Step, score: Callable[[Operand], object] = lambda face: face) -> Die:
-    """What follows a die that explodes."""
+    """The die of all that is added after a die explodes. `score` gives the worth of each added face."""
     penalty, times = int("penetrate" in step.action), 0 if step.action == "explode once" else None
     return base.explode(test_of(step), times, score=lambda face: score(face - penalty))
 
 
 def changed(die: Die, step: Step, base: Die) -> Die:
-    """After a step that leaves one die. `base` is the die that a reroll or an explosion rolls."""
+    """The die after a step that leaves one die. `base` is the die that a reroll or an explosion rolls."""
     passes = test_of(step)
     if step.action in ("raise", "lower"):
         return die.clip(low=amount(step)) if step.action == "raise" else die.clip(high=amount(step))
@@ -63,6 +64,7 @@ def changed(die: Die, step: Step, base: Die) -> Die:
 
 
 def _marked(face: Operand, marks: Sequence[Step]) -> Operand:
+    """The worth of a face after these marks, taken in order."""
     worth, missed, failed = face, False, False
     for mark in marks:
         passes = test_of(mark)(face)
@@ -83,7 +85,7 @@ def _marked(face: Operand, marks: Sequence[Step]) -> Operand:
 
 
 def _scored(die: Die, marks: Sequence[Step]) -> Die:
-    """Without a table where that is possible, since the die may have no end."""
+    """The die of the worth after these marks. It avoids a table where it can, since the die may be unbounded."""
     actions = [mark.action for mark in marks]
     if not marks:
         return die
@@ -106,6 +108,7 @@ class Worths:
         self._added: dict[tuple[Step, ...], Die] = {}
 
     def of(self, die: Die, steps: Sequence[Step], marks: Sequence[Step] = ()) -> Die:
+        """The die of what `die` adds to the result under the steps, when it already has these marks."""
         check_deadline()
         if not steps:
             return _scored(die, marks)
@@ -128,6 +131,7 @@ class Worths:
         return die.map(lambda face: stays(face) + self._new(step, later) if passes(face) else stays(face))
 
     def _new(self, step: Step, later: Sequence[Step]) -> Die:
+        """The die of what the new dice of a reroll or an explosion add to the result, under the later steps."""
         if (key := (step, *later)) not in self._added:
             if step.action in REROLLS:
                 found = self.of(changed(self.base, step, self.base) if step.action == "reroll" else self.base, later)

@@ -1,4 +1,4 @@
-"""A roll as plain steps, with nothing left that depends on a tool. `at` is a place in the text, for errors."""
+"""A roll as plain steps, with nothing left that depends on a tool. `at` is an index into the text, for errors."""
 
 import operator
 from dataclasses import dataclass, field
@@ -30,14 +30,14 @@ class Program:
 
 
 class Test(NamedTuple):
-    """A relation to a face; so many of the highest or the lowest; or "parity", with 0 for even."""
+    """A test of a die: a relation to a face; so many of the highest or the lowest; or "parity", with 0 for even."""
 
     relation: str
     value: int | Fraction | Program
 
 
 class Step(NamedTuple):
-    """It applies to the dice that pass any of the tests; without tests, to the action's usual face."""
+    """An action on the dice that pass any of the tests, or without tests on the action's usual face."""
 
     action: Action
     tests: tuple[Test, ...] = ()
@@ -78,7 +78,7 @@ class Link(Program):
 
 @dataclass(frozen=True)
 class Arithmetic(Program):
-    """From left to right."""
+    """A row of operations, which are done from left to right."""
 
     first: Program
     links: tuple[Link, ...]
@@ -123,7 +123,7 @@ class Listed(Program):
 
 @dataclass(frozen=True)
 class Dice(Program):
-    """Any program may be the die."""
+    """So many rolls of a die, under some steps. Any program may be the die."""
 
     count: Program
     die: Program
@@ -132,7 +132,7 @@ class Dice(Program):
 
 @dataclass(frozen=True)
 class Group(Program):
-    """The steps take each member's total for a die."""
+    """Several rolls, of which the steps take each total for a die."""
 
     members: tuple[Program, ...]
     steps: tuple[Step, ...] = ()
@@ -140,7 +140,7 @@ class Group(Program):
 
 @dataclass(frozen=True)
 class Pooled(Program):
-    """The steps take the single dice of all the members."""
+    """Several terms, of which the steps take all the single dice as one pool."""
 
     members: tuple[Dice, ...]
     steps: tuple[Step, ...]

@@ -109,6 +109,7 @@ def _require_bracketed_letters(parsed: Tree, text: NotationText) -> None:
 
 
 def _asked(dialect: str | None, parsed: Tree) -> list[Tool]:
+    """The tools that read the text. A named tool without a rule for 3d6>4 reads it in both ways."""
     if dialect is None:
         own = [each for each in parsed.modifiers() if each.name in DICE_MAIDEN.table or each.name == "k"]
         is_spaced = own and all(each.is_spaced and not each.relation for each in own)
@@ -156,15 +157,16 @@ class _Poll:
                     raise self.text.error(each.meaning.counts_twice, _COUNTS_TWICE)
 
     def _are_alike(self, ours: Program, theirs: Program, roller: Roller | None = None) -> bool:
+        """Whether two programs are known to have one die. A program whose die is refused is like no other."""
         with suppress(SymdiceError):
             return ours == theirs or self.roller.die(ours) == (roller or self.roller).die(theirs)
         return False
 
     def _distinct(self) -> list[Program]:
-        """An event stands for a count that is equal to it."""
+        """One program for each different die. An event stands for a count that is equal to it."""
         found: list[Program] = []
         for program in self.programs:
-            like = next((place for place, other in enumerate(found) if self._are_alike(program, other)), None)
+            like = next((index for index, other in enumerate(found) if self._are_alike(program, other)), None)
             if like is None:
                 found.append(program)
             elif isinstance(program, Comparison) and not isinstance(found[like], Comparison):
@@ -172,16 +174,19 @@ class _Poll:
         return found
 
     def agreed(self) -> _OfProgram | None:
+        """The reading on which all the tools agree, or None if they differ."""
         first, *others = self._distinct()
         return None if others else _OfProgram(first, self.roller, self.programs[first].remark)
 
     def _gives(self, program: Program, typed: str, dialect: str | None) -> bool:
+        """Whether a text has one reading, with this program's die. A text that is refused for any cause has none."""
         with suppress(SymdiceError):
             reading = _Poll(typed, dialect).agreed()
             return reading is not None and self._are_alike(program, reading.program, reading._roller)
         return False
 
     def _ways_to_ask(self, program: Program) -> Iterator[str]:
+        """The spellings and dialects that give this program, each of which has been read back."""
         spellings = list(dict.fromkeys(Speller(tool)(program) for tool in (None, *DIALECTS.values())))
         if plain := next((text for text in spellings if self._gives(program, text, self.dialect)), None):
             yield f"write {plain}"
@@ -192,6 +197,7 @@ class _Poll:
             yield f"write {pair[0]} with dialect={pair[1]}"
 
     def refuse(self) -> Reading:
+        """Raise the error that lists the readings, or the error of the first if none of them has a die."""
         programs, failures = [], []
         for program in self._distinct():
             try:

@@ -23,7 +23,7 @@ _KEYWORDS = rf"{_NAMES}|{_SORTS}|{_FUNCTIONS}|[a-z]|d[fc]"
 
 
 class Modifier(NamedTuple):
-    """A comparison that is attached to a term has no name."""
+    """A modifier as it was typed, such as kh3 or cs>=5. A comparison that is attached to a term has no name."""
 
     at: int
     name: str
@@ -37,7 +37,7 @@ class Tree(NamedTuple):
     remark: Node | None
 
     def operands(self) -> list[Node]:
-        """From left to right. The parts of each are its signs, its term and its modifiers."""
+        """The operands from left to right. The parts of each are its signs, its term and its modifiers."""
         return sorted((node for node in self.root.walk() if node.kind == "operand"), key=lambda node: node.at)
 
     def modifiers(self) -> list[Modifier]:
@@ -53,6 +53,8 @@ def _closed(opening: str, inside: pp.ParserElement, closing: str) -> pp.ParserEl
 
 
 def _modifiers(inline: pp.ParserElement, brackets: pp.ParserElement) -> pp.ParserElement:
+    """The grammar of the modifiers after a term. The arguments are those of [[…]] and (…), which may be values."""
+
     def integer(pattern: str) -> pp.ParserElement:
         return action(pp.Regex(pattern + r"[0-9]{1,100}(?![0-9.])"), lambda at, tokens: int(tokens[0]))
 
@@ -76,6 +78,7 @@ def _modifiers(inline: pp.ParserElement, brackets: pp.ParserElement) -> pp.Parse
 
 
 def _anydice(expression: pp.ParserElement, number: pp.ParserElement) -> pp.ParserElement:
+    """The grammar of square brackets: AnyDice's explode, highest, lowest and middle, and a roll used as a die."""
     opening, closing, of = map(pp.Suppress, ("[", "]", "of"))
     pair = opening + pp.one_of("highest lowest") + of - expression - pp.Suppress("and") - expression - closing
     return (
@@ -124,6 +127,7 @@ def _grammar() -> pp.ParserElement:
 
 
 def _hint(text: str, at: int) -> str:
+    """Advice for a text that the grammar could not read from the index `at` on."""
     rest = text[at:].strip()
     if re.match(r" */[a-z]", text):
         return "of the chat commands only those that roll, such as /roll, are read; give the roll alone"
@@ -148,7 +152,7 @@ def _remark(clean: str) -> int:
 
 
 def tree(text: NotationText, end: int | None = None) -> Tree:
-    """`end` is where the remark starts, if that is known."""
+    """The syntax tree of a roll, and the words after it. `end` is where those start, if that is known."""
     end = _remark(text.clean) if end is None else end
     clean = text.clean[:end]
     try:

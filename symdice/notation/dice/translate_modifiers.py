@@ -21,7 +21,7 @@ class Lookup:
         self.tool, self.is_named = tool, is_named
         self.own = {**tool.table, **(tool.rare if is_named else {})}
         self.borrowed: set[str] = set()
-        self.counts_twice: int | None = None  # the place at which one count replaces another
+        self.counts_twice: int | None = None  # the index at which one count replaces another
         self.was_asked = False  # about anything on which tools differ
 
     def peek(self, key: str) -> str:
@@ -35,6 +35,7 @@ class Lookup:
 
 
 def key_of(modifier: Modifier) -> str:
+    """The key of a modifier's spelling in the tables of `dialects`."""
     if modifier.name == "k" and not modifier.relation:
         return "k3"
     if modifier.name in ("cs", "cf") and "=" not in modifier.relation:
@@ -43,13 +44,14 @@ def key_of(modifier: Modifier) -> str:
 
 
 def takes_a_test(modifier: Modifier, following: Modifier, meaning: Lookup) -> bool:
-    """Whether its number says how often or how many, and the comparison after it is its test."""
+    """Whether the modifier's number says how often or how many, and the following comparison is its test."""
     if following.name or modifier.relation or modifier.value is None:
         return False
     return modifier.name in ("m", "mt") or (modifier.name in _CAPPED and "x1=6" in meaning.own)
 
 
 def _step(modifier: Modifier, times: int | Program | None, meaning: Lookup, value: int | Program | None) -> Step | None:
+    """The step that a modifier means to the tool, or None if it only changes how the roll is shown."""
     name, relation, key = modifier.name, modifier.relation, key_of(modifier)
     action = _IN_PRINT.get(name) or (meaning(key) if name else "count")
     if action in ("highlight", "display"):
@@ -82,6 +84,7 @@ def _step(modifier: Modifier, times: int | Program | None, meaning: Lookup, valu
 
 
 def _joined(steps: Sequence[Step], tool: Tool) -> list[Step]:
+    """The steps, with neighbours of one action made into one step where the tool does that."""
     found: list[Step] = []
     for step in steps:
         if found and found[-1].action == step.action in tool.joins and found[-1].tests and step.tests:
@@ -92,6 +95,8 @@ def _joined(steps: Sequence[Step], tool: Tool) -> list[Step]:
 
 
 def _in_stages(steps: Sequence[Step], tool: Tool) -> tuple[Step, ...]:
+    """The steps in the order in which the tool takes them."""
+
     def stage(step: Step) -> int:
         return next((rank for rank, actions in enumerate(tool.stages) if step.action in actions), len(tool.stages))
 
@@ -100,6 +105,8 @@ def _in_stages(steps: Sequence[Step], tool: Tool) -> tuple[Step, ...]:
 
 
 def steps_of(modifiers: Sequence[Modifier], meaning: Lookup, program: Callable[[Node], Program]) -> tuple[Step, ...]:
+    """The steps that the modifiers mean to a tool. `program` translates a value that is itself a roll."""
+
     def value_of(modifier: Modifier) -> int | Program | None:
         return program(modifier.value) if isinstance(modifier.value, Node) else modifier.value
 

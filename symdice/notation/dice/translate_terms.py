@@ -52,12 +52,14 @@ def _bare(program: Program) -> Program:
 
 
 class TermTranslator:
+    """The translator of terms for one tool. Its method `_kind(node, *parts)` makes the program of such a node."""
+
     def __init__(self, meaning: Lookup, roller: Roller) -> None:
         self.meaning, self.roller, self.text = meaning, roller, roller.text
 
     def restart(self) -> None:
         self._advantage = self.text.advantage  # until a d20 has taken it
-        self.choices: dict[int, object] = {}  # by their place, so that an error can point at the first that differs
+        self.choices: dict[int, object] = {}  # by index in the text, so an error can point at the first that differs
 
     def note(self, at: int, choice: object) -> None:
         self.choices[at] = choice
@@ -115,16 +117,20 @@ class TermTranslator:
             steps.insert(0, Step("drop", (Test("highest", max(rolled - kept, 0) // 2),)))
         return replace(dice, steps=(*dice.steps, *steps))
 
-    def _whole(self, node: Node) -> Program:
+    def _count(self, node: Node) -> Program:
+        """A number of dice or of faces, rounded if the tool rounds it."""
         program = self.program(node)
-        rounds = self.meaning("(x)d") == "rounded" and node.kind != "number" and not self.roller.is_whole(program)
+        rounds = (
+            self.meaning("(x)d") == "rounded" and node.kind != "number" and not self.roller.is_integer_valued(program)
+        )
         return Call(node.at, "round", (_bare(program),)) if rounds else program
 
     def _sides(self, node: Node) -> Program:
+        """The die that stands after a d: a fair one, a list of faces, or a roll that is used as a die."""
         if node.kind == "listed":
             if any(high < low or (high != low and low.denominator != 1) for low, high in node.parts):
                 raise SymdiceError("a range of faces runs upwards between whole numbers, as in d{2..6}")
-            return Listed(node.at, node.parts)
+            return Listed(node.at, tuple(node.parts))
         if node.kind == "named":
             if (name := self.meaning("d%") if node.parts[0] == "%" else node.parts[0]) == "hundred":
                 return Sided(node.at, _number(node.at, 100))
@@ -137,7 +143,7 @@ class TermTranslator:
         if node.kind not in ("number", "inline", "brackets"):
             inner = _bare(self.program(node))
             return inner if self.roller.constant(inner) is None else Sided(node.at, inner)
-        inner = self._whole(node)
+        inner = self._count(node)
         if node.kind == "brackets" and self.roller.constant(inner) is None:
             can_count_faces = not isinstance(_bare(inner), Comparison) and self.roller.die(inner).support()[0] >= 1
             self.note(node.at, reading := self.meaning("d(d4)") if can_count_faces else "die")
@@ -147,15 +153,16 @@ class TermTranslator:
 
     @staticmethod
     def _digits(at: int, count: int) -> Program:
+        """The program of d66 or d666, where each six-sided die gives one decimal digit."""
         die = Dice(at, _number(at, 1), Sided(at, _number(at, 6)))
         first, *rest = (Arithmetic(at, _number(at, 10**k), (Link(at, "*", die),)) for k in range(count - 1, 0, -1))
         return Arithmetic(at, first, tuple(Link(at, "+", each) for each in (*rest, die)))
 
     def _dice(self, node: Node, count: Node, sides: Node) -> Program:
-        return Dice(node.at, self._whole(count), self._sides(sides))
+        return Dice(node.at, self._count(count), self._sides(sides))
 
     def modified(self, atom: Node, term: Program, modifiers: Sequence[Modifier], *, trial: bool = False) -> Program:
-        """A trial leaves no trace."""
+        """The term under its modifiers. A `trial` takes no advantage, and records no choice or borrowed spelling."""
         if len(modifiers) > _MOST_MODIFIERS:
             raise TooLarge(f"dice may have {_MOST_MODIFIERS} modifiers")
         if not modifiers:
@@ -181,6 +188,7 @@ class TermTranslator:
         return result
 
     def _with_advantage(self, term: Program) -> Program:
+        """The term as the better or the worse of two, if it is the first d20 of a text with adv or dis."""
         at = term.at
         if not self._advantage or term != Dice(at, _number(at, 1), Sided(at, _number(at, 20))):
             return term
@@ -192,6 +200,7 @@ class TermTranslator:
         return self.program(value) if isinstance(value, Node) else _number(modifier.at, value or 0)
 
     def margin(self, roll: Program, margin: Modifier) -> Program:
+        """The amount by which the roll beats the target of an ms modifier."""
         self.meaning("ms")
         if margin.value is None:
             raise self.text.error(margin.at, "a margin needs its target, as in 3d6ms10")
@@ -211,7 +220,7 @@ class TermTranslator:
                 raise self.text.error(each.at, message)
         if not (self.meaning.is_named or trial):
             require_numbers_of_faces(dice, steps, self.text)
-            for place, step in enumerate(steps):
+            for index, step in enumerate(steps):
                 if step.action in EXPLOSIONS and step.tests and self.roller.passes_none(dice, step):
                     raise SymdiceError(
                         "no face of this die would explode; to test the total, put a space before the sign"
@@ -219,7 +228,7 @@ class TermTranslator:
                 if (
                     step.action in ("deduct", "negate")
                     and not step.tests
-                    and not any(earlier.action in MARKS for earlier in steps[:place])
+                    and not any(earlier.action in MARKS for earlier in steps[:index])
                 ):
                     raise SymdiceError("say which faces fail, as in 6d6df<3; to add dice, write + before them")
         return replace(dice, steps=steps)
@@ -264,7 +273,7 @@ class TermTranslator:
             parts = [Link(at, "+", total.first), *total.links]
         numbers = tuple(part for part in parts if self.is_number(part.operand))
         rolls = [part for part in parts if part not in numbers]
-        counts = next((place for place, step in enumerate(steps) if step.action in MARKS), None)
+        counts = next((index for index, step in enumerate(steps) if step.action in MARKS), None)
         changes: list[Step] = []
         if len(rolls) == 1 and counts is not None and (scaled := self._scaled(rolls[0])):
             rolls, changes = [Link(at, "+", scaled[0])], [Step("scale", (Test("=", scaled[1]),))]
@@ -284,7 +293,7 @@ class TermTranslator:
         return not isinstance(_bare(program), Dice) and self.roller.constant(program) is not None
 
     def _scaled(self, part: Link) -> tuple[Program, Program] | None:
-        """The dice and their factor, if they are subtracted, multiplied or divided."""
+        """The dice of a term and their factor, if they are subtracted, multiplied or divided; otherwise None."""
         product, at = part.operand, part.at
         links = [Link(at, "*", product.first), *product.links] if isinstance(product, Arithmetic) else []
         links = links or [Link(at, "*", product)]

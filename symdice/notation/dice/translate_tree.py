@@ -50,13 +50,14 @@ _Row: TypeAlias = Sequence[Any]  # programs at the even indices, and the nodes o
 
 
 class Translation(TermTranslator):
-    """`meaning.borrowed` says afterwards which spellings the tool lacked."""
+    """One tool's reading of a tree. After `run`, `result` is the program, and `meaning.borrowed` what it lacked."""
 
     def __init__(self, tool: Tool, is_named: bool, roller: Roller) -> None:
         super().__init__(Lookup(tool, is_named), roller)
         self._counting: set[int] = set()  # attached comparisons whose test of the total proved constant
 
     def run(self, tree: Tree) -> None:
+        """Translate the tree, and again whenever an attached comparison proves constant as a test of the total."""
         while True:
             self._open: set[int] = set()  # those that may still turn out so
             self.restart()
@@ -65,7 +66,7 @@ class Translation(TermTranslator):
                 break
         self.finish()
         self._check_remarks(tree.remark)
-        truncates = self.meaning("total") == "truncated" and not self.roller.is_whole(program)
+        truncates = self.meaning("total") == "truncated" and not self.roller.is_integer_valued(program)
         self.result: Program = Call(0, "trunc", (program,)) if truncates else program
 
     def _check_remarks(self, remark: Node | None) -> None:
@@ -104,7 +105,7 @@ class Translation(TermTranslator):
         return self._grouped(row[1:])
 
     def _with_drops(self, row: Iterable[tuple[Node, Node]]) -> list[tuple[Node, Node]]:
-        """In 4d6>3d1 the grammar saw other dice, where some tools see a bound and a drop."""
+        """The pairs of a sign and an operand, with 4d6>3d1 made a bound and a drop if the tool reads it so."""
         found: list[tuple[Node, Node]] = []
         for sign, operand in row:
             _, atom, *modifiers = operand.parts
@@ -143,17 +144,18 @@ class Translation(TermTranslator):
         return sign, _signed(Number(modifier.at, abs(number)), number < 0)
 
     def _first_operator(self, atom: Node, term: Program, modifiers: Sequence[Modifier]) -> int:
-        """Where the modifiers end, and signs such as > and x begin to be operators."""
+        """The index at which the modifiers end, and signs such as > and x begin to be operators."""
         keys = list(map(_as_operator, modifiers))
-        for place, modifier in enumerate(modifiers):
-            if not all(keys[place:]) or (place and takes_a_test(modifiers[place - 1], modifier, self.meaning)):
+        for index, modifier in enumerate(modifiers):
+            if not all(keys[index:]) or (index and takes_a_test(modifiers[index - 1], modifier, self.meaning)):
                 continue
-            rolls = atom.kind == "dice" or (keys[place] == ">" and atom.kind == "braces")
-            if not rolls or self._is_operator(keys[place], atom, term, modifiers[: place + 1]):
-                return place
+            rolls = atom.kind == "dice" or (keys[index] == ">" and atom.kind == "braces")
+            if not rolls or self._is_operator(keys[index], atom, term, modifiers[: index + 1]):
+                return index
         return len(modifiers)
 
     def _is_operator(self, key: str, atom: Node, term: Program, modifiers: Sequence[Modifier]) -> bool:
+        """Whether the last of these modifiers, whose spelling has this key, is an operator to the tool."""
         *earlier, last = modifiers
         is_bound = self.meaning.is_named and key in self.meaning.own
         if key != ">":
@@ -195,6 +197,7 @@ class Translation(TermTranslator):
         return Link(sign.at, "rem" if is_truncated else sign.text, program)
 
     def _comparisons(self, first: Program, links: Sequence[Link]) -> Program:
+        """A row of comparisons: a range such as 4 <= 2d6 <= 8, or else each of the result of the one before."""
         if links[1:] and self.meaning("a<b<c") == "range":
             ends = (first, links[-1].operand)
             if links[2:] or not {link.sign for link in links} <= {"<", "<="} or None in map(self.roller.constant, ends):
@@ -226,19 +229,19 @@ def _power(row: _Row) -> Program:
 
 
 def _require_short(row: Sequence[object]) -> None:
-    """Each of a row of powers or comparisons holds the others, so the row takes room on the stack."""
+    """Refuse a long row of powers or comparisons. Each holds the others, so it takes room on the stack."""
     if len(row) > _LONGEST_NEST:
         raise TooLarge(f"a row of powers or of comparisons may be {_LONGEST_NEST} long")
 
 
 def _bound(node: Node) -> int | Node | None:
-    """As the number of a modifier, if it can be one."""
-    is_whole = node.kind == "number" and node.parts[0].denominator == 1
-    return int(node.parts[0]) if is_whole else node if node.kind == "inline" else None
+    """The node as the number of a modifier, or None if it cannot be one."""
+    is_integer = node.kind == "number" and node.parts[0].denominator == 1
+    return int(node.parts[0]) if is_integer else node if node.kind == "inline" else None
 
 
 def _as_operator(modifier: Modifier) -> str:
-    """The key of its spelling, if it could be an operator."""
+    """The key of the modifier's spelling if it could be an operator, and otherwise the empty string."""
     if modifier.value is None:
         return ""
     return ">" if not modifier.name else {("!", "="): "!=2", ("x", ""): "x2"}.get(modifier[1:3], "")

@@ -24,12 +24,12 @@ from symdice.notation.dice.programs import (
     Test,
 )
 
-# Those that mean the same to every tool that has them.
+# The spellings that mean the same to every tool that has them.
 _PLAIN = {"reroll": "rr", "reroll once": "ro", "explode": "!", "count": "cs", "keep highest": "kh", "drop lowest": "dl"}
 
 
 class Speller:
-    """Without a tool, it takes the spellings that are least in doubt."""
+    """A writer of programs as text. Without a tool, it takes the spellings that are least in doubt."""
 
     def __init__(self, tool: Tool | None) -> None:
         tables = (BORROWED, *([tool.table] if tool else []))
@@ -109,7 +109,7 @@ def _is_name(key: str) -> bool:
 
 
 def _decimal(value: Fraction) -> str:
-    """A number that was typed as a decimal."""
+    """The digits of a number that was typed as a decimal, and so has at most 100 places."""
     places = next(k for k in range(101) if 10**k % value.denominator == 0)
     digits = str(abs(value * 10**places)).zfill(places + 1)
     return "-" * (value < 0) + (f"{digits[:-places]}.{digits[-places:]}" if places else digits)

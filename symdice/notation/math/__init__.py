@@ -1,6 +1,7 @@
 """Formulas as books print them and as people paste them, read into sympy. The text is never evaluated.
 
-`margins`, `spellings` and `brackets` make the text plain, `grammar` parses it, and `building` makes the expression.
+`equation_labels`, `latex_and_unicode` and `brackets` make the text plain, `formula_grammar` parses it, and `build`
+makes the expression.
 """
 
 from typing import NamedTuple
@@ -36,7 +37,7 @@ def read_formula(text: str, dialect: str | None = None, *, keeps_domain: bool = 
         source = without_labels(Source(text, text, range(len(text) + 1)))
         try:
             builder = Builder(matched(plain(source)), dialect, letters)
-            value = builder.whole()
+            value = builder.formula()
         except NotationError:
             refuse_condition(source)
             raise

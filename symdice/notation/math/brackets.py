@@ -8,7 +8,7 @@ from symdice.notation.math.words import KNOWN
 _PARTNERS = {"(": ")", "[": "]", "{": "}", "⦃": "⦄", "⌊": "⌋", "⌈": "⌉", "⟦": "⟧", "|": "|"}
 _CALLS = {"⌊": " floor(", "⌈": " ceil(", "⟦": " abs(", "|": " abs("}
 _BRACES = {"⦃": "{", "⦄": "}"}
-_SHARE_OF_A_LETTER = re.compile(
+_QUOTIENT_OF_A_LETTER = re.compile(
     r"(?:[0-9]*[A-Za-z]|\([^()]*[A-Za-z][^()]*\)) */ *[0-9]+"  # n/2, (n + 1)/2
     r"|\\frac *\{[^{}]*[A-Za-z][^{}]*\} *\{?[0-9]+\}?"
 )
@@ -17,12 +17,15 @@ _OPERAND = re.compile(r" *[\w(\[{⦃⌊⌈√\\]")
 
 
 def _other_reading(text: str, opening: int, closing: int) -> str | None:
-    """Books also write {x} for the fractional part and [n/2] for the floor. Braces that hold a factor's terms group."""
+    """The other meaning that the brackets at these indices may have, or None if they only group.
+
+    Books also write {x} for the fractional part and [n/2] for the floor. Braces that hold a factor's terms group.
+    """
     before, inside, after = text[:opening].rstrip(), text[opening + 1 : closing], text[closing + 1 :].lstrip()
     if re.search(rf"(?:{KNOWN}|[EP]|\\sqrt)$", before[-20:]):
         return None
     if text[opening] == "[":
-        return "floor(…)" if _SHARE_OF_A_LETTER.fullmatch(inside.strip()) else None
+        return "floor(…)" if _QUOTIENT_OF_A_LETTER.fullmatch(inside.strip()) else None
     has_terms = re.search(r"[\w)] *[-+]", inside) and re.search(r"[(\[]", inside)
     is_a_factor = re.match(r"[\w)\]}⦄*]", before[-1:]) or re.match(r"[\w(\[⦃\\*/^]", after)
     is_faces = re.search("[dD]$", before)
@@ -30,6 +33,7 @@ def _other_reading(text: str, opening: int, closing: int) -> str | None:
 
 
 def matched(source: Source) -> Source:
+    """The source with bars, floors and ceilings as calls. Brackets that do not match, or nest too deep, raise."""
     text = source.text
     opened: list[int] = []
     closers: list[int] = []

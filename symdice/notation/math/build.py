@@ -24,7 +24,7 @@ _TIMES: dict[str, Callable[[Expr, Expr], Expr]] = {
     **dict.fromkeys(["", "*"], product),
     **dict.fromkeys(["%", "mod"], FUNCTIONS["mod"].build),
     "/": quotient,
-    "//": lambda top, bottom: FUNCTIONS["floor"].build(quotient(top, bottom)),
+    "//": lambda dividend, divisor: FUNCTIONS["floor"].build(quotient(dividend, divisor)),
 }
 _STACKED: dict[str, Callable[..., Expr]] = {
     **dict.fromkeys([r"\frac", "over"], quotient),
@@ -46,9 +46,10 @@ def _inside(node: Node) -> Sequence[Node]:
 
 
 class Builder:
-    """`letters` collects the free letters that were typed, of which sympy may cancel some.
+    """The builder of one formula. Its method `_kind(node, *parts)` makes the value of a node of that kind.
 
-    `needed` collects the conditions of the divisors, roots and logarithms, which may cancel too.
+    `letters` collects the free letters that were typed, of which sympy may cancel some. `needed` collects the
+    conditions of the divisors, roots and logarithms, which may cancel too.
     """
 
     def __init__(self, source: Source, dialect: str | None, letters: set[Symbol]) -> None:
@@ -56,10 +57,11 @@ class Builder:
         self.text = without_questions(source.text)
         self.needed: set[Requirement] = set()
 
-    def whole(self) -> Basic:
+    def formula(self) -> Basic:
         return self._value(Node("event", 0) if has_dice(self.source.text) else tree(self.source, self.text))
 
     def _value(self, node: Node) -> Basic:
+        """The expression or condition of a node. An error points at the innermost node that fails."""
         try:
             value = getattr(self, f"_{node.kind}")(node, *node.parts)
             if value in (sympy.nan, sympy.zoo):
@@ -83,7 +85,7 @@ class Builder:
         return value
 
     def _stands_apart(self, node: Node) -> bool:
-        """Whether a wide space was typed before it."""
+        """Whether a wide space was typed before the node."""
         before = len(self.text[: node.at].rstrip()) - 1
         typed = self.source.typed[self.source.origins[before] : self.source.origins[node.at]]
         return bool(re.search(WIDE_SPACE, typed))
@@ -99,6 +101,7 @@ class Builder:
         return value
 
     def _doubt(self, at: int, both: two_readings.Readings) -> NotationError:
+        """The error for a text that may mean either of two trees, with a spelling of each if they are short."""
         spellings = dict.fromkeys(spelt(self._amount(reading)) for reading in both)
         is_short = max(map(len, spellings)) <= _LONGEST_SPELLING
         return self.source.error(at, ambiguous(*spellings if is_short else ["it with brackets"]))
@@ -252,6 +255,7 @@ class Builder:
         return self._applied(node, _SEQUENCES[node.text], [*arguments, *order])
 
     def _applied(self, node: Node, name: str, arguments: Sequence[Node]) -> Basic:
+        """The value of the named function, or of a form such as sum or Piecewise, on these arguments."""
         function, pairs = FUNCTIONS.get(name), list(map(_inside, arguments))
         if function and len(arguments) in function.counts:
             return function.build(*map(self._amount, arguments))
@@ -286,9 +290,9 @@ class Builder:
             raise SymdiceError(f"give the limits as in {node.text}_{{k=1}}^{{n}} or {node.text}_{{1<=k<=n}}")
         if node.text == "∏" and term.kind == "product":
             indices = {self._index(letter) for letter, _, _ in limits}
-            for place, factor in enumerate(term.parts[1:], 1):
+            for position, factor in enumerate(term.parts[1:], 1):
                 if factor.kind == "loop" and not self._aside()._amount(factor).free_symbols & indices:
-                    raise self._doubt(factor.at, two_readings.of_loop(node, place))
+                    raise self._doubt(factor.at, two_readings.of_loop(node, position))
         return self._looped(node.text == "∑", term, limits)
 
     def _aside(self) -> "Builder":
@@ -301,6 +305,7 @@ class Builder:
         return Symbol(symbol_name(node.text))
 
     def _looped(self, adds: bool, term: Node, limits: Sequence[Limits]) -> Expr:
+        """The sum, or unless it `adds` the product, of a term over limits that are given from the inside out."""
         outer, outside, self.needed = set(self.letters), self.needed, set()
         value = self._amount(term)
         for letter, first, last in limits:
@@ -348,7 +353,7 @@ def _rule(node: Node) -> Sequence[Node]:
 
 
 def _limits(parts: Sequence[Node], upper: Node | None = None) -> Limits | None:
-    """From k, 1, n; or k=1..n, 1<=k<=n or k>=1; or k=1 with an upper limit."""
+    """The limits in k, 1, n; in k=1..n, 1<=k<=n or k>=1; or in k=1 with an `upper` one. Otherwise it is None."""
     if len(parts) == 3:
         return parts[0], parts[1], parts[2]
     if len(parts) > 1 or parts[0].kind != "relation":

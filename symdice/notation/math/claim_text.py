@@ -111,7 +111,7 @@ def read_restrictions(texts: Iterable[str], ranges: Mapping[str, object], dialec
 
 
 def with_letters(sides: Sequence[object], letters: set[Symbol]) -> list[Any]:
-    """`verify` refuses a range for a letter that it cannot find, so one that cancelled comes back as 0·n."""
+    """The sides with 0·n added for each letter n that cancelled, since `verify` refuses a range for a missing one."""
     lost = letters.difference(*(getattr(side, "free_symbols", ()) for side in sides))
     if not lost:
         return list(sides)

@@ -34,7 +34,7 @@ _TIGHT = ("/", "//", "%", "mod", "^", "**")
 _NOTATION = re.compile(r"[-+*/%^()0-9. ]*(?:(?i:adv|dis)[a-z]*|\[[A-Za-z][A-Za-z ]+\]|#.*)? *| *\[\[[^A-Za-z]*")
 _DROPPED = re.compile(r" *[0-9]* *[lhLH] *")
 _MODIFIER = re.compile(r"[a-z!]$")
-_WHOLE, _REAL = "nmskjirl", "tabcuvyzgo"
+_INTEGERS, _REALS = "nmskjirl", "tabcuvyzgo"
 
 
 def _questions(text: str) -> Iterator[tuple[int, int]]:
@@ -46,6 +46,7 @@ def _questions(text: str) -> Iterator[tuple[int, int]]:
 
 
 def _hidden(text: str, spans: Iterator[tuple[int, int]]) -> str:
+    """The text at the same length, with each span replaced by the characters that stand for a question."""
     letters = list(text)
     for start, end in spans:
         letters[start:end] = (QUESTION + FILLER * (end - start))[: end - start]
@@ -58,6 +59,8 @@ def has_dice(text: str) -> bool:
 
 
 def without_questions(text: str) -> str:
+    """The text with its questions about dice hidden. P(…) and p(…) are questions only if they hold dice."""
+
     def asked(text: str, offset: int) -> Iterator[tuple[int, int]]:
         for start, end in _questions(text):
             if not re.match("[pP][^A-Za-z]", text[start:end]) or has_dice(text[start + 1 : end]):
@@ -69,6 +72,7 @@ def without_questions(text: str) -> str:
 
 
 def _insides(text: str) -> Iterator[tuple[int, int]]:
+    """Where the inside of each outermost bracket starts and ends."""
     end = 0
     while opening := re.compile(r"[(\[{]").search(text, end):
         end = closing(text, opening.start())
@@ -80,10 +84,10 @@ class DiceText:
 
     def __init__(self, source: Source, dialect: str | None, formula: Callable[[Source, bool], Expr]) -> None:
         self.source, self.dialect, self.formula = source, dialect, formula
-        self.stand_ins: dict[Expr, str] = {}
+        self.proxies: dict[Expr, str] = {}
 
     def answer(self, question: str) -> Expr:
-        """The question is "mean", "var" or "chance"."""
+        """The answer, in the user's letters, to the question "mean", "var" or "chance" about the dice."""
         if not has_dice(self.source.text):
             raise SymdiceError(f"a {question.replace('var', 'variance')} is asked of dice, such as 2d6 or (n)d(m)")
         text = self._written(self.source).strip()
@@ -96,15 +100,16 @@ class DiceText:
             value = expression(reading.chance() if question == "chance" else getattr(reading.die, question)())
         except SymdiceError as error:
             kind = TooLarge if isinstance(error, TooLarge) else SymdiceError
-            names = {f"({letter})": f"({part})" for part, letter in self.stand_ins.items() if part.is_Symbol}
+            names = {f"({letter})": f"({part})" for part, letter in self.proxies.items() if part.is_Symbol}
             raise kind(re.sub(r"\([a-z]\)", lambda letter: names.get(letter[0], letter[0]), str(error))) from None
-        typed = {sympy.Symbol(letter): part for part, letter in self.stand_ins.items()}
+        typed = {sympy.Symbol(letter): part for part, letter in self.proxies.items()}
         if strays := value.free_symbols - set(typed):
             raise SymdiceError(f"beside these dice, put the letter {min(map(str, strays))} in round brackets")
         value = value.xreplace({letter: part for letter, part in typed.items() if letter != part})
         return value if value.free_symbols else expression(evaluate(value, {}))
 
     def _written(self, part: Source, *, tight: bool = False) -> str:
+        """The part in dice notation, with proxies in the pieces that have no dice."""
         text = part.text
         if _NOTATION.fullmatch(text):
             return text
@@ -123,42 +128,49 @@ class DiceText:
                 done = end
         return "".join(pieces) + text[done:]
 
-    def _between(self, whole: Source, signs: list[re.Match[str]]) -> str:
+    def _between(self, row: Source, signs: list[re.Match[str]]) -> str:
+        """The row in dice notation, written piece by piece between these signs."""
         tight = any(sign[0] in _TIGHT for sign in signs)
-        left = whole.part(0, signs[0].start())
+        left = row.part(0, signs[0].start())
         text = self._written(left, tight=tight)
-        for sign, end in zip(signs, [*(sign.start() for sign in signs[1:]), len(whole.text)]):
-            right = whole.part(sign.end(), end)
+        for sign, end in zip(signs, [*(sign.start() for sign in signs[1:]), len(row.text)]):
+            right = row.part(sign.end(), end)
             dropped = sign[0].strip() == "-" and _DROPPED.fullmatch(right.text) and has_dice(left.text)
             written = right.text if dropped else self._written(right, tight=tight)
             is_modifier = sign[0][0] in "<>=" and _MODIFIER.search(left.text)
             if is_modifier and written != right.text and has_dice(re.split("[-+*/]", left.text)[-1]):
-                raise whole.error(sign.start(), "a modifier takes a number; to test the total, put a space before this")
+                raise row.error(sign.start(), "a modifier takes a number; to test the total, put a space before this")
             text += sign[0].replace("mod", "%") + written
             left = right
         return text
 
     def _arithmetic(self, value: Expr) -> str:
+        """The expression in dice notation, with a proxy for each part that is no sum, product or integer power."""
         if value.is_Rational:
             return f"({value})"
         if value.is_Add or value.is_Mul or (value.is_Pow and value.exp.is_Integer):
             sign = "+" if value.is_Add else "*" if value.is_Mul else "^"
             return f"({sign.join(map(self._arithmetic, value.args))})"
         # A lone letter for the number of dice is taken to be at least 1, which floor(n/2) is not.
-        return f"({self._stand_in(value)})" if value.is_Symbol else f"(({self._stand_in(value + 1)})-1)"
+        return f"({self._proxy(value)})" if value.is_Symbol else f"(({self._proxy(value + 1)})-1)"
 
-    def _stand_in(self, value: Expr) -> str:
-        """Its own small letter if that is free, or else one that is whole by its name only if the value is."""
-        if value not in self.stand_ins:
+    def _proxy(self, value: Expr) -> str:
+        """The small letter that stands for the value: its own if that is free, and otherwise an unused one.
+
+        A letter whose name makes it an integer stands only for an integer.
+        """
+        if value not in self.proxies:
             typed = set(re.findall(r"(?<![A-Za-z])[A-Za-z](?![A-Za-z])", self.source.text))
             name = value.name if value.is_Symbol else ""
             own = (
                 [name.lower()] if re.fullmatch("[a-ce-vx-zA-CF-OR-VX-Z]", name) and name.swapcase() not in typed else []
             )
             others = [
-                letter for letter in _WHOLE * is_integer_valued(value) + _REAL if not {letter, letter.upper()} & typed
+                letter
+                for letter in _INTEGERS * is_integer_valued(value) + _REALS
+                if not {letter, letter.upper()} & typed
             ]
-            if not (free := [letter for letter in own + others if letter not in self.stand_ins.values()]):
+            if not (free := [letter for letter in own + others if letter not in self.proxies.values()]):
                 raise SymdiceError("these dice have too many letters")
-            self.stand_ins[value] = free[0]
-        return self.stand_ins[value]
+            self.proxies[value] = free[0]
+        return self.proxies[value]

@@ -5,13 +5,13 @@ A bracket such as (2.1) at either end is skipped where it can only be a label, a
 
 import re
 
-from symdice.errors import SymdiceError
 from symdice.notation.math import words
 from symdice.notation.math.brackets import matched
 from symdice.notation.math.dice_questions import without_questions
 from symdice.notation.math.formula_grammar import tree
 from symdice.notation.math.latex_and_unicode import WIDE_SPACE, plain
 from symdice.notation.math.source import Source, ambiguous
+from symdice.notation.text import NotationError
 
 _MARGIN = 120  # characters at each end
 _GAP = rf"(?:{WIDE_SPACE}|\\l?eqno|\\[,;: ]|[\s$]|\\[\])])"
@@ -27,11 +27,11 @@ _BEFORE_CONDITION = rf"{WIDE_SPACE}|(?<!\\)[,;]|(?:\s|\\[,;:])\(|(?:\\text\{{ *|
 
 
 def _is_formula(source: Source) -> bool:
-    """Whether the grammar reads it."""
+    """Whether the grammar reads the source."""
     try:
         source = matched(plain(source))
         tree(source, without_questions(source.text))
-    except SymdiceError:
+    except NotationError:
         return False
     return True
 
@@ -57,7 +57,10 @@ def _trailing(source: Source) -> tuple[re.Match[str], Source] | None:
 
 
 def _is_only_label(source: Source, match: re.Match[str]) -> bool:
-    """It is set far off or after a stop, and is no lone letter; or it has no value, as (A.1) and (*)."""
+    """Whether the match can be no factor.
+
+    That holds if it is set far off or after a stop and is no lone letter, or if it has no value, as (A.1) and (*).
+    """
     is_apart = re.search(rf"{WIDE_SPACE}|eqno|^[,.;:]", match["gap"]) and not re.search(r"\([a-e]\)", match["label"])
     is_numbered = re.search(r"[A-Za-z]\.|\.[0-9]+\.|ii|II", match["label"])
     return bool(is_apart or is_numbered) or not _is_formula(source.part(*match.span("label")))

@@ -36,11 +36,11 @@ _depth = ContextVar("depth", default=0)
 
 
 class _Refusal(Exception):
-    """Its arguments are a place and a message."""
+    """An error that ends the parse at once. Its arguments are an index and a message."""
 
 
 class _Nesting(pp.Forward):
-    """It counts its own depth, since exponents, roots and sums nest without brackets."""
+    """A rule that counts its own depth, since exponents, roots and sums nest without brackets."""
 
     def parseImpl(self, text: str, at: int, do_actions: bool = True) -> tuple[int, object]:
         if _depth.get() > MOST_LEVELS:
@@ -62,9 +62,9 @@ def joined(kind: str, parts: Sequence[Node]) -> Node:
     return parts[0] if len(parts) == 1 else Node(kind, parts[0].at, parts)
 
 
-def _index(loop: Node) -> str:
+def _loop_letter(loop: Node) -> str:
     """The first letter under the sign of a sum or a product, or its middle one in 1 <= k <= n."""
-    node = loop.parts[0]
+    node: Node = loop.parts[0]
     while node.parts:
         node = node.parts[2 if node.kind == "relation" and len(node.parts) == 5 else 0]
     return node.text
@@ -79,10 +79,10 @@ def _side_by_side(parts: list[Node]) -> list[Node]:
     if last.kind != "loop" or last.parts[-1].kind != "product":
         return parts
     *limits, term = last.parts
-    for place in range(2, len(term.parts), 2):
-        if term.parts[place].kind == "loop" and _index(term.parts[place]) == _index(last):
-            ended = last._replace(parts=[*limits, joined("product", term.parts[: place - 1])])
-            return [*before, ended, *term.parts[place - 1 :]]
+    for index in range(2, len(term.parts), 2):
+        if term.parts[index].kind == "loop" and _loop_letter(term.parts[index]) == _loop_letter(last):
+            ended = last._replace(parts=[*limits, joined("product", term.parts[: index - 1])])
+            return [*before, ended, *term.parts[index - 1 :]]
     return parts
 
 
@@ -93,6 +93,7 @@ def _letter(text: str, at: int, tokens: pp.ParseResults) -> list[Node]:
 
 
 def _postfix(text: str, at: int, tokens: pp.ParseResults) -> list[Node]:
+    """The node of an atom with its factorial sign and its exponent, if it has them."""
     node, *rest = tokens
     if rest and rest[0].kind == "sign":
         if text[rest[0].at :].startswith("!="):
@@ -119,7 +120,7 @@ def _grammar() -> pp.ParserElement:
     opening, end = leaf("sign", r"[(\[{]"), mark(r"[)\]}]")
     group = _led("group", opening - formula - pp.ZeroOrMore(mark("[,;]") - formula) - end)
 
-    # As in TeX, an argument without braces is one character. Limits and subscripts may be whole numbers.
+    # As in TeX, an argument without braces is one character. Limits and subscripts may be integers.
     character = leaf("constant", "[π∞]") | leaf("letter", words.SINGLE)
     argument = group | leaf("number", "[0-9]") | character
     script = group | leaf("number", r"[0-9]+(?![0-9A-Za-z])") | leaf("constant", words.CONSTANT) | character
@@ -154,7 +155,7 @@ def _grammar() -> pp.ParserElement:
 
 
 def tree(source: Source, text: str) -> Node:
-    """`text` is that of the source, with its questions hidden."""
+    """The syntax tree of `text`, which is the source's text with its questions about dice hidden."""
     try:
         root: Node = _grammar().parse_string(text)[0]
     except _Refusal as refusal:

@@ -89,6 +89,8 @@ _PLAIN |= {
 
 
 def plain(source: Source) -> Source:
+    """The source in plain signs. An unknown command, or a phrase that has two readings, raises."""
+
     def spelt(match: re.Match[str]) -> str:
         found = match[0]
         if found in _PLAIN:

@@ -42,8 +42,8 @@ def read_restriction(text: str, dialect: str | None = None) -> Restriction:
             return _between(letter, ends[0].strip(), ends[1].strip(), dialect)
         listed = [_amount(each, dialect) for each in ([values] if _BRACKETED.search(values) else values.split(","))]
         if not any(value.free_symbols for value in listed):
-            is_whole = len(listed) == 1 and listed[0].is_Integer
-            given = range(listed[0], listed[0] + 1) if is_whole else list(map(exact, listed))
+            is_integer = len(listed) == 1 and listed[0].is_Integer
+            given = range(listed[0], listed[0] + 1) if is_integer else list(map(exact, listed))
             return Restriction({letter}, {letter.name: given}, [])
     condition, letters = read_formula(text, dialect)
     if isinstance(condition, Expr) or not condition.free_symbols:
@@ -58,6 +58,10 @@ def _amount(text: str, dialect: str | None) -> Expr:
 
 
 def _between(letter: Symbol, first: str, last: str, dialect: str | None) -> Restriction:
+    """The restriction letter=first..last. An empty end is infinite, and one with letters becomes a condition.
+
+    It has the integers between integer ends, and all the reals if an end is a fraction or has a decimal point.
+    """
     low, high = _amount(first or "-oo", dialect), _amount(last or "oo", dialect)
     lettered = [
         sympy.Le(a, b, evaluate=False) for a, b, end in ((low, letter, low), (letter, high, high)) if end.free_symbols

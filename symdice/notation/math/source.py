@@ -14,7 +14,7 @@ TOO_DEEP = f"a formula may be nested {MOST_LEVELS} deep"
 
 @dataclass(frozen=True)
 class Source:
-    """`origins` has the place in `typed` of each character of `text`, and of its end."""
+    """A rewritten part of a text. `origins` has the index in `typed` of each character of `text`, and of its end."""
 
     typed: str
     text: str
@@ -24,6 +24,7 @@ class Source:
         return Source(self.typed, self.text[start:end], self.origins[start : end + 1])
 
     def rewritten(self, pattern: str, replace: Callable[[re.Match[str]], str]) -> "Source":
+        """The source with each match replaced. The new characters all point at the start of their match."""
         pieces: list[str] = []
         origins: list[int] = []
         done = 0
@@ -42,9 +43,10 @@ class Source:
 
 
 def ambiguous(*spellings: object) -> str:
+    """The message for a text that has several readings, with a spelling for each."""
     return "this can be read in more than one way\n  write " + "\n  or    ".join(map(str, spellings))
 
 
 def closing(text: str, opening: int) -> int:
-    """The place of the partner of a bracket, in a text whose brackets match."""
+    """The index of the partner of a bracket, in a text whose brackets match."""
     return next((at for at, depth in brackets(text, opening) if not depth), len(text))

@@ -29,7 +29,10 @@ def _reaching(node: Node, further: Sequence[Node]) -> Node:
 
 
 def _may_reach(left: Node, sign: str, right: Node, text: str) -> bool:
-    """As in sin 2x, cos π/3, e^2x and x^2n. But sin x cos x, √3/2, x^2y and p^kq^(n-k) have one reading."""
+    """Whether the argument or exponent of `left` may take in `right`, as in sin 2x, cos π/3, e^2x and x^2n.
+
+    But sin x cos x, √3/2, x^2y and p^kq^(n-k) have one reading.
+    """
     if left.kind == "call" and left.parts[-1].kind == "bare":
         return right.kind != "call" and (not sign or (sign == "/" and left.text not in "√∛"))
     if left.kind != "power" or sign or right.kind != "letter" or not text[right.at - 1].isalnum():
@@ -45,10 +48,10 @@ def _is_fraction(node: Node) -> bool:
 
 
 def of_product(parts: Sequence[Node], text: str) -> tuple[int, Readings] | None:
-    """The place of the first doubt in a row of factors and signs, and the readings of the row."""
-    for place in range(1, len(parts), 2):
-        left, sign, right = parts[place - 1 : place + 2]
-        before, after = parts[: place - 1], parts[place + 2 :]
+    """The text's index of the first doubt in a row of factors and signs, and the two readings; or None."""
+    for index in range(1, len(parts), 2):
+        left, sign, right = parts[index - 1 : index + 2]
+        before, after = parts[: index - 1], parts[index + 2 :]
         rows: list[Sequence[Node]] = []
         if _may_reach(unsigned(left), sign.text, right, text):
             rows = [[_reaching(left, [sign, right]), *after], [_grouped("", [left]), sign, right, *after]]
@@ -66,19 +69,25 @@ def of_product(parts: Sequence[Node], text: str) -> tuple[int, Readings] | None:
 
 
 def of_total(parts: Sequence[Node]) -> tuple[int, Readings] | None:
-    """n + 1 mod 3 is a remainder of n + 1 in books, and of 1 in programs."""
-    for place in range(2, len(parts), 2):
-        term, before, after = parts[place], parts[:place], parts[place + 1 :]
+    """The index and the two readings of a doubtful mod in a row of terms, or None.
+
+    n + 1 mod 3 is a remainder of n + 1 in books, and of 1 in programs.
+    """
+    for index in range(2, len(parts), 2):
+        term, before, after = parts[index], parts[:index], parts[index + 1 :]
         for cut, sign in enumerate(term.parts if term.kind == "product" else []):
             if (sign.kind, sign.text) == ("sign", "mod"):
-                whole = _grouped("total", [*before, _grouped("product", term.parts[:cut])])
-                first = _grouped("total", [_grouped("product", [whole, *term.parts[cut:]]), *after])
+                entire = _grouped("total", [*before, _grouped("product", term.parts[:cut])])
+                first = _grouped("total", [_grouped("product", [entire, *term.parts[cut:]]), *after])
                 return sign.at, (first, _grouped("total", [*before, _grouped("", [term]), *after]))
     return None
 
 
 def of_choice(top: Node, sign: Node, bottom: Node) -> tuple[int, Readings] | None:
-    """Outside brackets, `choose` has one reading only between single factors or multiples such as 2n."""
+    """The index and the two readings of a doubtful `choose`, or None.
+
+    Outside brackets it has one reading only between single factors or multiples such as 2n.
+    """
 
     def is_single(node: Node) -> bool:
         return node.kind not in ("total", "product") or [part.kind for part in node.parts if part.text] == [
@@ -99,17 +108,17 @@ def of_choice(top: Node, sign: Node, bottom: Node) -> tuple[int, Readings] | Non
 
 
 def of_factorial(power: Node, base: Node, exponent: Node) -> Readings:
-    """2^n! may be either."""
+    """The two readings of 2^n!, which are 2^(n!) and (2^n)!."""
     inner = power._replace(parts=[base, _grouped("", [exponent])])
     return inner, exponent._replace(parts=[power._replace(parts=[base, *exponent.parts])])
 
 
 def of_loop(loop: Node, inner: int) -> Readings:
-    """A product may take in, or end before, the sum or product that is factor number `inner` of its term."""
+    """The readings of a product that ends before, and that takes in, part number `inner` of its term."""
     *limits, term = loop.parts
     ended = loop._replace(parts=[*limits, _grouped("product", term.parts[: inner - 1])])
-    whole = loop._replace(parts=[*limits, _grouped("", [term])])
-    return _grouped("product", [_grouped("", [ended]), *term.parts[inner - 1 :]]), whole
+    entire = loop._replace(parts=[*limits, _grouped("", [term])])
+    return _grouped("product", [_grouped("", [ended]), *term.parts[inner - 1 :]]), entire
 
 
 def _factors(node: Node) -> Sequence[Node]:
@@ -119,8 +128,8 @@ def _factors(node: Node) -> Sequence[Node]:
     return [*_factors(node.parts[0]), *node.parts[1:]] if node.kind == "product" else [node]
 
 
-def is_derivative(top: Node, bottom: Node) -> bool:
-    """As in d/(dx), dy/(dx) and d²/(dx²), where no sign stands between the d and its letter."""
-    above, below = _factors(top), _factors(bottom)
+def is_derivative(numerator: Node, denominator: Node) -> bool:
+    """Whether a quotient looks like d/(dx), dy/(dx) or d²/(dx²), with no sign between the d and its letter."""
+    above, below = _factors(numerator), _factors(denominator)
     is_differential = len(below) > 2 and not below[1].text and _factors(below[2])[0].kind == "letter"
     return is_differential and above[0].text == below[0].text == "d"

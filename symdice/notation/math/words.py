@@ -63,7 +63,7 @@ _OFTEN_FUNCTIONS = re.compile(r"[fghφψζ]|phi|psi|[A-Z]")
 
 
 def symbol_name(letter: str) -> str:
-    """x1, x_1 and x_{1} are one letter, and so are α and alpha."""
+    """The name of a typed letter's symbol. x1, x_1 and x_{1} are one letter, and so are α and alpha."""
     name, digits = re.sub(r"[^\w]|(?<=.)_|[0-9]", "", letter), re.sub(r"[^0-9]", "", letter)
     return GREEK.get(name, name) + (digits and f"_{digits}")
 
