@@ -14,7 +14,7 @@ from symdice.budget import check_deadline
 from symdice.die import Die, P, joint
 from symdice.engine import law_of, outcomes
 from symdice.errors import SymdiceError, TooLarge
-from symdice.notation.dice.per_die import IN_PLACE, Worths, amount, changed, event, is_single, test_of
+from symdice.notation.dice.per_die import IN_PLACE, Face, Worths, amount, changed, event, is_single, test_of
 from symdice.notation.dice.programs import CHOICES, ENDS, EXPLOSIONS, MARKS, REROLLS, Step, Test
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 Operand = outcomes.Operand
 Lots: TypeAlias = Sequence[tuple[Die, Operand]]  # each die, and how many there are of it
-Hand: TypeAlias = Counter[Operand]
+Hand: TypeAlias = Counter[Face]
 
 _MOST_EXPLOSIONS = 3
 
@@ -125,7 +125,7 @@ class _Roll:
             return self._ends(lots, steps)
         return _pool(lots).map(lambda roll: self._by_hand(Counter(roll), step, later))
 
-    def _after_hand(self, faces: tuple[Operand, ...], added: int, steps: tuple[Step, ...]) -> Die:
+    def _after_hand(self, faces: tuple[Face, ...], added: int, steps: tuple[Step, ...]) -> Die:
         return self.total([*_lots(Counter(faces)), *[(self.base, added)] * bool(added)], steps)
 
     def onward(self, hand: Hand, steps: Sequence[Step], added: int = 0) -> Die:
@@ -247,7 +247,8 @@ class _Roll:
             return False
         if len(lots) != 1 or lots[0][0] is not self.base or not isinstance(lots[0][1], int):
             return False
-        passing = list(map(test_of(step), outcomes.sorted_outcomes(self.base.counts()) or []))
+        faces: Sequence[Operand] = outcomes.sorted_outcomes(self.base.counts()) or []
+        passing = list(map(test_of(step), faces))
         return passing == sorted(passing) and bool(amount(later[0]) <= lots[0][1])
 
     def _ends(self, lots: Lots, steps: Sequence[Step]) -> Die:

@@ -5,14 +5,15 @@ changes it. A die that is rolled later has none of the earlier marks.
 """
 
 from collections.abc import Callable, Sequence
+from fractions import Fraction
+from typing import Any, TypeAlias
 
 from symdice.budget import check_deadline
 from symdice.die import Die
-from symdice.engine import outcomes
 from symdice.notation.dice.operators import SIGNS
 from symdice.notation.dice.programs import CHOICES, COUNTS, MARKS, RELATIONS, REROLLS, Step
 
-Operand = outcomes.Operand
+Face: TypeAlias = int | Fraction
 
 IN_PLACE = (*REROLLS, "raise", "lower", "shift", "scale", "compound", "compound and penetrate")  # one die stays one die
 
@@ -22,12 +23,13 @@ def is_single(step: Step) -> bool:
     return not step.is_ranked and step.times is None and step.action != "add one"
 
 
-def amount(step: Step) -> Operand:
+def amount(step: Step) -> Any:
+    """The number that a step takes, once the interpreter has rolled it: a count of dice, a bound or a factor."""
     return step.tests[0].value
 
 
-def test_of(step: Step) -> Callable[[Operand], bool]:
-    tests: list[tuple[str, Operand]] = [test for test in step.tests if test.relation in (*RELATIONS, "parity")]
+def test_of(step: Step) -> Callable[[Face], bool]:
+    tests: list[tuple[str, Any]] = [test for test in step.tests if test.relation in (*RELATIONS, "parity")]
     return lambda face: any(face % 2 == value if r == "parity" else RELATIONS[r](face, value) for r, value in tests)
 
 
@@ -39,7 +41,7 @@ def event(die: Die, step: Step) -> Die:
     return (die % 2).eq(amount(step)) if relation == "parity" else SIGNS[relation](die, Die([amount(step)]))
 
 
-def _exploding(base: Die, step: Step, score: Callable[[Operand], object] = lambda face: face) -> Die:
+def _exploding(base: Die, step: Step, score: Callable[[Face], object] = lambda face: face) -> Die:
     """The die of all that is added after a die explodes. `score` gives the worth of each added face."""
     penalty, times = int("penetrate" in step.action), 0 if step.action == "explode once" else None
     return base.explode(test_of(step), times, score=lambda face: score(face - penalty))
@@ -63,7 +65,7 @@ def changed(die: Die, step: Step, base: Die) -> Die:
     return die.map(lambda face: face + _exploding(base, step) if passes(face) else face)
 
 
-def _marked(face: Operand, marks: Sequence[Step]) -> Operand:
+def _marked(face: Face, marks: Sequence[Step]) -> Face:
     """The worth of a face after these marks, taken in order."""
     worth, missed, failed = face, False, False
     for mark in marks:
@@ -95,7 +97,7 @@ def _scored(die: Die, marks: Sequence[Step]) -> Die:
         return die.clip(low=amount(marks[0])) if actions == ["at least"] else die.clip(high=amount(marks[0]))
     values = [test.value for mark in marks for test in mark.tests if test.relation != "parity"]
     if actions[0] in COUNTS and "negate" not in actions and len(values) >= sum(len(mark.tests) for mark in marks):
-        bounds: list[Operand] = values
+        bounds: list[Any] = values
         die = die.clip(min(bounds) - 1, max(bounds) + 1)  # beyond which all faces are worth the same
     return die.map(lambda face: _marked(face, marks))
 
@@ -121,7 +123,7 @@ class Worths:
         if die is self.base and not later and not marks and step.action in ("explode", "penetrate"):
             return die.explode(passes, penetrate=step.action == "penetrate")
 
-        def stays(face: Operand) -> Die:
+        def stays(face: Face) -> Die:
             return self.of(Die([face]), later, marks)
 
         if step.action in CHOICES:
