@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -24,6 +24,7 @@ from symdice.symbolic.expressions.elementary import expression, is_rational_func
 from symdice.symbolic.expressions.from_sympy import tidy
 from symdice.symbolic.prover import prove
 from symdice.symbolic.regions.infer_domain import domain_of
+from symdice.typing import Expression, Numeric
 from symdice.verification.by_closed_form import or_in_closed_form
 from symdice.verification.nesting import shallow
 from symdice.verification.spot_checks import Estimate, check_expansions
@@ -34,7 +35,13 @@ _FEW_PIECES = 12  # sympy compares each piece with all before it
 
 @backstop()
 @shallow()
-def asymptotic(formula: object, n: Symbol | None = None, terms: int = 1, *, where: object = None) -> Expr:
+def asymptotic(
+    formula: Numeric,
+    n: Expression | None = None,
+    terms: int = 1,
+    *,
+    where: Expression | Collection[Expression] | bool | None = None,
+) -> Expr:
     """The first `terms` non-zero terms of a formula for large n, with exact constants; fewer if there are no more.
 
     Other symbols stay fixed, and mean what they do in `verify`; `where` holds conditions on them. An answer that

@@ -14,6 +14,7 @@ from sympy.logic.boolalg import BooleanAtom, BooleanFunction
 from symdice.algebra.scalars import is_sympy
 from symdice.arguments import brief
 from symdice.errors import SymdiceError
+from symdice.symbolic.expressions import function_table
 from symdice.symbolic.expressions.assumptions import is_plain, means_chance, means_integer
 from symdice.symbolic.expressions.constants import floor_of
 from symdice.symbolic.expressions.elementary import expression
@@ -29,25 +30,15 @@ from symdice.symbolic.regions.domains import (
     written,
 )
 
-_OF_INTEGERS = (
-    sympy.factorial,
-    sympy.factorial2,
-    sympy.subfactorial,
-    sympy.harmonic,
-    sympy.fibonacci,
-    sympy.lucas,
-    sympy.catalan,
-    sympy.bell,
-    sympy.bernoulli,
-    sympy.totient,
-)
+_OF_INTEGERS = (sympy.bell, sympy.bernoulli, sympy.totient)  # these have no row in the table of functions
 
 
 def _integer_arguments(node: Basic) -> Iterator[Expr]:
     """The arguments of a node that can only be integers."""
+    yield from function_table.integer_arguments(node)
     if isinstance(node, _OF_INTEGERS):
         yield node.args[0]
-    elif isinstance(node, (sympy.binomial, sympy.ff, sympy.rf)) or (node.is_Pow and node.base.is_negative):
+    elif node.is_Pow and node.base.is_negative:
         yield node.args[1]
     elif isinstance(node, (sympy.Sum, sympy.Product)):
         yield from (limit for _, *limits in node.limits for limit in limits)
