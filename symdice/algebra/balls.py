@@ -27,6 +27,8 @@ _precision_lock = threading.RLock()  # FLINT has one precision for all threads
 
 
 class Imprecise(ArithmeticError):
+    """A ball was too wide for a decision. `accuracy` is the number of its bits after the point that were known."""
+
     def __init__(self, value: Value) -> None:
         super().__init__()
         self.accuracy = accuracy(value)
@@ -58,7 +60,7 @@ def refined(compute: Callable[[], T], bits: int = 128, tie_bits: float = TIE_BIT
 
 
 def _log2(size: arb) -> float:
-    """Of an exact number that is not negative, to within 1."""
+    """Return log₂, to within 1, of an exact number that is not negative."""
     if size.is_zero() or not size.is_finite():
         return -math.inf if size.is_zero() else math.inf
     mantissa, exponent = size.man_exp()
@@ -81,16 +83,17 @@ def is_exact(value: Value) -> bool:
 
 
 def length(value: Value) -> int:
+    """Return the bits of an exact value, or 0 for a ball."""
     return 0 if isinstance(value, acb) else value.bit_length() if isinstance(value, int) else value.height_bits()
 
 
 def simple(value: Value) -> Value:
-    """A whole rational as an int."""
+    """Return a rational with the denominator 1 as an int, and anything else as it is."""
     return int(value.p) if type(value) is fmpq and value.q == 1 else value
 
 
-def quotient(top: int, bottom: int) -> Value:
-    return top if bottom == 1 else simple(fmpq(top, bottom))
+def quotient(numerator: int, denominator: int) -> Value:
+    return numerator if denominator == 1 else simple(fmpq(numerator, denominator))
 
 
 def middle(value: Value) -> Fraction:
@@ -103,13 +106,13 @@ def middle(value: Value) -> Fraction:
 
 
 def binary(value: Ball) -> tuple[int, int]:
-    """The middle of its real part as a mantissa and a power of 2, which may be far too great to write out."""
+    """Return the middle of the real part as a mantissa and an exponent of 2, which may be too great to write out."""
     mantissa, exponent = value.real.mid().man_exp()
     return int(mantissa), int(exponent)
 
 
 def at_most(size: Value) -> Ball:
-    """The real numbers up to this size."""
+    """Return a ball that holds the real numbers whose absolute value is at most this size."""
     return acb(arb(0, acb(size).abs_upper()))
 
 
@@ -118,12 +121,14 @@ def may_be_zero(value: Value) -> bool:
 
 
 def nonzero(value: Value) -> bool:
+    """Decide whether a value is not 0, or raise `Imprecise`."""
     if isinstance(value, acb) and may_be_zero(value) and not value.is_zero():
         raise Imprecise(value)
     return not may_be_zero(value)
 
 
 def real(value: Ball) -> arb:
+    """Return the real part. A ball that is certainly not real has no value here, and raises `ZeroDivisionError`."""
     if not value.imag.contains(0):
         raise ZeroDivisionError
     return value.real
@@ -137,7 +142,7 @@ def sign(value: Value) -> int:
 
 
 def is_negative(value: Value) -> bool:
-    """Whether it is sure to be."""
+    """Test whether a value is certainly negative."""
     return value.real < 0 and value.imag.contains(0) if isinstance(value, acb) else value < 0
 
 
@@ -145,9 +150,9 @@ def floor(value: Value) -> int:
     if not isinstance(value, acb):
         return value if isinstance(value, int) else int(value.floor())
     require("this floor", 0, max(magnitude(value), 0))
-    if (whole := real(value).floor().unique_fmpz()) is None:
+    if (unique := real(value).floor().unique_fmpz()) is None:
         raise Imprecise(value)
-    return int(whole)
+    return int(unique)
 
 
 def size(value: Value) -> Value:
@@ -172,11 +177,13 @@ def reciprocal(value: Value) -> Value:
 
 
 def _root(value: Exact, degree: int) -> Value | None:
-    """That of a rational that is not negative, if it is rational."""
+    """Return the root of this degree of a rational that is not negative, if it is rational; or else None."""
     sides = fmpz(value.numerator), fmpz(value.denominator)
-    top, bottom = (side.root(min(degree, side.bit_length() + 1)) for side in sides)
-    fits = all(root == side if root <= 1 else root**degree == side for root, side in zip((top, bottom), sides))
-    return quotient(int(top), int(bottom)) if fits else None
+    numerator, denominator = (side.root(min(degree, side.bit_length() + 1)) for side in sides)
+    fits = all(
+        root == side if root <= 1 else root**degree == side for root, side in zip((numerator, denominator), sides)
+    )
+    return quotient(int(numerator), int(denominator)) if fits else None
 
 
 MOST_EXACT_BITS = 10**6  # a longer value is quicker as a ball, and as sure
@@ -204,6 +211,7 @@ def power(base: Value, exponent: Value) -> Value:
 
 
 def finite(result: Ball, *arguments: Value) -> Ball:
+    """Return the result if it is finite, or raise `Imprecise` for the least accurate of its arguments."""
     if not result.is_finite():
         raise Imprecise(min(arguments, key=accuracy))
     return result
@@ -219,7 +227,7 @@ def constant(name: str) -> Ball:
 
 
 def roots(coefficients: Sequence[Value]) -> list[Ball]:
-    """Those of a polynomial over ℚ, the constant first. The real ones come first, ascending."""
+    """Return the roots of a polynomial over ℚ, given with its constant first. The real roots come first, ascending."""
     found = cast("list[tuple[acb, int]]", fmpq_poly(list(coefficients)).complex_roots())  # type: ignore[arg-type]
     return [root for root, times in found for _ in range(times)]
 

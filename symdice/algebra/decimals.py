@@ -77,9 +77,9 @@ def binary_digits(mantissa: int, exponent: int, digits: int) -> Real:
     return _restore(mpmath.libmp.from_man_exp(mantissa, exponent), digits)
 
 
-def ratio_digits(top: Integer, bottom: Integer, digits: int) -> Real:
-    """top/bottom for two integers, as a number that prints and computes at `digits`."""
+def ratio_digits(numerator: Integer, denominator: Integer, digits: int) -> Real:
+    """Return the quotient of two integers, as a number that prints and computes at `digits`."""
     require_digits(digits)
-    shift = bits_for(digits) - top.bit_length() + bottom.bit_length()
-    mantissa = (top << shift) // bottom if shift >= 0 else top // (bottom << -shift)
+    shift = bits_for(digits) - numerator.bit_length() + denominator.bit_length()
+    mantissa = (numerator << shift) // denominator if shift >= 0 else numerator // (denominator << -shift)
     return binary_digits(int(mantissa), -shift, digits)

@@ -29,8 +29,8 @@ def variable(generator: Generator) -> Element:
 
 
 def generators(value: Scalar) -> list[Generator]:
-    """Those that occur."""
-    return [value.field.generators[place - 1] for place in value.used()] if isinstance(value, Element) else []
+    """Return the generators that occur in a value."""
+    return [value.field.generators[index - 1] for index in value.used()] if isinstance(value, Element) else []
 
 
 def sides(value: Scalar) -> tuple[Scalar, Scalar]:
@@ -43,6 +43,7 @@ def sides(value: Scalar) -> tuple[Scalar, Scalar]:
 
 
 def size(value: Scalar) -> int:
+    """Count the terms of the numerator and the denominator."""
     return len(value.numerator) + len(value.denominator) if isinstance(value, Element) else 1
 
 
@@ -53,14 +54,14 @@ def degree(value: Scalar) -> int:
 
 
 def factoring_seconds(polynomial: Multivariate) -> float:
-    """Many linear factors in several variables are the worst case."""
+    """Estimate the cost of factoring. Many linear factors in several variables are the worst case."""
     degrees = (polynomial / polynomial.term_content()).degrees()
     most, variables = capped(int(max(degrees))), sum(degree > 1 for degree in degrees)
     return CALL * (50 + 20 * len(polynomial) + most**3 / 200 + (variables > 1) * len(polynomial) * most**3 / 2000)
 
 
 def monomials(value: Scalar) -> Iterator[tuple[Powers, fmpq]]:
-    """Those of the numerator, from the highest."""
+    """Yield the terms of the numerator, from the highest."""
     if not isinstance(value, Element):
         yield (), value
         return
@@ -69,15 +70,16 @@ def monomials(value: Scalar) -> Iterator[tuple[Powers, fmpq]]:
 
 
 def _grouped(value: Element, polynomial: Multivariate, test: Test) -> dict[Powers, Multivariate]:
+    """Return the coefficient of each monomial in the generators that pass the test, for one side of the value."""
     degrees, field = polynomial.degrees(), value.field
-    chosen = [(place, g) for place, g in enumerate(field.generators, 1) if degrees[place] > 0 and test(g)]
+    chosen = [(index, g) for index, g in enumerate(field.generators, 1) if degrees[index] > 0 and test(g)]
     if not chosen:
         return {(): polynomial}
     groups: dict[Powers, dict[tuple[int, ...], fmpq]] = {}
     for exponents, c in polynomial.terms():
         rest = list(exponents)
-        for place, _ in chosen:
-            rest[place] = 0
+        for index, _ in chosen:
+            rest[index] = 0
         groups.setdefault(tuple((g, int(exponents[i])) for i, g in chosen if exponents[i]), {})[tuple(rest)] = c
     return {powers: field.ring.from_dict(terms) for powers, terms in groups.items()}
 
@@ -87,7 +89,8 @@ def grouped(value: Scalar, test: Test) -> dict[Powers, Scalar]:
     if not isinstance(value, Element):
         return {(): value}
     return {
-        key: value.field.fraction(top, value.denominator) for key, top in _grouped(value, value.numerator, test).items()
+        key: value.field.fraction(numerator, value.denominator)
+        for key, numerator in _grouped(value, value.numerator, test).items()
     }
 
 
@@ -118,18 +121,18 @@ def content(value: Scalar, test: Test) -> Scalar:
 
 
 def factors(value: Scalar) -> tuple[Scalar, list[tuple[Scalar, int]]]:
-    """A rational, and irreducible polynomials with their exponents. Their coefficients are whole and coprime."""
+    """Factor a value into a rational, and irreducible primitive polynomials over ℤ with their exponents."""
     if not isinstance(value, Element):
         return value, []
     if size(value) > 20:
         require("factoring this formula", factoring_seconds(value.numerator) + factoring_seconds(value.denominator))
-    (above, tops), (below, bottoms) = value.numerator.factor(), value.denominator.factor()
-    parts = [*tops, *((part, -n) for part, n in bottoms)]
+    (above, numerators), (below, denominators) = value.numerator.factor(), value.denominator.factor()
+    parts = [*numerators, *((part, -n) for part, n in denominators)]
     return above / below, [(Element(value.field, part, value.field.one), int(n)) for part, n in parts]
 
 
 def replaced(value: Scalar, new: Callable[[Generator], Scalar | None]) -> Scalar:
-    """With other values for some generators; a `ZeroDivisionError` at a pole."""
+    """Substitute `new(generator)` for each generator where that is not None. A pole raises `ZeroDivisionError`."""
     changed = {generator: found for generator in generators(value) if (found := new(generator)) is not None}
     if not changed or not isinstance(value, Element):
         return value
@@ -152,5 +155,7 @@ def replaced(value: Scalar, new: Callable[[Generator], Scalar | None]) -> Scalar
 def derivative(value: Scalar, generator: Generator) -> Scalar:
     if not isinstance(value, Element) or generator not in value.field.generators:
         return ONE * 0
-    place, top, bottom = value.field.generators.index(generator) + 1, value.numerator, value.denominator
-    return value.field.fraction(top.derivative(place) * bottom - top * bottom.derivative(place), bottom * bottom)
+    index, numerator, denominator = value.field.generators.index(generator) + 1, value.numerator, value.denominator
+    return value.field.fraction(
+        numerator.derivative(index) * denominator - numerator * denominator.derivative(index), denominator * denominator
+    )

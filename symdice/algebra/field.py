@@ -1,6 +1,6 @@
 """The field in which weights lie: ℚ, or the fractions of polynomials over ℚ in some generators.
 
-A generator is a letter, or anything else that is to be carried along as it is, such as 2ⁿ. An algebraic one has its
+A generator is a symbol, or anything else that is to be carried along as it is, such as 2ⁿ. An algebraic one has its
 minimal polynomial, by which its powers are reduced. Arithmetic moves to the smallest field that holds both operands,
 and a result that is rational is an `fmpq` again, so code written with + − × ÷ works over any field.
 
@@ -30,7 +30,7 @@ _SMALL_PRODUCT = 100_000  # pairs of terms; below this, guarding costs more than
 class Generator(NamedTuple):
     key: str  # tells generators apart, and orders them
     name: Hashable
-    free: bool = True  # it has letters in it, unlike √2
+    free: bool = True  # it has symbols in it, unlike √2
     minimal: tuple[int, ...] = ()  # the coefficients of its minimal polynomial, the constant first
 
 
@@ -41,10 +41,10 @@ class Field:
         self.generators, self.rational = generators, not generators
         self.ring = fmpq_mpoly_ctx.get(("v", len(generators) + 1), "lex")
         self.one = self.ring.constant(1)
-        self._places = {generator.key: place for place, generator in enumerate(generators, 1)}
+        self._indices = {generator.key: index for index, generator in enumerate(generators, 1)}
         self._relations = [
-            (place, fmpq_poly(list(generator.minimal)))
-            for place, generator in enumerate(generators, 1)
+            (index, fmpq_poly(list(generator.minimal)))
+            for index, generator in enumerate(generators, 1)
             if generator.minimal
         ]
 
@@ -64,8 +64,8 @@ class Field:
     def joined(self, other: Field) -> Field:
         return self if other is self else field_with(frozenset(self.generators + other.generators))
 
-    def variable(self, place: int) -> Element:
-        return Element(self, self.ring.gen(place), self.one)
+    def variable(self, index: int) -> Element:
+        return Element(self, self.ring.gen(index), self.one)
 
     def sides(self, value: Weight) -> tuple[Multivariate, Multivariate]:
         """The numerator and denominator, in this field's ring, of a value from a subfield."""
@@ -73,44 +73,44 @@ class Field:
             return self.ring.constant(value), self.one
         if value.field is self:
             return value.numerator, value.denominator
-        places: dict[str | int, str | int] = {i: self._places[g.key] for i, g in enumerate(value.field.generators, 1)}
-        places[0] = 0
-        return value.numerator.project_to_context(self.ring, places), value.denominator.project_to_context(
-            self.ring, places
+        indices: dict[str | int, str | int] = {i: self._indices[g.key] for i, g in enumerate(value.field.generators, 1)}
+        indices[0] = 0
+        return value.numerator.project_to_context(self.ring, indices), value.denominator.project_to_context(
+            self.ring, indices
         )
 
-    def fraction(self, top: Multivariate, bottom: Multivariate, *, coprime: bool = False) -> Scalar:
-        """top/bottom in lowest terms, with a monic denominator."""
-        for place, minimal in self._relations:
-            top, bottom = self._reduced(top, bottom, place, minimal)
-        if not bottom.is_one():
-            if not bottom:
+    def fraction(self, numerator: Multivariate, denominator: Multivariate, *, coprime: bool = False) -> Scalar:
+        """Return the quotient in lowest terms, with a monic denominator. With `coprime`, no gcd is taken."""
+        for index, minimal in self._relations:
+            numerator, denominator = self._reduced(numerator, denominator, index, minimal)
+        if not denominator.is_one():
+            if not denominator:
                 raise ZeroDivisionError
             if self._relations or not coprime:
-                common = top.gcd(bottom)
-                top, bottom = top / common, bottom / common
-            lead = bottom.leading_coefficient()
-            top, bottom = top / lead, bottom / lead
-        if top.is_constant() and (bottom.is_one() or not top):
-            return top.leading_coefficient() if top else ZERO
-        return Element(self, top, bottom)
+                common = numerator.gcd(denominator)
+                numerator, denominator = numerator / common, denominator / common
+            lead = denominator.leading_coefficient()
+            numerator, denominator = numerator / lead, denominator / lead
+        if numerator.is_constant() and (denominator.is_one() or not numerator):
+            return numerator.leading_coefficient() if numerator else ZERO
+        return Element(self, numerator, denominator)
 
     def _reduced(
-        self, top: Multivariate, bottom: Multivariate, place: int, minimal: fmpq_poly
+        self, numerator: Multivariate, denominator: Multivariate, index: int, minimal: fmpq_poly
     ) -> tuple[Multivariate, Multivariate]:
-        """Both modulo a minimal polynomial. A denominator in its root alone is inverted."""
+        """Reduce both sides modulo a minimal polynomial. A denominator in its root alone is inverted."""
 
         def in_ring(polynomial: fmpq_poly) -> Multivariate:
-            return sum((c * self.ring.gen(place) ** k for k, c in enumerate(polynomial.coeffs())), self.one * 0)
+            return sum((c * self.ring.gen(index) ** k for k, c in enumerate(polynomial.coeffs())), self.one * 0)
 
         relation = in_ring(minimal)
-        bottom %= relation
-        if 0 < bottom.total_degree() == sum(bottom.degrees()) == bottom.degrees()[place]:
-            terms = {int(exponents[place]): c for exponents, c in bottom.terms()}
+        denominator %= relation
+        if 0 < denominator.total_degree() == sum(denominator.degrees()) == denominator.degrees()[index]:
+            terms = {int(exponents[index]): c for exponents, c in denominator.terms()}
             common, inverse, _ = fmpq_poly([terms.get(k, 0) for k in range(minimal.degree())]).xgcd(minimal)
             if common.is_one():
-                top, bottom = top * in_ring(inverse), self.one
-        return top % relation, bottom
+                numerator, denominator = numerator * in_ring(inverse), self.one
+        return numerator % relation, denominator
 
 
 @lru_cache(maxsize=256)
@@ -134,7 +134,7 @@ def _height(polynomial: Multivariate) -> int:
 
 
 def _require_terms(terms: float, degrees: Iterable[float], bits: float, pairs: float) -> None:
-    """FLINT multiplies pair by pair, or packs all possible terms into one long number."""
+    """Refuse too long a product. FLINT multiplies pair by pair, or packs all possible terms into one number."""
     dense = math.prod(capped(degree + 1) for degree in degrees if degree)
     seconds = min(pairs * multiplication(bits) / 10, capped(dense) * (bits + 64) * FFT_BIT * 4)
     terms = min(terms, dense)
@@ -159,12 +159,12 @@ def _power(base: Multivariate, n: int) -> Multivariate:
 
 
 class Element:
-    """top/bottom, in lowest terms and not rational."""
+    """A quotient of polynomials in a field's ring, in lowest terms and not rational."""
 
     __slots__ = ("denominator", "field", "numerator")
 
-    def __init__(self, field: Field, top: Multivariate, bottom: Multivariate) -> None:
-        self.field, self.numerator, self.denominator = field, top, bottom
+    def __init__(self, field: Field, numerator: Multivariate, denominator: Multivariate) -> None:
+        self.field, self.numerator, self.denominator = field, numerator, denominator
 
     def __reduce__(self) -> tuple[object, ...]:
         return _from_terms, (self.field, list(self.numerator.terms()), list(self.denominator.terms()))
@@ -193,9 +193,9 @@ class Element:
             return field.fraction(a + c, b)
         shared = b.gcd(d)
         b, d = b / shared, d / shared
-        top = _times(a, d) + _times(c, b)
-        common = top.gcd(shared)  # nothing else can cancel (Henrici)
-        return field.fraction(top / common, _times(_times(b, d), shared / common), coprime=True)
+        numerator = _times(a, d) + _times(c, b)
+        common = numerator.gcd(shared)  # nothing else can cancel (Henrici)
+        return field.fraction(numerator / common, _times(_times(b, d), shared / common), coprime=True)
 
     def __mul__(self, other: Weight) -> Scalar:
         if not isinstance(other, _WEIGHTS):
@@ -207,8 +207,8 @@ class Element:
 
     def __truediv__(self, other: Weight) -> Scalar:
         field = self._field_with(other)
-        top, bottom = field.sides(other)
-        return _product(field, field.sides(self), (bottom, top))
+        numerator, denominator = field.sides(other)
+        return _product(field, field.sides(self), (denominator, numerator))
 
     def __rtruediv__(self, other: Weight) -> Scalar:
         return _product(self.field, self.field.sides(other), (self.denominator, self.numerator))
@@ -223,19 +223,19 @@ class Element:
         return -self + other
 
     def __pow__(self, n: int) -> Scalar:
-        top, bottom = (self.numerator, self.denominator) if n >= 0 else (self.denominator, self.numerator)
-        return self.field.fraction(_power(top, abs(n)), _power(bottom, abs(n)), coprime=True)
+        numerator, denominator = (self.numerator, self.denominator) if n >= 0 else (self.denominator, self.numerator)
+        return self.field.fraction(_power(numerator, abs(n)), _power(denominator, abs(n)), coprime=True)
 
     def used(self) -> list[int]:
-        """The places of the ring's variables that occur."""
+        """Return the indices of the ring's variables that occur."""
         return [
-            place
-            for place, degrees in enumerate(zip(self.numerator.degrees(), self.denominator.degrees()))
+            index
+            for index, degrees in enumerate(zip(self.numerator.degrees(), self.denominator.degrees()))
             if any(degrees)
         ]
 
     def at(self, values: Sequence[Weight]) -> Scalar:
-        """The value with these for the ring's variables; a `ZeroDivisionError` at a pole."""
+        """Return the value with these for the ring's variables. A pole raises `ZeroDivisionError`."""
 
         def value(polynomial: Multivariate) -> Scalar:
             rationals = [fmpq(value) for value in values if not isinstance(value, Element)]
@@ -255,11 +255,12 @@ _WEIGHTS = (Element, int, fmpq, fmpz)
 _Terms: TypeAlias = list[tuple[tuple[int, ...], fmpq]]
 
 
-def _from_terms(field: Field, top: _Terms, bottom: _Terms) -> Element:
-    return Element(field, field.ring.from_dict(dict(top)), field.ring.from_dict(dict(bottom)))
+def _from_terms(field: Field, numerator: _Terms, denominator: _Terms) -> Element:
+    return Element(field, field.ring.from_dict(dict(numerator)), field.ring.from_dict(dict(denominator)))
 
 
 def _product(field: Field, left: tuple[Multivariate, Multivariate], right: tuple[Multivariate, Multivariate]) -> Scalar:
+    """Multiply two quotients in lowest terms, cancelling across them first."""
     (a, b), (c, d) = left, right
     if not d.is_constant():
         common = a.gcd(d)
@@ -288,17 +289,17 @@ def product(values: Iterable[Weight]) -> Scalar:
     return result
 
 
-def quotient(weight: Weight, whole: Weight) -> Scalar:
-    """weight/whole, never as a float."""
-    if isinstance(weight, Element) or isinstance(whole, Element):
-        return ONE * weight / whole
-    return fmpq(weight, whole)
+def quotient(weight: Weight, divisor: Weight) -> Scalar:
+    """Return weight/divisor, never as a float."""
+    if isinstance(weight, Element) or isinstance(divisor, Element):
+        return ONE * weight / divisor
+    return fmpq(weight, divisor)
 
 
-def shares(weights: Collection[Weight], whole: Weight) -> list[Scalar]:
-    if set(map(type, (whole, *weights))) == {int}:
-        return [fmpq(weight, whole) for weight in weights]  # type: ignore[arg-type]
-    return [quotient(weight, whole) for weight in weights]
+def quotients(weights: Collection[Weight], divisor: Weight) -> list[Scalar]:
+    if set(map(type, (divisor, *weights))) == {int}:
+        return [fmpq(weight, divisor) for weight in weights]  # type: ignore[arg-type]
+    return [quotient(weight, divisor) for weight in weights]
 
 
 def to_flint(value: Fraction | Weight) -> Scalar:
@@ -308,7 +309,7 @@ def to_flint(value: Fraction | Weight) -> Scalar:
 
 
 def bits_of(value: Weight) -> float:
-    """About how long a weight is, for use in a cost."""
+    """Estimate the length of a weight, for use in a cost."""
     if isinstance(value, Element):
         degree = capped(int(value.numerator.total_degree() + value.denominator.total_degree()))
         height = value.numerator.leading_coefficient().height_bits()

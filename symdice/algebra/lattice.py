@@ -11,14 +11,14 @@ Relation: TypeAlias = Literal["==", "<=", "<"]
 
 
 class Lattice(NamedTuple):
-    """The step of a single number is 0."""
+    """The numbers offset + step·k. The lattice of a single number has the step 0."""
 
     offset: Rational
     step: Rational
 
     @staticmethod
     def of(numbers: Collection[Rational]) -> "Lattice":
-        """The coarsest that holds the numbers, starting from the least."""
+        """Return the coarsest lattice that holds the numbers, with the least of them for its offset."""
         least = min(numbers)
         return Lattice(+least, common_step([number - least for number in numbers]))
 
@@ -31,7 +31,7 @@ class Lattice(NamedTuple):
         return self.offset.denominator == self.step.denominator == 1
 
     def joined(self, *others: "Lattice") -> "Lattice":
-        """The coarsest that holds them all, starting where this one does."""
+        """Return the coarsest lattice that holds them all, with the offset of this one."""
         steps = (step for other in others for step in (other.step, other.offset - self.offset))
         return Lattice(self.offset, common_step([self.step, *steps]))
 
@@ -40,6 +40,7 @@ class Lattice(NamedTuple):
         return value if type(value) is int else plain(value)
 
     def position(self, x: Rational) -> Rational:
+        """Return the k, which need not be an integer, whose outcome is x."""
         return x - self.offset if self.step in (0, 1) else Fraction(x - self.offset, self.step)
 
     def index(self, relation: Relation, x: Rational) -> int | None:  # type: ignore[override]

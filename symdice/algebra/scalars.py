@@ -20,7 +20,7 @@ from typing import (
 from flint import fmpq, fmpz
 
 from symdice.budget import require
-from symdice.costs import capped, multiplication
+from symdice.costs import CALL, capped, multiplication
 from symdice.errors import SymdiceError
 
 if TYPE_CHECKING:
@@ -90,21 +90,21 @@ def integer(value: SupportsInt) -> int:
 
 def fraction(value: Rational | fmpz | fmpq) -> Fraction:
     """Any rational in lowest terms as an answer."""
-    top, bottom = int(value.numerator), int(value.denominator)
-    if top.bit_length() + bottom.bit_length() <= _PRINTABLE_BITS:
-        return Fraction(cast(Fraction, _Reduced(top, bottom)))
-    return LongFraction(cast(Fraction, _Reduced(integer(top), integer(bottom))))
+    numerator, denominator = int(value.numerator), int(value.denominator)
+    if numerator.bit_length() + denominator.bit_length() <= _PRINTABLE_BITS:
+        return Fraction(cast(Fraction, _Reduced(numerator, denominator)))
+    return LongFraction(cast(Fraction, _Reduced(integer(numerator), integer(denominator))))
 
 
-def ratio(top: Integer, bottom: Integer) -> Fraction:
+def ratio(numerator: Integer, denominator: Integer) -> Fraction:
     """The quotient of two integers as an answer."""
-    if max(top.bit_length(), bottom.bit_length()) < _QUICK_GCD_BITS:
-        return Fraction(int(top), int(bottom))
-    return fraction(fmpq(top, bottom))
+    if max(numerator.bit_length(), denominator.bit_length()) < _QUICK_GCD_BITS:
+        return Fraction(int(numerator), int(denominator))
+    return fraction(fmpq(numerator, denominator))
 
 
 def plain(value: T) -> T:
-    """A whole Fraction as an int; anything else as it is."""
+    """Return a Fraction with the denominator 1 as an int, and anything else as it is."""
     number = cast(Fraction, value)
     if type(value) is LongFraction and number.denominator == 1:
         return cast(T, LongInt(number.numerator))
@@ -163,12 +163,13 @@ def exact(value: object) -> object:
 
 
 def reliable_digits(value: object) -> int:
-    """Those of a float, or of a number of mpmath or sympy."""
+    """Return how many digits of a float, or of a number of mpmath or sympy, can be trusted."""
     bits = getattr(value, "_prec", None) or getattr(getattr(value, "context", None), "prec", 53)
     return max(1, round(int(bits) * math.log10(2) - 1))
 
 
 def _meant_decimal(value: SupportsFloat) -> Rational:
+    """Return the short decimal that a float was meant for. A float that is not near one is refused."""
     if not math.isfinite(near := float(value)):
         raise SymdiceError(f"{value} is not a finite number")
     if abs(near) < 2**53 and near.is_integer() and not value - near:  # type: ignore[operator]
@@ -187,10 +188,10 @@ def size_of(value: Rational) -> Rational:
 
 
 def common_step(values: Collection[Rational]) -> Rational:
-    """The largest number of which all the rationals are whole multiples; 0 if all are 0."""
-    top = math.gcd(*[value.numerator for value in values])
-    bottom = math.lcm(*[value.denominator for value in values])
-    return top if bottom == 1 else Fraction(top, bottom)
+    """Return the largest number of which all the rationals are integer multiples, or 0 if all are 0."""
+    numerator = math.gcd(*[value.numerator for value in values])
+    denominator = math.lcm(*[value.denominator for value in values])
+    return numerator if denominator == 1 else Fraction(numerator, denominator)
 
 
 def bernoulli(k: int) -> fmpq:
@@ -198,5 +199,10 @@ def bernoulli(k: int) -> fmpq:
 
 
 def stirling(n: int, k: int) -> int:
-    """The partitions of n things into k groups."""
+    """Count the partitions of n things into k groups: the Stirling number of the second kind."""
     return int(fmpz.stirling_s2(n, k))
+
+
+def partition_number(n: int) -> fmpz:
+    require("this number of partitions", capped(n) ** 0.5 * 3 * CALL, capped(n) ** 0.5 * 50)
+    return fmpz(n).partitions_p()

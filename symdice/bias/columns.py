@@ -68,7 +68,7 @@ def is_numbering(cells: Sequence[str], in_order: bool = False) -> bool:
 
 
 class Column:
-    """Its first entries show what it is, by majority, so that one slip of the finger changes nothing."""
+    """A column of a table. Its first entries show what it is, by majority, so that one slip changes nothing."""
 
     def __init__(self, position: int, heading: str, cells: Sequence[str], lines: Sequence[int], total: str = ""):
         self.position, self.cells, self.lines, self.total = position, cells, lines, total

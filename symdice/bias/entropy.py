@@ -19,13 +19,16 @@ from symdice.costs import CALL, STEP, capped
 from symdice.die import Die, d
 from symdice.engine import die_of, finite_law
 from symdice.errors import SymdiceError
+from symdice.typing import Count, Numeric
 
 
 @overload
-def max_entropy(faces: object, mean: object) -> Die: ...
+def max_entropy(faces: Count | Iterable[Numeric], mean: Numeric) -> Die: ...
 @overload
-def max_entropy(faces: object, mean: object, *, digits: int) -> dict[Rational, Real]: ...
-def max_entropy(faces: object, mean: object, *, digits: int | None = None) -> Die | dict[Rational, Real]:
+def max_entropy(faces: Count | Iterable[Numeric], mean: Numeric, *, digits: int) -> dict[Rational, Real]: ...
+def max_entropy(
+    faces: Count | Iterable[Numeric], mean: Numeric, *, digits: int | None = None
+) -> Die | dict[Rational, Real]:
     """The least biased die with this mean, on the faces 1 … `faces` or on a list of numbers.
 
     The die is exact. With `digits`, the result is instead each face's chance to that many digits.
@@ -57,6 +60,7 @@ def _fair(shown: Sequence[Rational], faces: Sequence[Rational], digits: int | No
 
 
 def _algebraic(faces: Sequence[Rational], mean: Rational) -> Die:
+    """Return the exact die, whose chances are polynomials in the root r."""
     step = common_step([face - faces[0] for face in faces])
     powers = [int((face - faces[0]) // step) for face in faces]
     _require_root(powers[-1], mean)
@@ -74,6 +78,7 @@ def _require_root(degree: int, mean: Rational) -> None:
 
 
 def _decimal(faces: Sequence[Rational], mean: Rational, digits: int) -> dict[Rational, Real]:
+    """Return the chance of each face to so many digits."""
     _require_newton(len(faces), 20, digits)  # the least that it can need
     gaps = [Fraction(face - mean, faces[-1] - faces[0]) for face in faces]
     extra = digits_before_point(1 / min(abs(gap) for gap in gaps if gap))
@@ -83,8 +88,8 @@ def _decimal(faces: Sequence[Rational], mean: Rational, digits: int) -> dict[Rat
     offsets = [to_real(gap, mp) for gap in gaps]
     rate = _balancing_rate(offsets, digits, mp)
     weights = [mp.exp(rate * offset) for offset in offsets]
-    whole_weight = mp.fsum(weights)
-    return {face: with_digits(weight / whole_weight, digits) for face, weight in zip(faces, weights)}
+    total_weight = mp.fsum(weights)
+    return {face: with_digits(weight / total_weight, digits) for face, weight in zip(faces, weights)}
 
 
 def _require_newton(faces: int, steps: int, digits: int) -> None:

@@ -1,6 +1,6 @@
 """The exact chance that Pearson's statistic is at least the one observed.
 
-With L the least common multiple of the weights, the statistic rises with the whole number Σ c²·L/w, the score. Faces
+With L the least common multiple of the weights, the statistic rises with the integer Σ c²·L/w, the score. Faces
 take their throws one after another, and a state is the throws left and the score so far. Faces of weight R in all add
 at least m²·L/R for m throws, so only a window of counts around the expected one can keep the score below the observed.
 Those rolls alone are counted; the answer is the rest.
@@ -12,7 +12,7 @@ from fractions import Fraction
 from typing import TypeAlias
 
 from symdice.algebra.scalars import ratio
-from symdice.bias.sample import Sample, sample_of
+from symdice.bias.sample import Claimed, Observed, Sample, sample_of
 from symdice.budget import Meter
 from symdice.costs import STEP, capped
 
@@ -21,7 +21,7 @@ _States: TypeAlias = dict[int, dict[int, int]]  # throws left → score → weig
 _ADVICE = "The default method of chi_square approximates, and merges rare faces"
 
 
-def exact_test(observed: object, die: object = None) -> Fraction:
+def exact_test(observed: Observed, die: Claimed | None = None) -> Fraction:
     """The chance that as many throws of the die fit it no better, by Pearson's statistic. Arguments as in `chi_square`.
 
     >>> exact_test([0, 0, 0, 0, 0, 3])      # three of a kind

@@ -17,10 +17,11 @@ from symdice.arguments import integer_argument, one_of, proportion
 from symdice.bias.chi_square_distribution import chi_square_tail, critical_value
 from symdice.bias.multinomial import exact_tail
 from symdice.bias.precision import to_real
-from symdice.bias.sample import Sample, sample_of
+from symdice.bias.sample import Claimed, Observed, Sample, sample_of
 from symdice.budget import current_limits, limits, require
 from symdice.costs import CALL
 from symdice.errors import TooLarge
+from symdice.typing import Numeric
 
 _LEAST_EXPECTED = 5
 _UNASKED_SECONDS = 3
@@ -69,6 +70,7 @@ class ChiSquare(display.Report):
         return f"{faces}\n\n{display.table(['test', 'result'], self.summary().items(), style)}"
 
     def _classes(self) -> list[tuple[Outcome, int, Fraction]]:
+        """Return the name, count and expected count of each face, or of each run of merged faces."""
         runs = {face: run for run in self.merged for face in run}
         classes = []
         for face in self.observed:
@@ -119,6 +121,7 @@ def _hundredths(value: Fraction, plus: str = "") -> str:
 
 
 def _cantelli(sample: Sample) -> Fraction:
+    """Bound the p-value from above by the statistic's exact mean and variance."""
     faces, total = len(sample.faces), sum(sample.weights)
     inverses = sum(Fraction(total, weight) for weight in sample.weights)
     variance = 2 * (faces - 1) + Fraction(inverses - faces**2 - 2 * faces + 2, sum(sample.counts))
@@ -127,6 +130,7 @@ def _cantelli(sample: Sample) -> Fraction:
 
 
 def _small_sample(sample: Sample) -> tuple[Fraction, str]:
+    """Return the exact p-value if that is quick, or else Cantelli's bound, with the name of the method."""
     try:
         with limits(seconds=min(_UNASKED_SECONDS, current_limits().seconds)):
             return exact_tail(sample), "exact"
@@ -135,10 +139,10 @@ def _small_sample(sample: Sample) -> tuple[Fraction, str]:
 
 
 def chi_square(
-    observed: object,
-    die: object = None,
+    observed: Observed,
+    die: Claimed | None = None,
     *,
-    level: object = Fraction(1, 20),
+    level: Numeric = Fraction(1, 20),
     method: Literal["auto", "exact", "asymptotic"] = "auto",
     digits: int = 15,
 ) -> ChiSquare:

@@ -13,11 +13,12 @@ from symdice.arguments import brief, one_of, proportion
 from symdice.bias.chi_square_distribution import critical_value
 from symdice.bias.precision import context_for, digits_before_point, to_real
 from symdice.errors import SymdiceError
+from symdice.typing import Numeric
 
-Method: TypeAlias = Literal["normal", "chebyshev"]
+Estimate: TypeAlias = Literal["normal", "chebyshev"]
 
 
-def _is_normal(method: Method) -> bool:
+def _is_normal(method: Estimate) -> bool:
     return one_of(method, "method", "normal", "chebyshev") == "normal"
 
 
@@ -30,7 +31,11 @@ def _normal_throws(*margins: tuple[Fraction, Fraction]) -> int:
 
 
 def throws_needed(
-    error: object, chance: object = Fraction(1, 6), *, confidence: object = Fraction(19, 20), method: Method = "normal"
+    error: Numeric,
+    chance: Numeric = Fraction(1, 6),
+    *,
+    confidence: Numeric = Fraction(19, 20),
+    method: Estimate = "normal",
 ) -> int:
     """The fewest throws for the frequency of a face to lie within `error` of its chance, with this confidence.
 
@@ -45,12 +50,12 @@ def throws_needed(
 
 
 def throws_to_detect(
-    actual: object,
-    claimed: object = Fraction(1, 6),
+    actual: Numeric,
+    claimed: Numeric = Fraction(1, 6),
     *,
-    level: object = Fraction(1, 20),
-    power: object = Fraction(4, 5),
-    method: Method = "normal",
+    level: Numeric = Fraction(1, 20),
+    power: Numeric = Fraction(4, 5),
+    method: Estimate = "normal",
 ) -> int:
     """The throws for a two-sided test at this level to expose, with chance `power`, a face's `actual` chance.
 

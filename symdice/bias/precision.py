@@ -24,5 +24,5 @@ def to_real(value: Rational, mp: Context) -> Real:
 
 
 def digits_before_point(value: Rational) -> int:
-    """At least that many."""
+    """Return an upper bound on the number of digits before the decimal point."""
     return math.ceil(value).bit_length() // 3 + 1

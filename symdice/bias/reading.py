@@ -12,7 +12,7 @@ from symdice.bias.columns import MISSING, USUAL_SIZES, Column, Kind, folded, num
 from symdice.bias.formats import rows_of
 from symdice.bias.layout import columns_of
 from symdice.bias.records import Entries, Record, Weights, key, records_of
-from symdice.bias.sample import weights_of
+from symdice.bias.sample import Claimed, weights_of
 from symdice.errors import SymdiceError
 
 _Tally = Iterator[tuple[list[str], tuple[Column, str, int]]]  # entries, each with the names of its die
@@ -24,7 +24,7 @@ _USUAL_FACE = re.compile(
 
 def read(
     content: str | bytes,
-    die: object = None,
+    die: Claimed | None = None,
     kind: Kind | None = None,
     *,
     column: str | int | None = None,
@@ -44,7 +44,7 @@ def read(
 
 def read_each(
     content: str | bytes,
-    die: object = None,
+    die: Claimed | None = None,
     kind: Kind | None = None,
     *,
     column: str | int | None = None,
@@ -113,7 +113,7 @@ def _throws(column: Column, choice: Choice, weights: Weights, named: str | int |
 
 
 def _counts(column: Column, choice: Choice, weights: Weights) -> _Tally:
-    size, whole = len(column.cells), sum(number(cell) or 0 for cell in column.cells)
+    size, total = len(column.cells), sum(number(cell) or 0 for cell in column.cells)
     in_order = Column(1, "", list(map(str, weights or range(1, max(2, size) + 1))), column.lines)
     if len((faces := choice.faces[0] if choice.faces else in_order).cells) != size:
         advice = "give each count its face; if they are throws, check --die, and put a space between throws"
@@ -124,13 +124,13 @@ def _counts(column: Column, choice: Choice, weights: Weights) -> _Tally:
             continue  # an empty row, or a total with no label
         if (count := number(cell)) is None or count < 0:
             raise column.error(cell, "is not a count, which is a whole number from 0 up", row)
-        if (place := (key(text), *map(folded, names))) in seen:
+        if (entry := (key(text), *map(folded, names))) in seen:
             raise faces.error(text, "is counted twice; if these are throws, say so with --throws", row)
         unsure = not (faces.numeric or _USUAL_FACE.fullmatch(folded(text))) if choice.faces else size not in USUAL_SIZES
-        if unsure and not (weights or column.total) and (2 * count == whole or (choice.faces and not faces.heading)):
+        if unsure and not (weights or column.total) and (2 * count == total or (choice.faces and not faces.heading)):
             advice = "remove it, or give --die, or end with a Total of all the faces"
             raise column.error(cell, f"could be a total, a title or a face's count ({brief(text)}); {advice}", row)
-        seen[place] = count
+        seen[entry] = count
         yield names, (faces, text, count)
     dotted = [text for text in column.cells if re.fullmatch(r"[1-9]\d{0,2}\.\d{3} *", text)]
     if dotted and all(".000" in text for text in dotted):

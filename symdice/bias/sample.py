@@ -8,13 +8,16 @@ With counts c in n throws, and weights w that add up to W, Pearson's statistic i
 import math
 from collections.abc import Collection, Iterable, Mapping, Set
 from fractions import Fraction
-from typing import NamedTuple, cast
+from typing import NamedTuple, TypeAlias, cast
 
 from symdice.algebra.scalars import Outcome, Rational, exact, is_rational, ratio
 from symdice.arguments import brief, integer_argument, sequence
 from symdice.die import Die, d
 from symdice.errors import SymdiceError
-from symdice.typing import Count
+from symdice.typing import Count, Face, Numeric
+
+Observed: TypeAlias = Mapping[Face, Numeric] | Iterable[Numeric]  # a count for each face
+Claimed: TypeAlias = Die | Count | Iterable[Outcome]  # a die, or its number of faces, its faces or their weights
 
 _SPELLINGS = "write Die([...]) for faces, or Die({face: weight, ...}) for weights"
 
@@ -52,7 +55,7 @@ class Sample(NamedTuple):
 
 
 def weights_of(die: object) -> dict[Outcome, int]:
-    """The least whole weights of a die, or of the fair die with that many faces."""
+    """The least integer weights of a die, or of the fair die with that many faces."""
     weights = (Die(die) if isinstance(die, (Die, Iterable)) else d(cast(Count, die))).counts()
     if not all(map(is_rational, weights.values())):
         raise SymdiceError("a test needs a die whose weights are numbers; substitute for its symbols with subs()")
@@ -61,6 +64,7 @@ def weights_of(die: object) -> dict[Outcome, int]:
 
 
 def sample_of(observed: object, die: object) -> Sample:
+    """Set the user's counts beside the weights of their die. The arguments are those of `chi_square`."""
     if hasattr(observed, "items"):  # a pandas Series too, whose order is not that of the faces
         seen: dict[Outcome, int] = {
             exact(face): integer_argument(count, f"the count of {brief(face)}") for face, count in observed.items()

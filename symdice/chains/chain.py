@@ -8,7 +8,7 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from symdice import symbolic
-from symdice.algebra.field import ONE, ZERO, Weight, bits_of, quotient, shares
+from symdice.algebra.field import ONE, ZERO, Weight, bits_of, quotient, quotients
 from symdice.algebra.linear.systems import advanced
 from symdice.algebra.scalars import Answer, Formula, Number, Outcome, exact, is_sympy
 from symdice.algebra.state_space import StateSpace
@@ -157,7 +157,7 @@ class Chain(Conditional, NotAnOutcome):
             if row is None:
                 return {}
             numbers = space.numbers(row.weights, bits_of(row.total) + 3000 * (not row.field.rational))
-            return dict(zip(numbers, shares(row.weights.values(), row.total)))
+            return dict(zip(numbers, quotients(row.weights.values(), row.total)))
 
         start = chances(self._start)
         edges = [chances(self._row(state)) for state in space.states]  # which grow on the way

@@ -12,8 +12,9 @@ from symdice.algebra.scalars import Formula, Integer, exact, integer, is_sympy
 from symdice.arguments import integer_argument
 from symdice.caching import cached
 from symdice.errors import SymdiceError
+from symdice.typing import Count, Expression
 
-Count: TypeAlias = int | Formula  # a formula if the size is a symbol
+Ways: TypeAlias = int | Formula  # a formula if the size is a symbol
 
 
 def modulus_of(mod: object) -> int | None:
@@ -56,15 +57,15 @@ class Family:
     def __repr__(self) -> str:
         return f"<Family: {', '.join(map(str, self.terms(8)))}, ...>"
 
-    def __call__(self, size: object, mod: int | None = None) -> Count:
+    def __call__(self, size: Count, mod: int | None = None) -> Ways:
         if is_size(size):
             k, modulus = integer_argument(size, "the size"), modulus_of(mod)
             return _count(self._build(k)[k] if modulus is None else self._build(k).modulo(k, modulus))
         if mod is not None:
             raise SymdiceError("mod= needs a number for the size")
         count = symbolic.count_symbol(size, "the size", 0)
-        letters = symbolic.Assumptions([count + 1])  # which may be 0
-        return letters.restored(symbolic.closed_form(self._series.recurrence(), letters.assumed(count)))
+        assumptions = symbolic.Assumptions([count + 1])  # which may be 0
+        return assumptions.restored(symbolic.closed_form(self._series.recurrence(), assumptions.assumed(count)))
 
     def terms(self, count: int) -> list[int]:
         """The first counts, from size 0."""
@@ -75,18 +76,20 @@ class Family:
         """The shortest [c₁, c₂, …] such that a(n) = c₁·a(n − 1) + c₂·a(n − 2) + … for all large n."""
         return [_count(-c) for c in self._series.denominator.coeffs()[1:]]
 
-    def gf(self, x: object = None) -> Formula:
+    def gf(self, x: Expression | None = None) -> Formula:
         """The generating function, in lowest terms."""
         sides = (enumerate(side.coeffs()) for side in (self._series.numerator, self._series.denominator))
-        top, bottom = (symbolic.added_up(_count(c) * symbolic.variable(x) ** k for k, c in side if c) for side in sides)
-        return top / bottom
+        numerator, denominator = (
+            symbolic.added_up(_count(c) * symbolic.variable(x) ** k for k, c in side if c) for side in sides
+        )
+        return numerator / denominator
 
 
-def family_of(tops: Iterable[Pairs], bottoms: Iterable[Pairs]) -> Family:
+def family_of(numerators: Iterable[Pairs], denominators: Iterable[Pairs]) -> Family:
     """The family whose generating function is a quotient of products of polynomials."""
-    return Family(partial(PowerSeries.of_factors, list(tops), list(bottoms)))
+    return Family(partial(PowerSeries.of_factors, list(numerators), list(denominators)))
 
 
-def asked(family: Family, size: object, mod: int | None) -> Count | Family:
+def asked(family: Family, size: Count | None, mod: int | None) -> Ways | Family:
     """The count at this size, or the family itself if none is given."""
-    return family if size is None and mod is None else family(size, mod)
+    return family if size is None and mod is None else family(cast(Count, size), mod)

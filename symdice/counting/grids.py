@@ -12,8 +12,10 @@ from symdice.costs import CALL, STEP, addition, capped
 from symdice.counting.families import modulus_of, reduced
 from symdice.die import ways
 from symdice.errors import SymdiceError
+from symdice.typing import Count
 
 Cell: TypeAlias = tuple[int, int]
+Cells: TypeAlias = Iterable[Iterable[Count]]  # pairs (row, column), as the user gives them
 
 _MARKED: dict[object, bool] = {0: False, "0": False, ".": False, 1: True, "1": True, "#": True, "x": True, "X": True}
 
@@ -60,7 +62,12 @@ def _read_grid(grid: object, columns: object) -> tuple[int, int, list[Cell]]:
 
 
 def grid_paths(
-    grid: object, columns: int | None = None, *, obstacles: object = (), through: object = (), mod: int | None = None
+    grid: Count | Iterable[Count | Iterable[Count | str]],
+    columns: int | None = None,
+    *,
+    obstacles: Cells = (),
+    through: Cells = (),
+    mod: int | None = None,
 ) -> int:
     """The paths right and down from the first cell to the last, that avoid obstacles and pass `through` some cells.
 
@@ -113,12 +120,12 @@ def _by_first_obstacle(height: int, width: int, blocked: Sequence[Cell], modulus
 
 def _by_rows(height: int, width: int, blocked: Sequence[Cell], modulus: int | None) -> int:
     """Between obstacles, each row is the running sum of the one above."""
-    walls = {r: [c for _, c in cells] for r, cells in itertools.groupby(blocked, key=lambda cell: cell[0])}
+    obstacles = {r: [c for _, c in cells] for r, cells in itertools.groupby(blocked, key=lambda cell: cell[0])}
     counts = [1] + [0] * (width - 1)
     for r in range(height):
         above, counts = counts, []
-        for wall in [*walls.get(r, []), width]:
-            counts += itertools.accumulate(above[len(counts) : wall])
+        for obstacle in [*obstacles.get(r, []), width]:
+            counts += itertools.accumulate(above[len(counts) : obstacle])
             counts.append(0)
         if modulus and r % 8 == 0:
             counts = [count % modulus for count in counts]

@@ -1,7 +1,7 @@
-"""Ordered and unordered sums.
+"""Compositions and partitions: an integer as an ordered or an unordered sum.
 
-With S(x) = Σ x^size, compositions are 1/(1 − S), or Sᵏ for k parts. Partitions are ∏ 1/(1 − x^size), and
-∏ (1 + x^size) if no part is repeated.
+With S(x) = Σ x^size, compositions are 1/(1 − S), or Sᵏ for k parts. Partitions are ∏ 1/(1 − x^size), and ∏ (1 + x^size)
+if no part is repeated.
 """
 
 import math
@@ -14,20 +14,21 @@ from typing import cast, overload
 
 from symdice import symbolic
 from symdice.algebra.coefficients.exact_coefficient import coefficient_method
+from symdice.algebra.coefficients.modular import power_coefficient
 from symdice.algebra.polynomials.product import Pairs, Product, factor_of
 from symdice.algebra.rational.power_series import PowerSeries
-from symdice.algebra.rational.transfer_matrix import partition_number, power_coefficient
-from symdice.algebra.scalars import Formula, Integer
+from symdice.algebra.scalars import Formula, Integer, partition_number
 from symdice.arguments import collection, flag, integer_argument
 from symdice.budget import require, require_entries
 from symdice.costs import CALL, STEP, capped
-from symdice.counting.families import Count, Family, asked, family_of, is_size, modulus_of, reduced
+from symdice.counting.families import Family, Ways, asked, family_of, is_size, modulus_of, reduced
 from symdice.die import Die, ways
 from symdice.errors import SymdiceError
+from symdice.typing import Count
 
 
 def _sizes(sizes: object, total: object, least: int) -> list[tuple[int, int]]:
-    """(size, kinds of piece), ascending."""
+    """Read the user's sizes as ascending pairs (size, kinds of piece). A range is cut off at the total."""
     if isinstance(sizes, Mapping):
         kinds = (
             (integer_argument(size, "each size", least), integer_argument(n, "a number of kinds"))
@@ -51,12 +52,14 @@ def _require_factors(count: int) -> None:
 
 
 @overload
-def compositions(total: None = None, parts: object = None, sizes: object = None) -> Family: ...
+def compositions(total: None = None, parts: Count | None = None, sizes: Iterable[Count] | None = None) -> Family: ...
 @overload
-def compositions(total: object, parts: object = None, sizes: object = None, mod: int | None = None) -> Count: ...
 def compositions(
-    total: object = None, parts: object = None, sizes: object = None, mod: int | None = None
-) -> Count | Family:
+    total: Count, parts: Count | None = None, sizes: Iterable[Count] | None = None, mod: int | None = None
+) -> Ways: ...
+def compositions(
+    total: Count | None = None, parts: Count | None = None, sizes: Iterable[Count] | None = None, mod: int | None = None
+) -> Ways | Family:
     """The ordered ways to write `total` as a sum: of exactly `parts` parts, or any number; of these sizes, or any.
 
     A size listed twice is two kinds of piece.
@@ -67,8 +70,8 @@ def compositions(
     if parts is None and sizes is None:
         return asked(family_of([_one_minus(1)], [[(0, 1), (1, -2)]]), total, mod)
     if parts is None:
-        bottom = [(0, 1), *((size, -kinds) for size, kinds in _sizes(sizes, total, 1))]
-        return asked(family_of([], [bottom]), total, mod)
+        denominator = [(0, 1), *((size, -kinds) for size, kinds in _sizes(sizes, total, 1))]
+        return asked(family_of([], [denominator]), total, mod)
     if total is not None and not (is_size(total) and is_size(parts)) and mod is None:
         return _composition_formula(total, parts, sizes)
     k = integer_argument(parts, "the number of parts")
@@ -81,7 +84,7 @@ def compositions(
     return asked(family, None, mod)
 
 
-def _compositions_in_parts(total: int, parts: int, sizes: object, modulus: int | None) -> Count:
+def _compositions_in_parts(total: int, parts: int, sizes: object, modulus: int | None) -> Ways:
     if sizes is None:
         return ways(parts, total + 1, total, modulus)
     if isinstance(sizes, range) and sizes and sizes.step == 1 and sizes.start >= 0:
@@ -118,30 +121,30 @@ def _composition_formula(total: object, parts: object, sizes: object) -> Formula
 def partitions(
     total: None = None,
     parts: int | None = None,
-    sizes: object = None,
+    sizes: Iterable[Count] | None = None,
     largest: int | None = None,
     *,
     distinct: bool = False,
 ) -> Family: ...
 @overload
 def partitions(
-    total: object,
+    total: Count,
     parts: int | None = None,
-    sizes: object = None,
+    sizes: Iterable[Count] | None = None,
     largest: int | None = None,
     mod: int | None = None,
     *,
     distinct: bool = False,
-) -> Count: ...
+) -> Ways: ...
 def partitions(
-    total: object = None,
+    total: Count | None = None,
     parts: int | None = None,
-    sizes: object = None,
+    sizes: Iterable[Count] | None = None,
     largest: int | None = None,
     mod: int | None = None,
     *,
     distinct: bool = False,
-) -> Count | Family:
+) -> Ways | Family:
     """The unordered ways to write `total` as a sum: of exactly `parts` parts, of these sizes, none above `largest`.
 
     With `distinct`, no part is used twice.
@@ -183,7 +186,7 @@ def _of_sizes(kinds: Iterable[int], distinct: bool) -> Family:
 
 
 def _distinct_partitions(n: int) -> Integer:
-    """∏ (1 + xᵏ) is ∏ (1 − x²ᵏ) times the series of all partitions, and Euler's pentagonal theorem expands that."""
+    """Return [xⁿ] ∏ (1 + xᵏ). It is the series of all partitions times ∏ (1 − x²ᵏ), which Euler expanded."""
     require("this number of partitions", capped(n) * 4 * CALL)
     reach = math.isqrt(n // 3) + 1
     shifts = ((j, j * (3 * j - 1)) for j in range(-reach, reach + 1))
@@ -198,15 +201,18 @@ def _up_to(last: int) -> list[Pairs]:
 
 def _partitions_in_parts(parts: int, largest: int | None, shift: int) -> Family:
     """x^(parts + shift) times a Gaussian binomial coefficient, whose numerator is 1 if there is no largest part."""
-    bottoms = _up_to(parts)
+    denominators = _up_to(parts)
     if largest == 0:
         return family_of([[(0, int(parts == 0))]], [])
-    tops = [] if largest is None else [_one_minus(largest + j) for j in range(parts)]
-    return family_of([[(parts + shift, 1)], *tops], bottoms)
+    numerators = [] if largest is None else [_one_minus(largest + j) for j in range(parts)]
+    return family_of([[(parts + shift, 1)], *numerators], denominators)
 
 
 def _of_sizes_in_parts(kinds: list[int], parts: int, distinct: bool, last: int | None) -> PowerSeries:
-    """Row j holds the counts with j parts, of the sizes taken so far."""
+    """Return the series of the partitions into so many parts of these sizes, right up to x^last.
+
+    Row j holds the counts with j parts, of the sizes taken so far.
+    """
     highest = parts * max(kinds, default=0)
     length = 1 + (highest if last is None else min(highest, last))
     _require_rows(parts, length, len(kinds))

@@ -13,7 +13,8 @@ from symdice.algebra.state_space import Numbering
 from symdice.arguments import integer_argument
 from symdice.budget import Meter, require
 from symdice.costs import BIT, CALL, capped
-from symdice.counting.families import Count, Family, asked, is_size, modulus_of, reduced
+from symdice.counting.families import Family, Ways, asked, is_size, modulus_of, reduced
+from symdice.typing import Count
 
 State = TypeVar("State")
 
@@ -26,7 +27,7 @@ class Walks(Generic[State]):
     stages: Sequence[Callable[[State], Mapping[State, int]]]
     end: State | None = None  # None for anywhere
 
-    def count(self, size: object, mod: int | None) -> Count | Family:
+    def count(self, size: Count | None, mod: int | None) -> Ways | Family:
         """The walks of `size` rounds."""
         if is_size(size) and (found := self._by_steps(integer_argument(size, "the size"), modulus_of(mod))) is not None:
             return reduced(found, mod)
@@ -49,7 +50,7 @@ class Walks(Generic[State]):
         return counts
 
     def _by_steps(self, rounds: int, modulus: int | None) -> int | None:
-        """None as soon as the matrix is seen to be quicker."""
+        """Count the walks one round at a time. Return None as soon as the matrix is seen to be quicker."""
         counts, seen, meter = self.starts, set(self.starts), Meter("this count")
         for done in range(rounds):
             if _matrix_is_quicker(len(seen), done, rounds):
@@ -59,6 +60,7 @@ class Walks(Generic[State]):
         return sum(count for state, count in counts.items() if self._accepts(state))
 
     def _series(self, last: int | None) -> PowerSeries:
+        """Return the generating function of the walks by rounds, from the transfer matrix of one round."""
         numbers, meter = Numbering(self.starts), Meter("this count")
         states = numbers.states
         edges: list[dict[int, int]] = []

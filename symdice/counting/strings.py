@@ -6,17 +6,25 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import partial
 from itertools import pairwise
-from typing import TypeAlias, overload
+from typing import Protocol, TypeAlias, cast, overload
 
 from symdice.algebra.polynomials.expand import balanced
 from symdice.algebra.scalars import Integer, Outcome, quick_integer
 from symdice.arguments import brief, integer_argument
 from symdice.budget import require
 from symdice.costs import CALL, STEP, capped
-from symdice.counting.families import Count, Family, asked, family_of, is_size, modulus_of, reduced
+from symdice.counting.families import Family, Ways, asked, family_of, is_size, modulus_of, reduced
 from symdice.counting.rounds import Walks
 from symdice.errors import SymdiceError
+from symdice.typing import Count, Face
 
+
+class NetworkxGraph(Protocol):
+    @property
+    def adj(self) -> object: ...
+
+
+Graph: TypeAlias = Mapping[Face, Iterable[Outcome]] | NetworkxGraph
 _Matrix: TypeAlias = list[Integer]  # two by two, row by row
 
 _DIGITS = {**{digit: digit for digit in "0123456789"}, "*": "123456789"}
@@ -25,7 +33,7 @@ _AS_A_PAIR = {
     (a, b): sum(10 <= int(x + y) <= 26 for x in _DIGITS[a] for y in _DIGITS[b]) for a in _DIGITS for b in _DIGITS
 }
 _STRETCH = 400  # signs multiplied out one by one
-_KEYPAD = dict(zip("1234567890", [*(divmod(place, 3) for place in range(9)), (3, 1)]))
+_KEYPAD = dict(zip("1234567890", [*(divmod(index, 3) for index in range(9)), (3, 1)]))
 
 
 def decodings(digits: str, mod: int | None = None) -> int:
@@ -73,14 +81,12 @@ def _successors(graph: object) -> dict[Outcome, Mapping[Outcome, int]]:
 
 
 @overload
-def walks(graph: object, steps: None = None, start: Outcome = None, end: Outcome = None) -> Family: ...
+def walks(graph: Graph, steps: None = None, start: Outcome = None, end: Outcome = None) -> Family: ...
 @overload
+def walks(graph: Graph, steps: Count, start: Outcome = None, end: Outcome = None, mod: int | None = None) -> Ways: ...
 def walks(
-    graph: object, steps: object, start: Outcome = None, end: Outcome = None, mod: int | None = None
-) -> Count: ...
-def walks(
-    graph: object, steps: object = None, start: Outcome = None, end: Outcome = None, mod: int | None = None
-) -> Count | Family:
+    graph: Graph, steps: Count | None = None, start: Outcome = None, end: Outcome = None, mod: int | None = None
+) -> Ways | Family:
     """The walks of this many steps, from `start` and to `end` or from and to anywhere.
 
     The graph maps each node to its successors (or to a dict of numbers of edges), or is a networkx graph.
@@ -99,22 +105,22 @@ def walks(
 @overload
 def knight_dialer(length: None = None) -> Family: ...
 @overload
-def knight_dialer(length: object, mod: int | None = None) -> Count: ...
-def knight_dialer(length: object = None, mod: int | None = None) -> Count | Family:
+def knight_dialer(length: Count, mod: int | None = None) -> Ways: ...
+def knight_dialer(length: Count | None = None, mod: int | None = None) -> Ways | Family:
     """The numbers of this many digits that a chess knight can dial on a telephone keypad.
 
     >>> knight_dialer(3131, mod=10**9 + 7)
     136006598
     """
     jumps = {a: [b for b, q in _KEYPAD.items() if abs((p[0] - q[0]) * (p[1] - q[1])) == 2] for a, p in _KEYPAD.items()}
-    return walks({"start": list(_KEYPAD), **jumps}, length, start="start", mod=mod)
+    return walks({"start": list(_KEYPAD), **jumps}, cast(Count, length), start="start", mod=mod)
 
 
 @overload
 def playlists(songs: int, length: None = None, gap: int = 0) -> Family: ...
 @overload
-def playlists(songs: int, length: object, gap: int = 0, mod: int | None = None) -> Count: ...
-def playlists(songs: int, length: object = None, gap: int = 0, mod: int | None = None) -> Count | Family:
+def playlists(songs: int, length: Count, gap: int = 0, mod: int | None = None) -> Ways: ...
+def playlists(songs: int, length: Count | None = None, gap: int = 0, mod: int | None = None) -> Ways | Family:
     """The playlists that have every song, where a song returns only after at least `gap` others.
 
     While j songs have been played there are j − gap to repeat, which gives songs!·x^songs / ∏ (1 − (j − gap)·x).

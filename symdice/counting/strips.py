@@ -12,11 +12,13 @@ from typing import TypeAlias, overload
 from symdice.arguments import brief, collection, flag, integer_argument, plain_name
 from symdice.budget import require
 from symdice.costs import CALL, capped
-from symdice.counting.families import Count, Family, is_size
-from symdice.counting.grids import Cell, read_cells, read_picture
+from symdice.counting.families import Family, Ways, is_size
+from symdice.counting.grids import Cell, Cells, read_cells, read_picture
 from symdice.counting.rounds import Walks
 from symdice.errors import SymdiceError
+from symdice.typing import Count
 
+Pieces: TypeAlias = Iterable[str | Cells]  # one name or picture, or several pieces
 _Front: TypeAlias = tuple[int, ...]
 
 _PIECES = {
@@ -32,8 +34,8 @@ _PIECES = {
 }
 
 
-def _strip(width: object, length: object) -> tuple[int, object, bool]:
-    """The narrow side, the other, and whether they were swapped."""
+def _strip(width: Count, length: Count | None) -> tuple[int, Count | None, bool]:
+    """Return the narrow side of a strip, its other side, and whether the two were swapped."""
     swap = is_size(length) and (
         not is_size(width) or integer_argument(length, "the length") < integer_argument(width, "the width")
     )
@@ -65,7 +67,7 @@ def _turned(cells: Sequence[Cell]) -> Iterator[list[Cell]]:
 
 
 def _anchored(cells: Sequence[Cell]) -> frozenset[Cell]:
-    """Moved so that the first cell, column by column, is at (0, 0)."""
+    """Move a shape so that its first cell, column by column, is at (0, 0)."""
     if not cells:
         raise SymdiceError("a piece needs at least one cell")
     left, top = min(_transposed(cells))
@@ -73,9 +75,9 @@ def _anchored(cells: Sequence[Cell]) -> frozenset[Cell]:
 
 
 def _masks(shapes: Iterable[frozenset[Cell]], row: int, rows: int) -> list[int]:
-    """The shapes that fit when anchored in this row. Bit i stands for the cell i places on."""
-    berlekamp_massey = (shape for shape in shapes if all(0 <= row + r < rows for r, _ in shape))
-    return [sum(1 << c * rows + r for r, c in shape) for shape in berlekamp_massey]
+    """The shapes that fit when anchored in this row. Bit i stands for the cell i steps on."""
+    fitting = (shape for shape in shapes if all(0 <= row + r < rows for r, _ in shape))
+    return [sum(1 << c * rows + r for r, c in shape) for shape in fitting]
 
 
 def _cover(masks: Sequence[int], front: int) -> dict[int, int]:
@@ -84,14 +86,14 @@ def _cover(masks: Sequence[int], front: int) -> dict[int, int]:
 
 
 @overload
-def tilings(width: int, length: None = None, pieces: object = "domino", *, turn: bool = True) -> Family: ...
+def tilings(width: int, length: None = None, pieces: Pieces = "domino", *, turn: bool = True) -> Family: ...
 @overload
 def tilings(
-    width: object, length: object, pieces: object = "domino", *, turn: bool = True, mod: int | None = None
-) -> Count: ...
+    width: Count, length: Count, pieces: Pieces = "domino", *, turn: bool = True, mod: int | None = None
+) -> Ways: ...
 def tilings(
-    width: object, length: object = None, pieces: object = "domino", *, turn: bool = True, mod: int | None = None
-) -> Count | Family:
+    width: Count, length: Count | None = None, pieces: Pieces = "domino", *, turn: bool = True, mod: int | None = None
+) -> Ways | Family:
     """The ways to cover a strip of `width` rows. Pieces may be rotated and reflected, unless `turn` is false.
 
     A piece is a name ("domino", "L-tromino", "tromino" for both), a picture ("##/#.") or a list of (row, column).
@@ -136,8 +138,8 @@ class _Painter:
 @overload
 def colorings(rows: int, columns: None = None, colors: int = 3) -> Family: ...
 @overload
-def colorings(rows: object, columns: object, colors: int = 3, mod: int | None = None) -> Count: ...
-def colorings(rows: object, columns: object = None, colors: int = 3, mod: int | None = None) -> Count | Family:
+def colorings(rows: Count, columns: Count, colors: int = 3, mod: int | None = None) -> Ways: ...
+def colorings(rows: Count, columns: Count | None = None, colors: int = 3, mod: int | None = None) -> Ways | Family:
     """The ways to colour a grid so that cells which share an edge differ.
 
     >>> colorings(3, 1, colors=3), colorings(5000, 3, colors=3, mod=10**9 + 7)

@@ -388,7 +388,7 @@ def _has_both_signs(series: PowerSeries) -> bool:
     """Whether terms of a negative base diverge on both sides, as they do if even and odd places are alike in size."""
     if symbolic.free_symbols(tuple(series.denominator.coeffs())):
         return series.denominator.degree() == 1
-    even, odd = (rational_series.least_pole(series.section(2, r).reduced().denominator) for r in (0, 1))
+    even, odd = (rational_series.least_pole(series.multisection(2, r).reduced().denominator) for r in (0, 1))
     return even == odd
 
 

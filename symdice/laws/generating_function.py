@@ -136,7 +136,7 @@ class GeneratingFunction(NamedTuple):
             return GeneratingFunction(self.lattice, self.function * 0)
         first = int(gap) * pow(int(step // common), -1, size) % size
         lattice = Lattice(plain(offset + step * first), plain(step * size))
-        return GeneratingFunction(lattice, self.one_way().section(size, first))
+        return GeneratingFunction(lattice, self.one_way().multisection(size, first))
 
     def absolute(self) -> "GeneratingFunction":
         self.one_way()

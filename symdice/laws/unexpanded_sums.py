@@ -1,6 +1,6 @@
 """The counts of a sum of finite dice over ℚ, as x^offset · G(x^step) for a `Product` G.
 
-G is expanded only when the whole listing is wanted, or once single questions have cost more than that would.
+G is expanded only when the entire table is wanted, or once single questions have cost more than that would.
 """
 
 from fractions import Fraction
@@ -18,7 +18,7 @@ from symdice.laws.weight_table import UnreducedProbability, WeightTable
 
 _SINGLE_QUESTIONS = "pmf, cdf, sf, ppf and the moments of a sum need no table"
 _DIGITS = "For correct digits in place of the fraction, use pmf, cdf or sf with digits="
-_SLOWER_LISTING = 3  # the listing is made once single questions have cost this many times as much
+_SLOWER_TABLE = 3  # the table is made once single questions have cost this many times as much
 _FREE_SECONDS = 300 * CALL
 _QUICK_SECONDS = 0.2
 
@@ -52,8 +52,9 @@ class Unexpanded:
     def is_quick(self, seconds: float) -> bool:
         return self._expansion.fits and self._expansion.seconds < seconds
 
-    def _prefers_listing(self, single: Method[object]) -> bool:
-        worthwhile = self.is_quick((self._spent + _FREE_SECONDS) / _SLOWER_LISTING)
+    def _prefers_table(self, single: Method[object]) -> bool:
+        """Decide between the table and one more single question, whose cost is added to what they have taken."""
+        worthwhile = self.is_quick((self._spent + _FREE_SECONDS) / _SLOWER_TABLE)
         self._spent += single.seconds + 30 * CALL
         return worthwhile or (self._expansion.fits and not single.fits)
 
@@ -62,6 +63,7 @@ class Unexpanded:
         return -1 if k is None else k
 
     def weigh(self, relation: Relation, x: Rational) -> UnreducedProbability:
+        """Return the chance that the outcome stands in this relation to x."""
         if self._weight_table is not None:
             return self._weight_table.weigh(relation, x)
         product, k, cumulative = self.product, self._index(relation, x), relation != "=="
@@ -69,11 +71,12 @@ class Unexpanded:
             return UnreducedProbability(int(cumulative and k >= 0), 1)
         method = coefficient_method(product, k, cumulative)
         reduced = Method(method.seconds + product.bits * 100 * FFT_BIT, method.memory + product.bits, method.run)
-        if self._prefers_listing(reduced):  # type: ignore[arg-type]
+        if self._prefers_table(reduced):  # type: ignore[arg-type]
             return self.weight_table().weigh(relation, x)
         return UnreducedProbability(reduced.execute("this exact probability", _DIGITS), product.total())
 
     def digits(self, relation: Relation, x: Rational, digits: int, *, opposite: bool) -> object:
+        """Return so many digits of the chance that `weigh` gives or, with `opposite`, of the chance beyond x."""
         from symdice.algebra.coefficients.enclosures import probability_digits  # exact work never loads it
 
         product, k, cumulative = Product(self.product.powers.items()), self._index(relation, x), relation != "=="
@@ -82,6 +85,7 @@ class Unexpanded:
         return probability_digits(product, k, cumulative, digits, coefficient_method(product, k, cumulative))
 
     def quantile(self, q: Rational, mean: Fraction, variance: Fraction) -> Outcome:
+        """Return the least outcome whose `cdf` is at least q, searching from the normal approximation."""
         if self._weight_table is not None or self.is_quick(_QUICK_SECONDS):
             return self.weight_table().quantile(q)
         from statistics import NormalDist  # which is slow to import
@@ -91,7 +95,7 @@ class Unexpanded:
         return self.lattice.outcome(first_true(lambda k: self._reaches(k, q), min(max(guess, 0), self.product.degree)))
 
     def _reaches(self, k: int, q: Rational) -> bool:
-        """Whether the chance of at most place k is at least q. The digits of the nearer tail decide, if they can."""
+        """Test whether the `cdf` at index k is at least q. The digits of the nearer tail decide, if they can."""
         if 2 * q == 1 and 2 * k + 1 == self.product.degree and self.product.is_palindrome():
             return True
         x, upper, tail = self.lattice.outcome(k), 2 * q > 1, Fraction(min(q, 1 - q))
@@ -113,7 +117,7 @@ class Unexpanded:
         return tuple(map(self.lattice.outcome, range((degree - width) // 2, (degree + width) // 2 + 1)))
 
     def remainders(self, modulus: Rational) -> WeightTable | None:
-        """None where the listing is as quick."""
+        """Return the table of the outcomes modulo a number, or None where the full table is as quick."""
         if not (isinstance(modulus, int) and self.lattice.is_whole and 0 < modulus * 8 < self.product.term_count()):
             return None
         weights: dict[Rational, int] = {}

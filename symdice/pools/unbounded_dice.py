@@ -164,7 +164,7 @@ class KeptUnbounded(Law):
         for vector in self._vectors():
             i = max(i for i, v in enumerate(vector) if v)
             smaller = products.get((*vector[:i], vector[i] - 1, *vector[i + 1 :]))
-            products[vector] = self._tails()[i] if smaller is None else smaller.termwise(self._tails()[i])
+            products[vector] = self._tails()[i] if smaller is None else smaller.hadamard_product(self._tails()[i])
             yield differences[sum(vector)] * math.prod(map(math.comb, self.groups.values(), vector)), products[vector]
 
     @once

@@ -14,13 +14,13 @@ from symdice.algebra.field import ONE, ZERO, Element, Scalar, bits_of
 from symdice.algebra.rational.cfinite import CFinite
 from symdice.algebra.recurrences import guessing
 from symdice.algebra.recurrences.ore import N, ShiftOperator, at, integer_roots
-from symdice.algebra.recurrences.precursive import Holonomic, open_places
+from symdice.algebra.recurrences.precursive import Holonomic, OpenTerm, open_indices
 from symdice.algebra.scalars import Number, exact, is_number
 from symdice.arguments import brief, integer_argument
 from symdice.boundary import number, scalar
 from symdice.budget import Meter, backstop
 from symdice.costs import CALL, ENTRY_BYTES, STEP, addition
-from symdice.errors import SymdiceError
+from symdice.errors import SymdiceError, TooLarge
 from symdice.symbolic.expressions.elementary import free_symbols
 from symdice.typesetting import Math
 from symdice.verification.closed_forms import formula_of, in_letter, of_recurrence
@@ -135,11 +135,11 @@ class _Guesser:
         start = exceptions[-1] + 1 if exceptions else self.first  # a common factor may have excused them
         if indices.stop - start < self.spare:
             return None
-        given = {k: self._term(k) for k in open_places(operator, start)}
+        given = {k: self._term(k) for k in open_indices(operator, start)}
         sequence, formula = Holonomic(operator, start, {k: v for k, v in given.items() if v is not None}), None
-        with suppress(SymdiceError):  # too much work, or a term is needed that the recurrence leaves open
+        with suppress(TooLarge, OpenTerm):
             sequence = sequence.least(self.meter)
-        with suppress(SymdiceError):
+        with suppress(TooLarge, OpenTerm):
             formula = formula_of(sequence, self.n, self.first, lambda k: self._known(sequence, k))
         operator = sequence.operator
         holds_from = max([sequence.start, *(k + 1 for k in operator.singular)]) + operator.order

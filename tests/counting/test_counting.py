@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from symdice import SymdiceError, TooLarge, counting, oracle, verify
-from symdice.algebra.rational import transfer_matrix
+from symdice.algebra.coefficients.modular import power_coefficient
 from symdice.counting import grids
 
 n, k, x = sympy.symbols("n k x")
@@ -41,10 +41,7 @@ def test_partitions(total, parts, sizes, largest, mod):
 
 
 def test_many_parts_modulo_a_number():
-    assert (
-        transfer_matrix.power_coefficient([(0, 2), (1, 1), (5, 1)], 40, 90, 1000)
-        == oracle.compositions(90, 40, [0, 0, 1, 5]) % 1000
-    )
+    assert power_coefficient([(0, 2), (1, 1), (5, 1)], 40, 90, 1000) == oracle.compositions(90, 40, [0, 0, 1, 5]) % 1000
     assert (
         counting.compositions(50_000, 20_000, [1, 2, 5], 720) == counting.compositions(50_000, 20_000, [1, 2, 5]) % 720
     )

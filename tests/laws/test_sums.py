@@ -302,6 +302,18 @@ def test_digits_beyond_exact_sizes():
     assert str(((n + 1) @ d(6)).cdf(7 * n // 2 + 3, digits=30)) == "0.5"
 
 
+def test_digits_of_very_uneven_dice():
+    n, heavy = 10**12, 10**200
+    with mpmath.workdps(260):
+        ones = mpmath.mpf(heavy) / (heavy + 1)
+        expected = mpmath.binomial(n, 3) * ones ** (n - 3) / mpmath.mpf(heavy + 1) ** 3
+        assert str((n @ Die({0: 1, 1: heavy})).pmf(n - 3, digits=15)) == mpmath.nstr(expected, 15)
+        expected = mpmath.binomial(n, 50) / mpmath.mpf(3) ** n
+        assert str((n @ Die([0, 1, n])).pmf(50, digits=15)) == mpmath.nstr(expected, 15)
+        expected = mpmath.binomial(10**7, 10**6) / mpmath.mpf(10**9) ** 10**6
+        assert str((10**6 @ d(10**9)).cdf(10**7, digits=20)) == mpmath.nstr(expected, 20)
+
+
 def test_digits_keep_their_own_precision():
     third = d(3).pmf(1, digits=40)
     assert isinstance(third, mpmath.mpf) and mpmath.mp.dps == 15

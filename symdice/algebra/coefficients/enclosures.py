@@ -1,6 +1,7 @@
 """A far coefficient or tail of a product of powers of generating functions, to a given relative accuracy.
 
-A short product is multiplied out, and its index halved in balls. A long one is an integral through the saddle point.
+A short product of rational functions is multiplied out, and its index halved in balls. A long one is Cauchy's integral.
+So is a product of polynomials, unless the exact answer is quicker.
 """
 
 import math
@@ -38,7 +39,10 @@ _MOST_LISTED = 30_000  # exponents or remainders, in a proof that a coefficient 
 
 
 def enclosure(powers: RationalPowers, k: int, side: Side, bits: int) -> int | Ball:
-    """Term k, or the sum up to it or beyond it. `Imprecise` if so many bits of it cannot be had, as where it is 0."""
+    """Return term k, or the sum up to it or beyond it, with so many significant bits.
+
+    Where these cannot be had, as for a term that is 0, `Imprecise` is raised.
+    """
     if (plain := _from_support(powers, k, side)) is not None:
         return plain
     rolls = sum(n for _, n in powers)
@@ -50,7 +54,7 @@ def enclosure(powers: RationalPowers, k: int, side: Side, bits: int) -> int | Ba
 
 
 def _from_support(powers: RationalPowers, k: int, side: Side) -> int | None:
-    """0 or 1, where the exponents that occur decide."""
+    """Return 0 or 1 where the exponents that occur decide the answer, or else None."""
     lows, highs = zip(*([None if end is None else end * n for end in f.bounds()] for f, n in powers))
     if None not in lows and k < sum(lows):
         return int(side > 0)
@@ -83,6 +87,7 @@ def by_contour(powers: Powers, k: int, side: Side, bits: int, attempts: range = 
 
 
 def by_halving(function: RationalFunction, k: int, side: Side, bits: int) -> Ball:
+    """Return term k or a tail of one function, by Bostan and Mori's halving in balls. Its `both` must be 1."""
     (rising, falling), k = function.halves, k - function.shift
     if k < 0:  # the falling half, read outwards
         rising, falling, k, side = falling, rising, -1 - k - abs(side), -side
@@ -94,6 +99,8 @@ def by_halving(function: RationalFunction, k: int, side: Side, bits: int) -> Bal
 
 
 def _far(series: PowerSeries, k: int, constant: Scalar | int, bits: int) -> Ball:
+    """Return coefficient k plus a constant. If the balls stay wide, poles that cancel in that term are removed."""
+
     def attempt(series: PowerSeries, k: int, attempts: int) -> Ball:
         spare = (k.bit_length() + 1) * (2 + series.denominator.degree().bit_length())
         return _narrowed(lambda _: series.enclosure(k) + cast(fmpq, constant), bits, spare, range(attempts))
@@ -117,8 +124,8 @@ def probability_digits(product: Product, k: int, cumulative: bool, digits: int, 
     terms = sum(2 if isinstance(factor, Run) else factor.size for factor in product.powers)
     least_seconds = (3 + terms) * 240 * CALL * (1 + (digits / 60) ** 2)  # of the integral
     if product.degree < 1e100 and digits <= _MOST_DIGITS and not (exact_fits and exact_seconds < least_seconds):
-        allowed = current_limits().seconds / 2
-        with suppress(Imprecise, TooLarge), limits(seconds=min(allowed, exact_seconds + 10 * least_seconds)):
+        allowed = min(current_limits().seconds / 2, exact_seconds + 10 * least_seconds if exact_fits else math.inf)
+        with suppress(Imprecise, TooLarge), limits(seconds=allowed):
             ball = polynomial_by_contour(product, k, cumulative, bits_for(digits))
             return binary_digits(*balls.binary(ball), digits)
     if not exact_fits:

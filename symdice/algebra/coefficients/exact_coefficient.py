@@ -73,8 +73,10 @@ def leap_method(product: Product, k: int, cumulative: bool) -> Method[Integer]:
 
     def run() -> Integer:
         powers = [(SparseTerms(factor.pairs), n) for factor, n in product.powers.items()]
-        top, bottom = (dict(pairs_of(side)) for side in log_derivative(powers + [(one_minus(1), -1)] * cumulative))
-        coefficients = [fmpz_poly([-t, 1]) * bottom.get(t, 0) - top.get(t, 0) for t in range(order, -1, -1)]
+        numerator, denominator = (
+            dict(pairs_of(side)) for side in log_derivative(powers + [(one_minus(1), -1)] * cumulative)
+        )
+        coefficients = [fmpz_poly([-t, 1]) * denominator.get(t, 0) - numerator.get(t, 0) for t in range(order, -1, -1)]
         first = product.constant() * math.prod(power(factor.pairs[0][1], n) for factor, n in powers)
         return leap(coefficients, 1, [*[fmpq(0)] * (order - 1), fmpq(first)], k)[-1].p
 

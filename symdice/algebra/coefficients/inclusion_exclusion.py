@@ -39,14 +39,14 @@ def binomial_bits(n: int, k: int) -> float:
 
 
 def leaves(ratios: Ratios) -> Iterator[Block]:
-    """(P, Q, T) for short stretches of the ratios."""
+    """Yield the blocks (P, Q, T) of short stretches of the ratios."""
     p: Integer = 1
     q: Integer = 1
     t: Integer = 0
-    for top, bottom in ratios:
-        p *= top
-        q *= bottom
-        t = t * bottom + p
+    for numerator, denominator in ratios:
+        p *= numerator
+        q *= denominator
+        t = t * denominator + p
         if q.bit_length() > _LEAF_BITS:
             yield p, q, t
             p, q, t = 1, 1, 0
@@ -69,7 +69,10 @@ def series_sum(first: Integer, ratios: Ratios) -> Integer:
 
 
 def inclusion_exclusion_ratios(m: int, n: int, order: int, k: int) -> Ratios:
-    """Ratios of the terms above, `order` being N. Two binomials m apart differ by min(m, N − 1) factors each way."""
+    """Yield the ratio of each term of the module's sum to the one before, with `order` for N.
+
+    Two binomials that are m apart differ by min(m, N − 1) factors each way.
+    """
     factors = min(m, order - 1)
     falling: Callable[[int, int], Integer] = math.perm if factors < 200 else lambda a, b: fmpz(a - b + 1).rising(b)
     gap, top = max(m, order - 1), k + order - 1
@@ -79,11 +82,12 @@ def inclusion_exclusion_ratios(m: int, n: int, order: int, k: int) -> Ratios:
 
 
 def ratio_bits(m: int, n: int, order: int, k: int) -> float:
-    """The length of all those ratios together."""
+    """Return the length of all the `inclusion_exclusion_ratios` together."""
     return capped(min(n, k // m)) * capped(min(m, order - 1) + 1) * math.log2(k + order + 1)
 
 
 def inclusion_exclusion_method(m: int, n: int, order: int, k: int) -> Method[Integer]:
+    """Return the quicker way to [xᵏ] (1 − xᵐ)ⁿ / (1 − x)^order."""
     if k < 0:
         return Method(0, 0, lambda: 0)
 

@@ -39,7 +39,7 @@ _LONG_ROW = 40
 
 
 def solve(rows: Sequence[Sequence[Scalar]], right: Sequence[Scalar]) -> list[Scalar]:
-    """x with rows · x = right, for a square matrix that is not singular."""
+    """Return x with rows · x = right, for a square matrix that is not singular."""
     size, augmented = len(rows), [[*row, value] for row, value in zip(rows, right)]
     if field_of(entry for row in augmented for entry in row).rational:
         matrix = fmpq_mat(size, size, [cast(fmpq, entry) for row in rows for entry in row])
@@ -56,7 +56,7 @@ def solve(rows: Sequence[Sequence[Scalar]], right: Sequence[Scalar]) -> list[Sca
 
 
 def solve_sparse(edges: Edges, constants: Sequence[Scalar], meter: Meter | None = None) -> list[Scalar]:
-    """x with x[i] = constants[i] + Σ edges[i][j]·x[j]."""
+    """Return x with x[i] = constants[i] + Σ edges[i][j]·x[j]."""
     values = solve_some(edges, constants, range(len(edges)), meter)
     return [values[i] for i in range(len(edges))]
 
@@ -64,19 +64,20 @@ def solve_sparse(edges: Edges, constants: Sequence[Scalar], meter: Meter | None 
 def solve_some(
     edges: Edges, constants: Sequence[Scalar], wanted: Collection[int], meter: Meter | None = None
 ) -> Mapping[int, Scalar]:
-    """The same, for at least the wanted i."""
+    """Return the x[i] of `solve_sparse` for the wanted i, and perhaps for others."""
     system = SparseSystem(cast("Sequence[Mapping[int, fmpq]]", edges), lambda loop: 1 / (1 - loop), meter)
     return system.solve(cast("Sequence[fmpq]", constants), wanted)
 
 
 class SparseSystem(Generic[R]):
-    """The same over any ring in which `repeat` gives 1/(1 − w)."""
+    """The system x = c + E·x over any ring in which `repeat` takes w to 1/(1 − w)."""
 
     def __init__(self, edges: Sequence[Mapping[int, R]], repeat: Callable[[R], R], meter: Meter | None = None) -> None:
         self.edges, self.repeat = edges, repeat
         self.meter = meter or Meter("solving this system exactly")
 
     def solve(self, constants: Sequence[R], wanted: Collection[int]) -> dict[int, R]:
+        """Return x[i] for the wanted i, and perhaps for others, where c is `constants`."""
         values: dict[int, R] = {}
         parts = list(components(self.edges))
         needed = set(wanted)
@@ -104,7 +105,10 @@ class SparseSystem(Generic[R]):
         return values
 
     def _eliminated(self, rows: dict[int, dict[int, R]], known: dict[int, R], needed: set[int]) -> dict[int, R]:
-        """The needed values within one component. If they are few they go last, so that no others are worked out."""
+        """Solve x = known + rows·x within one strongly connected component, for at least the needed nodes.
+
+        If those are few they are eliminated last, so that no other value is worked out.
+        """
         last = needed.intersection(rows)
         last = last if len(last) <= _FEW_NEEDED else set()
         sources: dict[int, set[int]] = {i: set() for i in rows}
@@ -162,7 +166,7 @@ class _RowSums:
     """
 
     def __init__(self, meter: Meter) -> None:
-        self.meter, self.denominator, self.tops = meter, fmpz(1), dict[int, fmpz]()
+        self.meter, self.denominator, self.numerators = meter, fmpz(1), dict[int, fmpz]()
 
     @staticmethod
     def suit(row: Mapping[int, object], values: Mapping[int, object]) -> bool:
@@ -170,18 +174,19 @@ class _RowSums:
         return len(row) >= _LONG_ROW and set(map(type, (*row.values(), *map(values.get, row)))) == {fmpq}
 
     def of(self, row: _Rationals, values: _Rationals) -> fmpq:
-        new = row.keys() - self.tops.keys()
+        """Return Σ row[j]·values[j]."""
+        new = row.keys() - self.numerators.keys()
         if 2 * len(new) > len(row):
-            new, self.denominator, self.tops = set(row), fmpz(1), {}
-        bottom = reduce(fmpz.lcm, (values[j].q for j in new), self.denominator)
-        bits = bottom.bit_length()
-        seconds = len(row) * 6 * addition(bits) + (len(new) + 1) * _operation_seconds(fmpq(bottom))
+            new, self.denominator, self.numerators = set(row), fmpz(1), {}
+        denominator = reduce(fmpz.lcm, (values[j].q for j in new), self.denominator)
+        bits = denominator.bit_length()
+        seconds = len(row) * 6 * addition(bits) + (len(new) + 1) * _operation_seconds(fmpq(denominator))
         self.meter.charge(seconds, len(values) * bits / 4)
-        scale, known = bottom // self.denominator, self.tops
-        self.tops = {j: values[j].p * (bottom // values[j].q) if j in new else known[j] * scale for j in row}
-        self.denominator, weights = bottom, fmpq_poly(list(row.values()))
-        top = sum(map(operator.mul, self.tops.values(), weights.numer().coeffs()), fmpz(0))
-        return fmpq(top, bottom * weights.denom())
+        scale, known = denominator // self.denominator, self.numerators
+        self.numerators = {j: values[j].p * (denominator // values[j].q) if j in new else known[j] * scale for j in row}
+        self.denominator, weights = denominator, fmpq_poly(list(row.values()))
+        numerator = sum(map(operator.mul, self.numerators.values(), weights.numer().coeffs()), fmpz(0))
+        return fmpq(numerator, denominator * weights.denom())
 
 
 def _operation_seconds(value: object) -> float:
@@ -192,31 +197,32 @@ def _operation_seconds(value: object) -> float:
 
 
 def _solve_dense(rows: dict[int, dict[int, fmpq]], known: dict[int, fmpq], meter: Meter) -> dict[int, fmpq]:
-    size, places = len(rows), {i: place for place, i in enumerate(rows)}
+    """Solve x = known + rows·x over ℚ, as one matrix of integers."""
+    size, indices = len(rows), {i: index for index, i in enumerate(rows)}
     bits = max(weight.height_bits() for row in rows.values() for weight in row.values()) + 2
     meter.charge(capped(size) ** 3 * bits * 16 * BIT, size**2 * (bits + 200))
     matrix, right = fmpz_mat(size, size), []
     for i, row in rows.items():
         scale = math.lcm(*(int(weight.denominator) for weight in row.values()))
-        matrix[places[i], places[i]] = scale
+        matrix[indices[i], indices[i]] = scale
         for j, weight in row.items():
-            matrix[places[i], places[j]] -= (weight * scale).numerator
+            matrix[indices[i], indices[j]] -= (weight * scale).numerator
         right.append(known[i] * scale)
     column, denominator = fmpq_mat(size, 1, right).numer_denom()
     return {i: value / denominator for i, value in zip(rows, matrix.solve(column).entries())}
 
 
 def _matrix(edges: Edges, nodes: Sequence[int]) -> fmpq_mat:
-    places = {i: place for place, i in enumerate(nodes)}
+    indices = {i: index for index, i in enumerate(nodes)}
     matrix = fmpq_mat(len(nodes), len(nodes))
     for i in nodes:
-        for j in edges[i].keys() & places.keys():
-            matrix[places[i], places[j]] = cast(fmpq, edges[i][j])
+        for j in edges[i].keys() & indices.keys():
+            matrix[indices[i], indices[j]] = cast(fmpq, edges[i][j])
     return matrix
 
 
 def path_denominator(edges: Edges, starts: Collection[int]) -> tuple[Polynomial, int]:
-    """Over ℚ, a denominator for Σ xᵏ·Eᵏ from these nodes, and a bound on the length of each numerator.
+    """Return a denominator for Σ xᵏ·Eᵏ from these nodes, over ℚ, and a bound on the length of each numerator.
 
     A component contributes det(1 − x·E). Along a path these multiply; across paths the highest power of each is enough.
     """
@@ -240,10 +246,10 @@ def path_denominator(edges: Edges, starts: Collection[int]) -> tuple[Polynomial,
         below.update(dict.fromkeys(component, (powers, depth + len(component))))
     powers, depth = joined(starts)
     meter.charge(capped(depth) ** 2 * STEP, capped(depth) ** 2 * 10)
-    bottom = UNIT
+    denominator = UNIT
     for determinant, number in determinants.items():
-        bottom *= polynomial(determinant) ** powers[number]
-    return bottom, bottom.degree() + depth
+        denominator *= polynomial(determinant) ** powers[number]
+    return denominator, denominator.degree() + depth
 
 
 def advanced(edges: Edges, vector: Mapping[int, Scalar], steps: int) -> dict[int, Scalar]:

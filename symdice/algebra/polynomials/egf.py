@@ -15,11 +15,11 @@ def cut_exponential_power(most: int, power: int, length: int) -> list[int]:
     choose = [math.comb(j, most) for j in range(most, length)]
     lower: list[int] = []
     for level in range(depth, -1, -1):
-        letters, words, count = power - level, [1], 1
+        alphabet, words, count = power - level, [1], 1
         for _ in range(min(most, length - 1 - level * (most + 1))):
-            words.append(count := count * letters)
+            words.append(count := count * alphabet)
         for spoilt in map(mul, choose, lower or [0] * (length - level * (most + 1) - len(words))):
-            words.append(count := (count - spoilt) * letters)
+            words.append(count := (count - spoilt) * alphabet)
         lower = words
     return lower
 

@@ -1,4 +1,4 @@
-"""Whole tables: every coefficient of a product of powers, or of one polynomial put into another.
+"""Expansion: every coefficient of a product of powers, or of one polynomial put into another.
 
 There are three ways, and the estimated costs choose: the recurrence in Python's own integers, which spares the
 conversion from FLINT; FLINT's dense product; and its sparse product, for polynomials that are mostly gaps.
@@ -40,7 +40,7 @@ def balanced(items: Sequence[T], join: Callable[[T, T], T]) -> T:
 
 
 def dense_method(product: Product, length: int | None = None) -> Method[fmpz_poly]:
-    """The product as a FLINT polynomial, whole or cut to `length` terms."""
+    """The product as a FLINT polynomial, complete or cut to `length` terms."""
 
     def run() -> fmpz_poly:
         factors = [dense([(0, product.constant())])] if product.constants or not product.powers else []
@@ -65,6 +65,7 @@ def _dense_cost(product: Product, length: int | None) -> tuple[float, float]:
 
 
 def cut_power(base: Dense, n: int, length: int) -> Dense:
+    """Return the first `length` terms of baseⁿ, for an exponent of any size."""
     half = machine_word.BITS - 3
     if n < 2 << half:  # FLINT takes the exponent as a machine word
         return base.pow_trunc(n, length)
@@ -121,6 +122,7 @@ def expansion_methods(product: Product) -> list[Method[Expansion]]:
 
 
 def _completed(first: list[int], length: int) -> Expansion:
+    """Return the expansion that has `length` terms and starts with these. The others mirror them."""
     coefficients = first + first[: length - len(first)][::-1]
     if all(first):
         return range(length), coefficients
@@ -171,7 +173,7 @@ def shifted_compositions(rows: Sequence[tuple[int, Sequence[int], Pairs]], gappy
 
 
 def run_compositions(rows: Sequence[tuple[int, Sequence[int], int]]) -> Expansion:
-    """The same where each inner polynomial is x + … + xʳ, given by r.
+    """Return `shifted_compositions` for rows in which each inner polynomial is x + … + xʳ, and is given by r.
 
     Its a-th power is xᵃ·(1 − xʳ)ᵃ/(1 − x)ᵃ. The numerators are sparse, and all rows share the running sums that divide.
     """
@@ -183,8 +185,8 @@ def run_compositions(rows: Sequence[tuple[int, Sequence[int], int]]) -> Expansio
         for shift, outer, r in rows:
             if r or not a:
                 c = outer[a]
-                for place, b in zip(count(shift + a, r), signed):
-                    series[place] += b * c
+                for index, b in zip(count(shift + a, r), signed):
+                    series[index] += b * c
         if a:
             series = list(accumulate(series))
     return list(compress(range(length), series)), list(filter(None, series[:length]))

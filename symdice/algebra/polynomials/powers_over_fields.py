@@ -28,7 +28,7 @@ def expanded(powers: Powers) -> dict[int, Scalar]:
 
 
 def small_product(powers: Sequence[tuple[Mapping[int, int], int, int]], most: int) -> dict[int, int] | None:
-    """∏ f(x^scale)ⁿ over the triples (f, scale, n) of whole numbers, by ascending exponent; None past `most` terms.
+    """∏ f(x^scale)ⁿ over the triples (f, scale, n) of integers, by ascending exponent; None past `most` terms.
 
     A product this small takes less time than choosing how to expand it.
     """

@@ -82,7 +82,7 @@ def factor_of(pairs: Pairs) -> list[Factor]:
     factors: list[Factor] = [SparseTerms([(0, content)])] if content > 1 else []
     if len(pairs) > 1:
         step = pairs[1][0]
-        if all(pair == (place * step, content) for place, pair in enumerate(pairs)):
+        if all(pair == (index * step, content) for index, pair in enumerate(pairs)):
             factors.append(Run(len(pairs), step))
         else:
             factors.append(SparseTerms((exponent, c // content) for exponent, c in pairs))
@@ -90,7 +90,7 @@ def factor_of(pairs: Pairs) -> list[Factor]:
 
 
 class Product:
-    """`powers` holds the factors that depend on x, `constants` the (base, exponent) pairs that do not.
+    """A product of powers. `powers` has the factors that depend on x, and `constants` the pairs (base, exponent).
 
     `bits` bounds the length of every coefficient, and x occurs only to multiples of `step`.
     """
@@ -177,13 +177,17 @@ def one_minus(exponent: int) -> SparseTerms:
 
 def log_derivative(powers: Iterable[tuple[SparseTerms, int]]) -> tuple[fmpz_mpoly, fmpz_mpoly]:
     """Sparse polynomials B and A with x·G′/G = B/A, for G the product of the powers."""
-    top, bottom = sparse([]), sparse([(0, 1)])
+    numerator, denominator = sparse([]), sparse([(0, 1)])
     for factor, n in powers:
-        require("this comparison", len(bottom) * factor.size * 2 * STEP, 100 * min(len(bottom) * factor.size, 1e7))
+        require(
+            "this comparison", len(denominator) * factor.size * 2 * STEP, 100 * min(len(denominator) * factor.size, 1e7)
+        )
         polynomial = sparse(factor.pairs)
-        top = top * polynomial + bottom * sparse((exponent, n * exponent * c) for exponent, c in factor.pairs)
-        bottom *= polynomial
-    return top, bottom
+        numerator = numerator * polynomial + denominator * sparse(
+            (exponent, n * exponent * c) for exponent, c in factor.pairs
+        )
+        denominator *= polynomial
+    return numerator, denominator
 
 
 def proportional(left: Product, right: Product) -> bool:
@@ -202,7 +206,7 @@ def run_as_quotient(run: Run, n: int) -> list[tuple[SparseTerms, int]]:
 
 
 def residues(product: Product, modulus: int) -> list[int]:
-    """The sums of the coefficients by exponent modulo `modulus`: the product reduced by x^modulus − 1."""
+    """Return the sums of the coefficients by exponent modulo `modulus`: the product reduced by x^modulus − 1."""
     size = capped(modulus) * (product.bits + 64)
     require("this table of remainders", size * 12 * FFT_BIT * len(product.powers), size * 2)
 
@@ -214,7 +218,7 @@ def residues(product: Product, modulus: int) -> list[int]:
         coefficients = [0] * modulus
         if isinstance(factor, Run):
             laps, extra = divmod(factor.size, modulus)
-            pairs: Pairs = [(place * factor.step, laps + (place < extra)) for place in range(modulus)]
+            pairs: Pairs = [(index * factor.step, laps + (index < extra)) for index in range(modulus)]
         else:
             pairs = factor.pairs
         for exponent, c in pairs:
@@ -225,4 +229,4 @@ def residues(product: Product, modulus: int) -> list[int]:
             if bit == "1":
                 raised = wrapped(raised * base)
         result = wrapped(result * raised)
-    return [int(result[place]) for place in range(modulus)]
+    return [int(result[index]) for index in range(modulus)]

@@ -16,11 +16,11 @@ from symdice.budget import Meter, require
 from symdice.caching import cached
 from symdice.costs import BIT, CALL, capped
 
-Operand: TypeAlias = "Polynomial | Weight"
+_Operand: TypeAlias = "Polynomial | Weight"
 
 
 class Polynomial:
-    """A fraction of the field's ring in which x, its variable 0, stays above the line."""
+    """An element of the field whose denominator is free of x, which is variable 0 of the field's ring."""
 
     def __init__(self, field: Field, value: Scalar) -> None:
         self.field, self.value = field, value
@@ -31,12 +31,12 @@ class Polynomial:
     @cached
     def terms(self) -> dict[int, Scalar]:
         """The coefficients that are not 0, by ascending exponent."""
-        top, bottom = self.field.sides(self.value)
-        require("these symbolic coefficients", len(top) * 3 * CALL)
+        numerator, denominator = self.field.sides(self.value)
+        require("these symbolic coefficients", len(numerator) * 3 * CALL)
         grouped: dict[int, dict[tuple[int, ...], fmpq]] = {}
-        for (exponent, *others), c in top.terms():
+        for (exponent, *others), c in numerator.terms():
             grouped.setdefault(int(exponent), {})[0, *others] = c
-        return {e: self.field.fraction(self.field.ring.from_dict(grouped[e]), bottom) for e in reversed(grouped)}
+        return {e: self.field.fraction(self.field.ring.from_dict(grouped[e]), denominator) for e in reversed(grouped)}
 
     def __getitem__(self, k: int) -> Scalar:
         return self.terms.get(k, ZERO)
@@ -62,18 +62,18 @@ class Polynomial:
     def __call__(self, x: Weight) -> Scalar:
         return total(c * x**k for k, c in self.terms.items())
 
-    def __add__(self, other: Operand) -> "Polynomial":
+    def __add__(self, other: _Operand) -> "Polynomial":
         return self._with(self.value + _value(other))
 
-    def __mul__(self, other: Operand) -> "Polynomial":
+    def __mul__(self, other: _Operand) -> "Polynomial":
         return self._with(self.value * _value(other))
 
     __radd__, __rmul__ = __add__, __mul__
 
-    def __sub__(self, other: Operand) -> "Polynomial":
+    def __sub__(self, other: _Operand) -> "Polynomial":
         return self._with(self.value - _value(other))
 
-    def __rsub__(self, other: Operand) -> "Polynomial":
+    def __rsub__(self, other: _Operand) -> "Polynomial":
         return self._with(_value(other) - self.value)
 
     def __truediv__(self, other: Weight) -> "Polynomial":
@@ -106,8 +106,9 @@ class Polynomial:
         return self * self.field.variable(0) ** n
 
     def _split(self, n: int, side: int) -> "Polynomial":
-        top, bottom = self.field.sides(self.value)
-        return self._with(self.field.fraction(divmod(top, self.field.ring.gen(0) ** n)[side], bottom))
+        """Return the quotient by xⁿ for side 0, and the remainder for side 1."""
+        numerator, denominator = self.field.sides(self.value)
+        return self._with(self.field.fraction(divmod(numerator, self.field.ring.gen(0) ** n)[side], denominator))
 
     def right_shift(self, n: int) -> "Polynomial":
         return self._split(n, 0)
@@ -119,8 +120,8 @@ class Polynomial:
         return (self.truncate(n) * other.truncate(n)).truncate(n)
 
     def derivative(self) -> "Polynomial":
-        top, bottom = self.field.sides(self.value)
-        return self._with(self.field.fraction(top.derivative(0), bottom))
+        numerator, denominator = self.field.sides(self.value)
+        return self._with(self.field.fraction(numerator.derivative(0), denominator))
 
     def deflation(self) -> tuple["Polynomial", int]:
         stride = math.gcd(*self.terms) or 1
@@ -138,7 +139,7 @@ class Polynomial:
         return common / common.leading_coefficient() if common else common
 
     def xgcd(self, other: "Polynomial") -> tuple["Polynomial", "Polynomial", "Polynomial"]:
-        """g, s and t with g = s·self + t·other, by Euclid's algorithm. `other` must not be 0."""
+        """Return g, s and t with g = s·self + t·other, by Euclid's algorithm. `other` must not be 0."""
         a, b, s, following = self, other, self._with(fields.ONE), self._with(ZERO)
         meter = Meter("this greatest common divisor with symbols")
         while b:
@@ -155,7 +156,7 @@ class Polynomial:
         return self.leading_coefficient(), [(f / f.leading_coefficient(), int(n)) for f, n in found]
 
 
-def _value(operand: Operand) -> Weight:
+def _value(operand: _Operand) -> Weight:
     if isinstance(operand, fmpq_poly):
         return of_terms(terms_of(operand), RATIONALS, sparse=True).value
     return operand.value if isinstance(operand, Polynomial) else operand
@@ -169,13 +170,15 @@ def of_terms(terms: Mapping[int, Weight], field: Field = RATIONALS, *, sparse: b
         require("this generating function", capped(length) * CALL, capped(length) * 100)
         return cast(Polynomial, fmpq_poly([cast(fmpq, terms.get(k, 0)) for k in range(length)]))
     sides = {k: field.sides(c) for k, c in terms.items()}
-    bottom = field.one
+    denominator = field.one
     for _, other in sides.values():
-        bottom *= other / bottom.gcd(other)
+        denominator *= other / denominator.gcd(other)
     monomials = {
-        (k, *exponents[1:]): c for k, (top, own) in sides.items() for exponents, c in (top * (bottom / own)).terms()
+        (k, *exponents[1:]): c
+        for k, (numerator, own) in sides.items()
+        for exponents, c in (numerator * (denominator / own)).terms()
     }
-    return Polynomial(field, field.fraction(field.ring.from_dict(monomials), bottom, coprime=True))
+    return Polynomial(field, field.fraction(field.ring.from_dict(monomials), denominator, coprime=True))
 
 
 def over(field: Field, coefficients: Iterable[Weight]) -> Polynomial:
@@ -187,8 +190,8 @@ def polynomial(coefficients: Iterable[Weight]) -> Polynomial:
     return over(RATIONALS, coefficients)
 
 
-def of_integers(whole: fmpz_poly) -> Polynomial:
-    return cast(Polynomial, fmpq_poly(whole))
+def of_integers(p: fmpz_poly) -> Polynomial:
+    return cast(Polynomial, fmpq_poly(p))
 
 
 def integers_of(p: Polynomial) -> fmpz_poly:
@@ -201,13 +204,13 @@ def terms_of(p: Polynomial | fmpq_poly) -> dict[int, Scalar]:
 
 
 def together(polynomials: Sequence[Polynomial]) -> Sequence[Polynomial]:
-    """The polynomials over one field."""
+    """Return the same polynomials over one field, so that they can be combined."""
     field = field_of(polynomials)
     return polynomials if field.rational else [Polynomial(field, fields.ONE * _value(p)) for p in polynomials]
 
 
 def rearranged(p: Polynomial, change: Callable[[list[Weight]], list[Weight]]) -> Polynomial:
-    """The polynomial after a linear change to its list of coefficients."""
+    """Return the polynomial whose coefficients are `change` of the list of these. The change must be linear."""
     if isinstance(p, fmpq_poly):  # on the numerators, which spares reducing each coefficient
         return fmpq_poly(fmpz_poly(change(p.numer().coeffs())), p.denom())
     return over(p.field, change(list(p.coeffs())))
@@ -218,7 +221,7 @@ def reverse(p: Polynomial) -> Polynomial:
 
 
 def inflate(p: Polynomial, stride: int) -> Polynomial:
-    """With x^stride for x."""
+    """Return p(x^stride)."""
     if stride == 1:
         return p
     require("this generating function", 0, capped(p.degree()) * capped(stride) * 60)

@@ -1,4 +1,4 @@
-"""Sequences with a linear recurrence a(k) = c₁·a(k−1) + … + c_d·a(k−d).
+"""C-finite sequences, which have a linear recurrence a(k) = c₁·a(k−1) + … + c_d·a(k−d).
 
 Such a sequence is Σ p(k)·ρᵏ over the roots ρ of t^d − c₁·t^(d−1) − … − c_d. Summed over the roots of one irreducible
 factor, kʲ·ρ^(k+i) lies in the field of the coefficients, so the polynomials p follow from one linear system and no root
@@ -23,14 +23,14 @@ class Mode(NamedTuple):
 
 
 class CFinite(NamedTuple):
-    """The first terms, at least as many as the coefficients, which give all later ones."""
+    """A sequence, by the coefficients c₁, c₂, … of its recurrence and at least as many first terms."""
 
     terms: Sequence[Scalar]
     coefficients: Sequence[Scalar]
 
     @staticmethod
     def berlekamp_massey(terms: Sequence[Scalar]) -> "CFinite":
-        """The shortest that gives all these terms (Massey, "Shift-register synthesis and BCH decoding", 1969).
+        """Return the shortest recurrence that gives all these terms (Massey, "Shift-register synthesis", 1969).
 
         Trailing zeros among its coefficients stand for first terms that are exceptions.
         """
@@ -57,7 +57,7 @@ class CFinite(NamedTuple):
         return terms[:length]
 
     def trimmed(self) -> "CFinite":
-        """Without trailing zero coefficients, and without the terms that follow from earlier ones."""
+        """Return the same sequence without trailing zero coefficients, or terms that follow from earlier ones."""
         order = max((j for j, c in enumerate(self.coefficients, 1) if c), default=0)
         length = len(self.terms)
         while length > order and self.terms[length - 1] == self._following(self.terms, length - 1):

@@ -28,7 +28,7 @@ _SAME_ANGLE = 1e-13  # a wrong guess at the period costs time, and never makes a
 
 
 def roots_of(p: Polynomial) -> list[tuple[acb, int]]:
-    """With their multiplicities. The imaginary part of a real root is exactly 0."""
+    """Return the roots in balls, with their multiplicities. The imaginary part of a real root is exactly 0."""
     degree = capped(p.deflation()[0].degree())
     require("these poles", degree**2 * (degree + coefficient_bits(p)) * STEP + p.degree() * 20 * CALL)
     return cast("list[tuple[acb, int]]", cast(fmpq_poly, p).complex_roots())
@@ -43,6 +43,7 @@ def roots_inside(p: Polynomial) -> int | None:
 
 
 def _nearest(roots: Sequence[tuple[acb, int]]) -> list[tuple[acb, int]]:
+    """Return the roots that may be nearest to 0, as far as their balls tell."""
     least = min(abs(z).upper() for z, _ in roots)
     return [(z, n) for z, n in roots if not abs(z) > least]
 
@@ -62,9 +63,12 @@ def _poles(series: PowerSeries) -> list[acb]:
 
 
 def own_multisection(series: PowerSeries, k: int) -> tuple[PowerSeries, int]:
-    """The same term in a series without the poles that cancel in it, as they do in every other term of 2ⁿ + (−2)ⁿ."""
+    """Return a series and an index with the same term, but without the poles that cancel in that term.
+
+    They do so in every other term of 2ⁿ + (−2)ⁿ. The series is that of every L-th term, for the period L.
+    """
     while (size := period(series)) > 1 and k >= size:
-        series, k = series.section(size, k % size).reduced(), k // size
+        series, k = series.multisection(size, k % size).reduced(), k // size
     return series, k
 
 
@@ -76,7 +80,7 @@ def is_nonnegative(series: PowerSeries) -> bool:
         return True
     if (size := period(series)) > 1:
         require("this proof that no chance is negative", capped(size) * series.denominator.length() ** 2 * 10 * CALL)
-        return all(is_nonnegative(series.section(size, r).reduced()) for r in range(size))
+        return all(is_nonnegative(series.multisection(size, r).reduced()) for r in range(size))
     try:
         settled = balls.refined(lambda: _positive_from(series))
     except Imprecise:
@@ -89,7 +93,7 @@ def _first_are_nonnegative(series: PowerSeries, length: int) -> bool:
 
 
 def _is_plainly_nonnegative(series: PowerSeries) -> bool:
-    """1/(1 − R) is 1 + R + R² + …, which has no negative term if R has none."""
+    """Test for a numerator with no negative term, over factors 1 − R in which R has none."""
 
     def is_geometric(p: Polynomial) -> bool:
         return all(cast(fmpq, c / p[0]) <= 0 for c in p.coeffs()[1:])
@@ -121,8 +125,8 @@ def _positive_from(series: PowerSeries) -> int | None:
         raise Imprecise(acb(leading))
     n = 1
     while True:  # the left side rises with n, and the right side falls
-        shares = (arb(math.comb(n + order - j, n)) / math.comb(n + order - 1, n) for j in range(2, order + 1))
-        if leading - sum(abs(c) * share for c, share in zip(others, shares)) > greatest * (pole / radius) ** n:
+        ratios = (arb(math.comb(n + order - j, n)) / math.comb(n + order - 1, n) for j in range(2, order + 1))
+        if leading - sum(abs(c) * ratio for c, ratio in zip(others, ratios)) > greatest * (pole / radius) ** n:
             return n
         n += n // 4 + 1
         require("this proof that no chance is negative", capped(n) * CALL)
@@ -130,8 +134,8 @@ def _positive_from(series: PowerSeries) -> int | None:
 
 def _principal_part(series: PowerSeries, pole: arb, order: int) -> list[arb]:
     """The multiples of y^(−order), …, 1/y in the series, for y = 1 − x/pole."""
-    top, bottom = (in_balls(p)(arb_poly([pole, -pole])) for p in (series.numerator, series.denominator))
+    numerator, denominator = (in_balls(p)(arb_poly([pole, -pole])) for p in (series.numerator, series.denominator))
     found: list[arb] = []
     for n in range(order):
-        found.append((top[n] - sum(found[j] * bottom[order + n - j] for j in range(n))) / bottom[order])
+        found.append((numerator[n] - sum(found[j] * denominator[order + n - j] for j in range(n))) / denominator[order])
     return found

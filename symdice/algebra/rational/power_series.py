@@ -1,6 +1,6 @@
-"""The coefficients of top/bottom as a power series: the first ones, a far one, or a far one modulo any number.
+"""The coefficients of a quotient P/Q as a power series: the first ones, a far one, or a far one modulo any number.
 
-The first ones come from Newton's iteration for 1/bottom. For a far one, multiplying above and below by bottom(−x) makes
+The first ones come from Newton's iteration for 1/Q. For a far one, multiplying above and below by Q(−x) makes
 the denominator even, which halves the index (Bostan and Mori, "A simple and fast algorithm for computing the N-th term
 of a linearly recurrent sequence", 2021). Modulo a number, xᵏ is reduced by the characteristic polynomial (Fiduccia,
 "An efficient formula for linear recurrences", 1985).
@@ -38,14 +38,16 @@ _KEPT_BITS = 3e7  # walking on by doubling stops here
 
 
 class PowerSeries:
-    """top/bottom, with bottom(0) = 1. Its first coefficients are kept."""
+    """A quotient of polynomials whose denominator has the constant term 1. Its first coefficients are kept."""
 
-    def __init__(self, top: Polynomial, bottom: Polynomial) -> None:
-        self.numerator, self.denominator = together([top, bottom])
+    def __init__(self, numerator: Polynomial, denominator: Polynomial) -> None:
+        self.numerator, self.denominator = together([numerator, denominator])
         self._known: list[Scalar] = []
 
     @staticmethod
-    def of_factors(tops: Iterable[Pairs], bottoms: Iterable[Pairs], last: int | None = None) -> "PowerSeries":
+    def of_factors(
+        numerators: Iterable[Pairs], denominators: Iterable[Pairs], last: int | None = None
+    ) -> "PowerSeries":
         """A quotient of products of integer polynomials; right only up to x^last, if that is given."""
 
         def product(factors: Iterable[Pairs]) -> Polynomial:
@@ -55,18 +57,18 @@ class PowerSeries:
             _require_product(kept, degree, length)
             return of_integers(balanced([dense([(0, 1)]), *map(dense, kept)], lambda a, b: a.mul_low(b, length)))
 
-        return PowerSeries(product(tops), product(bottoms))
+        return PowerSeries(product(numerators), product(denominators))
 
     def polynomial(self, length: int) -> Polynomial:
-        """The first coefficients."""
+        """Return the series cut to its first `length` terms."""
         if self.denominator.degree() == 0 or length <= 0:
             return self.numerator.truncate(min(max(length, 0), self.numerator.length()))
-        bottom, stride = self.denominator.deflation()
-        inverse, size, wanted = bottom.truncate(1), 1, -(-length // stride)
+        denominator, stride = self.denominator.deflation()
+        inverse, size, wanted = denominator.truncate(1), 1, -(-length // stride)
         while size < wanted:
             _require_terms(length, coefficient_bits(inverse), size / wanted, coefficient_bits(self.numerator))
             size = min(2 * size, wanted)
-            inverse = inverse.mul_low(2 - inverse.mul_low(bottom, size), size)
+            inverse = inverse.mul_low(2 - inverse.mul_low(denominator, size), size)
         return self.numerator.mul_low(inflate(inverse, stride), length)
 
     def first(self, length: int) -> list[Scalar]:
@@ -96,15 +98,19 @@ class PowerSeries:
 
     def modulo(self, k: int, modulus: int) -> int:
         """Coefficient k of a series of integers."""
-        top, bottom, order = integers_of(self.numerator), integers_of(self.denominator), self.denominator.degree()
+        numerator, denominator, order = (
+            integers_of(self.numerator),
+            integers_of(self.denominator),
+            self.denominator.degree(),
+        )
         if modulus == 1 or not order:
-            return int(top[k]) % modulus if k < top.length() else 0
-        first = max(0, top.length() - order)
+            return int(numerator[k]) % modulus if k < numerator.length() else 0
+        first = max(0, numerator.length() - order)
         length = k + 1 if k < first + 4 * order else first + order
         bits = capped(length) * (modulus.bit_length() + 64)
         require("this remainder", multiplication(bits * 2) * 4 * (k.bit_length() if length <= k else 2), bits * 4)
         ring = fmpz_mod_poly_ctx(modulus)
-        terms = ring(top).mul_low(ring(bottom).inverse_series_trunc(length), length)
+        terms = ring(numerator).mul_low(ring(denominator).inverse_series_trunc(length), length)
         if k < length:
             return int(terms[k])
         weights = ring([0, 1]).pow_mod(k - first, ring(integers_of(reverse(self.denominator))))
@@ -116,6 +122,7 @@ class PowerSeries:
         return PowerSeries(self.numerator, self.denominator * polynomial([1, -1]))
 
     def total(self) -> Scalar:
+        """Return the value at 1, which is the sum of the coefficients if they converge."""
         return self.numerator(1) / self.denominator(1)
 
     def tails(self) -> "PowerSeries":
@@ -124,15 +131,15 @@ class PowerSeries:
         return PowerSeries(excess // one_minus_x, self.denominator)
 
     @backstop()
-    def section(self, size: int, first: int) -> "PowerSeries":
-        """The coefficients first, first + size, … Their recurrence has the roots of this one to the power `size`."""
+    def multisection(self, size: int, first: int) -> "PowerSeries":
+        """Return the series of the coefficients first, first + size, … Its poles are these to the power `size`."""
         order = self.denominator.degree()
         require("these terms of a generating function", capped(order) ** 2 * 3 * CALL)
         root_sums = PowerSeries(self.denominator.derivative().left_shift(1) * -1, self.denominator)
-        bottom = with_power_sums([ZERO, *(root_sums[size * j] for j in range(1, order + 1))])
+        denominator = with_power_sums([ZERO, *(root_sums[size * j] for j in range(1, order + 1))])
         length = order + self.numerator.length() // size + 1
-        start, bottom = together([polynomial(self[first + size * j] for j in range(length)), bottom])
-        return PowerSeries(start.mul_low(bottom, length), bottom)
+        start, denominator = together([polynomial(self[first + size * j] for j in range(length)), denominator])
+        return PowerSeries(start.mul_low(denominator, length), denominator)
 
     def reduced(self) -> "PowerSeries":
         common = self.numerator.gcd(self.denominator)
@@ -180,15 +187,18 @@ def _require_product(factors: Sequence[Pairs], degree: int, length: int) -> None
 
 
 def _require_terms(length: int, bits: float, done: float, more_bits: float) -> None:
-    """The coefficients grow in step with their index, which shows once a fair part of them is known."""
+    """Refuse too many terms. They grow in step with their index, which shows once a fair part of them is known."""
     size = capped(length) * (bits / (done if done > 1 / 64 else 1) + more_bits + 64)
     require("this many exact terms", capped(length) * CALL + size * 10 * FFT_BIT, size)
 
 
-def _require_halving(top: Polynomial, bottom: Polynomial, k: int, height_before: float) -> float:
-    """Once the roots' growth outweighs all else, the numbers double in length each round. Returns their length."""
-    height = coefficient_bits(bottom)
-    final = height * (capped(k) if height > max(1.8 * height_before, 4 * bottom.degree() + 200) else 2)
-    bits = max(final * 4, (height + coefficient_bits(top)) * 4 * bottom.length())
+def _require_halving(numerator: Polynomial, denominator: Polynomial, k: int, height_before: float) -> float:
+    """Refuse a far term if it would be too long, and return the length of the denominator's coefficients.
+
+    Once the roots' growth outweighs all else, that length doubles in each round.
+    """
+    height = coefficient_bits(denominator)
+    final = height * (capped(k) if height > max(1.8 * height_before, 4 * denominator.degree() + 200) else 2)
+    bits = max(final * 4, (height + coefficient_bits(numerator)) * 4 * denominator.length())
     require("this exact term", multiplication(bits) * 20, bits * 2)
     return height

@@ -31,31 +31,34 @@ from symdice.budget import require
 from symdice.caching import cached
 from symdice.costs import BIT, CALL, FFT_BIT, capped, multiplication
 
-Operand: TypeAlias = "RationalFunction | Weight"
+_Operand: TypeAlias = "RationalFunction | Weight"
 
 
 class RationalFunction:
-    """x^shift · top / (up · down · both), in lowest terms, with every constant term but top's equal to 1."""
+    """The function x^shift · numerator / (up · down · both), in lowest terms.
+
+    Each part of the denominator has the constant term 1, and the numerator's is not 0.
+    """
 
     def __init__(
-        self, shift: int, top: Polynomial, up: Polynomial = UNIT, down: Polynomial = UNIT, both: Polynomial = UNIT
+        self, shift: int, numerator: Polynomial, up: Polynomial = UNIT, down: Polynomial = UNIT, both: Polynomial = UNIT
     ) -> None:
-        top, *bottoms = together([top, up, down, both])
+        numerator, *denominators = together([numerator, up, down, both])
         zeros = 0
-        while top and not top[zeros]:
+        while numerator and not numerator[zeros]:
             zeros += 1
-        top = top.right_shift(zeros)
-        for place, bottom in enumerate(bottoms):
-            if not bottom.is_one():
-                common = top.gcd(bottom)
-                bottom = bottom // common
-                top, bottoms[place] = top // common / bottom[0], bottom / bottom[0]
-        self.field = field_of([top])
-        self.shift, self.numerator = shift + zeros if top else 0, top
-        self.up, self.down, self.both = self.bottoms = bottoms
+        numerator = numerator.right_shift(zeros)
+        for index, denominator in enumerate(denominators):
+            if not denominator.is_one():
+                common = numerator.gcd(denominator)
+                denominator = denominator // common
+                numerator, denominators[index] = numerator // common / denominator[0], denominator / denominator[0]
+        self.field = field_of([numerator])
+        self.shift, self.numerator = shift + zeros if numerator else 0, numerator
+        self.up, self.down, self.both = self.denominators = denominators
 
     def __reduce__(self) -> tuple[object, ...]:
-        return RationalFunction.of_lists, (self.shift, *(p.coeffs() for p in (self.numerator, *self.bottoms)))
+        return RationalFunction.of_lists, (self.shift, *(p.coeffs() for p in (self.numerator, *self.denominators)))
 
     @staticmethod
     def of_lists(shift: int, *polynomials: Sequence[Weight]) -> "RationalFunction":
@@ -64,8 +67,8 @@ class RationalFunction:
     @staticmethod
     def of_terms(terms: Mapping[int, Weight], divisor: Weight = 1) -> "RationalFunction":
         low = min(terms)
-        top, scale = together([of_terms({k - low: c for k, c in terms.items()}), polynomial([divisor])])
-        return RationalFunction(low, top // scale)
+        numerator, scale = together([of_terms({k - low: c for k, c in terms.items()}), polynomial([divisor])])
+        return RationalFunction(low, numerator // scale)
 
     @staticmethod
     def berlekamp_massey(terms: Sequence[Scalar], shift: int = 0) -> "RationalFunction":
@@ -74,9 +77,9 @@ class RationalFunction:
         return RationalFunction.continuing(first, polynomial([1, *(-c for c in coefficients)]), shift)
 
     @staticmethod
-    def continuing(terms: Sequence[Weight], bottom: Polynomial, shift: int = 0) -> "RationalFunction":
+    def continuing(terms: Sequence[Weight], denominator: Polynomial, shift: int = 0) -> "RationalFunction":
         """The rising series with this denominator, from at least as many terms as its numerator has."""
-        start, up = together([polynomial(terms), bottom])
+        start, up = together([polynomial(terms), denominator])
         return RationalFunction(shift, start.mul_low(up, len(terms)), up)
 
     @property
@@ -86,56 +89,60 @@ class RationalFunction:
     def __bool__(self) -> bool:
         return bool(self.numerator)
 
-    def _beside(self, other: Operand) -> tuple["RationalFunction", Sequence[Polynomial], Sequence[Polynomial]]:
-        """The other as a function, and the polynomials of both over one field."""
+    def _beside(self, other: _Operand) -> tuple["RationalFunction", Sequence[Polynomial], Sequence[Polynomial]]:
+        """Return the operand as a function, and the numerator and denominators of each over one field."""
         _require_power(self, 1)
         if not isinstance(other, RationalFunction):
             other = RationalFunction(0, polynomial([other]))
-        polynomials = together([self.numerator, *self.bottoms, other.numerator, *other.bottoms])
+        polynomials = together([self.numerator, *self.denominators, other.numerator, *other.denominators])
         return other, polynomials[:4], polynomials[4:]
 
-    def __add__(self, operand: Operand) -> "RationalFunction":
-        other, (top, *bottoms), (other_top, *other_bottoms) = self._beside(operand)
+    def __add__(self, operand: _Operand) -> "RationalFunction":
+        other, (numerator, *denominators), (other_numerator, *other_denominators) = self._beside(operand)
         if not (self and other):
             return self or other
         require("this generating function", 0, capped(abs(self.shift - other.shift)) * 100)
-        for place, (ours, theirs) in enumerate(zip(bottoms, other_bottoms)):
+        for index, (ours, theirs) in enumerate(zip(denominators, other_denominators)):
             common = ours.gcd(theirs)
-            top, other_top = top * (theirs // common), other_top * (ours // common)
-            bottoms[place] = ours * (theirs // common)
+            numerator, other_numerator = numerator * (theirs // common), other_numerator * (ours // common)
+            denominators[index] = ours * (theirs // common)
         shift = min(self.shift, other.shift)
-        top = top.left_shift(self.shift - shift) + other_top.left_shift(other.shift - shift)
-        return RationalFunction(shift, top, *bottoms)
+        numerator = numerator.left_shift(self.shift - shift) + other_numerator.left_shift(other.shift - shift)
+        return RationalFunction(shift, numerator, *denominators)
 
-    def __mul__(self, operand: Operand) -> "RationalFunction":
+    def __mul__(self, operand: _Operand) -> "RationalFunction":
         other, ours, theirs = self._beside(operand)
         return RationalFunction(self.shift + other.shift, *(a * b for a, b in zip(ours, theirs)))
 
     __radd__, __rmul__ = __add__, __mul__
 
-    def __sub__(self, other: Operand) -> "RationalFunction":
+    def __sub__(self, other: _Operand) -> "RationalFunction":
         return self + other * -1
 
     def __pow__(self, n: int) -> "RationalFunction":
         _require_power(self, n)
-        return RationalFunction(self.shift * n, *(p if p.is_one() else p**n for p in (self.numerator, *self.bottoms)))
+        return RationalFunction(
+            self.shift * n, *(p if p.is_one() else p**n for p in (self.numerator, *self.denominators))
+        )
 
     def shifted(self, by: int) -> "RationalFunction":
-        """Times x^by."""
-        return RationalFunction(self.shift + by, self.numerator, *self.bottoms) if by else self
+        """Return the function times x^by."""
+        return RationalFunction(self.shift + by, self.numerator, *self.denominators) if by else self
 
     def mirrored(self) -> "RationalFunction":
-        """With 1/x for x."""
-        shift = sum(p.degree() for p in self.bottoms) - self.numerator.degree() - self.shift
+        """Return the function with 1/x for x."""
+        shift = sum(p.degree() for p in self.denominators) - self.numerator.degree() - self.shift
         return RationalFunction(shift, *map(reverse, (self.numerator, self.down, self.up, self.both)))
 
     def inflated(self, stride: int) -> "RationalFunction":
-        """With x^stride for x."""
+        """Return the function with x^stride for x."""
         if stride < 0:
             return self.mirrored().inflated(-stride)
         if stride == 1:
             return self
-        return RationalFunction(self.shift * stride, *(inflate(p, stride) for p in (self.numerator, *self.bottoms)))
+        return RationalFunction(
+            self.shift * stride, *(inflate(p, stride) for p in (self.numerator, *self.denominators))
+        )
 
     def bounds(self) -> tuple[int | None, int | None]:
         """The least and the greatest exponent, where there is one."""
@@ -159,22 +166,25 @@ class RationalFunction:
         return (self * -1 + 1)._reciprocal(self)
 
     def at(self, inner: "RationalFunction") -> "RationalFunction":
-        """With a probability generating function for x; no exponent of self may be negative."""
+        """Return the function with a probability generating function for x. No exponent of self may be negative."""
         one = RationalFunction(0, UNIT)
 
         def value(p: Polynomial, shift: int) -> RationalFunction:
             terms = [(shift + k, one * c) for k, c in terms_of(p).items()]
             return homogeneous(terms, inner, one) * inner ** terms[0][0]
 
-        top = value(self.numerator, self.shift)
-        return top if self.up.is_one() else top * value(self.up, 0)._reciprocal(inner)
+        numerator = value(self.numerator, self.shift)
+        return numerator if self.up.is_one() else numerator * value(self.up, 0)._reciprocal(inner)
 
     def moments(self, order: int) -> list[Scalar]:
         """Σ c·eᵏ over the terms c·xᵉ, for k = 0 … order. They are the derivatives of F(eᵗ) at 0."""
-        top, bottom = power_sums(self.numerator, self.shift, order), power_sums(self.denominator, 0, order)
+        numerator, denominator = power_sums(self.numerator, self.shift, order), power_sums(self.denominator, 0, order)
         found: list[Scalar] = []
         for n in range(order + 1):
-            found.append((top[n] - total(math.comb(n, j) * found[j] * bottom[n - j] for j in range(n))) / bottom[0])
+            found.append(
+                (numerator[n] - total(math.comb(n, j) * found[j] * denominator[n - j] for j in range(n)))
+                / denominator[0]
+            )
         return found
 
     def total(self) -> Scalar:
@@ -203,7 +213,7 @@ class RationalFunction:
         return rising[k] if k >= 0 else falling[-1 - k]
 
     def coefficients(self, low: int, high: int) -> list[Scalar]:
-        """Those of x^low … x^high."""
+        """Return the coefficients of x^low, …, x^high."""
         rising, falling = self.halves
         low, high = low - self.shift, high - self.shift
         above = rising.first(high + 1)[max(low, 0) : high + 1] if high >= 0 else []
@@ -216,7 +226,7 @@ class RationalFunction:
         return falling.total() + (rising.sums[k] if k >= 0 else -falling.sums[-2 - k])
 
     def from_on(self, exponent: int) -> "RationalFunction":
-        """Without the terms below x^exponent."""
+        """Return the series without its terms below x^exponent."""
         rising, k = self.halves[0], exponent - self.shift
         if k > rising.numerator.length() + 1000 * self.up.length():  # a few far terms are then quicker than all before
             return RationalFunction.continuing([rising[k + j] for j in range(self.up.degree())], self.up, exponent)
@@ -240,7 +250,7 @@ class RationalFunction:
         return bound**4 - sums * differences
 
     def grouped(self, size: int) -> "RationalFunction":
-        """With each exponent e replaced by e // size."""
+        """Return the series with each exponent e replaced by e // size."""
         if not self.down.is_one():
             upper = self.from_on(0)
             lower = (self - upper).mirrored().shifted(size - 1)  # −(e // size) = (size − 1 − e) // size
@@ -249,22 +259,22 @@ class RationalFunction:
         sums = list(accumulate(self.coefficients(first * size, (first + length) * size - 1), initial=ZERO))[::size]
         return RationalFunction.berlekamp_massey([b - a for a, b in pairwise(sums)], first)
 
-    def section(self, size: int, first: int) -> "RationalFunction":
+    def multisection(self, size: int, first: int) -> "RationalFunction":
         """The terms with exponent first + size·j, each with j as its exponent. `both` must be 1."""
         rising, falling = self.halves
         shift, skipped = divmod(first - self.shift, size)
-        above, below = rising.section(size, skipped), falling.section(size, size - 1 - skipped)
+        above, below = rising.multisection(size, skipped), falling.multisection(size, size - 1 - skipped)
         lower = RationalFunction(1, below.numerator, below.denominator)
         return (RationalFunction(0, above.numerator, above.denominator) + (lower and lower.mirrored())).shifted(-shift)
 
     def tails(self) -> "RationalFunction":
-        """For a power series: the series of the sums beyond each coefficient."""
+        """Return the series of the sums beyond each coefficient, for a power series."""
         return RationalFunction(
             0, PowerSeries(self.numerator.left_shift(self.shift), self.up).tails().numerator, self.up
         )
 
     def period(self) -> tuple[int, Scalar] | None:
-        """L and ρ, if the denominator divides 1 − ρ·x^L, so that late coefficients repeat but for a factor ρ."""
+        """Return (L, ρ) if the denominator divides 1 − ρ·x^L, so that late coefficients repeat but for a factor ρ."""
         remainder = self.up**0
         for length in range(1, 2 * self.up.degree() + 3 if self.up.degree() > 0 else 0):
             remainder = remainder.left_shift(1) % self.up
@@ -276,7 +286,7 @@ class RationalFunction:
         """The exponent from which a rising series obeys its recurrence, starting values included."""
         return self.shift + max(0, self.numerator.degree() + 1 - self.up.degree())
 
-    def termwise(self, other: "RationalFunction") -> "RationalFunction":
+    def hadamard_product(self, other: "RationalFunction") -> "RationalFunction":
         """The Hadamard product of two power series. Its recurrence has the products of their roots."""
         lead_in, ours, theirs = max(self.lead_in(), other.lead_in()), self.period(), other.period()
 
@@ -284,29 +294,35 @@ class RationalFunction:
             return [a * b for a, b in zip(self.coefficients(0, length - 1), other.coefficients(0, length - 1))]
 
         if not (ours and theirs):
-            bottom = _termwise_bottom(self.up, other.up)
-            return RationalFunction.continuing(first(lead_in + bottom.degree()), bottom)
+            denominator = _hadamard_denominator(self.up, other.up)
+            return RationalFunction.continuing(first(lead_in + denominator.degree()), denominator)
         length = math.lcm(ours[0], theirs[0])
         ratio = ours[1] ** (length // ours[0]) * theirs[1] ** (length // theirs[0])
         return RationalFunction.continuing(first(lead_in + length), of_terms({0: 1, length: -ratio}))
 
 
-def _termwise_bottom(ours: Polynomial, theirs: Polynomial) -> Polynomial:
-    """Roots that are a-fold and b-fold give an (a + b − 1)-fold product."""
-    bottom = UNIT
+def _hadamard_denominator(ours: Polynomial, theirs: Polynomial) -> Polynomial:
+    """Return a denominator for the Hadamard product of series with these denominators.
+
+    Its roots are the products of theirs. Roots that are a-fold and b-fold give an (a + b − 1)-fold product.
+    """
+    denominator = UNIT
     lists = ([(p, 1)] if field_of([p]).algebraic else p.factor()[1] for p in (ours, theirs))
     for (f, a), (g, b) in product(*lists):
         degree = f.degree() * g.degree()
         bits = capped(degree) * (coefficient_bits(f) + coefficient_bits(g))
         require("the generating function of these kept dice", capped(degree) ** 2 * (CALL + 10 * multiplication(bits)))
         sums = map(operator.mul, *(root_power_sums(reverse(p)).first(degree + 1) for p in (f, g)))
-        bottom, part = together([bottom, with_power_sums(list(sums)) ** (a + b - 1)])
-        bottom *= part // part.gcd(bottom)
-    return bottom
+        denominator, part = together([denominator, with_power_sums(list(sums)) ** (a + b - 1)])
+        denominator *= part // part.gcd(denominator)
+    return denominator
 
 
 def _inverse_modulo(value: Polynomial, modulus: Polynomial) -> Polynomial:
-    """Euclid's algorithm is slow on high powers: it runs modulo the squarefree part, and Newton's step lifts that."""
+    """Return the inverse of a polynomial modulo another, to which it is coprime.
+
+    Euclid's algorithm is slow on high powers, so it runs modulo the squarefree part, and Newton's step lifts that.
+    """
     reached = modulus if field_of([value, modulus]).algebraic else modulus // modulus.gcd(modulus.derivative())
     _require_inverse(value, modulus, reached)
     inverse = (value % reached).xgcd(reached)[1]
@@ -324,6 +340,6 @@ def _require_inverse(value: Polynomial, modulus: Polynomial, squarefree: Polynom
 
 
 def _require_power(function: RationalFunction, n: int) -> None:
-    parts = function.numerator, *function.bottoms
+    parts = function.numerator, *function.denominators
     size = sum(capped(p.degree() * n + 1) * (capped(n) * coefficient_bits(p) + 64) for p in parts)
     require("this generating function", size * 6 * FFT_BIT, size)

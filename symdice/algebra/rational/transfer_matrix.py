@@ -1,4 +1,4 @@
-"""The generating function of the walks in a graph with whole weights: u·(I − x·A)⁻¹·v.
+"""The transfer-matrix method: the walks in a graph with integer weights have the series u·(I − x·A)⁻¹·v.
 
 Its denominator is det(I − x·A), and as many terms as there are nodes fix the numerator. Nodes with the same weight of
 edges into each class count the same walks, so the graph is first shrunk to such classes, which removes its symmetries.
@@ -6,14 +6,12 @@ edges into each class count the same walks, so the graph is first shrunk to such
 
 from collections.abc import Sequence
 
-from flint import fmpz, fmpz_mat, fmpz_mod_poly_ctx
+from flint import fmpz_mat
 
-from symdice.algebra.polynomials.expand import cut_power
-from symdice.algebra.polynomials.product import Pairs, dense
 from symdice.algebra.polynomials.univariate import polynomial
 from symdice.algebra.rational.power_series import PowerSeries
 from symdice.budget import Meter, require
-from symdice.costs import BIT, CALL, STEP, capped, multiplication
+from symdice.costs import BIT, STEP, capped
 
 _LUMPED_FROM = 80  # nodes
 
@@ -39,6 +37,7 @@ def _lumped(edges: Sequence[dict[int, int]], ends: Sequence[int]) -> tuple[list[
 
 
 def walk_series(edges: Sequence[dict[int, int]], starts: dict[int, int], ends: Sequence[int]) -> PowerSeries:
+    """Return the series that counts walks by their length, weighted by `starts` and `ends` at their two ends."""
     classes, rows = _lumped(edges, ends) if len(edges) >= _LUMPED_FROM else (list(range(len(edges))), list(edges))
     size = len(rows)
     bits = max((sum(row.values()) for row in rows), default=0).bit_length() + 1
@@ -51,18 +50,5 @@ def walk_series(edges: Sequence[dict[int, int]], starts: dict[int, int], ends: S
     for _ in range(size):
         terms.append((left * right)[0, 0])
         right = matrix * right
-    bottom = polynomial(matrix.charpoly().coeffs()[::-1])
-    return PowerSeries(polynomial(terms).mul_low(bottom, size), bottom)
-
-
-def power_coefficient(pairs: Pairs, n: int, k: int, modulus: int) -> int:
-    """[xᵏ] of a polynomial's n-th power, modulo a number."""
-    bits = capped(k + 1) * (modulus.bit_length() + 40)
-    require("this remainder", multiplication(bits * 2) * 2 * n.bit_length(), bits * 4)
-    base = fmpz_mod_poly_ctx(modulus)(dense([(0, 0), *(pair for pair in pairs if pair[0] <= k)]))
-    return int(cut_power(base, n, k + 1)[k])
-
-
-def partition_number(n: int) -> fmpz:
-    require("this number of partitions", capped(n) ** 0.5 * 3 * CALL, capped(n) ** 0.5 * 50)
-    return fmpz(n).partitions_p()
+    denominator = polynomial(matrix.charpoly().coeffs()[::-1])
+    return PowerSeries(polynomial(terms).mul_low(denominator, size), denominator)

@@ -35,7 +35,11 @@ _MOST_EXTENSION = 1000
 _SAMPLE = 256  # steps, which show how the terms grow
 
 
-def open_places(operator: ShiftOperator, start: int) -> list[int]:
+class OpenTerm(SymdiceError):
+    """A term is needed that the recurrence leaves open, and that was not given."""
+
+
+def open_indices(operator: ShiftOperator, start: int) -> list[int]:
     """Return the indices, from `start` on, of the terms that do not follow from earlier ones."""
     singular = (n + operator.order for n in operator.singular if n >= start)
     return [*range(start, start + operator.order), *singular]
@@ -50,7 +54,7 @@ class Holonomic(NamedTuple):
 
     @staticmethod
     def of(operator: ShiftOperator, start: int, term: Callable[[int], Scalar]) -> "Holonomic":
-        return Holonomic(operator, start, {n: term(n) for n in open_places(operator, start)})
+        return Holonomic(operator, start, {n: term(n) for n in open_indices(operator, start)})
 
     @property
     def regular(self) -> int:
@@ -67,7 +71,7 @@ class Holonomic(NamedTuple):
                 meter.charge(sum(3 * CALL + _step_seconds(term) for term in window))
                 following = -sum((c * term for c, term in zip(lower, window)), ZERO) / lead
             elif (following := self.given.get(n + len(window))) is None:  # type: ignore[assignment]
-                raise SymdiceError(f"the recurrence does not give the term at {n + len(window)}")
+                raise OpenTerm(f"the recurrence does not give the term at {n + len(window)}")
             yield following
             window, n = [*window, following][1:], n + 1
 
@@ -171,7 +175,7 @@ class Holonomic(NamedTuple):
             return None
         start = self.start
         for _ in range(len(outer.singular) + self.operator.order + 1):
-            indices = open_places(outer, start)
+            indices = open_indices(outer, start)
             if not (wrong := [n for n in indices if candidate.applied(n, self.terms(n, candidate.order + 1))]):
                 return Holonomic.of(candidate, start, self.term)
             start = wrong[-1] + 1
