@@ -16,7 +16,7 @@ from symdice.algebra.field import ZERO, Scalar
 from symdice.algebra.recurrences import zeilberger
 from symdice.errors import TooLarge
 from symdice.symbolic.prover import constant_terms, finite_sums
-from symdice.symbolic.prover.normal_form import Factorial, NormalForm, added
+from symdice.symbolic.prover.normal_form import Factorial, NormalForm, OpaqueAtom, added
 from symdice.symbolic.prover.proof_tree import Antidifference, KnownSeries
 from symdice.symbolic.regions import coefficient_field, factor_signs
 from symdice.symbolic.regions.case_splits import Cell, serial
@@ -138,3 +138,21 @@ def summed(body: NormalForm, k: Variable, low: IndexPolynomial, read: Read, cell
     if constant_terms.is_in(body) or any(k in atom.letters and not isinstance(atom, Factorial) for atom in body.atoms):
         raise Unprovable
     return added(map(of_piece, body.pieces(k)))
+
+
+def infinity(sign: int) -> NormalForm:
+    """+∞ or −∞, as a whole side of an equation. No arithmetic on it is valid."""
+    return NormalForm.of(OpaqueAtom(sympy.oo)) * sign
+
+
+def diverging(body: NormalForm, k: Variable, low: IndexPolynomial, cell: Cell) -> NormalForm:
+    """The sum from `low` on as +∞ or −∞; `Unprovable` unless its terms are R(k)·zᵏ and in the end outweigh c/k."""
+    piece, *others = body.pieces(k)
+    powers, term = finite_sums.as_hypergeometric(piece, k, cell)
+    if others or powers.atoms or not _are_positive([(term.base - 1, term.degree >= -1)], cell):
+        raise Unprovable
+    factor = powers.substituted({k: low}, cell).scalar()
+    if len(signs := factor_signs.signs(factor * term.numerator[-1] * term.denominator[-1], cell)) != 1 or 0 in signs:
+        raise Unprovable
+    cell.work.lemmas.append(KnownSeries("comparison with the harmonic series", piece, k, low, infinity(min(signs))))
+    return infinity(min(signs))

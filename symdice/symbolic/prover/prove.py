@@ -145,7 +145,8 @@ def _in_passes(claim: Expr, truth: Expr, relation: str, domain: Domain) -> Attem
         translator = Translator(cell, variables)
         with suppress(ZeroDivisionError):
             if all(_may_hold(condition, translator) for condition in conditions):
-                return translator.read(claim), translator.read(truth)
+                infinities = translator.infinite_sides(claim, truth) if relation == "==" else None
+                return infinities or (translator.read(claim), translator.read(truth))
         empty.append(cell)
         return None
 

@@ -206,11 +206,15 @@ class Translator:
             factors.append(found)
         return multiplied(factors, self.cell)
 
-    def _of_piecewise(self, *pieces: Basic) -> NormalForm:
+    def _chosen(self, pieces: Sequence[Basic]) -> Expr:
+        """The value of the first piece of a `Piecewise` whose condition holds on the cell."""
         for value, condition in pieces:
             if self.holds(condition):
-                return self.read(value)
+                return value
         raise ZeroDivisionError
+
+    def _of_piecewise(self, *pieces: Basic) -> NormalForm:
+        return self.read(self._chosen(pieces))
 
     def _of_max(self, *options: Expr) -> NormalForm:
         return self.read(reduce(lambda a, b: a if self._is_at_least(a, b) else b, options))
@@ -396,6 +400,24 @@ class Translator:
                     return self._noted(source, egorychev.convolved(term, limits[0], self))
         stretches = self._stretches(limits[-1], lambda reader: reader._sum(term, limits[:-1]), NormalForm())
         return added(map(self._summed, stretches))
+
+    def infinite_sides(self, left: Expr, right: Expr) -> tuple[NormalForm, NormalForm] | None:
+        """The sides of an equation between ±∞ and a sum that diverges on the cell; None if it is not of this form."""
+        for side, (formula, series) in zip((1, -1), ((left, right), (right, left))):
+            if isinstance(formula, sympy.Piecewise) and formula.has(sympy.oo, -sympy.oo):
+                with suppress(Unprovable):
+                    formula = self._chosen(formula.args)
+            if formula in (sympy.oo, -sympy.oo) and isinstance(series, sympy.Sum) and len(series.limits) == 1:
+                value, other = infinite_sums.infinity(int(sympy.sign(formula))), self._diverging(series)
+                return (value, other) if side > 0 else (other, value)
+        return None
+
+    def _diverging(self, series: Expr) -> NormalForm:
+        stretches = self._stretches(series.limits[0], lambda reader: reader.read(series.function), NormalForm())
+        tails = [(body, k, low) for body, k, low, high in stretches if k is not None and high is None]
+        if len(tails) != 1:
+            raise Unprovable
+        return infinite_sums.diverging(*tails[0], self.cell)
 
     def _summed(self, stretch: Stretch) -> NormalForm:
         body, k, low, high = stretch
