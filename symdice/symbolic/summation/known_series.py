@@ -70,6 +70,8 @@ def infinite_sum(term: HypergeometricTerm, write: Writer = expression) -> Closed
 
     The term must have no pole at k ≥ 0. `write` turns a constant into the argument of a function.
     """
+    if not term.base:
+        return ClosedForm([(sympy.S.One, at(term.rational, term.k, 0))], None, "its only term that is not 0")
     term, symbols = _pochhammer_form(term)
     if not symbols:
         return _lerch_series(term, write)
@@ -136,7 +138,7 @@ def _binomial_series(term: HypergeometricTerm, a: Scalar | None, write: Writer) 
     If the last pole of R is at −s, this is the series of w(j)·zʲ·(a − s)ⱼ/j! from j = k + s on, with w a polynomial.
     """
     k, z, poles = term.k, term.base, term.poles()
-    if not z or not all(_is_integer(h) and 0 < expression(h) <= _MOST_SKIPPED and order == 1 for h, order in poles):
+    if not all(_is_integer(h) and 0 < expression(h) <= _MOST_SKIPPED and order == 1 for h, order in poles):
         raise Unsummed
     skipped, j = max((int(expression(h)) for h, _ in poles), default=0), elements.variable(k)
     w = at(term.rational * rising(j + 1, skipped), k, j - skipped)
@@ -154,8 +156,6 @@ def _binomial_series(term: HypergeometricTerm, a: Scalar | None, write: Writer) 
 def _lerch_series(term: HypergeometricTerm, write: Writer) -> ClosedForm:
     """Σ R(k)·zᵏ, where the poles of R are negative rationals. Each Φ(z, s, a) is shifted to 0 < a ≤ 1."""
     k, z, condition = term.k, term.base, Convergence(term.base, ONE * term.degree + 1)
-    if not z:
-        return ClosedForm([(sympy.S.One, at(term.rational, k, 0))], None, "its one term")
     if z == 1 and term.degree > -2:
         raise Unsummed
     polynomial, fractions = term.partial_fractions()
