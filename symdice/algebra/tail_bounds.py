@@ -35,21 +35,23 @@ class Diverges(ZeroDivisionError):
 
 
 def _from(p: Poly, start: int) -> list[fmpq]:
+    """The coefficients of p(start + k)."""
     return list(p(INDEX + start).coeffs())
 
 
-def _greatest(top: Poly, bottom: Poly, start: int) -> fmpq:
-    """A bound on |top/bottom| from `start` on; the degree of top must not be the greater."""
-    below = _from(bottom, start)
+def _greatest(numerator: Poly, denominator: Poly, start: int) -> fmpq:
+    """A bound on |numerator/denominator| from `start` on, where the numerator has at most the same degree."""
+    below = _from(denominator, start)
     if not all(c * below[0] > 0 for c in below):
         raise TooEarly
-    return max((abs(a / b) for a, b in zip(_from(top, start), below)), default=fmpq(0))
+    return max((abs(a / b) for a, b in zip(_from(numerator, start), below)), default=fmpq(0))
 
 
 class Tail(NamedTuple):
-    """The terms weight(k)·h(k) from k = start, with h(start) = first and h(k + 1)/h(k) = z·top(k)/bottom(k).
+    """The terms weight(k)·h(k) from k = start on.
 
-    If it is `loose`, its terms are only bounds on the sizes of the real ones.
+    Here h(start) = first and h(k + 1)/h(k) = z·numerator(k)/denominator(k).
+    If the tail is `loose`, its terms are only bounds on the sizes of the real ones.
     """
 
     start: int
@@ -64,40 +66,43 @@ class Tail(NamedTuple):
         products = (a * b for a, b in zip(self[1:-1], other[1:-1]))  # type: ignore[operator]
         return Tail(self.start, *products, loose=self.loose or other.loose)  # type: ignore[arg-type,misc]
 
-    def with_ratio(self, top: Poly, bottom: Poly) -> "Tail":
-        """With a further factor in the ratio, which must keep its sign."""
-        _greatest(ONE, top * bottom, self.start)
-        return self._replace(numerator=self.numerator * top, denominator=self.denominator * bottom)
+    def with_ratio(self, numerator: Poly, denominator: Poly) -> "Tail":
+        """The tail with a further factor in its ratio; `TooEarly` unless that factor keeps its sign."""
+        _greatest(ONE, numerator * denominator, self.start)
+        return self._replace(numerator=self.numerator * numerator, denominator=self.denominator * denominator)
 
     def unweighted(self) -> "Tail":
+        """The tail with its weight taken into the ratio."""
         weight = self.weight
         return self.with_ratio(weight(INDEX + 1), weight)._replace(first=self.first * weight(self.start), weight=ONE)
 
     def reciprocal(self) -> "Tail":
-        start, first, z, top, bottom, _, _ = self.unweighted()
-        return Tail(start, balls.reciprocal(first), balls.reciprocal(z), bottom, top)
+        start, first, z, numerator, denominator, _, _ = self.unweighted()
+        return Tail(start, balls.reciprocal(first), balls.reciprocal(z), denominator, numerator)
 
     def total(self) -> Value:
+        """A ball that holds the sum; `TooEarly` if the ratio has not settled, and `Diverges` if there is no sum."""
         if not self.weight or (balls.is_exact(self.first) and not self.first):
             return 0
         if self.numerator == self.denominator and not self.loose and balls.is_negative(balls.size(self.z) - 1):
             return self._geometric()
-        start, first, z, top, bottom, _, loose = self.unweighted()
-        limit = balls.size(z) * abs(top.leading_coefficient() / bottom.leading_coefficient())
-        if top.degree() < bottom.degree() or (top.degree() == bottom.degree() and balls.sign(limit - 1) < 0):
-            room = 1 - balls.size(z) * _greatest(top, bottom, start)
+        start, first, z, numerator, denominator, _, loose = self.unweighted()
+        limit = balls.size(z) * abs(numerator.leading_coefficient() / denominator.leading_coefficient())
+        excess = numerator.degree() - denominator.degree()
+        if excess < 0 or (excess == 0 and balls.sign(limit - 1) < 0):
+            room = 1 - balls.size(z) * _greatest(numerator, denominator, start)
             if not balls.is_negative(-room):
                 raise TooEarly
             return _disc(first * balls.reciprocal(room), first, z)
-        if top.degree() == bottom.degree() and limit == 1 and balls.is_exact(z):
-            scale = abs(cast(fmpq, z)) * balls.sign(top(start) * bottom(start)) if loose else cast(fmpq, z)
-            if (factor := _telescoped(top * scale, bottom, start)) is not None:
+        if excess == 0 and limit == 1 and balls.is_exact(z):
+            scale = abs(cast(fmpq, z)) * balls.sign(numerator(start) * denominator(start)) if loose else cast(fmpq, z)
+            if (factor := _telescoped(numerator * scale, denominator, start)) is not None:
                 return _disc(first * factor, first, z) if loose else first * factor
-        is_steady = balls.is_exact(z) and balls.sign(z * top(start) * bottom(start)) > 0
+        is_steady = balls.is_exact(z) and balls.sign(z * numerator(start) * denominator(start)) > 0
         raise Diverges(balls.sign(first) if is_steady else 0)
 
     def _geometric(self) -> Value:
-        """Σ w(j)·zʲ = Σ Δⁱw(0)·zⁱ/(1 − z)^(i + 1)"""
+        """Σ w(j)·zʲ = Σ Δⁱw(0)·zⁱ/(1 − z)ⁱ⁺¹. This is coded apart from `symbolic.summation`, which it checks."""
         differences, result = self.weight, cast(Value, 0)
         odds = self.z * (factor := balls.reciprocal(1 - self.z))
         while differences:
@@ -112,32 +117,33 @@ def _disc(radius: Value, *factors: Value) -> Value:
     return balls.at_most(radius) * (1 if is_real else 1 + balls.constant("i"))
 
 
-def _telescoped(top: Poly, bottom: Poly, start: int) -> Value | None:
-    """The sum over the first term, where the ratio top/bottom tends to ±1; None if it diverges."""
-    degree, limit = bottom.degree(), top.leading_coefficient() / bottom.leading_coefficient()
-    decay = (bottom - top * limit)[max(degree - 1, 0)] / bottom.leading_coefficient()  # terms fall as k^(−decay)
+def _telescoped(numerator: Poly, denominator: Poly, start: int) -> Value | None:
+    """The sum divided by its first term, where the ratio tends to ±1; None if it diverges."""
+    degree, limit = denominator.degree(), numerator.leading_coefficient() / denominator.leading_coefficient()
+    # The terms fall like k^(−decay).
+    decay = (denominator - numerator * limit)[max(degree - 1, 0)] / denominator.leading_coefficient()
     if decay <= (1 if limit == 1 else 0):
         return None
     # Over the common denominator, R = kⁱ/k^order gives this; its degree rises by one with i.
-    below, above = bottom * (INDEX + 1) ** _ORDER, top * INDEX**_ORDER
+    below, above = denominator * (INDEX + 1) ** _ORDER, numerator * INDEX**_ORDER
     common = below * INDEX**_ORDER
-    error, numerator = -common, ONE * 0
+    error, multiplier = -common, ONE * 0
     for i in range(_ORDER + (limit == 1), -1, -1):
         image = below * INDEX**i - above * (INDEX + 1) ** i
         c = error[image.degree()] / image.leading_coefficient()
-        error, numerator = error - image * c, numerator - INDEX**i * c
-    if _greatest(top, bottom, start) > 1:
+        error, multiplier = error - image * c, multiplier - INDEX**i * c
+    if _greatest(numerator, denominator, start) > 1:
         raise TooEarly
     bound = _greatest(error * INDEX**2, common, start) / (start - 1)
-    return balls.at_most(bound) + fmpq(numerator(start) / start**_ORDER)
+    return balls.at_most(bound) + fmpq(multiplier(start) / start**_ORDER)
 
 
 def merged(tails: Sequence[Tail]) -> list[Tail]:
-    """Those that have the same exact ratio, as one."""
+    """The tails, with those of the same exact ratio added up."""
     found: dict[object, Tail] = {}
-    for place, tail in enumerate(tails):
+    for index, tail in enumerate(tails):
         is_plain = not tail.loose and balls.is_exact(tail.z) and balls.is_exact(tail.first)
-        key = (tail.z, str(tail.numerator), str(tail.denominator)) if is_plain else place
+        key = (tail.z, str(tail.numerator), str(tail.denominator)) if is_plain else index
         if is_plain and tail.first:
             weight = tail.weight * cast(fmpq, tail.first) + (found[key].weight if key in found else 0)
             found[key] = tail._replace(first=1, weight=weight)

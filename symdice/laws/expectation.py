@@ -1,7 +1,8 @@
-"""The mean of a formula in the outcome.
+"""The expectation of a formula in the outcome.
 
-Polynomials need only moments, and a listing is added up. An unbounded law is cut into a rising and a falling series,
-each summed by `symbolic.summation`. Where a closed form in letters fails at special values, those are worked out apart.
+A polynomial needs only moments, and a table of weights is added up. The generating function of an unbounded law is cut
+into a rising and a falling series, each summed by `symbolic.summation`. Where a closed form in symbols fails at special
+values, the means at those values are worked out apart.
 """
 
 import math
@@ -47,6 +48,7 @@ _FEW_OUTCOMES = 200  # more are listed only if the generating function does not 
 
 
 def expectation(law: Law, given: object, outcome: object) -> Expr:
+    """The mean of the formula `given`, in which the symbol `outcome` (None for its only symbol) is the outcome."""
     formula = expression(given)
     named = sole_variable(formula, outcome)
     if outcome is None and named in law.symbols():
@@ -89,10 +91,12 @@ def _joined(parts: list[Expr]) -> Expr:
 
 
 def _rolls(law: Law) -> float:
+    """How many rolls, of those whose number is known, are added up in the law."""
     return sum(capped(count) for count in law.summands()[1].values() if isinstance(count, int))
 
 
 def _is_large(law: Law) -> bool:
+    """Whether the generating function of a finite law is likely to be quicker than its table."""
     if type(law) is FiniteLaw or law.symbolic_outcomes or not law.is_integer_valued:
         return False
     low, high = law.bounds()
@@ -129,7 +133,7 @@ def _of_successes(trials: Expr, chance: Expr, z: Expr, fractions: list[PartialFr
 
 
 def _of_trials(law: Law, formula: Expr, k: Symbol) -> Expr:
-    """For a symbolic number of rolls of a die with two outcomes."""
+    """The mean for a symbolic number of rolls of a die with two outcomes."""
     offset, rolls = law.summands()
     [((die, scale), count), *others] = rolls.items()
     if (
@@ -158,6 +162,7 @@ def _of_trials(law: Law, formula: Expr, k: Symbol) -> Expr:
 
 
 def _rational_function(law: Law) -> GeneratingFunction | None:
+    """The generating function of an unbounded law, if it is rational and splits into a rising and a falling series."""
     if law.finite:
         return None
     try:
@@ -168,6 +173,7 @@ def _rational_function(law: Law) -> GeneratingFunction | None:
 
 
 def _by_moments(law: Law, terms: list[HypergeometricTerm]) -> Expr:
+    """The mean of a polynomial, which is given as at most one term."""
     if not terms:
         return sympy.S.Zero
     [term] = terms
@@ -183,6 +189,7 @@ def _by_moments(law: Law, terms: list[HypergeometricTerm]) -> Expr:
 
 
 def _added(formula: Expr, k: Symbol, chances: dict[Number, Scalar]) -> Expr:
+    """Σ formula(x)·chance over these outcomes x."""
     values = []
     for x, chance in chances.items():
         try:
@@ -216,6 +223,7 @@ def _by_derivatives(law: Law, term: HypergeometricTerm) -> Expr:
 
 
 def _derived(law: Law, term: HypergeometricTerm, *, closed: bool) -> Expr:
+    """The mean of a polynomial times zᵏ from derivatives of the generating function, with no test of convergence."""
     require("this exact mean", (term.degree + 1) * 100 * schoolbook(10 * _rolls(law)))  # sympy reduces each fraction
     function = expression(law.pgf(x := Dummy("x"), closed))
     require("this mean", capped(term.degree) ** 3 * function.count_ops() * TERM)
@@ -231,7 +239,7 @@ def _derived(law: Law, term: HypergeometricTerm, *, closed: bool) -> Expr:
 
 
 def _of_repeats(law: Law, term: HypergeometricTerm) -> Expr:
-    """A sum of rising rolls converges just where each of them does."""
+    """The mean of a polynomial times zᵏ over a sum of rising rolls, which converges just where each roll's does."""
     (_, rolls), k, z, conditions = law.summands(), Dummy("k"), expression(term.base), []
     if not (law.is_integer_valued and _is_positive(z)):
         raise Unsummed
@@ -250,7 +258,7 @@ def _of_repeats(law: Law, term: HypergeometricTerm) -> Expr:
 
 
 def _infinity(term: HypergeometricTerm) -> Expr:
-    """For a positive base, with the sign of the last terms."""
+    """The value of a divergent sum with a positive base, which has the sign of its last terms."""
     lead = expression(term.leading_coefficient)
     if lead.free_symbols:  # which may make it 0
         raise Unsummed
@@ -263,10 +271,11 @@ class _Part(NamedTuple):
     value: Expr
     converges: sympy.Basic
     infinity: Expr
-    suspects: list[Scalar]  # where one of these is 0, all that may be wrong
+    suspects: list[Scalar]  # where one of these is 0, the other three may be wrong
 
 
 def _by_series(law: Law, function: GeneratingFunction, formula: Expr, k: Symbol) -> Expr:
+    """The mean over a law with a rational generating function, in cases where it depends on the symbols."""
     lattice, (rising, falling) = function.lattice, function.function.halves
     first, step = lattice.outcome(function.function.shift), lattice.unit
     parts = [*_parts(rising, formula, k, first, step), *_parts(falling, formula, k, first - step, -step)]
@@ -285,21 +294,25 @@ def _by_series(law: Law, function: GeneratingFunction, formula: Expr, k: Symbol)
 
 
 def _special_cases(law: Law, formula: Expr, k: Symbol, suspects: list[Scalar]) -> Iterator[tuple[Expr, sympy.Basic]]:
+    """The mean at each value of a symbol that makes a suspect 0, with the equation for that value."""
     for zero in zeros_of(suspects):
         if zero is None:
             raise Unsummed
-        letter, value = zero
+        symbol, value = zero
         try:
-            found = _mean(substituted(law, {letter: value}), formula.xreplace({letter: value}), k)
+            found = _mean(substituted(law, {symbol: value}), formula.xreplace({symbol: value}), k)
         except TooLarge:
             raise
         except SymdiceError:
             continue  # there is no such die, or no such mean
-        yield found, sympy.Eq(letter, value)
+        yield found, sympy.Eq(symbol, value)
 
 
 def _parts(series: PowerSeries, formula: Expr, k: Symbol, first: Number, step: Number) -> Iterator[_Part]:
-    """Of the outcomes first + step·j. Early ones are added singly, until formula and chances are both regular."""
+    """The sums over the outcomes first + step·j, whose chances are the coefficients of the series.
+
+    Early outcomes are added singly, until the formula and the chances are both regular.
+    """
     if not series.numerator:
         return
     start, late = eventually(formula.xreplace({k: expression(first) + expression(step) * k}), k)
@@ -339,7 +352,7 @@ def _regular_from(formula: Expr, terms: list[HypergeometricTerm], k: Symbol) -> 
 
 
 def _outweighing(parts: list[tuple[HypergeometricTerm, _Part]]) -> list[_Part]:
-    """Of the terms that are sure to diverge, only the one that grows fastest counts."""
+    """The parts that decide the sum. Of those that are sure to diverge, only the one that grows fastest counts."""
     diverging = [(term, part) for term, part in parts if part.converges is sympy.false]
     for term, part in diverging:
         others = (other for other, _ in parts if other is not term)
@@ -385,7 +398,7 @@ def _is_positive(value: Expr) -> bool:
 
 
 def _has_both_signs(series: PowerSeries) -> bool:
-    """Whether terms of a negative base diverge on both sides, as they do if even and odd places are alike in size."""
+    """Whether terms of a negative base diverge on both sides, as they do if even and odd indices are alike in size."""
     if symbolic.free_symbols(tuple(series.denominator.coeffs())):
         return series.denominator.degree() == 1
     even, odd = (rational_series.least_pole(series.multisection(2, r).reduced().denominator) for r in (0, 1))
@@ -393,6 +406,7 @@ def _has_both_signs(series: PowerSeries) -> bool:
 
 
 def _as_sum(law: Law, formula: Expr, k: Symbol) -> Expr:
+    """The mean as its defining sum, unevaluated."""
     lattice, (low, high) = law.lattice(), law.bounds()
     if lattice is None:
         law.refuse("the mean of this formula")
@@ -421,14 +435,14 @@ def _bases(term: Expr, index: Symbol) -> list[Scalar]:
 
 
 def _between(chance: Expr, index: Symbol, ends: list[Expr]) -> Expr:
-    """Without the conditions that are the same at both ends of the sum, and so throughout."""
-    letters = symbolic.Assumptions([end for end in ends if end.free_symbols])
+    """The chance without the conditions that are the same at both ends of the sum, and so throughout."""
+    assumptions = symbolic.Assumptions([end for end in ends if end.free_symbols])
 
     def decided(test: sympy.Basic) -> sympy.Basic:
         line = (test.lhs - test.rhs).as_poly(index)
         if test.rel_op in ("==", "!=") or line is None or line.degree() != 1 or not line.LC().is_Rational:
             return test
-        gaps = (end * line.LC() if end.is_infinite else letters.assumed(line.as_expr(end).expand()) for end in ends)
+        gaps = (end * line.LC() if end.is_infinite else assumptions.assumed(line.as_expr(end).expand()) for end in ends)
         first, last = (test.func(gap, 0) for gap in gaps)
         return first if first == last and first in (sympy.true, sympy.false) else test
 
@@ -436,14 +450,16 @@ def _between(chance: Expr, index: Symbol, ends: list[Expr]) -> Expr:
 
 
 def _require_no_pole(law: Law, formula: Expr, k: Symbol) -> None:
-    """A sum would divide by 0 there, even at a chance of 0."""
+    """Refuse a formula with a pole among the outcomes, where a sum would divide by 0 even at a chance of 0."""
     low, high = map(expression, law.bounds())
-    bottoms = (node.base for node in formula.atoms(sympy.Pow) if node.exp.is_negative and node.base.free_symbols == {k})
-    for p in (p for bottom in bottoms if (p := bottom.as_poly(k)) and p.domain.is_Numerical):
+    divisors = (
+        node.base for node in formula.atoms(sympy.Pow) if node.exp.is_negative and node.base.free_symbols == {k}
+    )
+    for p in (p for divisor in divisors if (p := divisor.as_poly(k)) and p.domain.is_Numerical):
         for root in p.ground_roots():
             if not law.symbolic and law.probability("==", symbolic.simplest(root)).weight:
                 raise SymdiceError(f"the formula has no value at {root}, which is an outcome")
-            letters = symbolic.Assumptions([low, high])
-            is_outside = any(letters.assumed(gap).is_positive for gap in (low - root, root - high))
+            assumptions = symbolic.Assumptions([low, high])
+            is_outside = any(assumptions.assumed(gap).is_positive for gap in (low - root, root - high))
             if not is_outside and (root.is_Integer or not law.is_integer_valued):
                 law.refuse("the mean of a formula with a pole among the outcomes")

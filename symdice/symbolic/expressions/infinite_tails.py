@@ -1,7 +1,8 @@
-"""The tail of an infinite sum, whose other letters have values.
+"""A ball that holds the tail of an infinite sum whose other symbols have values.
 
-Its term is taken apart into hypergeometric ones. A part that is not, such as H(k) or a floor, gives way to a
-hypergeometric bound on its size.
+The summand is taken apart into hypergeometric terms, which `algebra.tail_bounds` sums. A factor that is not
+hypergeometric, such as H(k) or a floor, is replaced by a hypergeometric bound on its size. Nothing here comes from
+`symbolic.summation`, whose closed forms these balls check.
 """
 
 import itertools
@@ -25,6 +26,7 @@ from symdice.symbolic.expressions.function_table import factorial_argument, gamm
 
 _MOST_PARTS = 500
 _MOST_DEGREE = 300
+_MOST_WAITED = 1000  # terms, for a Piecewise to reach its last case
 
 
 class Unevaluable(SymdiceError):
@@ -38,12 +40,16 @@ def _product_of(polynomials: Iterable[Poly]) -> Poly:
 
 
 class Tails:
-    """`at` gives the value of an expression where the index is `start`."""
+    """The tails from `start` on of formulas in the index. `at` gives the value of a formula at that start."""
 
     def __init__(self, index: Symbol, start: int, at: Callable[[Expr], Value], meter: Meter) -> None:
         self.index, self.start, self.at, self.meter = index, start, at, meter
 
     def total(self, term: Expr) -> Value:
+        """The sum of the term from the start on.
+
+        It raises `TooEarly` if a later start may serve, `Diverges` if there is no sum, and otherwise `Unevaluable`.
+        """
         result: Value = 0
         diverging = []
         for tail in self._of(term):
@@ -76,30 +82,33 @@ class Tails:
             return (base[0] ** n, base[1] ** n) if n >= 0 else (base[1] ** -n, base[0] ** -n)
         if not (node.is_Add or node.is_Mul) or None in (parts := list(map(self._rational, node.args))):
             return None
-        top, bottom = ONE * node.is_Mul, ONE
+        numerator, denominator = ONE * node.is_Mul, ONE
         for above, below in cast("list[tuple[Poly, Poly]]", parts):
-            top, bottom = top * above if node.is_Mul else top * below + above * bottom, bottom * below
-        return top, bottom
+            numerator = numerator * above if node.is_Mul else numerator * below + above * denominator
+            denominator = denominator * below
+        return numerator, denominator
 
-    def _binomial(self, top: Poly | None, bottom: Poly | None) -> tuple[Poly, Poly] | None:
-        if top is None or bottom is None:
+    def _binomial(self, upper: Poly | None, lower: Poly | None) -> tuple[Poly, Poly] | None:
+        """C(upper, lower) as a quotient of polynomials, if it is one from the start on."""
+        if upper is None or lower is None:
             return None
-        for chosen in [bottom, top - bottom] if min(bottom(self.start), bottom[1]) >= 0 else [bottom]:
+        for chosen in [lower, upper - lower] if min(lower(self.start), lower[1]) >= 0 else [lower]:
             if chosen.degree() < 1 and chosen[0].q == 1 and 0 <= (k := int(chosen[0])) < _MOST_DEGREE:
-                return _product_of(top - j for j in range(k)), ONE * math.factorial(k)
+                return _product_of(upper - j for j in range(k)), ONE * math.factorial(k)
         return None
 
     def _polynomial(self, node: Expr) -> Poly | None:
         sides = self._rational(node)
         return sides[0] / sides[1][0] if sides and sides[1].degree() == 0 else None
 
-    def _line(self, node: Expr, *, whole: bool = False) -> Poly:
+    def _line(self, node: Expr, *, integer_slope: bool = False) -> Poly:
         line = self._polynomial(node)
-        if line is None or line.degree() > 1 or (whole and (line[1].q != 1 or abs(line[1]) > _MOST_DEGREE)):
+        if line is None or line.degree() > 1 or (integer_slope and (line[1].q != 1 or abs(line[1]) > _MOST_DEGREE)):
             self._refuse(node)
         return line
 
     def _of(self, node: Expr) -> list[Tail]:
+        """Tails whose terms add up to the node. Where one is loose, its terms bound those that it stands for."""
         if not node.has_free(self.index):
             return [Tail(self.start, self.at(node))]
         if (sides := self._rational(node)) is not None:
@@ -113,12 +122,14 @@ class Tails:
         if (gammas := gamma_factors(node)) is not None:
             return [self._gammas(node, gammas)]
         if isinstance(node, (sympy.fibonacci, sympy.lucas)) and len(node.args) == 1:
-            root, line = balls.function("sqrt", 5), self._line(node.args[0], whole=True)
+            root, line = balls.function("sqrt", 5), self._line(node.args[0], integer_slope=True)
             scales: tuple[Value, ...] = (root / 5, -root / 5) if isinstance(node, sympy.fibonacci) else (1, 1)
             return [
                 Tail(self.start, scale * balls.power(base, self.at(node.args[0])), balls.power(base, int(line[1])))
                 for scale, base in zip(scales, ((1 + root) / 2, (1 - root) / 2))
             ]
+        if isinstance(node, sympy.Piecewise) and (piece := self._final_piece(node)) is not None:
+            return self._of(piece)
         return self._bounds(node)
 
     def _product(self, left: list[Tail], right: list[Tail]) -> list[Tail]:
@@ -129,7 +140,7 @@ class Tails:
 
     def _power(self, node: Expr, base: Expr, exponent: Expr) -> list[Tail]:
         if not base.has_free(self.index):
-            return [Tail(self.start, self.at(node), balls.power(self.at(base), balls.simple(self._line(exponent)[1])))]
+            return [self._exponential(node, self.at(base), exponent)]
         if exponent.has_free(self.index):
             self._refuse(node)
         if not isinstance(n := self.at(exponent), int):
@@ -141,11 +152,40 @@ class Tails:
             self._refuse(node)
         return reduce(self._product, [tails if n > 0 else [tails[0].reciprocal()]] * abs(n), [Tail(self.start, 1)])
 
+    def _exponential(self, node: Expr, base: Value, exponent: Expr) -> Tail:
+        """The tail of a constant to a linear exponent, or a bound if it is positive and the exponent has floors."""
+        floors = [x for x in exponent.atoms(sympy.floor, sympy.ceiling) if x.has_free(self.index)]
+        if not floors:
+            return Tail(self.start, self.at(node), balls.power(base, balls.simple(self._line(exponent)[1])))
+        if not balls.is_negative(-base):
+            self._refuse(node)
+        parts = [part.as_coeff_Mul(rational=True) for part in sympy.Add.make_args(exponent)]
+        line = self._line(sympy.Add(*(c * (x.args[0] if x in floors else x) for c, x in parts)))
+        slack = math.ceil(sum(abs(c) for c, x in parts if x in floors))
+        first = balls.power(base, balls.simple(line(self.start))) * balls.power(base + balls.reciprocal(base), slack)
+        return Tail(self.start, first, balls.power(base, balls.simple(line[1])), loose=True)
+
+    def _final_piece(self, node: Expr) -> Expr | None:
+        """The value that a `Piecewise` has from the start on; None if a condition before it is not linear."""
+        for value, condition in node.args:
+            if condition is sympy.true:
+                return value
+            line = self._polynomial(condition.lhs - condition.rhs) if condition.is_Relational else None
+            if line is None or line.degree() != 1:
+                return None
+            if line(self.start) * line[1] <= 0:
+                if abs(line(self.start) / line[1]) > _MOST_WAITED:
+                    return None
+                raise TooEarly
+            if condition.func(balls.sign(line[1]), 0):
+                return value
+        return None
+
     def _gammas(self, node: Expr, gammas: list[tuple[Expr, int]]) -> Tail:
         """The tail of a node that is ∏ Γ(argument)^±1 over these pairs."""
         tail = Tail(self.start, self.at(node))
         for argument, power in (pair for pair in gammas if pair[0].has_free(self.index)):
-            line = self._line(argument, whole=True) - 1
+            line = self._line(argument, integer_slope=True) - 1
             if (slope := int(line[1])) * line(self.start) < abs(slope):  # it has yet to pass the poles
                 raise TooEarly
             steps = _product_of(line + j for j in range(min(slope, 0) + 1, max(slope, 0) + 1))
@@ -153,7 +193,7 @@ class Tails:
         return tail
 
     def _growing(self, node: Expr, line: Poly, power: Value) -> Tail:
-        """A bound on something that grows by at most (1 + 1/u)^power a step, where u = line/slope."""
+        """A bound on a node that grows by at most (1 + 1/u)^power a step, where u = line/slope."""
         if line[1] <= 0:
             self._refuse(node)
         u, above = line / line[1], cast(Exact, balls.quotient(balls.floor(power * 1000) + 1, 1000))
@@ -163,6 +203,7 @@ class Tails:
         return Tail(self.start, self.at(node), loose=True).with_ratio(*ratio)
 
     def _bounds(self, node: Expr) -> list[Tail]:
+        """Loose tails that bound a function which is not hypergeometric."""
         unit = [Tail(self.start, 1, loose=True)]
         if isinstance(node, (sympy.harmonic, sympy.log)) and len(node.args) == 1:
             line = self._line(node.args[0])

@@ -20,6 +20,7 @@ from symdice.symbolic.expressions.from_sympy import element
 from symdice.symbolic.regions import coefficient_field
 from symdice.symbolic.regions.case_splits import Cell
 from symdice.symbolic.regions.index_polynomials import IndexPolynomial, SymbolOfInteger, Unprovable, Values, Variable
+from symdice.symbolic.summation.hypergeometric_term import rising
 
 MOST_UNROLLED = 1000
 
@@ -260,9 +261,10 @@ def factorial(argument: IndexPolynomial) -> NormalForm:
     """The factorial of a polynomial: an atom if it has variables, and otherwise a constant."""
     if argument.letters:
         return NormalForm.of(Factorial(argument))
-    return NormalForm.of(
-        element(coefficient_field.with_values(sympy.gamma(argument.expression + 1, evaluate=False), {}))
-    )
+    steps = 0 if argument.denominator == 1 else int(argument.constant // 1) + 1  # so that Γ(4/3) is Γ(1/3)/3
+    least = argument.expression + 1 - steps
+    value = element(coefficient_field.with_values(sympy.gamma(least, evaluate=False), {}))
+    return NormalForm.of(value * rising(element(least), steps))
 
 
 @dataclass(frozen=True)
