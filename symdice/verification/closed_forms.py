@@ -67,7 +67,7 @@ def value_at(formula: Expr, n: Symbol, k: int) -> Scalar | None:
     return scalar(value)
 
 
-def in_letter(value: Scalar, n: Expr) -> Expr:
+def as_formula(value: Scalar, n: Expr) -> Expr:
     """A rational function of a recurrence's index, as a formula with the expression n for that index."""
     return expression(at(value, element(n)))
 
@@ -123,8 +123,8 @@ def _products(exponents: dict[Scalar, int], n: Symbol) -> tuple[Scalar, Expr]:
         if factor in usual:
             continue
         if in_index(factor).degree() > 1:
-            k = index_beside(n, in_letter(factor, n))
-            parts.append(sympy.Product(in_letter(factor, k), (k, 0, n - 1)) ** e)
+            k = index_beside(n, as_formula(factor, n))
+            parts.append(sympy.Product(as_formula(factor, k), (k, 0, n - 1)) ** e)
             continue
         a = expression(constants[factor])
         is_falling = (a.as_coeff_Add()[1] if a.free_symbols else a).could_extract_minus_sign()
@@ -158,7 +158,7 @@ def _written(term: HypergeometricSolution, anchor: int, n: Symbol, meter: Meter)
     """A hypergeometric term as a formula in n, which holds from the anchor on."""
     rational, exponents = _split(term, anchor, meter)
     base, formula = _products(exponents, n)
-    power, amplitude = expression(base * term.base) ** n, in_letter(rational, n)
+    power, amplitude = expression(base * term.base) ** n, as_formula(rational, n)
     return (
         power * amplitude if power.free_symbols <= {n} else sympy.powsimp(power * amplitude, combine="exp")
     ) * formula

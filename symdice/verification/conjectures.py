@@ -23,7 +23,7 @@ from symdice.costs import CALL, ENTRY_BYTES, STEP, addition
 from symdice.errors import SymdiceError, TooLarge
 from symdice.symbolic.expressions.elementary import free_symbols
 from symdice.typesetting import Math
-from symdice.verification.closed_forms import formula_of, in_letter, of_recurrence
+from symdice.verification.closed_forms import as_formula, formula_of, of_recurrence
 from symdice.verification.recurrence_text import coefficients_of, equation
 from symdice.verification.verdicts import counted
 
@@ -101,7 +101,7 @@ class _Guesser:
         for j, c in reversed(list(enumerate(leading))):
             series = c + series * (N - self.first - j) / (j + 1)
         signed = (-ONE * (-1) ** j * math.comb(order, j) for j in range(1, order + 1))
-        return self._with_constants(in_letter(series, self.n), signed, len(row))
+        return self._with_constants(as_formula(series, self.n), signed, len(row))
 
     def constant_recurrence(self) -> Conjecture | None:
         """A recurrence with constant coefficients, by Berlekamp and Massey's algorithm."""
@@ -120,7 +120,7 @@ class _Guesser:
         operator = ShiftOperator.primitive([-at(function, N + 1), function])
         start = max([self.first, *(root + 1 for root in integer_roots(numerator * denominator))]) + 1
         recurrence = coefficients_of(operator, self.n)
-        return Conjecture(in_letter(function, self.n), recurrence, self.n, self.first, found.spare, start)
+        return Conjecture(as_formula(function, self.n), recurrence, self.n, self.first, found.spare, start)
 
     def _term(self, k: int) -> Scalar | None:
         return self.terms[k - self.first] if k - self.first < len(self.terms) else None

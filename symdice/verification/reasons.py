@@ -23,8 +23,8 @@ def argument(proof: Proof, claim: Expr, truth: Expr, run: str) -> str:
     """A proof in one line. `run` is the values in a row that were tried."""
     steps = list(proof.step.walk())
     for step in steps:
-        if isinstance(step, Induction) and step.letter:
-            symbol, order = step.letter.name.rstrip("′"), len(step.coefficients) - 1
+        if isinstance(step, Induction) and step.variable:
+            symbol, order = step.variable.name.rstrip("′"), len(step.coefficients) - 1
             return f"by induction on {symbol}, with a recurrence of order {order}"
     if any(isinstance(step, Induction) for step in steps):
         return "the difference telescopes"
@@ -34,7 +34,7 @@ def argument(proof: Proof, claim: Expr, truth: Expr, run: str) -> str:
     each = f" in each of {len(cases)} cases" if cases[1:] else ""
     if any(isinstance(step, KeepsSign) for step in steps):
         return f"the difference's factors give it the right sign{each}"
-    if each and run and not any(form.letters for case in cases for form in case.replaced.values()):
+    if each and run and not any(form.variables for case in cases for form in case.replaced.values()):
         return f"the difference is 0 at {run}, and between and beyond its breakpoints it cancels"
     if each or claim.has(sympy.Sum) or truth.has(sympy.Sum):
         return f"the difference cancels{each}"

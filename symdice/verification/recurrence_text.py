@@ -9,13 +9,13 @@ from sympy import Expr, Symbol
 from symdice.algebra.recurrences.ore import ShiftOperator
 from symdice.algebra.scalars import Number
 from symdice.symbolic.expressions.elementary import expression
-from symdice.verification.closed_forms import in_letter
+from symdice.verification.closed_forms import as_formula
 
 
 def coefficients_of(operator: ShiftOperator, n: Symbol) -> list[Expr]:
     """The rational functions c₁, c₂, … of n, for the recurrence that an operator gives."""
     *lower, lead = operator.coefficients
-    return [in_letter(-c / lead, n - operator.order) for c in reversed(lower)]
+    return [as_formula(-c / lead, n - operator.order) for c in reversed(lower)]
 
 
 def equation(coefficients: Sequence[Number], n: Symbol, *, latex: bool = False) -> str:

@@ -33,7 +33,7 @@ from symdice.symbolic.regions.infer_domain import domain_from
 from symdice.typesetting import Math, displayed
 from symdice.typing import Numeric
 from symdice.verification import spot_checks
-from symdice.verification.closed_forms import PowerSum, formula_of, in_letter, shortcut, value_at
+from symdice.verification.closed_forms import PowerSum, as_formula, formula_of, shortcut, value_at
 from symdice.verification.nesting import shallow
 from symdice.verification.proved_annihilators import annihilator, proof_of
 from symdice.verification.recurrence_text import coefficients_of, equation
@@ -70,7 +70,7 @@ class Recurrence(display.Report):
         lead = self._sequence.operator.coefficients[-1]
         if not has_symbols(lead):
             return []
-        return [in_letter(f, self.n - self.order) for f, _ in factors(lead)[1] if has_symbols(f)]
+        return [as_formula(f, self.n - self.order) for f, _ in factors(lead)[1] if has_symbols(f)]
 
     @cached
     def initial(self) -> list[Number]:
@@ -241,7 +241,7 @@ def _guessed(
             found = guessing.recurrence(values, start, 3, Meter("this search for a recurrence"))
             if found or (values and not any(values)):
                 operator = ShiftOperator(found.coefficients if found else [ONE])
-                if proof := proof_of(formula, n, [in_letter(c, n) for c in operator.coefficients], start + 1):
+                if proof := proof_of(formula, n, [as_formula(c, n) for c in operator.coefficients], start + 1):
                     return operator, start + 1, proof
     raise SymdiceError(
         f"no recurrence in {n} could be proved for {brief(formula)}. "

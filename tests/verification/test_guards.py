@@ -42,7 +42,7 @@ def test_points_beyond_each_constant_are_tried_before_any_proof(zero, where, cre
 
 
 def test_a_case_that_holds_a_sampled_point_is_not_empty(monkeypatch):
-    monkeypatch.setattr(Translator, "holds", lambda reader, condition: reader.form(floor(n / 3)).letters == set())
+    monkeypatch.setattr(Translator, "holds", lambda reader, condition: reader.form(floor(n / 3)).variables == set())
     with pytest.warns(Contradiction, match="say nothing at"):
         assert verify(n + m >= 2, where=n > m).status == "checked"
 

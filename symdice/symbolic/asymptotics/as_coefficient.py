@@ -27,7 +27,7 @@ def as_coefficient(node: Expr, n: Symbol) -> Extraction | None:
     """The sum as one coefficient, or in closed form, for all large n; None if the prover finds neither."""
     domain, x = domain_from(node, n, 1), sympy.Dummy("x")
     variables = domain.variables([node, n])
-    symbols = {constant_terms.LETTER.symbol: x, **{variable.symbol: symbol for symbol, variable in variables.items()}}
+    symbols = {constant_terms.VARIABLE.symbol: x, **{variable.symbol: symbol for symbol, variable in variables.items()}}
     with suppress(*prove.FAILURES):
         everywhere = domain.cell(Work(True))
         _, terms = for_large(variables[n], everywhere, lambda cell: Translator(cell, variables).read(node))

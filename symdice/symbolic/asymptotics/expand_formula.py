@@ -114,7 +114,7 @@ class Expander(Path):
 
     def _alternating(self, exponent: Expr) -> Scalar:
         """(−1)^exponent for an integer exponent: a constant, or a constant times the wave (−1)ⁿ."""
-        if not self.is_whole(exponent):
+        if not self.is_integer(exponent):
             raise self.refusal(exponent, "is the exponent of a negative number, but may not be whole")
         try:
             rest, wave = self.modulo_one(exponent / 2), quotient(1, 1)
@@ -153,12 +153,12 @@ class Expander(Path):
         rest = tidy(upper - lower)
         if not lower.has(self.t) and lower.is_Integer and lower < _MOST_FACTORS:
             return self.expand(sympy.Mul(*((upper - j) / (j + 1) for j in range(lower)), int(bool(lower >= 0))))
-        if self.is_whole(lower) and self.sign(2 * lower + 1) < 0:
+        if self.is_integer(lower) and self.sign(2 * lower + 1) < 0:
             return self.arithmetic.constant(0)
         if rest.is_Integer and rest < _MOST_FACTORS and self.sign(upper + 1) > 0:
             return self.expand(sympy.binomial(upper, rest))
-        if self.is_whole(lower) and self.sign(rest + 1) <= 0:
-            if self.is_whole(upper) and self.sign(upper + 1) > 0:
+        if self.is_integer(lower) and self.sign(rest + 1) <= 0:
+            if self.is_integer(upper) and self.sign(upper + 1) > 0:
                 return self.arithmetic.constant(0)
             return self.expand((-1) ** lower * sympy.gamma(-rest) / (sympy.gamma(-upper) * factorial(lower)))
         return self.expand(factorial(upper) / (factorial(lower) * factorial(rest)))

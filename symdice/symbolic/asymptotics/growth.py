@@ -21,10 +21,10 @@ class Path(ABC):
     """The values n = modulus·t + residue, for large t. Formulas are read in t, and their expansions are in n."""
 
     def __init__(
-        self, arithmetic: SeriesArithmetic, n: Symbol, whole: bool, modulus: int = 1, residue: int = 0
+        self, arithmetic: SeriesArithmetic, n: Symbol, over_integers: bool, modulus: int = 1, residue: int = 0
     ) -> None:
         self.arithmetic, self.constants, self.meter = arithmetic, arithmetic.constants, arithmetic.meter
-        self.n, self.whole, self.modulus, self.residue = n, whole, modulus, residue
+        self.n, self.over_integers, self.modulus, self.residue = n, over_integers, modulus, residue
         self.t = n if modulus == 1 else sympy.Dummy("n")
         self.steps = (arithmetic.constant(1, scale_of(LINEAR)) - residue) * element(sympy.Rational(1, modulus))
 
@@ -57,11 +57,11 @@ class Path(ABC):
             return None
         return row[1] if row[1:] else ZERO, row[0]
 
-    def _is_whole(self, generator: Generator) -> bool:
+    def _takes_integers(self, generator: Generator) -> bool:
         """Whether the generator is t or a symbol, and takes only integer values."""
         name: Expr = generator.name
         if name == self.t:
-            return self.whole
+            return self.over_integers
         span = self.constants.domain.spans.get(name.name) if name.is_Symbol else None
         return bool(span and span.integer)
 
@@ -75,7 +75,7 @@ class Path(ABC):
         if isinstance(denominator, Element):
             return None
         for powers, c in elements.monomials(value):
-            is_integer = all(self._is_whole(g) for g, _ in powers)
+            is_integer = all(self._takes_integers(g) for g, _ in powers)
             if is_integer and t in dict(powers):
                 period = math.lcm(period, int(c.q))
             elif is_integer:
@@ -88,7 +88,7 @@ class Path(ABC):
             raise Periodic(period)
         return expression(rest)
 
-    def is_whole(self, node: Expr) -> bool:
+    def is_integer(self, node: Expr) -> bool:
         """Whether the node is sure to be an integer all along the path."""
         return isinstance(node, (sympy.floor, sympy.ceiling)) or self.modulo_one(node) == 0
 

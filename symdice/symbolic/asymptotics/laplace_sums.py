@@ -52,7 +52,7 @@ def _interval(path: Path, gammas: Sequence[_GrowingGamma], low: Expr, high: Expr
     for gamma in (gamma for gamma in gammas if gamma.power < 0):
         side, edge = (1 if gamma.b > 0 else -1), -gamma.a / gamma.b
         if not any(path.constants.sign(end - edge) * side >= 0 for end in ends[side]):
-            if not path.is_whole(expression(gamma.a) * path.t + expression(gamma.c)):
+            if not path.is_integer(expression(gamma.a) * path.t + expression(gamma.c)):
                 raise NoExpansion("its terms change their sign")
             ends[side] = [edge]
     if not ends[1]:

@@ -24,7 +24,7 @@ _MOST_COMPLEX_DEGREE = 8  # beyond it, sympy takes seconds to tell complex roots
 def complex_power(path: Path, base: Expr, exponent: Expr) -> Expansion:
     """The expansion of a complex number to an integer exponent that is linear in t."""
     line = path.linear(exponent)
-    if line is None or not path.is_whole(exponent) or any(isinstance(c, Element) for c in line):
+    if line is None or not path.is_integer(exponent) or any(isinstance(c, Element) for c in line):
         raise path.refusal(base**exponent, "has a complex base, and needs a whole linear exponent")
     square = element(base) * element(sympy.conjugate(base))
     if isinstance(square, Element):
@@ -46,7 +46,7 @@ def unsigned_power(path: Path, base: Expr, exponent: Expr) -> Expansion | None:
     if not base.free_symbols or known.known_sign(known.read(base)) is not None or line is None:
         return None
     slope, offset = map(expression, line)
-    if not (path.whole and slope.is_Integer and slope > 0 and offset.is_Integer):
+    if not (path.over_integers and slope.is_Integer and slope > 0 and offset.is_Integer):
         return None
     wave = known.wave(sympy.Pow(sympy.sign(base, evaluate=False), path.in_n(exponent - offset), evaluate=False), None)
     return (path.expand(exponent - offset) * known.log_of_size(base)).exp() * (wave * known.read(base) ** int(offset))

@@ -22,7 +22,7 @@ def _is_simple(path: Path, node: Expr) -> bool:
     """Whether the sum or product has one index, whose limits are integers and in the end in order."""
     [(_, low, high), *others] = node.limits
     finite = [end for end in (low, high) if not end.is_infinite]
-    if others or low is sympy.oo or high is -sympy.oo or not all(map(path.is_whole, finite)):
+    if others or low is sympy.oo or high is -sympy.oo or not all(map(path.is_integer, finite)):
         return False
     count = high - low + 1
     # A floor is taken as low as it can be, which needs no remainder.

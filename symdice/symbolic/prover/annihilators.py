@@ -37,7 +37,7 @@ def for_large(n: Variable, cell: Cell, read: Callable[[Cell], T]) -> tuple[int, 
             result = read(cell)
         except Split as split:
             parts = (part for part in split.parts(cell) if part.region.ends(n.form)[1] is None)
-            if split.letters != {n} or (part := next(parts, None)) is None or part.values != cell.values:
+            if split.variables != {n} or (part := next(parts, None)) is None or part.values != cell.values:
                 raise Unprovable from None
             cell = part
         else:

@@ -37,7 +37,7 @@ def _has_no_integer_root(factor: Scalar) -> bool:
     form = coefficient_field.as_form(factor)
     return (
         form is not None
-        and form.is_whole
+        and form.is_integer
         and form.constant % (math.gcd(*map(int, form.varying.terms.values())) or 1) != 0
     )
 
@@ -49,7 +49,7 @@ def _clear_of(
     for form in (
         form
         for form in map(coefficient_field.as_form, poles)
-        if form is not None and form.is_whole and k in form.letters
+        if form is not None and form.is_integer and k in form.variables
     ):
         root = k.form - form / form.slope(k).number()
         past_low, before_high = cell.region.ends(root - low)[1], cell.region.ends(high - root)[1]
@@ -86,7 +86,7 @@ def of_sum(
         raise Unprovable
     inside = cell.within(Bound(k.form - first), Bound(last - k.form))
     for pole in poles:
-        if k in coefficient_field.letters_in(pole):
+        if k in coefficient_field.variables_in(pole):
             is_avoided = cell.is_sure(lambda: not factor_signs.is_zero(pole, inside))  # noqa: B023
         else:
             is_avoided = not factor_signs.is_zero(pole, cell)

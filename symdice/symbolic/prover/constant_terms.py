@@ -23,8 +23,8 @@ from symdice.symbolic.regions.index_polynomials import IndexPolynomial, Unprovab
 from symdice.symbolic.regions.index_polynomials import added as forms_added
 from symdice.symbolic.regions.polyhedra import Bound
 
-LETTER = Variable("#x", False)
-X = coefficient_field.of_form(LETTER.form)
+VARIABLE = Variable("#x", False)
+X = coefficient_field.of_form(VARIABLE.form)
 MARKER: Atoms = frozenset([(ConstantTerm(), 1)])
 
 _LONGEST_SERIES = 2000
@@ -35,7 +35,7 @@ Binomial = Callable[[IndexPolynomial, IndexPolynomial, Cell], NormalForm]
 
 
 def has_x(generator: Generator) -> bool:
-    return LETTER in coefficient_field.letters_within(generator)
+    return VARIABLE in coefficient_field.variables_within(generator)
 
 
 def _is_power_of_x(generator: Generator) -> bool:
@@ -94,7 +94,7 @@ class Factored(NamedTuple):
         constants = []
         number, parts = coefficient_field.bases(value)
         for part, n in parts:
-            if LETTER not in coefficient_field.letters_in(part):
+            if VARIABLE not in coefficient_field.variables_in(part):
                 constants.append(part**n)
                 continue
             base, exponent = coefficient_field.as_power(part) or (part, ())
@@ -105,7 +105,7 @@ class Factored(NamedTuple):
 def monomials(value: Scalar) -> list[tuple[IndexPolynomial, Scalar]]:
     """The pairs (exponent, coefficient) of a polynomial in x and in powers such as xᵐ; `Unprovable` for any other."""
     numerator, denominator = elements.sides(value)
-    if LETTER in coefficient_field.letters_in(denominator):
+    if VARIABLE in coefficient_field.variables_in(denominator):
         raise Unprovable
     found = []
     for key, c in elements.grouped(numerator, has_x).items():
@@ -168,14 +168,14 @@ def _explicit(f: Factored, binomial: Binomial, cell: Cell) -> NormalForm | None:
         least, c, others = _lowest(base, cell)
         if all(cell.region.implies(Bound(exponent - least - position, False)) for exponent in others):
             factor *= coefficient_field.raised(c, n)  # its later terms come too late
-        elif any(exponent.letters for exponent in (least, *others)):
+        elif any(exponent.variables for exponent in (least, *others)):
             return None
         else:
             bases[base] = n
     series = [(_coefficients(base), n) for base, n in bases.items()]
-    if not position.letters:
+    if not position.variables:
         return NormalForm.of(factor * _last_coefficient(series, int(position.constant), cell))
-    fixed = [(a, n) for a, n in series if not n.letters and n.constant > 0]
+    fixed = [(a, n) for a, n in series if not n.variables and n.constant > 0]
     varying = [pair for pair in series if pair not in fixed]
     if not varying:  # a high power of a binomial is one coefficient, and need not be multiplied out
         varying = [max([pair for pair in fixed if len(pair[0]) == 2], key=lambda pair: pair[1].constant, default=_UNIT)]
@@ -256,7 +256,7 @@ def _sort_key(value: Scalar) -> str:
         sorted(
             (str(coefficient_field.written(base)), str(n.varying))
             for base, n in Factored.of(value).powers.items()
-            if n.letters
+            if n.variables
         )
     )
 
@@ -280,7 +280,7 @@ class Simplification:
         """
         parts = []
         for atoms, c in terms:
-            if atoms >= MARKER and not any(LETTER in atom.letters for atom, _ in atoms):
+            if atoms >= MARKER and not any(VARIABLE in atom.variables for atom, _ in atoms):
                 parts += [self._of_piece(piece) * NormalForm([(atoms - MARKER, ONE)]) for piece in _pieces(c)]
             else:
                 parts.append(NormalForm([(atoms, c)]))

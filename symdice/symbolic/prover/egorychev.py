@@ -33,9 +33,9 @@ class FormulaReader(Protocol):
 
     cell: Cell
 
-    def with_letters(self, variables: dict[sympy.Symbol, Variable]) -> "FormulaReader": ...
+    def with_variables(self, variables: dict[sympy.Symbol, Variable]) -> "FormulaReader": ...
     def read(self, node: Expr) -> NormalForm: ...
-    def whole(self, node: Expr) -> IndexPolynomial: ...
+    def integer_form(self, node: Expr) -> IndexPolynomial: ...
     def limits(self, index: Variable, limit: Expr, side: int) -> Iterator[Bound]: ...
 
 
@@ -51,7 +51,7 @@ class _Summable(NamedTuple):
     of zʲ in (1 − z)^−times.
     """
 
-    letter: Variable
+    variable: Variable
     times: IndexPolynomial
     rises: bool
 
@@ -80,10 +80,10 @@ def _summable(binomials: list[_Binomial], index: Variable, inner: Sequence[Varia
     """The binomial that goes with this index, which is removed from the list. Its upper argument has no inner index."""
     j = index.form
     for upper, lower in binomials:
-        if not upper.letters.isdisjoint(inner) or j not in (lower, upper - lower):
+        if not upper.variables.isdisjoint(inner) or j not in (lower, upper - lower):
             continue
-        rises = index in upper.letters
-        if index not in (times := upper - j + 1 if rises else upper).letters:
+        rises = index in upper.variables
+        if index not in (times := upper - j + 1 if rises else upper).variables:
             binomials.remove(_Binomial(upper, lower))
             return _Summable(index, times, rises)
     raise Unprovable
@@ -92,10 +92,10 @@ def _summable(binomials: list[_Binomial], index: Variable, inner: Sequence[Varia
 def _pivots(binomial: _Binomial, indices: Sequence[Variable]) -> Iterator[_Pivot]:
     """The ways to write a binomial as a coefficient, for a sum over these indices."""
     (upper, lower), always = binomial, IndexPolynomial({})
-    if (upper - lower).letters.isdisjoint(indices):
+    if (upper - lower).variables.isdisjoint(indices):
         yield _Pivot(1 - X, lower - upper - 1, lower, always)
     yield _Pivot(1 + X, upper, lower, always)
-    if lower.letters.isdisjoint(indices):
+    if lower.variables.isdisjoint(indices):
         yield _Pivot(1 - X, -lower - 1, upper - lower, upper)
 
 
@@ -108,11 +108,11 @@ def _cuts(summables: Sequence[_Summable], stated: Sequence[Bound], cell: Cell) -
     always = IndexPolynomial({})
     with suppress(Unprovable):
         _require_full(nothing := _Pivot(1 - X, always, always, always), summables, stated, cell)
-        if summables[1:] or any(map(serial, cell.letters)):  # alone, the binomial theorem had better be proved
+        if summables[1:] or any(map(serial, cell.variables)):  # alone, the binomial theorem had better be proved
             yield nothing
         return
     for form, _ in reversed(stated):
-        if not form.has_real_letter:
+        if not form.has_real_variable:
             yield _Pivot(1 - X, always - 1, form * form.denominator, always)
 
 
@@ -138,9 +138,9 @@ def _require_full(pivot: _Pivot, summables: Sequence[_Summable], stated: Sequenc
 
 def _by_binomial_theorem(body: NormalForm, summable: _Summable, cell: Cell) -> Iterator[NormalForm]:
     """For a polynomial w, Σ C(N, j)·w(j)·zʲ = Σ Δⁱw(0)·C(N, i)·zⁱ·(1 + z)^(N − i)."""
-    start = {summable.letter: IndexPolynomial({})}
-    for piece in body.pieces(summable.letter):
-        if (found := finite_sums.as_geometric(piece, summable.letter, cell)) is None:
+    start = {summable.variable: IndexPolynomial({})}
+    for piece in body.pieces(summable.variable):
+        if (found := finite_sums.as_geometric(piece, summable.variable, cell)) is None:
             raise Unprovable
         geometric, (k, w, z, _) = found
         if summable.rises and not cell.holds(constant_terms.order(Factored.of(z), cell), False):
@@ -166,9 +166,9 @@ def extracted(term: Expr, limits: Sequence[Basic], reader: FormulaReader) -> Nor
     if any(end.has(*symbols[i:]) for i, loop in enumerate(loops) for end in loop[1:]):
         raise Unprovable
     indices = [cell.work.index() for _ in loops]
-    inner = reader.with_letters(dict(zip(symbols, indices)))
+    inner = reader.with_variables(dict(zip(symbols, indices)))
     try:
-        binomials = [_Binomial(*map(inner.whole, factor.args)) for factor in chosen]
+        binomials = [_Binomial(*map(inner.integer_form, factor.args)) for factor in chosen]
         rest = inner.read(sympy.Mul(*(factor for factor in factors if factor not in chosen), evaluate=False))
         ends = ((index, end, side) for index, loop in zip(indices, loops) for end, side in zip(loop[1:], (1, -1)))
         stated = [bound for end in ends for bound in inner.limits(*end)]
@@ -181,7 +181,7 @@ def extracted(term: Expr, limits: Sequence[Basic], reader: FormulaReader) -> Nor
                 cell.work.lemmas.append(_noted(binomials[i], pivot, dict(zip(indices, symbols))))
                 return series
     except Split as split:
-        if split.letters.isdisjoint(indices):
+        if split.variables.isdisjoint(indices):
             raise
     except ZeroDivisionError:
         pass
@@ -192,7 +192,7 @@ def _noted(binomial: _Binomial, pivot: _Pivot, symbols: dict[Variable, sympy.Sym
     """The pivot as the proof's text shows it, with the indices named as in the claim."""
     names = {index.symbol: symbol for index, symbol in symbols.items()}
     upper, lower, exponent, position = (form.expression.xreplace(names) for form in (*binomial, *pivot[1:3]))
-    series = coefficient_field.written(pivot.base) ** exponent * constant_terms.LETTER.symbol**-position
+    series = coefficient_field.written(pivot.base) ** exponent * constant_terms.VARIABLE.symbol**-position
     return Pivot(sympy.binomial(upper, lower, evaluate=False), series)
 
 
@@ -230,15 +230,15 @@ def convolved(term: Expr, limits: Basic, reader: FormulaReader) -> NormalForm:
     if sum(factor.has(sympy.Sum, sympy.RootSum) for factor in factors) != 2:
         raise Unprovable
     cell, k = reader.cell, reader.cell.work.index()
-    inner = reader.with_letters({limits[0]: k})
+    inner = reader.with_variables({limits[0]: k})
     try:
         parts = list(map(inner.read, factors))
         constants = multiplied((part for part in parts if not constant_terms.is_in(part)), cell)
         stated = [*inner.limits(k, limits[1], 1), *inner.limits(k, limits[2], -1)]
     except Split as split:
-        raise (Unprovable if k in split.letters else split) from None
+        raise (Unprovable if k in split.variables else split) from None
     functions = [dict(part).get(MARKER) for part in parts if constant_terms.is_in(part) and len(part) == 1]
-    if len(functions) != 2 or None in functions or k in constants.letters:
+    if len(functions) != 2 or None in functions or k in constants.variables:
         raise Unprovable
     f, g = cast("list[Scalar]", functions)
     if finite_sums.ratio(NormalForm.of(f), k, cell) == finite_sums.ratio(NormalForm.of(g), k, cell):
@@ -263,7 +263,7 @@ def root_sum(node: Expr, reader: FormulaReader) -> NormalForm:
         raise Unprovable
     reverse = total(c * X**k for k, c in enumerate(coefficients))
     series = len(coefficients) - 1 - constant_terms.theta(reverse) / reverse
-    term = reader.with_letters({node.fun.variables[0]: constant_terms.LETTER}).read(node.fun.expr).scalar()
+    term = reader.with_variables({node.fun.variables[0]: constant_terms.VARIABLE}).read(node.fun.expr).scalar()
     numerator, denominator = elements.sides(term)
     [(lowest, scale), *others] = constant_terms.monomials(denominator)
     exponents = [(exponent - lowest, c / scale) for exponent, c in constant_terms.monomials(numerator)]

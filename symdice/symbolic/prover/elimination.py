@@ -49,8 +49,8 @@ def _sums_in(piece: NormalForm, n: Variable | None) -> list[SumAtom]:
     """The sums among the factors whose summands depend on n, or on any integer variable if there is no n."""
 
     def varies(atom: SumAtom) -> bool:
-        variables = atom.body.letters - {atom.index}
-        return n in variables if n else any(variable.whole for variable in variables)
+        variables = atom.body.variables - {atom.index}
+        return n in variables if n else any(variable.is_integer for variable in variables)
 
     return [atom for atom in piece.atoms if isinstance(atom, SumAtom) and varies(atom)]
 
@@ -80,7 +80,7 @@ def _of_sum(terms: NormalForm, piece: NormalForm, n: Variable | None, cell: Cell
         raise Unprovable
     inner = found[0].opened(cell, {})
     k, body = inner.index, inner.body * NormalForm([(atoms - {(found[0], 1)}, c)])
-    if any(not atom.body.letters.isdisjoint([k, n]) for atom in body.atoms if isinstance(atom, SumAtom)):
+    if any(not atom.body.variables.isdisjoint([k, n]) for atom in body.atoms if isinstance(atom, SumAtom)):
         raise Unprovable
     if n and not all(isinstance(end.slope(n).number(), int) for end in (inner.low, inner.high)):
         raise Unprovable
@@ -107,8 +107,8 @@ def _by_unknowns(f: Scalar, cell: Cell) -> zeilberger.Telescoper | None:
     powers.
     """
     exponents = constant_terms.Factored.of(f).powers
-    polynomial = product(base ** int(n.constant) for base, n in exponents.items() if not n.letters and n.constant > 0)
-    bases = product(base for base, n in exponents.items() if n.letters and base != constant_terms.X)
+    polynomial = product(base ** int(n.constant) for base, n in exponents.items() if not n.variables and n.constant > 0)
+    bases = product(base for base, n in exponents.items() if n.variables and base != constant_terms.X)
     keys = list(elements.grouped(polynomial, constant_terms.has_x))
     highest = {g: max(dict(key).get(g, 0) for key in keys) for key in keys for g, _ in key}
     if math.prod(n + 1 for n in highest.values()) > _MOST_UNKNOWNS:
@@ -136,12 +136,12 @@ def _of_constant_term(terms: NormalForm, piece: NormalForm, n: Variable | None, 
     if piece.depth:
         raise Unprovable
     if any(
-        constant_terms.has_x(g) and not coefficient_field.letter_of(g)
+        constant_terms.has_x(g) and not coefficient_field.variable_of(g)
         for g in elements.generators(slope * (shift or ONE))
     ):
         telescoper = None if n else _by_unknowns(c, cell)
     else:
-        x = coefficient_field.generator_of(constant_terms.LETTER)
+        x = coefficient_field.generator_of(constant_terms.VARIABLE)
         telescoper = zeilberger.almkvist_zeilberger(slope, x, shift, variable, cell.work.meter)
     if telescoper is None:
         raise Unprovable

@@ -28,8 +28,8 @@ def ratio(piece: NormalForm, variable: Variable, cell: Cell) -> Scalar:
 
 
 def _is_rational_in(value: Scalar, variable: Variable) -> bool:
-    others = (generator for generator in elements.generators(value) if not coefficient_field.letter_of(generator))
-    return not any(variable in coefficient_field.letters_within(generator) for generator in others)
+    others = (generator for generator in elements.generators(value) if not coefficient_field.variable_of(generator))
+    return not any(variable in coefficient_field.variables_within(generator) for generator in others)
 
 
 def as_hypergeometric(piece: NormalForm, index: Variable, cell: Cell) -> tuple[NormalForm, HypergeometricTerm]:
@@ -43,11 +43,11 @@ def as_hypergeometric(piece: NormalForm, index: Variable, cell: Cell) -> tuple[N
     powers, gammas = elements.of_powers(above) / elements.of_powers(below), []
     if not _is_rational_in(c / powers, index):
         raise Unprovable
-    for atom, n in ((atom, n) for atom, n in atoms if index in atom.letters):
+    for atom, n in ((atom, n) for atom, n in atoms if index in atom.variables):
         if not isinstance(atom, Factorial) or not isinstance(slope := atom.argument.slope(index).number(), int):
             raise Unprovable
         gammas.append(Gamma(slope, coefficient_field.of_form(atom.argument - index.form * slope + 1), n))
-    if index in coefficient_field.letters_in(base := ratio(NormalForm.of(powers), index, cell)):
+    if index in coefficient_field.variables_in(base := ratio(NormalForm.of(powers), index, cell)):
         raise Unprovable
     term = HypergeometricTerm(coefficient_field.generator_of(index), c / powers, base, tuple(gammas))
     cell.charge(len(term.numerator) * (100 + 10 * elements.size(term.rational)))
@@ -56,7 +56,7 @@ def as_hypergeometric(piece: NormalForm, index: Variable, cell: Cell) -> tuple[N
 
 def as_geometric(piece: NormalForm, index: Variable, cell: Cell) -> tuple[NormalForm, HypergeometricTerm] | None:
     """The result of `as_hypergeometric` if the piece is a polynomial times a power, and otherwise None."""
-    if any(index in atom.letters for atom in piece.atoms):
+    if any(index in atom.variables for atom in piece.atoms):
         return None
     with suppress(Unprovable):
         powers, term = as_hypergeometric(piece, index, cell)
@@ -87,13 +87,13 @@ def product_over(
     number, parts = elements.factors(body.scalar())
     results = []
     for part, n in [(number, 1), *parts]:
-        if index in coefficient_field.letters_in(part):
+        if index in coefficient_field.variables_in(part):
             if (form := coefficient_field.as_form(part)) is None:
                 raise Unprovable
             slope = form.slope(index).number()
             start = form / slope - index.form  # the factor is slope·(index + start)
             side = 1
-            if not form.has_real_letter and cell.floor(start) == start and not cell.holds(start + low, False):
+            if not form.has_real_variable and cell.floor(start) == start and not cell.holds(start + low, False):
                 if cell.holds(start + high):  # which has the factor 0
                     return NormalForm().power(n, cell)
                 side = -1
@@ -110,7 +110,7 @@ def _kind(body: NormalForm, index: Variable) -> object:
     """A key that two terms share if their ratio is a rational function, or their sums differ by a few terms."""
     [(atoms, c)], exponents = body, Counter[object]()
     for atom, n in atoms:
-        exponents[(atom.family() or [atom])[0]] += n
+        exponents[(atom.shift_class() or [atom])[0]] += n
     keys = (frozenset(elements.grouped(side, coefficient_field.is_power_in(index))) for side in elements.sides(c))
     return frozenset(pair for pair in exponents.items() if pair[1]), *keys
 
@@ -156,7 +156,7 @@ def gathered(terms: NormalForm, cell: Cell) -> NormalForm:
             continue
         for _, group in groups:
             first = group[0]
-            if not (ours.high - ours.low - first.high + first.low).letters:
+            if not (ours.high - ours.low - first.high + first.low).variables:
                 kind = _kind(first.body, first.index)
                 if like := next((a for a in _alignments(ours, first, cell) if _kind(a.body, a.index) == kind), None):
                     group.append(like)

@@ -45,7 +45,7 @@ def _are_positive(values: list[tuple[Scalar, bool]], cell: Cell) -> bool:
 def _require_convergence(condition: Convergence, cell: Cell) -> bool:
     """Prove the condition or, if it is up to a real variable, make it a proviso. The result is whether z may be ±1."""
     z, growth = condition
-    variables, written = coefficient_field.letters_in(z), coefficient_field.written(z)
+    variables, written = coefficient_field.variables_in(z), coefficient_field.written(z)
     is_real = factor_signs.is_real(written, cell)
     ends = is_real * sum(cell.is_sure(partial(_are_positive, [(most - growth, False)], cell)) for most in (0, 1))
     side = -1 if written.could_extract_minus_sign() else 1
@@ -57,7 +57,7 @@ def _require_convergence(condition: Convergence, cell: Cell) -> bool:
             ([(1 - z, False)], sympy.Rel(side * written, side, "<" if side > 0 else ">", evaluate=False)),
         ]
     for values, proviso in needs:
-        if all(variable.whole for variable in variables):
+        if all(variable.is_integer for variable in variables):
             if not (is_real and _are_positive(values, cell)):
                 raise Unprovable
         elif not (is_real and cell.is_sure(partial(_are_positive, values, cell))):
@@ -86,7 +86,7 @@ def _by_known_series(piece: NormalForm, k: Variable, low: IndexPolynomial, read:
 def _limit(g: NormalForm, k: Variable, cell: Cell) -> NormalForm:
     """The limit of a hypergeometric term. If its ratio is 1 + c/k + …, the term grows like kᶜ (Gauss)."""
     factorials, term = finite_sums.as_hypergeometric(g, k, cell)
-    is_rational = k not in factorials.letters
+    is_rational = k not in factorials.variables
     quotient = term if is_rational else HypergeometricTerm(term.k, term.ratio())
     if quotient.degree > 0 or 0 in factor_signs.signs(quotient.denominator[-1], cell):  # there the limit may jump
         raise Unprovable
@@ -95,7 +95,7 @@ def _limit(g: NormalForm, k: Variable, cell: Cell) -> NormalForm:
     if is_rational:
         return factorials * lead
     decline = 1 - lead * lead or (denominator[-2] - numerator[-2] * lead) / denominator[-1]
-    if not all(map(coefficient_field.letter_of, elements.generators(lead) + elements.generators(decline))):
+    if not all(map(coefficient_field.variable_of, elements.generators(lead) + elements.generators(decline))):
         raise Unprovable
     if not decline or factor_signs.signs(decline, cell) != factor_signs.POSITIVE:
         raise Unprovable
@@ -112,7 +112,7 @@ def _by_telescoping(piece: NormalForm, k: Variable, low: IndexPolynomial, read: 
     g, beyond = piece * (found.numerator / found.denominator / found.coefficients[0]), cell.within(Bound(k.form - low))
     [(_, c)] = g
     if factor_signs.is_zero(
-        elements.content(elements.sides(c)[1], lambda x: k in coefficient_field.letters_within(x)), cell
+        elements.content(elements.sides(c)[1], lambda x: k in coefficient_field.variables_within(x)), cell
     ):
         raise Unprovable
     if (g.substituted({k: k.form + 1}, cell) - g - piece).normal(cell) or not cell.is_sure(
@@ -135,7 +135,9 @@ def summed(body: NormalForm, k: Variable, low: IndexPolynomial, read: Read, cell
                 return value
         raise Unprovable
 
-    if constant_terms.is_in(body) or any(k in atom.letters and not isinstance(atom, Factorial) for atom in body.atoms):
+    if constant_terms.is_in(body) or any(
+        k in atom.variables and not isinstance(atom, Factorial) for atom in body.atoms
+    ):
         raise Unprovable
     return added(map(of_piece, body.pieces(k)))
 

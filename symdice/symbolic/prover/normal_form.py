@@ -31,7 +31,7 @@ class Atom:
     depth = 0  # of nested sums
 
     @property
-    def letters(self) -> frozenset[Variable]:
+    def variables(self) -> frozenset[Variable]:
         raise NotImplementedError
 
     def substituted(self, values: Values, cell: Cell) -> "NormalForm":
@@ -41,7 +41,7 @@ class Atom:
     def written(self) -> Expr:
         raise NotImplementedError
 
-    def family(self) -> tuple[object, int] | None:
+    def shift_class(self) -> tuple[object, int] | None:
         """The atom's shift class, which n! and (n + 1)! share, and its position in it; or None if it has none."""
         return None
 
@@ -54,7 +54,7 @@ class Atom:
 class ConstantTerm(Atom):
     """A marker: its term stands for the constant term, in x, of the other factors. Two markers do not multiply."""
 
-    letters: frozenset[Variable] = frozenset()
+    variables: frozenset[Variable] = frozenset()
 
     def written(self) -> Expr:
         return sympy.S.One
@@ -140,9 +140,9 @@ class NormalForm:
         return frozenset(atom for atoms in self.terms for atom, _ in atoms)
 
     @cached
-    def letters(self) -> frozenset[Variable]:
+    def variables(self) -> frozenset[Variable]:
         return frozenset().union(
-            *(atom.letters for atom in self.atoms), *map(coefficient_field.letters_in, self.terms.values())
+            *(atom.variables for atom in self.atoms), *map(coefficient_field.variables_in, self.terms.values())
         )
 
     @property
@@ -178,16 +178,16 @@ class NormalForm:
 
     def substituted(self, values: Values, cell: Cell) -> "NormalForm":
         """The form with these polynomials for its variables. The cell must be one on which the result has no pole."""
-        if not (values := {x: form for x, form in values.items() if x in self.letters and form != x.form}):
+        if not (values := {x: form for x, form in values.items() if x in self.variables and form != x.form}):
             return self
-        images = {atom: atom.substituted(values, cell) for atom in self.atoms if not atom.letters.isdisjoint(values)}
+        images = {atom: atom.substituted(values, cell) for atom in self.atoms if not atom.variables.isdisjoint(values)}
         return self.rewritten(images, cell, lambda c: coefficient_field.substituted(c, values))
 
     def normal(self, cell: Cell) -> "NormalForm":
         """An equal form that has only the earliest atom of each shift class."""
         result = self
         while True:
-            positions = {atom: found for atom in result.atoms if (found := atom.family())}
+            positions = {atom: found for atom in result.atoms if (found := atom.shift_class())}
             first: dict[object, int] = {}
             for shift_class, position in positions.values():
                 first[shift_class] = min(position, first.get(shift_class, position))
@@ -234,8 +234,8 @@ class Factorial(Atom):
     argument: IndexPolynomial
 
     @property
-    def letters(self) -> frozenset[Variable]:
-        return self.argument.letters
+    def variables(self) -> frozenset[Variable]:
+        return self.argument.variables
 
     def substituted(self, values: Values, cell: Cell) -> NormalForm:
         return factorial(self.argument.substituted(values))
@@ -243,7 +243,7 @@ class Factorial(Atom):
     def written(self) -> Expr:
         return sympy.factorial(self.argument.expression)
 
-    def family(self) -> tuple[object, int]:
+    def shift_class(self) -> tuple[object, int]:
         position = int(self.argument.constant // 1)
         return self.argument - position, position
 
@@ -259,7 +259,7 @@ def falling(x: Scalar, count: int) -> Scalar:
 
 def factorial(argument: IndexPolynomial) -> NormalForm:
     """The factorial of a polynomial: an atom if it has variables, and otherwise a constant."""
-    if argument.letters:
+    if argument.variables:
         return NormalForm.of(Factorial(argument))
     steps = 0 if argument.denominator == 1 else int(argument.constant // 1) + 1  # so that Γ(4/3) is Γ(1/3)/3
     least = argument.expression + 1 - steps
@@ -274,7 +274,7 @@ class OpaqueAtom(Atom):
     node: Expr
 
     @cached
-    def letters(self) -> frozenset[Variable]:
+    def variables(self) -> frozenset[Variable]:
         return frozenset(map(Variable.of, self.node.free_symbols))
 
     def substituted(self, values: Values, cell: Cell) -> NormalForm:
@@ -287,7 +287,7 @@ class OpaqueAtom(Atom):
 
 def opaque(node: Expr) -> NormalForm:
     """A formula that no rule covers: an atom if it has an integer variable, and otherwise a coefficient."""
-    if any(Variable.of(symbol).whole for symbol in node.free_symbols):
+    if any(Variable.of(symbol).is_integer for symbol in node.free_symbols):
         return NormalForm.of(OpaqueAtom(_standard(node)))
     return NormalForm.of(element(_standard(node)))
 
@@ -321,8 +321,8 @@ class SumAtom(Atom):
         return _bound_index(self.body)
 
     @cached
-    def letters(self) -> frozenset[Variable]:
-        return self.low.letters | self.high.letters | (self.body.letters - {self.index})
+    def variables(self) -> frozenset[Variable]:
+        return self.low.variables | self.high.variables | (self.body.variables - {self.index})
 
     def opened(self, cell: Cell, values: Values) -> "Summation":
         """The sum with a new free variable as its index, and with these values for its other variables."""
@@ -339,7 +339,7 @@ class SumAtom(Atom):
             return sympy.harmonic(self.high.expression)
         return sympy.Sum(body, (index, self.low.expression, self.high.expression))
 
-    def family(self) -> tuple[object, int]:
+    def shift_class(self) -> tuple[object, int]:
         return (self.low, self.high.varying, self.body), int(self.high.constant)
 
     def from_earlier(self, steps: int, cell: Cell) -> NormalForm:
@@ -367,17 +367,17 @@ class Summation:
     def closed(self, cell: Cell) -> NormalForm:
         """The sum as a normal form: written out if its length is a small number, or else an atom for each term."""
         length = self.high - self.low + 1
-        if not length.letters and length.constant <= MOST_UNROLLED:
+        if not length.variables and length.constant <= MOST_UNROLLED:
             return added(self.at(self.low + j, cell) for j in range(int(length.constant)))
         return added(self._closed(atoms, c, cell) for atoms, c in self.body)
 
     def _closed(self, atoms: Atoms, c: Scalar, cell: Cell) -> NormalForm:
         """The sum of one term of the body. Factors without the index, and the sign, stand before the atom."""
-        inside = frozenset(pair for pair in atoms if self.index in pair[0].letters)
-        outside = elements.content(c, lambda generator: self.index in coefficient_field.letters_within(generator))
+        inside = frozenset(pair for pair in atoms if self.index in pair[0].variables)
+        outside = elements.content(c, lambda generator: self.index in coefficient_field.variables_within(generator))
         body = NormalForm([(inside, c / outside)])
         body = body.substituted({self.index: _bound_index(body).form}, cell)
-        [(renamed, rest)] = body  # whose sign may have turned with the order of the letters
+        [(renamed, rest)] = body  # whose sign may have turned with the order of the variables
         sign = elements.content(rest, lambda generator: True)
         total = SumAtom(self.low, self.high, NormalForm([(renamed, rest / sign)]))
         return NormalForm([(_joined(atoms - inside, frozenset([(total, 1)])), outside * sign)])

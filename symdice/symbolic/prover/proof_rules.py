@@ -108,7 +108,7 @@ def _signs(terms: NormalForm, cell: Cell) -> Signs:
                 factor = frozenset().union(*(found for _, found in stretches))
                 factor = _of_sum([factor, factor])
             else:
-                is_positive = isinstance(atom, Factorial) and atom.argument.is_whole
+                is_positive = isinstance(atom, Factorial) and atom.argument.is_integer
                 factor = factor_signs.POSITIVE if is_positive else factor_signs.ANY
             if factor == factor_signs.ANY and not factor_signs.is_real(atom.written(), cell):
                 return factor_signs.ANY
@@ -146,7 +146,7 @@ def by_slices(claim: _Claim, most: int = _MOST_SLICES) -> ProofStep:
     """The rule that splits a cell by the values of a linear form, if it takes at most `most` of them."""
     if (form := claim.cell.narrowest(most)) is None:
         raise Unprovable
-    raise Split(form.letters, lambda cell: iter(cell.slices(form)))
+    raise Split(form.variables, lambda cell: iter(cell.slices(form)))
 
 
 def by_extracting(claim: _Claim) -> ProofStep:
@@ -156,7 +156,7 @@ def by_extracting(claim: _Claim) -> ProofStep:
     simplification = constant_terms.Simplification(translate.binomial, claim.cell)
     if (result := simplification.of(claim.terms)) == claim.terms:
         raise Unprovable
-    proof = prove(_at(result), claim.cell.naming(*claim.cell.letters), claim.goal)
+    proof = prove(_at(result), claim.cell.naming(*claim.cell.variables), claim.goal)
     return ExtractionStep(simplification.rewrites, proof)
 
 
@@ -176,9 +176,9 @@ def cleared(terms: NormalForm, cell: Cell) -> NormalForm:
 def _induction_variables(terms: NormalForm, cell: Cell) -> list[Variable]:
     """The integer variables on which to try induction, with those in the limits of sums first."""
     lengths = [atom.high - atom.low for atom in terms.atoms if isinstance(atom, SumAtom)]
-    mixed = frozenset().union(*(form.letters for form, _ in cell.region.bounds if form.has_real_letter))
-    integers = (variable for variable in terms.letters if variable.whole and variable not in mixed)
-    return sorted(integers, key=lambda variable: (-sum(variable in length.letters for length in lengths), variable))
+    mixed = frozenset().union(*(form.variables for form, _ in cell.region.bounds if form.has_real_variable))
+    integers = (variable for variable in terms.variables if variable.is_integer and variable not in mixed)
+    return sorted(integers, key=lambda variable: (-sum(variable in length.variables for length in lengths), variable))
 
 
 def _at(terms: NormalForm) -> Problem:
@@ -203,7 +203,7 @@ def _induction(claim: _Claim, n: Variable | None, recurrence: Elimination) -> Pr
     points at which the last coefficient is 0.
     """
     terms, cell, (allowed, steps), coefficients = claim.terms, claim.cell, claim.goal, recurrence.coefficients
-    if any(constant_terms.LETTER in coefficient_field.letters_in(c) for c in coefficients):
+    if any(constant_terms.VARIABLE in coefficient_field.variables_in(c) for c in coefficients):
         raise Unprovable
     edges, rest, earlier, leading = list[Cell](), cell, cell, coefficients[-1]
     if order := len(coefficients) - 1:
@@ -234,9 +234,11 @@ def _prepared(claim: _Claim) -> _Claim:
     terms, cell, goal = claim.terms, claim.cell, claim.goal
     if goal.steps >= (_MOST_STEPS if goal.allowed == ZERO else 3) or goal.allowed >= {-1, 1}:
         raise Unprovable
-    cell = cell.naming(*cell.letters)
-    if goal.allowed == ZERO:  # for all real letters, so that an isolated value of one is no exception
-        bounds = (bound for bound in cell.region.bounds if any(variable.whole for variable in bound.form.letters))
+    cell = cell.naming(*cell.variables)
+    if goal.allowed == ZERO:  # for all real variables, so that an isolated value of one is no exception
+        bounds = (
+            bound for bound in cell.region.bounds if any(variable.is_integer for variable in bound.form.variables)
+        )
         terms, cell = cleared(terms, cell), cell._replace(region=Region(bounds, cell.work.meter))
     return claim._replace(terms=terms, cell=cell)
 

@@ -102,7 +102,7 @@ def _inequality(bound: Bound) -> Basic:
 
 def _conditions(case: ProvedCase) -> list[Part]:
     """The conditions of a case, joined by "and". Two opposite bounds are written as one equation."""
-    found = [_equation(letter.symbol, form.expression) for letter, form in case.replaced.items()]
+    found = [_equation(variable.symbol, form.expression) for variable, form in case.replaced.items()]
     for bound in case.bounds:
         if Bound(-bound.form) not in case.bounds:
             found.append(_inequality(bound))
@@ -141,9 +141,9 @@ class _StepWriter:
         """The lines for one case, under its conditions. A case of a single sentence takes a single line."""
         if isinstance(case.proof, ByCases) and all(inner.replaced for inner in case.proof.parts):
             for inner in case.proof.parts:  # which say what the bounds of an edge come to
-                replaced = {letter: form.substituted(inner.replaced) for letter, form in case.replaced.items()}
+                replaced = {variable: form.substituted(inner.replaced) for variable, form in case.replaced.items()}
                 bounds = [Bound(form.substituted(inner.replaced), closed) for form, closed in case.bounds]
-                kept = [bound for bound in dict.fromkeys([*bounds, *inner.bounds]) if bound.form.letters]
+                kept = [bound for bound in dict.fromkeys([*bounds, *inner.bounds]) if bound.form.variables]
                 yield from self._case(ProvedCase(replaced | inner.replaced, kept, inner.proof), depth)
             return
         first, *others = list(self.lines(case.proof, depth + 1)) or [Line(depth, ["Nothing is claimed there."])]
@@ -161,7 +161,7 @@ class _StepWriter:
             if self.derives or self.goal != "0"
             else "With its denominators cleared, the difference to be shown 0 is"
         )
-        yield Line(depth, [lead], _equation(_at(name, step.letter, 0), _written(step.terms)))
+        yield Line(depth, [lead], _equation(_at(name, step.variable, 0), _written(step.terms)))
         if step.certificate:
             yield from _certificate(step, step.certificate, depth)
         yield Line(
@@ -177,12 +177,17 @@ class _StepWriter:
         if self.derives:
             return
         follows = (
-            ["By induction on ", step.letter.symbol, ", the claim follows"] if step.letter else ["The claim follows"]
+            ["By induction on ", step.variable.symbol, ", the claim follows"]
+            if step.variable
+            else ["The claim follows"]
         )
         rest = " from these cases, which have too few before them or make the last coefficient 0:"
         yield Line(
             depth,
-            [*follows, (rest if step.letter else " wherever that factor is not 0. Elsewhere:") if step.starts else "."],
+            [
+                *follows,
+                (rest if step.variable else " wherever that factor is not 0. Elsewhere:") if step.starts else ".",
+            ],
         )
         for case in step.starts:
             yield from self._case(case, depth + 1)
@@ -211,21 +216,21 @@ def _lemma(lemma: object, depth: int) -> Iterator[Line]:
     elif isinstance(lemma, Pivot):
         yield Line(depth, ["In the next sum, write"], _equation(lemma.binomial, _CT(lemma.series)))
     elif isinstance(lemma, Antidifference):
-        g, k = Function("G"), lemma.letter.symbol
+        g, k = Function("G"), lemma.variable.symbol
         said = ["The term of the next sum is ", _InOrder(g(k + 1), -g(k)), ", and G tends to ", _written(lemma.limit)]
         yield Line(depth, [*said, ", where"], _equation(g(k), _written(lemma.g)))
     elif isinstance(lemma, KnownSeries):
-        series = sympy.Sum(_written(lemma.term), (lemma.letter.symbol, lemma.low.expression, sympy.oo))
+        series = sympy.Sum(_written(lemma.term), (lemma.variable.symbol, lemma.low.expression, sympy.oo))
         yield Line(depth, [f"By {lemma.theorem},"], _equation(series, _written(lemma.value)))
 
 
 def _singular_variables(terms: NormalForm) -> Iterator[Variable]:
     """The variables in the factorials and the divisors of the terms."""
     for atoms, c in terms:
-        yield from coefficient_field.letters_in(elements.sides(c)[1])
+        yield from coefficient_field.variables_in(elements.sides(c)[1])
         for atom, _ in atoms:
             yield from _singular_variables(atom.body) if isinstance(atom, SumAtom) else ()
-            yield from atom.letters if isinstance(atom, Factorial) else ()
+            yield from atom.variables if isinstance(atom, Factorial) else ()
 
 
 def _generic_variables(proof: ProofStep) -> list[Variable]:
@@ -235,16 +240,16 @@ def _generic_variables(proof: ProofStep) -> list[Variable]:
         if isinstance(step, Sides):
             found.update(_singular_variables(step.left), _singular_variables(step.right))
         elif isinstance(step, Induction):
-            found.update(coefficient_field.letters_in(step.coefficients[-1]))
+            found.update(coefficient_field.variables_in(step.coefficients[-1]))
             if isinstance(step.certificate, Difference):
                 found.update(_singular_variables(step.certificate.summation.body * step.certificate.ratio))
-    return sorted(letter for letter in found if not letter.whole and letter != constant_terms.LETTER)
+    return sorted(variable for variable in found if not variable.is_integer and variable != constant_terms.VARIABLE)
 
 
 def _by_continuity(variables: Sequence[Variable]) -> Iterator[Line]:
     """The closing argument, which extends an equation to the exceptional values of these real variables."""
     if variables:
-        names = [part for letter in variables for part in (", ", letter.symbol)][1:]
+        names = [part for variable in variables for part in (", ", variable.symbol)][1:]
         yield Line(
             0,
             [
@@ -258,7 +263,7 @@ def _by_continuity(variables: Sequence[Variable]) -> Iterator[Line]:
 
 
 def _rewrite(rewrite: Rewrite, depth: int) -> Line:
-    x, equation = constant_terms.LETTER.symbol, _equation(_CT(_compact(rewrite.function)), _written(rewrite.value))
+    x, equation = constant_terms.VARIABLE.symbol, _equation(_CT(_compact(rewrite.function)), _written(rewrite.value))
     if rewrite.residue is None:
         said = "Reading off the coefficient," if rewrite.value else "This series has no such term:"
         return Line(depth, [said], equation)
@@ -269,23 +274,23 @@ def _rewrite(rewrite: Rewrite, depth: int) -> Line:
     )
 
 
-def _at(name: Function, letter: Variable | None, steps: int, *others: Symbol) -> Expr:
+def _at(name: Function, variable: Variable | None, steps: int, *others: Symbol) -> Expr:
     """The function `name` at the variable plus `steps`, and at its other arguments. With no argument it is a symbol."""
-    arguments = [*([letter.symbol + steps] if letter else []), *others]
+    arguments = [*([variable.symbol + steps] if variable else []), *others]
     return name(*arguments) if arguments else Symbol(name.name)
 
 
 def _combination(name: Function, step: Induction, *others: Symbol) -> Expr:
     """The left side of the step's recurrence, applied to the function `name`, with the highest shift first."""
-    terms = (_compact(c) * _at(name, step.letter, i, *others) for i, c in enumerate(step.coefficients) if c)
+    terms = (_compact(c) * _at(name, step.variable, i, *others) for i, c in enumerate(step.coefficients) if c)
     return _InOrder(*list(terms)[::-1])
 
 
 def _certificate(step: Induction, certificate: Certificate, depth: int) -> Iterator[Line]:
     """The lines that state a certificate, and the identity by which a reader can check it."""
-    f, g, n = Function("F"), Function("G"), step.letter
+    f, g, n = Function("F"), Function("G"), step.variable
     if isinstance(certificate, Derivative):
-        x, [(atoms, c)] = constant_terms.LETTER.symbol, certificate.function
+        x, [(atoms, c)] = constant_terms.VARIABLE.symbol, certificate.function
         ratio = _compact(certificate.numerator) / _compact(certificate.denominator)
         yield Line(
             depth,
@@ -346,7 +351,7 @@ class Proof:
     def _series(self) -> Iterator[Line]:
         """The sums that a recurrence read as coefficients. A proof has its own in each of its cases."""
         if self.extracted:
-            yield Line(0, ["CT is the constant term of a series in ", constant_terms.LETTER.symbol, "."])
+            yield Line(0, ["CT is the constant term of a series in ", constant_terms.VARIABLE.symbol, "."])
         for source, (series, values) in self.extracted.items() if self.truth is None else ():
             assert isinstance(series, NormalForm)
             yield from _lemma(Coefficient(source, series, tuple(values.items())), 0)
@@ -373,9 +378,9 @@ class Proof:
         marked = sorted(
             (x for x in formula.atoms(Symbol) if "#" in x.name), key=lambda x: (x not in formula.free_symbols, x.name)
         )
-        indices = [x for x in marked if x != constant_terms.LETTER.symbol]
+        indices = [x for x in marked if x != constant_terms.VARIABLE.symbol]
         return formula.xreplace(
-            {constant_terms.LETTER.symbol: Symbol(variable), **dict(zip(indices, map(Symbol, names)))}
+            {constant_terms.VARIABLE.symbol: Symbol(variable), **dict(zip(indices, map(Symbol, names)))}
         )
 
     def _plain(self, part: Part) -> str:

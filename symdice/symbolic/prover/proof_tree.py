@@ -51,7 +51,7 @@ class Antidifference(NamedTuple):
     """A lemma: the term of the next `KnownSeries` is g(k + 1) − g(k), and g tends to `limit`."""
 
     g: NormalForm
-    letter: Variable
+    variable: Variable
     limit: NormalForm
 
 
@@ -60,7 +60,7 @@ class KnownSeries(NamedTuple):
 
     theorem: str
     term: NormalForm
-    letter: Variable
+    variable: Variable
     low: IndexPolynomial
     value: NormalForm
 
@@ -158,7 +158,7 @@ class Induction(ProofStep):
     only one coefficient there is no variable, and the sum telescopes as it stands.
     """
 
-    letter: Variable | None
+    variable: Variable | None
     terms: NormalForm
     coefficients: list[Scalar]
     certificate: Certificate | None

@@ -66,16 +66,16 @@ class Translator:
     """A reader of formulas on one cell. It is told which of the cell's variables each symbol stands for."""
 
     def __init__(self, cell: Cell, variables: Mapping[Symbol, Variable]) -> None:
-        self.cell, self.letters = cell, variables
+        self.cell, self.variables = cell, variables
         self._done: dict[Expr, NormalForm] = {}
 
-    def with_letters(self, variables: Mapping[Symbol, Variable]) -> "Translator":
+    def with_variables(self, variables: Mapping[Symbol, Variable]) -> "Translator":
         """A translator on the same cell that also knows these symbols, such as the index of a sum."""
-        return Translator(self.cell.naming(*variables.values()), {**self.letters, **variables})
+        return Translator(self.cell.naming(*variables.values()), {**self.variables, **variables})
 
     def _read_own(self, node: Expr) -> NormalForm:
         """The normal form of a formula that is written in the cell's variables, and not in the claim's symbols."""
-        return self.with_letters({symbol: Variable.of(symbol) for symbol in node.free_symbols}).read(node)
+        return self.with_variables({symbol: Variable.of(symbol) for symbol in node.free_symbols}).read(node)
 
     def read(self, node: Expr) -> NormalForm:
         """The normal form that equals the node wherever on the cell the node has a value.
@@ -128,7 +128,7 @@ class Translator:
                 raise Unprovable
             self.cell.work.unfolded = True
         for argument in integer_arguments(node):
-            self.whole(argument)
+            self.integer_form(argument)
         return self._read(defined)
 
     def _polynomial(self, node: Expr) -> IndexPolynomial | None:
@@ -136,7 +136,7 @@ class Translator:
         if node.is_Rational:
             return IndexPolynomial.of(exact(node))
         if node.is_Symbol:
-            return self.cell.values[self.letters[node]]
+            return self.cell.values[self.variables[node]]
         is_power = node.is_Pow and node.exp.is_Integer and 0 < node.exp < 4
         if not (node.is_Add or node.is_Mul or is_power) or len(node.args) > 6:
             return None
@@ -157,9 +157,9 @@ class Translator:
             raise Unprovable
         return found
 
-    def whole(self, node: Expr) -> IndexPolynomial:
+    def integer_form(self, node: Expr) -> IndexPolynomial:
         """The node as a polynomial that is an integer all over the cell; `Unprovable` if it is none."""
-        if (form := self.form(node)).has_real_letter or self.cell.floor(form) != form:
+        if (form := self.form(node)).has_real_variable or self.cell.floor(form) != form:
             raise Unprovable
         return form
 
@@ -232,13 +232,13 @@ class Translator:
         gives an opaque root, base^(x/2), to an integer power, n.
         """
         power = self.form(exponent)
-        if not power.letters and power.denominator == 1:
+        if not power.variables and power.denominator == 1:
             n = int(power.constant)
             if n < 0 and (argument := factorial_argument(base)) is not None and self._is_pole(self.form(argument)):
                 return NormalForm()
             return self.read(base).normal(self.cell).power(n, self.cell)
         integer_part = IndexPolynomial(
-            {monomial: c for monomial, c in power.terms.items() if all(variable.whole for variable in monomial)}
+            {monomial: c for monomial, c in power.terms.items() if all(variable.is_integer for variable in monomial)}
         )
         integer_part, value = self.cell.floor(integer_part), self.scalar(base)
         if factor_signs.is_zero(value, self.cell):
@@ -248,7 +248,9 @@ class Translator:
             times, real = _integer_and_real(monomial, c)
             root = opaque(coefficient_field.written(value) ** real.expression)
             result *= (
-                coefficient_field.raised(root.scalar(), times) if times.letters else root.power(c.numerator, self.cell)
+                coefficient_field.raised(root.scalar(), times)
+                if times.variables
+                else root.power(c.numerator, self.cell)
             )
         return result
 
@@ -258,7 +260,7 @@ class Translator:
     def _of_cos(self, x: Expr) -> NormalForm:
         """A cosine, as (z + 1/z)/2 with z = exp(i·x). The multiple of π in x is first reduced modulo 2π."""
         angle, arc = sympy.expand(x).as_independent(sympy.pi, as_Add=True)
-        if (turns := self.form(sympy.expand(arc / 2 / sympy.pi))).has_real_letter:
+        if (turns := self.form(sympy.expand(arc / 2 / sympy.pi))).has_real_variable:
             raise Unprovable
         arc = 2 * sympy.pi * (turns - self.cell.floor(turns)).expression
         if angle == 0:
@@ -271,7 +273,9 @@ class Translator:
 
     def _is_pole(self, argument: IndexPolynomial) -> bool:
         """Whether the argument is a negative integer all over the cell, so that its factorial has a pole."""
-        return not argument.has_real_letter and self.cell.floor(argument) == argument and not self.cell.holds(argument)
+        return (
+            not argument.has_real_variable and self.cell.floor(argument) == argument and not self.cell.holds(argument)
+        )
 
     def _of_factorial(self, x: Expr) -> NormalForm:
         if self._is_pole(argument := self.form(x)):
@@ -280,7 +284,7 @@ class Translator:
 
     def _falling(self, x: Scalar, k: IndexPolynomial) -> NormalForm:
         """The falling factorial x·(x − 1)⋯(x − k + 1), for an integer k ≥ 0, with no factorial at a pole."""
-        if not k.letters and k.constant <= _WRITTEN_OUT:
+        if not k.variables and k.constant <= _WRITTEN_OUT:
             return NormalForm.of(falling(x, int(k.constant)))
         if (n := coefficient_field.as_form(x)) is None:
             raise Unprovable
@@ -290,7 +294,7 @@ class Translator:
 
     def _of_binomial(self, upper: Expr, lower: Expr) -> NormalForm:
         """C(upper, k) for an integer k: 0 if k is negative, and otherwise a falling factorial over k!."""
-        if not self.cell.holds(k := self.whole(lower)):
+        if not self.cell.holds(k := self.integer_form(lower)):
             return NormalForm()
         return self._falling(self.scalar(upper), k) * factorial(k).power(-1, self.cell)
 
@@ -298,17 +302,17 @@ class Translator:
         """A hypergeometric series that ends, since an upper parameter is an integer that is not positive."""
         for parameter in upper:
             with suppress(Unprovable):
-                if self._is_pole(self.whole(parameter) - 1):
+                if self._is_pole(self.integer_form(parameter) - 1):
                     return self.read(hypergeometric_sum(upper, lower, z, -parameter))
         raise Unprovable
 
     def _of_harmonic(self, last: Expr, order: Expr = sympy.S.One) -> NormalForm:
         """Σ k^−order for k from 1 to `last`, which is 0 if `last` is 0 and undefined if it is negative."""
-        n, index = self.whole(last), self.cell.work.index()
+        n, index = self.integer_form(last), self.cell.work.index()
         if (side := self.cell.sign(n)) <= 0:
             return NormalForm().power(1 if side == 0 else -1, self.cell)
         return finite_sums.summed(
-            NormalForm.of(coefficient_field.raised(coefficient_field.of_form(index.form), -self.whole(order))),
+            NormalForm.of(coefficient_field.raised(coefficient_field.of_form(index.form), -self.integer_form(order))),
             index,
             IndexPolynomial.of(1),
             n,
@@ -324,12 +328,12 @@ class Translator:
             parts = sympy.Add.make_args(limit)
             rounded = [part for part in parts if isinstance(part, sympy.ceiling if side > 0 else sympy.floor)]
             if len(rounded) == 1:
-                self.whole(others := sympy.Add(*(part for part in parts if part not in rounded)))
+                self.integer_form(others := sympy.Add(*(part for part in parts if part not in rounded)))
                 limit = rounded[0].args[0] + others
             numerator, denominator = map(coefficient_field.as_form, elements.sides(self.scalar(limit)))
             if numerator is None or denominator is None or not self.cell.holds(denominator, False):
                 raise Unprovable
-            if numerator.has_real_letter or denominator.has_real_letter:
+            if numerator.has_real_variable or denominator.has_real_variable:
                 numerator, denominator = (
                     -self.cell.floor(-numerator / denominator.number() * side) * side,
                     IndexPolynomial.of(1),
@@ -347,10 +351,10 @@ class Translator:
         """
         symbol, low, high = limits
         outer, index = self.cell, self.cell.work.index()
-        variables = {**self.letters, symbol: index}
+        variables = {**self.variables, symbol: index}
 
         def current(cell: Cell) -> Variable:
-            return next(variable for variable in cell.letters if serial(variable) == serial(index))
+            return next(variable for variable in cell.variables if serial(variable) == serial(index))
 
         def smooth(cell: Cell) -> NormalForm | range:
             first, last = cell.region.ends(current(cell).form)
@@ -455,7 +459,7 @@ def binomial(upper: IndexPolynomial, lower: IndexPolynomial, cell: Cell) -> Norm
 
 def _integer_and_real(monomial: Monomial, c: Rational) -> tuple[IndexPolynomial, IndexPolynomial]:
     """Two factors of c·monomial: its numerator and integer variables, and its real variables over its denominator."""
-    integers, reals = (tuple(x for x in monomial if x.whole == kind) for kind in (True, False))
+    integers, reals = (tuple(x for x in monomial if x.is_integer == kind) for kind in (True, False))
     return IndexPolynomial({integers: c.numerator}), IndexPolynomial({reals: 1}) / c.denominator
 
 
@@ -465,10 +469,10 @@ def _without_poles(body: NormalForm, index: Variable, cell: Cell) -> NormalForm:
     It raises `ZeroDivisionError` if one is 0, and `Unprovable` if that cannot be told.
     """
     for atoms, c in body:
-        if any(n < 0 and index in atom.letters and not isinstance(atom, Factorial) for atom, n in atoms):
+        if any(n < 0 and index in atom.variables and not isinstance(atom, Factorial) for atom, n in atoms):
             raise Unprovable
         for part, _ in elements.factors(elements.sides(c)[1])[1]:
-            if index in coefficient_field.letters_in(part) and factor_signs.is_zero(part, cell):
+            if index in coefficient_field.variables_in(part) and factor_signs.is_zero(part, cell):
                 raise ZeroDivisionError
     return body
 

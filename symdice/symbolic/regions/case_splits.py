@@ -48,7 +48,7 @@ class Split(Exception):
 
     def __init__(self, variables: frozenset[Variable], parts: Callable[["Cell"], Iterator["Cell"]]) -> None:
         super().__init__()
-        self.letters, self.parts = variables, parts
+        self.variables, self.parts = variables, parts
 
 
 class Cell(NamedTuple):
@@ -76,8 +76,8 @@ class Cell(NamedTuple):
         return self._replace(values={**self.values, **{variable: variable.form for variable in variables}})
 
     @property
-    def letters(self) -> frozenset[Variable]:
-        return frozenset().union(*(form.letters for form in self.values.values()))
+    def variables(self) -> frozenset[Variable]:
+        return frozenset().union(*(form.variables for form in self.values.values()))
 
     def holds(self, form: IndexPolynomial, closed: bool = True) -> bool:
         """Whether form ≥ 0, or form > 0 if not `closed`. It raises `Split` unless the answer is the same all over."""
@@ -86,7 +86,7 @@ class Cell(NamedTuple):
             return True
         if self.region.implies(bound.opposite):
             return False
-        raise Split(form.letters, lambda cell: map(cell.within, (bound, bound.opposite)))
+        raise Split(form.variables, lambda cell: map(cell.within, (bound, bound.opposite)))
 
     @staticmethod
     def is_sure(test: Callable[[], bool]) -> bool:
@@ -121,19 +121,19 @@ class Cell(NamedTuple):
         `Unprovable` if there are too many.
         """
         integer_part = IndexPolynomial(
-            {m: c // 1 for m, c in form.varying.terms.items() if all(variable.whole for variable in m)}
+            {m: c // 1 for m, c in form.varying.terms.items() if all(variable.is_integer for variable in m)}
         )
         rest = form - integer_part
-        if not rest.letters:
+        if not rest.variables:
             return integer_part + math.floor(rest.constant)
-        if not rest.has_real_letter and rest.varying.denominator <= _MOST_RESIDUES:
-            variable = max(rest.letters, key=lambda variable: (serial(variable), _order(rest, variable), variable))
+        if not rest.has_real_variable and rest.varying.denominator <= _MOST_RESIDUES:
+            variable = max(rest.variables, key=lambda variable: (serial(variable), _order(rest, variable), variable))
             raise Split(frozenset([variable]), lambda cell: cell._residues(variable, rest.varying))
         low, high = self.region.ends(rest)
         if low is not None and high is not None and high - low <= _MOST_RESIDUES:
             return integer_part + next(j for j in itertools.count(math.floor(low)) if not self.holds(rest - j - 1))
-        for variable in sorted(rest.letters) if rest.is_linear else ():
-            if not variable.whole and None in self.region.ends(variable.form):
+        for variable in sorted(rest.variables) if rest.is_linear else ():
+            if not variable.is_integer and None in self.region.ends(variable.form):
                 raise Split(frozenset([variable]), lambda cell: iter([cell._in_units(variable, rest)]))  # noqa: B023
         raise Unprovable
 
@@ -155,7 +155,10 @@ class Cell(NamedTuple):
 
     def solved(self) -> "Cell":
         """The same cell, with one variable eliminated for each equation that its bounds amount to."""
-        for form in [*(variable.form for variable in sorted(self.letters)), *(form for form, _ in self.region.bounds)]:
+        for form in [
+            *(variable.form for variable in sorted(self.variables)),
+            *(form for form, _ in self.region.bounds),
+        ]:
             low, high = self.region.ends(form)
             if low is not None and low == high and (found := self._solution(form - low)):
                 return self.substituted(*found).solved()
@@ -163,19 +166,22 @@ class Cell(NamedTuple):
 
     def _solution(self, zero: IndexPolynomial) -> tuple[Variable, IndexPolynomial] | None:
         """A variable and its value at which the form is 0, or None if the form is linear in no suitable variable."""
-        alone = [x for x in sorted(zero.letters) if all(m == (x,) for m in zero.terms if x in m)]
-        if not (options := [variable for variable in alone if not (variable.whole and zero.has_real_letter)]):
+        alone = [x for x in sorted(zero.variables) if all(m == (x,) for m in zero.terms if x in m)]
+        if not (options := [variable for variable in alone if not (variable.is_integer and zero.has_real_variable)]):
             return None
         variable = min(options, key=lambda variable: size_of(zero.terms[variable,]))
         value = variable.form - zero / zero.terms[variable,]
-        return variable, self.floor(value) if variable.whole else value
+        return variable, self.floor(value) if variable.is_integer else value
 
     def narrowest(self, most: int) -> IndexPolynomial | None:
         """The integer form that takes the fewest values on the cell, if it takes more than one and at most `most`."""
         widths = []
-        for form in [*(variable.form for variable in sorted(self.letters)), *(form for form, _ in self.region.bounds)]:
+        for form in [
+            *(variable.form for variable in sorted(self.variables)),
+            *(form for form, _ in self.region.bounds),
+        ]:
             low, high = self.region.ends(form)
-            if form.is_whole and low is not None and high is not None and 0 < high - low < most:
+            if form.is_integer and low is not None and high is not None and 0 < high - low < most:
                 widths.append((high - low, form))
         return min(widths, key=lambda pair: pair[0])[1] if widths else None
 
@@ -192,29 +198,29 @@ class Cell(NamedTuple):
         }
         pending = {variable: self.values[variable] for variable in point if variable not in known}
         while pending:
-            variable = min(pending, key=lambda variable: len(pending[variable].letters - known.keys()))
+            variable = min(pending, key=lambda variable: len(pending[variable].variables - known.keys()))
             form = pending.pop(variable)
-            if len(unknown := form.letters - known.keys()) > 1:
+            if len(unknown := form.variables - known.keys()) > 1:
                 return False
             for x in unknown:
                 start, step = (form.at({**known, x: value}) for value in (0, 1))
                 if start == step:
                     return False
                 known[x] = plain(Fraction(point[variable] - start, step - start))
-            if form.at(known) != point[variable] or any(x.whole and known[x].denominator > 1 for x in unknown):
+            if form.at(known) != point[variable] or any(x.is_integer and known[x].denominator > 1 for x in unknown):
                 return False
         return all(
-            form.letters <= known.keys() and (form.at(known), closed) >= (0, True)
+            form.variables <= known.keys() and (form.at(known), closed) >= (0, True)
             for form, closed in self.region.bounds
         )
 
     def point(self, inset: int) -> dict[Variable, Number]:
         """Values for the variables of the claim that may well lie in the cell, this far from its edges."""
         cell = self
-        while cell.letters:
-            variable = min(cell.letters)
+        while cell.variables:
+            variable = min(cell.variables)
             cell = cell.substituted(
-                variable, IndexPolynomial.of(_inside(*cell.region.ends(variable.form), inset, variable.whole))
+                variable, IndexPolynomial.of(_inside(*cell.region.ends(variable.form), inset, variable.is_integer))
             )
         return {variable: form.constant for variable, form in cell.values.items()}
 
@@ -257,6 +263,6 @@ def cases(cell: Cell, read: Callable[[Cell], T], index: Variable | None = None) 
                 cell = cell if index else cell.solved()
                 yield cell, read(cell)
         except Split as split:
-            if index and all(serial(variable) != serial(index) for variable in split.letters):
+            if index and all(serial(variable) != serial(index) for variable in split.variables):
                 raise
             pending += reversed(list(split.parts(cell)))

@@ -46,14 +46,14 @@ def generator_of(variable: Variable) -> Generator:
     return elements.generators(_of_variable(variable))[0]
 
 
-def letter_of(generator: Generator) -> Variable | None:
+def variable_of(generator: Generator) -> Variable | None:
     """The variable that a generator is, or None if it is a power or a constant."""
     return Variable.of(generator.name) if isinstance(generator.name, sympy.Symbol) else None
 
 
 def as_form(value: Scalar) -> IndexPolynomial | None:
     """The value as a polynomial in the variables, or None if it is not one."""
-    variables = {generator: letter_of(generator) for generator in elements.generators(value)}
+    variables = {generator: variable_of(generator) for generator in elements.generators(value)}
     if None in variables.values() or elements.sides(value)[1] != 1:
         return None
     return IndexPolynomial(
@@ -65,20 +65,20 @@ def as_form(value: Scalar) -> IndexPolynomial | None:
 
 
 @lru_cache(maxsize=4096)
-def letters_within(generator: Generator) -> frozenset[Variable]:
+def variables_within(generator: Generator) -> frozenset[Variable]:
     """The variables on which a generator depends."""
     if isinstance(power := generator.name, Power):
-        return letters_in(power.base).union(power.exponent)
+        return variables_in(power.base).union(power.exponent)
     return frozenset(map(Variable.of, expression(generator.name).free_symbols))
 
 
-def letters_in(value: Scalar) -> frozenset[Variable]:
-    return frozenset().union(*map(letters_within, elements.generators(value)))
+def variables_in(value: Scalar) -> frozenset[Variable]:
+    return frozenset().union(*map(variables_within, elements.generators(value)))
 
 
 def is_power_in(variable: Variable) -> elements.Test:
     """A test for the generators that are powers and depend on this variable."""
-    return lambda generator: isinstance(generator.name, Power) and variable in letters_within(generator)
+    return lambda generator: isinstance(generator.name, Power) and variable in variables_within(generator)
 
 
 def bases(value: Scalar) -> tuple[Scalar, list[tuple[Scalar, int]]]:
@@ -90,8 +90,8 @@ def bases(value: Scalar) -> tuple[Scalar, list[tuple[Scalar, int]]]:
     found = []
     for part, n in parts:
         *_, (_, lowest) = elements.monomials(part)
-        variables = letters_in(part)
-        is_negated = lowest < 0 and not (variables and all(variable.whole for variable in variables))
+        variables = variables_in(part)
+        is_negated = lowest < 0 and not (variables and all(variable.is_integer for variable in variables))
         found.append((-part if is_negated else part, n))
         number = -number if is_negated and n % 2 else number
     return number, found
@@ -115,11 +115,11 @@ def _power(base: Scalar, exponent: Monomial) -> Scalar:
 def raised(base: Scalar, exponent: IndexPolynomial) -> Scalar:
     """base^exponent, for an exponent with integer coefficients and variables. A base of 0 needs a fixed exponent."""
     if not base:
-        if exponent.letters:
+        if exponent.variables:
             raise Unprovable
         return base ** int(exponent.constant)
     result = _integer_power(base, int(exponent.constant))
-    for part, times in _bases(base) if exponent.letters else ():
+    for part, times in _bases(base) if exponent.variables else ():
         for monomial, c in exponent.varying.terms.items():
             inner = as_power(part) or Power(part, ())
             if abs(times * int(c)) > _STEEP:  # a step in the exponent multiplies by this power, which may be too large
@@ -145,9 +145,9 @@ def substituted(value: Scalar, values: Values) -> Scalar:
     """The value with these polynomials for its variables, in exponents and opaque generators too."""
 
     def new(generator: Generator) -> Scalar | None:
-        if letters_within(generator).isdisjoint(values):
+        if variables_within(generator).isdisjoint(values):
             return None
-        if variable := letter_of(generator):
+        if variable := variable_of(generator):
             return of_form(values[variable])
         if isinstance(power := generator.name, Power):
             return raised(substituted(power.base, values), IndexPolynomial({power.exponent: 1}).substituted(values))

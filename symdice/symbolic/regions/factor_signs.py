@@ -48,7 +48,7 @@ def signs(value: Scalar, cell: Cell) -> Signs:
             return ANY
         if n < 0 and own == {0}:
             raise ZeroDivisionError
-        if n < 0 and all(map(coefficient_field.letter_of, elements.generators(value))):
+        if n < 0 and all(map(coefficient_field.variable_of, elements.generators(value))):
             own -= {0}  # only in a rational function is a zero of the denominator sure to be a pole
         result = frozenset(a * b ** abs(n) for a in result for b in own)
     return result
@@ -85,7 +85,7 @@ def is_zero(value: Scalar, cell: Cell) -> bool:
 
 def _is_continuous(generator: Generator) -> bool:
     """Whether the generator varies, and only with real variables."""
-    return generator.free and not any(variable.whole for variable in coefficient_field.letters_within(generator))
+    return generator.free and not any(variable.is_integer for variable in coefficient_field.variables_within(generator))
 
 
 def _is_zero(factor: Scalar, cell: Cell) -> bool:
@@ -94,12 +94,12 @@ def _is_zero(factor: Scalar, cell: Cell) -> bool:
         return False
     generators = elements.generators(factor)
     if not any(map(_is_continuous, generators)) and all(
-        variable.whole for variable in coefficient_field.letters_in(factor)
+        variable.is_integer for variable in coefficient_field.variables_in(factor)
     ):
         found = _of_factor(factor, cell)
         if 0 not in found or found == {0}:
             return found == {0}
-    elif all(_is_continuous(g) or not g.free or coefficient_field.letter_of(g) for g in generators):
+    elif all(_is_continuous(g) or not g.free or coefficient_field.variable_of(g) for g in generators):
         coefficients = sorted(elements.grouped(factor, _is_continuous).values(), key=elements.size)
         return all(is_zero(coefficient, cell) for coefficient in coefficients)
     elif _has_lone_power(factor, cell):
@@ -121,7 +121,9 @@ def _has_lone_power(factor: Scalar, cell: Cell) -> bool:
             )
             degrees[base] = degrees.get(base, IndexPolynomial({})) + IndexPolynomial({exponent: side * n})
     if not all(
-        (form := coefficient_field.as_form(base)) and form.has_real_letter and not any(x.whole for x in form.letters)
+        (form := coefficient_field.as_form(base))
+        and form.has_real_variable
+        and not any(x.is_integer for x in form.variables)
         for base in degrees
     ):
         return False
@@ -130,7 +132,7 @@ def _has_lone_power(factor: Scalar, cell: Cell) -> bool:
 
 def _of_factor(factor: Scalar, cell: Cell) -> Signs:
     """`signs` for an irreducible factor."""
-    if not coefficient_field.letters_in(factor):
+    if not coefficient_field.variables_in(factor):
         found = constants.sign(factor)
         return ANY if found is None else frozenset([found])
     if power := coefficient_field.as_power(factor):
@@ -141,8 +143,8 @@ def _of_factor(factor: Scalar, cell: Cell) -> Signs:
     if (form := coefficient_field.as_form(factor)) is not None:
         if form.is_linear or any(cell.region.implies(Bound(side, False)) for side in (form, -form)):
             return frozenset([cell.sign(form)])
-        if len(form.letters) == 1:
-            return _by_roots(form, min(form.letters), cell)
+        if len(form.variables) == 1:
+            return _by_roots(form, min(form.variables), cell)
     return by_coefficients(factor, cell)
 
 
@@ -155,7 +157,7 @@ def _by_roots(form: IndexPolynomial, variable: Variable, cell: Cell) -> Signs:
     cell.charge(50 * degree**2)
     numbers = [form.terms.get((variable,) * k, 0) for k in range(degree + 1)]
     coefficients, side = list(map(of_rational, numbers)), 1 if numbers[-1] > 0 else -1
-    if variable.whole:
+    if variable.is_integer:
         floors = balls.refined(lambda: list(map(balls.floor, balls.real_roots(coefficients))))
         return frozenset([side * (-1) ** sum(cell.holds(-variable.form + floor) for floor in floors)])
 
@@ -181,18 +183,20 @@ def _distances(factor: Scalar, cell: Cell) -> Iterator[tuple[Variable, Scalar, G
     Each is a variable, its value, the generator u ≥ 0 in that value, and whether u may be 0. A real distance that stays
     below h is written h·u/(1 + u), so that u runs over all positive numbers.
     """
-    left, used = set(coefficient_field.letters_in(factor)), set[Variable]()
-    for form, closed in sorted(cell.region.bounds, key=lambda bound: (-len(bound.form.letters), str(bound.form.terms))):
-        options = sorted(x for x in form.letters & left if form.is_linear and form.terms[x,] > 0)
+    left, used = set(coefficient_field.variables_in(factor)), set[Variable]()
+    for form, closed in sorted(
+        cell.region.bounds, key=lambda bound: (-len(bound.form.variables), str(bound.form.terms))
+    ):
+        options = sorted(x for x in form.variables & left if form.is_linear and form.terms[x,] > 0)
         if options and options[0] not in used:
             variable, distance = (
                 options[0],
                 coefficient_field.generator_of(Variable(f"distance of {options[0].name}", False)),
             )
             value, high = ONE * elements.variable(distance), cell.region.ends(form)[1]
-            if high is not None and not variable.whole and cell.holds(-form + high, False):
+            if high is not None and not variable.is_integer and cell.holds(-form + high, False):
                 value = to_flint(high) * value / (1 + value)
-            left = (left | form.letters) - used - {variable}
+            left = (left | form.variables) - used - {variable}
             used.add(variable)
             yield (
                 variable,
@@ -227,7 +231,7 @@ def by_coefficients(factor: Scalar, cell: Cell) -> Signs:
         return power.base ** int(least) * (1 + elements.variable(above)) ** (1 if size <= NOT_NEGATIVE else -1)
 
     value = elements.replaced(factor, free_of_power)
-    if not all(coefficient_field.letter_of(g) or not g.free for g in elements.generators(value)):
+    if not all(coefficient_field.variable_of(g) or not g.free for g in elements.generators(value)):
         return ANY
     for variable, image, distance, closed in _distances(value, cell):
         value, known[distance] = elements.replaced(value, {coefficient_field.generator_of(variable): image}.get), closed

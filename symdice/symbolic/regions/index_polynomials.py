@@ -27,7 +27,7 @@ class Variable(NamedTuple):
     """A variable of a cell, an integer or a real. A name with # in it is the prover's own, such as an index."""
 
     name: str
-    whole: bool
+    is_integer: bool
 
     @staticmethod
     def of(symbol: Symbol) -> "Variable":
@@ -35,7 +35,7 @@ class Variable(NamedTuple):
 
     @property
     def symbol(self) -> Symbol:
-        return (SymbolOfInteger if self.whole else Symbol)(self.name)
+        return (SymbolOfInteger if self.is_integer else Symbol)(self.name)
 
     @property
     def form(self) -> "IndexPolynomial":
@@ -102,7 +102,7 @@ class IndexPolynomial:
         return self - self.constant
 
     @cached
-    def letters(self) -> frozenset[Variable]:
+    def variables(self) -> frozenset[Variable]:
         return frozenset(variable for monomial in self.terms for variable in monomial)
 
     @property
@@ -110,13 +110,13 @@ class IndexPolynomial:
         return math.lcm(*(c.denominator for c in self.terms.values()))
 
     @property
-    def has_real_letter(self) -> bool:
-        return not all(variable.whole for variable in self.letters)
+    def has_real_variable(self) -> bool:
+        return not all(variable.is_integer for variable in self.variables)
 
     @property
-    def is_whole(self) -> bool:
+    def is_integer(self) -> bool:
         """Whether its coefficients and variables are all integers. So n·(n + 1)/2 does not count."""
-        return self.denominator == 1 and not self.has_real_letter
+        return self.denominator == 1 and not self.has_real_variable
 
     @property
     def is_linear(self) -> bool:
@@ -132,7 +132,7 @@ class IndexPolynomial:
 
     def number(self) -> Rational:
         """The value of a constant polynomial; `Unprovable` for any other."""
-        if self.letters:
+        if self.variables:
             raise Unprovable
         return self.constant
 
@@ -140,7 +140,7 @@ class IndexPolynomial:
         return sum(c * math.prod(point[variable] for variable in monomial) for monomial, c in self.terms.items())
 
     def substituted(self, values: Values) -> "IndexPolynomial":
-        if self.letters.isdisjoint(values):
+        if self.variables.isdisjoint(values):
             return self
         return added(
             multiplied([IndexPolynomial.of(c), *(values.get(variable) or variable.form for variable in monomial)])

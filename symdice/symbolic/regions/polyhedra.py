@@ -39,7 +39,7 @@ class _Rows(dict[Direction, Slack]):
         """Add Σ c·monomial + constant ≥ 0, or > 0 if it is not `closed`."""
         scale = math.gcd(*terms.values()) or 1
         direction = tuple(sorted((monomial, c // scale) for monomial, c in terms.items() if c))
-        if direction and all(variable.whole for monomial, _ in direction for variable in monomial):
+        if direction and all(variable.is_integer for monomial, _ in direction for variable in monomial):
             slack: Slack = (constant // scale if closed else -(-constant // scale) - 1), True
         else:
             slack = plain(constant if scale == 1 else Fraction(constant, scale)), closed
@@ -96,15 +96,15 @@ class Region:
         pairs = {monomial for monomial in monomials if len(monomial) == 2}
         linear = [form for form, _ in self.bounds if form.is_linear] if pairs else []
         for a, b in pairs:
-            for first in (form for form in linear if a in form.letters):
-                for second in (form for form in linear if b in form.letters):
-                    if min(len(first.letters), len(second.letters)) == 1:
+            for first in (form for form in linear if a in form.variables):
+                for second in (form for form in linear if b in form.variables):
+                    if min(len(first.variables), len(second.variables)) == 1:
                         yield Bound(first * second)
 
     def _span(self, varying: IndexPolynomial) -> tuple[Slack | None, Slack | None] | None:
         """The slacks that bound a form without a constant from below and from above, or None if the region is empty."""
         if varying not in self._spans:
-            rows, target = _Rows(self._rows), Variable("", varying.is_whole)
+            rows, target = _Rows(self._rows), Variable("", varying.is_integer)
             for bound in self._products([*varying.terms, *(monomial for row in rows for monomial, _ in row)]):
                 rows.add_bound(bound)
             scale = varying.denominator
@@ -135,7 +135,7 @@ class Region:
     def implies(self, bound: Bound) -> bool:
         """True only if the bound is sure to hold all over the region."""
         form, closed = bound
-        if not form.letters:
+        if not form.variables:
             return (form.constant, closed) >= (0, True)
         if (span := self._span(form.varying)) is None:
             return True
@@ -146,6 +146,6 @@ class Region:
         kept = list(self.bounds)
         for bound in sorted(kept, key=lambda bound: (bound.form.is_linear, -len(bound.form.terms))):
             others = [other for other in kept if other != bound]
-            if variable in bound.form.letters and Region(others, self.meter).implies(bound):
+            if variable in bound.form.variables and Region(others, self.meter).implies(bound):
                 kept = others
-        return [form for form, _ in kept if variable in form.letters]
+        return [form for form, _ in kept if variable in form.variables]
