@@ -4,7 +4,7 @@ from fractions import Fraction
 from itertools import accumulate
 
 import pytest
-from hypothesis import assume, given
+from hypothesis import assume, example, given
 from hypothesis import strategies as st
 
 from symdice import oracle
@@ -84,6 +84,8 @@ def test_proportional(left, right):
     assert proportional(a, Product((factor, 1) for factor in factor_of([p for p in enumerate(first) if p[1]])))
 
 
+@example([({0: 1, 18: 2, 147: 2, 148: 10**6}, 9)], 1, 0.994, True)
+@example([({0: 10**6, 34: 2, 137: 2}, 5)], 12, 0.14, True)
 @given(powers, st.sampled_from([1, 12]), st.floats(0, 1), st.booleans())
 def test_the_integral_has_its_digits(parts, scale, place, cumulative):
     product, expected = build([(terms, n * scale) for terms, n in parts])

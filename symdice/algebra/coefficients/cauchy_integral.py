@@ -174,13 +174,18 @@ class Contour:
             u = (unit.min(self.high) / 16).mid()
         height, _, variance = self._tilted(u)
         if side:
-            if side * u < -3 * unit:  # this tail is most of the total
+            best = height - u * k  # the logarithm of Chernoff's bound
+            if side * u < -3 * unit or (side * u < 0 and best < -5):  # this tail is most of the total
                 return 1 - self.enclosure(k + self.shift, -side, accuracy)
             room = abs(self.high if side > 0 else self.low) / 2
-            if side * u < (away := (unit * max(2, math.sqrt(accuracy) / 2)).min(room).min(arb(2)).mid()):
-                best, u = height - u * k, side * away  # nearer to the pole at 1, there would be too many nodes
-                height, _, variance = self._tilted(u)
-                accuracy += max(float((height - u * k - best).mid()), 0)
+            away = (unit * max(2, math.sqrt(accuracy) / 2)).min(room).min(arb(2)).mid()
+            while side * u < away:  # so near to the pole at 1, there would be too many nodes
+                moved = self._tilted(side * away)
+                if not (lost := moved.height - side * away * k - best) > accuracy / 4 + 12:
+                    u, height, variance = side * away, moved.height, moved.variance
+                    accuracy += max(float(lost.mid()), 0)
+                    break
+                away /= 2  # a rare, far outcome can take over within a standard deviation
         ends = arb(0) if side > 0 else self.low, arb(0) if side < 0 else self.high
         neighbours = [self._neighbour(u, end, k, height, variance, accuracy) for end in ends]
         needed = max(((rise + accuracy) / distance).upper() for rise, distance in neighbours)
