@@ -9,7 +9,7 @@ import sympy
 from sympy import Rational, S, Sum
 from sympy.abc import k, n, x, y
 
-from symdice import Die, SymdiceError, asymptotic, d, recurrence, verify
+from symdice import Die, SymdiceError, asymptotic, d, recurrence, verify, wait
 from symdice.algebra import balls
 from symdice.symbolic.expressions.evaluate import Point, compiled, of_rational
 from symdice.symbolic.expressions.function_table import FUNCTIONS, definition, gamma_factors, integer_arguments
@@ -190,6 +190,17 @@ def close(number, expected):
 def test_expect_takes_every_function(function):
     term = sequence(function)
     assert close(d(4).expect(term, n), sum(by_sympy(term, face) for face in range(1, 5)) / 4)
+
+
+@every_function
+def test_expect_on_an_unbounded_die_gives_the_series_or_its_sum(function):
+    term = sequence(function)
+    found = wait(Die({0: 1, 1: 10**8 - 1}), 1).expect(term, n)
+    head = sum((10**8 - 1) * Rational(1, 10**8) ** rolls * term.subs(n, rolls) for rolls in (1, 2, 3))
+    found = found.replace(sympy.oo, 3).doit() if S(found).has(Sum) else found
+    with balls.precision(512):
+        ours, theirs = (complex(balls.Ball(compiled(S(side))(Point()))) for side in (found, head))
+    assert ours == pytest.approx(theirs, rel=1e-6, abs=1e-22)
 
 
 @every_function
