@@ -42,7 +42,8 @@ class FunctionRow(NamedTuple):
 
     value:      The exact value or a ball. It raises `ZeroDivisionError` where the function has none.
     definition: A formula nearer to the primitives, which equals the function wherever that has a value and its
-                counting argument is an integer. It is None for a primitive, and gives None where it does not apply.
+                counting argument is an integer. It gives None where it does not apply. A function that has none and
+                is no primitive is opaque: it has values and can cancel, but has no expansion.
     gammas:     The function as a quotient of gamma functions; see `gamma_factors`.
     integer_at: The position of the argument that counts something, and so is taken to be an integer.
     real_if:    At real arguments the value is real, provided that none of these expressions is negative.
