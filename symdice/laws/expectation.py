@@ -167,7 +167,7 @@ def _rational_function(law: Law) -> GeneratingFunction | None:
         return None
     try:
         function = law.function()
-    except SymdiceError:
+    except SymdiceError:  # it has none, or that is too costly, and another method may serve
         return None
     return function if function.function.both.is_one() else None
 

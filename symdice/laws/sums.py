@@ -262,7 +262,7 @@ class Sum(Law):
                 if function.bounds()[0] is None or not self._is_positive(size):
                     self.refuse("this probability")
                 rolls.append(symbolic.Rising(function, offset * scale, step * size, count))
-        return symbolic.endless_powers(*finite.layout(), rolls)
+        return symbolic.unbounded_powers(*finite.layout(), rolls)
 
     def _is_positive(self, scale: Number) -> bool:
         """Whether the scale is known to be positive, given that each fair die has a face."""

@@ -21,11 +21,11 @@ from symdice.symbolic.coefficients.of_rational_powers import (
     Rising,
     by_place_value,
     divided_chance,
-    endless_powers,
     in_cases,
     mean_below,
     mean_below_by_tails,
     of_positive,
+    unbounded_powers,
 )
 from symdice.symbolic.coefficients.partial_sums import (
     Powers,
@@ -97,7 +97,6 @@ __all__ = [
     "counted_power",
     "divided_chance",
     "element",
-    "endless_powers",
     "enough",
     "enough_cards",
     "entropy",
@@ -151,6 +150,7 @@ __all__ = [
     "summed",
     "tidy",
     "trial_values",
+    "unbounded_powers",
     "unless_impossible",
     "unless_zero",
     "unnamed",

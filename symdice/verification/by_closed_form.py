@@ -16,22 +16,24 @@ from symdice.verification.recurrences import recurrence
 
 T = TypeVar("T")
 
-_SHARE = 1 / 30  # of the limit on seconds, for each search
+_BUDGET_FRACTION = 1 / 30  # of the limit on seconds, for each search
 
 
 def _closed_form(formula: Expr, growth: Growth) -> Expr | None:
-    with suppress(SymdiceError), limits(seconds=current_limits().seconds * _SHARE):
+    """A closed form that is proved on the domain of the growth; None if none is found in time."""
+    # `recurrence` also refuses, as bad input, formulas that are fine for an expansion.
+    with suppress(SymdiceError), limits(seconds=current_limits().seconds * _BUDGET_FRACTION):
         found = recurrence(formula, growth.n).formula
         if found is None or formula.free_symbols == {growth.n}:
             return found
-        # The other letters may range further here than they do by default.
+        # The other symbols may range further here than they do by default.
         attempt = prove.attempt(formula, found, "==", growth.domain, share=1)
         return found if attempt.proof and attempt.is_complete else None
     return None
 
 
 def _closed(formula: Expr, growth: Growth) -> Expr:
-    """As a whole, so that parts may cancel; or else each part that has a sum."""
+    """The formula in closed form: at once if possible, so that its parts may cancel, and otherwise part by part."""
     if growth.n not in formula.free_symbols or not formula.has(sympy.Sum) or formula.has(sympy.oo):
         return formula
     if isinstance(formula, (sympy.Sum, sympy.Add)) and (found := _closed_form(formula, growth)) is not None:
@@ -42,7 +44,7 @@ def _closed(formula: Expr, growth: Growth) -> Expr:
 
 
 def or_in_closed_form(ask: Callable[[Sequence[Expr]], T], formulas: Sequence[Expr], growth: Growth) -> T:
-    """If both tries fail, the reason is that for the formulas as given."""
+    """The answer of `ask` on the formulas, or else on their closed forms. If both fail, the first error is raised."""
     try:
         return ask(formulas)
     except NoExpansion:

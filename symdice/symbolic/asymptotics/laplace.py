@@ -25,6 +25,7 @@ Series: TypeAlias = Sequence[Scalar]
 
 
 def _convolved(a: Series, b: Series, k: int, meter: Meter) -> Scalar:
+    """The k-th coefficient of the product of two series."""
     result = total(a[j] * b[k - j] for j in range(max(k - len(b) + 1, 0), min(k + 1, len(a))))
     degree = max((len(g.minimal) for g in elements.generators(result)), default=0)
     meter.charge((k + 1) * (2 + (bits_of(result) / 50) * (1 + degree / 4)) * CALL)
@@ -32,12 +33,12 @@ def _convolved(a: Series, b: Series, k: int, meter: Meter) -> Scalar:
 
 
 def multiplied(a: Series, b: Series, meter: Meter) -> Series:
-    """As long as the first."""
+    """The product of two series, to the length of the first."""
     return [_convolved(a, b, k, meter) for k in range(len(a))]
 
 
 def logarithm(a: Series, meter: Meter) -> Series:
-    """Of a/a(0)."""
+    """The series log(a/a(0))."""
     inverse, slopes = 1 / a[0], [ZERO]
     for k in range(1, len(a)):
         slopes.append((k * a[k] - _convolved(slopes, a, k, meter)) * inverse)
@@ -45,7 +46,7 @@ def logarithm(a: Series, meter: Meter) -> Series:
 
 
 def exponential(a: Series, meter: Meter) -> Series:
-    """Of a − a(0)."""
+    """The series exp(a − a(0))."""
     slopes, result = [k * c for k, c in enumerate(a)], [ONE]
     for k in range(1, len(a)):
         result.append(_convolved(result, slopes, k, meter) / k)
@@ -53,11 +54,12 @@ def exponential(a: Series, meter: Meter) -> Series:
 
 
 def reciprocal(a: Series, meter: Meter) -> Series:
-    """Of a/a(0)."""
+    """The series a(0)/a."""
     return exponential([-c for c in logarithm(a, meter)], meter)
 
 
 def combined(parts: Sequence[tuple[Weight, Series]], length: int) -> Series:
+    """The linear combination Σ c·series over these pairs, to this length."""
     return [total(c * series[k] for c, series in parts) for k in range(length)]
 
 
@@ -73,7 +75,10 @@ def value_at(polynomial: Series, x: Scalar) -> Scalar:
 
 
 def corrections(f: Series, g: Series, n: Expansion, count: int, pole: int = 0) -> Expansion:
-    """The integral of g(t)/t^pole over the Gaussian's, to `count` terms. f and g have 2·count + 2 coefficients."""
+    """The integral of g(t)·exp(n·f(t))/t^pole, divided by the Gaussian integral, to `count` terms.
+
+    The series f and g must have 2·count + 2 coefficients.
+    """
     meter, first = n.arithmetic.meter, -(pole // 2)
     shape, spread = logarithm(f[2:], meter), -1 / (2 * f[2])
 
@@ -86,7 +91,10 @@ def corrections(f: Series, g: Series, n: Expansion, count: int, pole: int = 0) -
 
 
 def real_roots(polynomial: Scalar, x: Generator, constants: Constants) -> Iterator[Scalar]:
-    """The simplest first. With letters in it, only those of its linear and quadratic factors."""
+    """The real roots of a polynomial in x, the simplest first.
+
+    If it has other symbols, only the roots of its linear and quadratic factors are given.
+    """
     require("the roots of this polynomial", (capped(elements.degree(polynomial)) / 100) ** 4)
     factors = [by_powers(part, x) for part, times in elements.factors(polynomial)[1] if times > 0]
     for factor in sorted(factors, key=len):
@@ -95,7 +103,7 @@ def real_roots(polynomial: Scalar, x: Generator, constants: Constants) -> Iterat
         elif len(factor) == 3:
             c, b, a = factor
             if constants.known_sign(discriminant := b * b - 4 * a * c) == 1:
-                # One generator for the whole root keeps the arithmetic in a field of degree 2.
+                # One generator for the entire root keeps the arithmetic in a field of degree 2.
                 read = constants.read if isinstance(discriminant, Element) else element
                 root = read(sympy.sqrt(expression(discriminant)))
                 yield from (constants.normal((side * root - b) / (2 * a)) for side in (1, -1))

@@ -30,6 +30,7 @@ _x = elements.variable(_X)
 
 
 def _row(polynomial: Scalar) -> list[Scalar]:
+    """The coefficients of a polynomial in x, the constant first."""
     return by_powers(polynomial, _X)
 
 
@@ -38,12 +39,12 @@ def _polynomial(row: Series) -> Scalar:
 
 
 def _factors(function: Scalar) -> list[tuple[Scalar, int]]:
-    """The irreducible ones of a function that is finite and not 0 at 0, each with the constant term 1."""
+    """The irreducible factors of a function that is finite and not 0 at 0, each with the constant term 1."""
     parts = elements.factors(function)[1]
     return [(part / _row(part)[0], times) for part, times in parts if _X in elements.generators(part)]
 
 
-def _whole(value: Scalar) -> int | None:
+def _integer(value: Scalar) -> int | None:
     return None if isinstance(value, Element) or value.q != 1 else int(value.p)
 
 
@@ -56,21 +57,24 @@ class _Power(NamedTuple):
 
 
 class _Run(NamedTuple):
-    """(1 + x + … + x^(size − 1))^(slope·t + offset), for a size with letters; or else that power of x."""
+    """(1 + x + … + x^(size − 1))^(slope·t + offset), for a size with symbols; or else that power of x."""
 
     size: Scalar | None
     slope: Scalar
     offset: Scalar
 
     def about_one(self, path: Path, length: int) -> Series:
+        """The base of the run at x = eᵘ, as a series in u."""
         if self.size is None:
             return _about([ZERO, ONE], ONE, length)
-        top, bottom = ([m ** (j + 1) / math.factorial(j + 1) for j in range(length)] for m in (self.size, ONE))
-        return laplace.multiplied(top, laplace.reciprocal(bottom, path.meter), path.meter)
+        numerator, denominator = (
+            [m ** (j + 1) / math.factorial(j + 1) for j in range(length)] for m in (self.size, ONE)
+        )
+        return laplace.multiplied(numerator, laplace.reciprocal(denominator, path.meter), path.meter)
 
 
 class _Integrand(NamedTuple):
-    """x^(slope·t + offset)·top·∏ powers·∏ runs. Each base is irreducible, with the constant term 1."""
+    """x^(slope·t + offset)·numerator·∏ powers·∏ runs. Each base is irreducible, with the constant term 1."""
 
     slope: int
     offset: Scalar
@@ -79,20 +83,23 @@ class _Integrand(NamedTuple):
     runs: Sequence[_Run] = ()
 
     def reflected(self, path: Path) -> tuple[Expr, "_Integrand"]:
-        """With −x for x, and the sign that this brings."""
+        """The sign that putting −x for x brings, and the integrand after that change."""
         powers = [p._replace(base=value_at(_row(p.base), -_x)) for p in self.powers]
         return sympy.S.NegativeOne ** (self.slope * path.t + expression(self.offset)), self._replace(powers=powers)
 
     def layers(self) -> tuple[Scalar, list[Scalar]]:
-        """The least power F of the part that varies, as a polynomial over some polynomials without squares."""
+        """The least root F of the part that varies with t, as its numerator and squarefree denominators."""
         common = math.gcd(*(p.slope for p in self.powers)) or 1
         depths = {-p.slope for p in self.powers if p.slope < 0}
-        bottoms = [product(p.base for p in self.powers if -p.slope >= depth) for depth in depths]
-        return product(p.base ** (p.slope // common) for p in self.powers if p.slope > 0), bottoms
+        denominators = [product(p.base for p in self.powers if -p.slope >= depth) for depth in depths]
+        return product(p.base ** (p.slope // common) for p in self.powers if p.slope > 0), denominators
 
     def poles(self) -> list[tuple[Scalar, int]]:
-        """The others cancel for large t, or lie beyond the radius of convergence."""
-        poles = [(p.base, _whole(-p.offset)) for p in self.powers if not p.slope]
+        """The bases whose exponent is fixed and negative, with their orders.
+
+        Any other pole cancels for large t, or lies beyond the radius of convergence.
+        """
+        poles = [(p.base, _integer(-p.offset)) for p in self.powers if not p.slope]
         if any(order is None for _, order in poles):
             raise NoExpansion("a fixed number of dice among a growing number must be a whole number, not a letter")
         return [(base, order) for base, order in poles if order and order > 0]
@@ -129,7 +136,7 @@ def _read(path: Path, x: sympy.Symbol, powers: Sequence[tuple[Expr, Expr]]) -> t
 
 
 def _near_mean(path: Path, integrand: _Integrand) -> Expansion:
-    """With runs, whose saddle point has a formula only if it is 1."""
+    """The coefficient for an integrand with runs, whose saddle point has a formula only if it is 1."""
     known, runs = path.constants, [run for run in integrand.runs if run.size is not None]
     counts = [known.sign(run.slope or run.offset) for run in runs]
     poles = integrand.poles()
@@ -147,7 +154,7 @@ def _near_mean(path: Path, integrand: _Integrand) -> Expansion:
 
 
 def coefficient(path: Path, x: sympy.Symbol, factor: Expr, powers: Sequence[tuple[Expr, Expr]]) -> Expansion:
-    """factor·[x⁰] ∏ base^exponent"""
+    """The expansion of factor·[x⁰] ∏ base^exponent; `NoExpansion` if the saddle-point method does not apply."""
     for base, exponent in powers:
         if base.has(path.t) and base.is_polynomial(x, path.t) and exponent.is_Integer and exponent > 0:
             # A polynomial with t in it, as a fixed die brings, is taken a term at a time.
@@ -167,28 +174,30 @@ def coefficient(path: Path, x: sympy.Symbol, factor: Expr, powers: Sequence[tupl
 
 
 def _is_positive(path: Path, integrand: _Integrand) -> bool:
-    top, bottoms = integrand.layers()
-    weights = [c for polynomial in (top, *(1 - bottom for bottom in bottoms)) for c in _row(polynomial)]
+    """True only if the part that varies with t is sure to have no negative coefficient."""
+    numerator, denominators = integrand.layers()
+    weights = [c for p in (numerator, *(1 - q for q in denominators)) for c in _row(p)]
     return all(path.constants.known_sign(c) in (0, 1) for c in weights)
 
 
 def _coefficient(path: Path, integrand: _Integrand) -> Expansion:
+    """The expansion of the constant term of an integrand that has no runs and passes `_is_positive`."""
     if integrand.slope > 0 or not integrand.numerator:
         return path.arithmetic.constant(0)
     if integrand.slope == 0:
         return path.expand(_fixed_coefficient(path, integrand))
-    top, bottoms = integrand.layers()
+    numerator, denominators = integrand.layers()
     degree = integrand.slope + sum(p.slope * (len(_row(p.base)) - 1) for p in integrand.powers)
-    if degree <= 0 and not bottoms:  # at or beyond the greatest total, where the circle grows without bound
+    if degree <= 0 and not denominators:  # at or beyond the greatest total, where the circle grows without bound
         residues = [_residue(path, integrand, *pole) for pole in integrand.poles()]
         return path.expand((_at_infinity(path, integrand) if degree == 0 else 0) - sympy.Add(*residues))
-    stride = math.gcd(*(k for polynomial in (top, *bottoms) for k, c in enumerate(_row(polynomial)) if c))
+    stride = math.gcd(*(k for polynomial in (numerator, *denominators) for k, c in enumerate(_row(polynomial)) if c))
     if stride > 1:
-        return _coefficient(path, _section(path, integrand, stride))
-    saddle = _saddle(path, integrand, bottoms)
+        return _coefficient(path, _multisection(path, integrand, stride))
+    saddle = _saddle(path, integrand, denominators)
     parts = [_through_saddle(path, integrand, saddle)]
     for base, order in integrand.poles():
-        if inside := _share_inside(path, base, saddle):
+        if inside := _fraction_inside(path, base, saddle):
             parts.append(path.expand(_residue(path, integrand, base, order)) * -inside)
     return path.arithmetic.total(parts)
 
@@ -197,23 +206,24 @@ def _exponent(path: Path, slope: int | Scalar, offset: Scalar) -> Scalar:
     return slope * element(path.t) + offset
 
 
-def _exact_term(path: Path, powers: Sequence[tuple[Series, Scalar]], top: Series, k: int) -> Expr:
-    """[uᵏ] top·∏ series^exponent, as a formula in t."""
+def _exact_term(path: Path, powers: Sequence[tuple[Series, Scalar]], numerator: Series, k: int) -> Expr:
+    """[uᵏ] numerator·∏ series^exponent, as a formula in t."""
     if k < 0:
         return sympy.S.Zero
     path.meter.charge(0, k * k * 100)
     logs = [(exponent, laplace.logarithm(laplace.padded(row, k + 1), path.meter)) for row, exponent in powers]
-    series = laplace.multiplied(laplace.exponential(laplace.combined(logs, k + 1), path.meter), top, path.meter)
+    series = laplace.multiplied(laplace.exponential(laplace.combined(logs, k + 1), path.meter), numerator, path.meter)
     return sympy.Mul(expression(series[k]), *(expression(row[0]) ** expression(exponent) for row, exponent in powers))
 
 
 def _index(offset: Scalar) -> int:
-    if (index := _whole(offset)) is None:
+    if (index := _integer(offset)) is None:
         raise NoExpansion("a total at a fixed distance from the least or the greatest needs a number for that distance")
     return index
 
 
 def _fixed_coefficient(path: Path, integrand: _Integrand) -> Expr:
+    """The constant term, exactly, where the power of x does not vary with t."""
     powers = [(_row(p.base), _exponent(path, p.slope, p.offset)) for p in integrand.powers]
     return _exact_term(path, powers, _row(integrand.numerator), _index(-integrand.offset))
 
@@ -221,9 +231,9 @@ def _fixed_coefficient(path: Path, integrand: _Integrand) -> Expr:
 def _at_infinity(path: Path, integrand: _Integrand) -> Expr:
     """The constant term of the series in 1/x."""
     powers = [(_row(p.base)[::-1], _exponent(path, p.slope, p.offset)) for p in integrand.powers]
-    top = _row(integrand.numerator)[::-1]
-    degree = total((len(_row(p.base)) - 1) * p.offset for p in integrand.powers) + len(top) - 1
-    return _exact_term(path, powers, top, _index(integrand.offset + degree))
+    numerator = _row(integrand.numerator)[::-1]
+    degree = total((len(_row(p.base)) - 1) * p.offset for p in integrand.powers) + len(numerator) - 1
+    return _exact_term(path, powers, numerator, _index(integrand.offset + degree))
 
 
 def _about(row: Series, point: Scalar, length: int) -> Series:
@@ -233,7 +243,7 @@ def _about(row: Series, point: Scalar, length: int) -> Series:
 
 
 def _residue(path: Path, integrand: _Integrand, pole: Scalar, order: int) -> Expr:
-    """Of the integrand over x."""
+    """The residue of the integrand divided by x, at the root of a linear `pole` of this order."""
     if len(row := _row(pole)) > 2:
         raise NoExpansion(f"its generating function has poles where {expression(pole)} is 0, which are not rational")
     root = -1 / row[1]
@@ -247,40 +257,44 @@ def _residue(path: Path, integrand: _Integrand, pole: Scalar, order: int) -> Exp
     return _exact_term(path, powers, _about(_row(integrand.numerator), root, order), order - 1)
 
 
-def _section(path: Path, integrand: _Integrand, stride: int) -> _Integrand:
-    """The same coefficient with x^stride as the variable."""
+def _multisection(path: Path, integrand: _Integrand, stride: int) -> _Integrand:
+    """An integrand with the same constant term, in the variable x^stride."""
     if integrand.slope % stride:
         raise Periodic(stride // math.gcd(stride, integrand.slope))
-    offsets = [_whole(value) for value in (integrand.offset, *(p.offset for p in integrand.powers))]
+    offsets = [_integer(value) for value in (integrand.offset, *(p.offset for p in integrand.powers))]
     if None in offsets:
         raise NoExpansion(f"the totals go in steps of {stride}, so the answer depends on a letter's remainder")
-    top, exponents = integrand.numerator, dict[Scalar, tuple[int, Scalar]]()
-    for (base, slope, offset), whole in zip(integrand.powers, offsets[1:]):
-        assert whole is not None
+    numerator, exponents = integrand.numerator, dict[Scalar, tuple[int, Scalar]]()
+    for (base, slope, offset), exponent in zip(integrand.powers, offsets[1:]):
+        assert exponent is not None
         # The norm is the product of the base over all the rotations of x, and a power of one irreducible polynomial.
         row = _row(base)
         logs = laplace.logarithm(laplace.padded(row, stride * (len(row) - 1) + 1), path.meter)
         norm = laplace.exponential([c * stride for c in logs[::stride]], path.meter)
-        top *= base**whole if whole >= 0 else (value_at(norm, _x**stride) / base) ** -whole
+        numerator *= base**exponent if exponent >= 0 else (value_at(norm, _x**stride) / base) ** -exponent
         for part, times in _factors(_polynomial(norm)):
-            exponents[part] = slope, exponents.get(part, (0, ZERO))[1] + (times * offset if whole < 0 else 0)
+            exponents[part] = slope, exponents.get(part, (0, ZERO))[1] + (times * offset if exponent < 0 else 0)
     shift, first = divmod(-_index(integrand.offset), stride)
     powers = [_Power(part, slope, offset) for part, (slope, offset) in exponents.items()]
-    top = _polynomial([ZERO, *_row(top)[first::stride]]) / _x
-    return _Integrand(integrand.slope // stride, quotient(-shift, 1), powers, top)
+    numerator = _polynomial([ZERO, *_row(numerator)[first::stride]]) / _x
+    return _Integrand(integrand.slope // stride, quotient(-shift, 1), powers, numerator)
 
 
-def _saddle(path: Path, integrand: _Integrand, bottoms: Sequence[Scalar]) -> Scalar:
+def _saddle(path: Path, integrand: _Integrand, denominators: Sequence[Scalar]) -> Scalar:
+    """The positive root of the saddle-point equation that lies within the radius of convergence."""
     slopes = (p.slope * _x * elements.derivative(p.base, _X) / p.base for p in integrand.powers)
     equation = elements.sides(integrand.slope + total(slopes))[0]
     for root in laplace.real_roots(equation, _X, path.constants):
-        if all(path.constants.known_sign(value_at(_row(part), root)) == 1 for part in (_x, *bottoms)):
+        if all(path.constants.known_sign(value_at(_row(part), root)) == 1 for part in (_x, *denominators)):
             return root
     raise NoExpansion("its saddle point has no formula in the other letters; put in numbers for them")
 
 
-def _share_inside(path: Path, pole: Scalar, saddle: Scalar) -> Scalar:
-    """How much of the residue counts. One on the circle, but not at the saddle, is below every term."""
+def _fraction_inside(path: Path, pole: Scalar, saddle: Scalar) -> Scalar:
+    """The fraction of the residue that counts: 1 inside the circle, 1/2 at the saddle and 0 outside.
+
+    A pole elsewhere on the circle adds less than every term.
+    """
     if len(row := _row(pole)) == 2:
         root = -1 / row[1]
         side = path.constants.sign(root)
@@ -293,13 +307,14 @@ def _share_inside(path: Path, pole: Scalar, saddle: Scalar) -> Scalar:
 
 
 def _is_symmetric(integrand: _Integrand) -> bool:
-    """Whether 1/x for x changes it only by a sign and a power of x, and it has no pole but at 1."""
+    """Whether 1/x for x changes the integrand only by a sign and a power of x, and it has no pole but at 1."""
     others = [p for p in integrand.powers if p.base != 1 - _x]
     is_polynomial = all(p.slope >= 0 for p in others) and all(base == 1 - _x for base, _ in integrand.poles())
     return is_polynomial and integrand.numerator == 1 and all(_row(p.base) == _row(p.base)[::-1] for p in others)
 
 
 def _through_saddle(path: Path, integrand: _Integrand, saddle: Scalar) -> Expansion:
+    """The expansion of Cauchy's integral through the saddle point, as a finite part if a pole lies there."""
     count, known = path.arithmetic.size, path.constants
     length, pole = 2 * count + 2, 0
     line = laplace.padded([ZERO, ONE], length)
@@ -307,14 +322,14 @@ def _through_saddle(path: Path, integrand: _Integrand, saddle: Scalar) -> Expans
     rate, size = saddle**integrand.slope, known.exp(integrand.offset * known.log(saddle))
     for base, slope, offset in integrand.powers:
         series = _about(_row(base), saddle, length + 1)
-        whole, is_pole = _whole(offset), known.vanishes(series[0])
+        exponent, is_pole = _integer(offset), known.vanishes(series[0])
         series = series[is_pole:][:length]
         pole -= _index(offset) if is_pole else 0
         logs = laplace.logarithm(series, path.meter)
         varying.append((ONE * slope, logs))
         fixed.append((offset, logs))
         rate *= series[0] ** slope
-        size *= known.exp(offset * known.log(series[0])) if whole is None else series[0] ** whole
+        size *= known.exp(offset * known.log(series[0])) if exponent is None else series[0] ** exponent
     for run in integrand.runs:
         series = run.about_one(path, length)
         varying.append((run.slope, logs := laplace.logarithm(series, path.meter)))

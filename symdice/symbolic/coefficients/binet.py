@@ -1,6 +1,6 @@
-"""The closed form of a sequence with a constant-coefficient recurrence.
+"""Binet's formula: the closed form of a sequence with a constant-coefficient recurrence.
 
-It is a sum of powers of the roots. With letters in the coefficients, roots may meet, which is a case of its own. Where
+It is a sum of powers of the roots. With symbols in the coefficients, roots may meet, which is a case of its own. Where
 they are roots of roots, the formula is the expansion of 1/(1 − R) as Σ Rᴺ, which divides by nothing.
 """
 
@@ -20,34 +20,36 @@ from symdice.symbolic.expressions.from_sympy import tidy
 from symdice.symbolic.expressions.substitute import FiniteSum, Substitution
 from symdice.symbolic.regions.weight_signs import zeros_of
 
-_MOST_STRANDS = 100
+_MOST_SECTIONS = 100
 _MOST_POLES = 3  # with more ways for roots to meet, one sum is shorter than a case for each
 
 
 def closed_form(recurrence: CFinite, k: Expr) -> Expr:
-    """a(k) for every integer k ≥ 0."""
+    """A formula for the term a(k) that holds at every integer k ≥ 0."""
     recurrence = recurrence.trimmed()
     terms, coefficients = recurrence
     rational = field_of([*terms, *coefficients]).rational
     stride = math.gcd(*(j for j, c in enumerate(coefficients, 1) if c))
-    if (2 if rational else 1) < stride <= _MOST_STRANDS:  # strands that do not mix have simpler roots
-        return _in_strands(recurrence, stride, k)
+    if (2 if rational else 1) < stride <= _MOST_SECTIONS:  # multisections that do not mix have simpler roots
+        return _by_multisection(recurrence, stride, k)
     start = len(terms) - len(coefficients)
     if not (rational or field_of(coefficients).rational):
-        return _with_letters(recurrence, start, k)
+        return _with_symbols(recurrence, start, k)
     return _from(recurrence, start, recurrence.modes(start), k)
 
 
 def _from(recurrence: CFinite, start: int, modes: list[Mode], k: Expr) -> Expr:
-    """The first terms as exceptions, and then the modes."""
-    place = sympy.Dummy("k", integer=True)
-    general = Add(*(_mode(mode, place - start) for mode in modes)).xreplace({place: k})
+    """The formula for a(k): the terms before `start` as exceptions, and from there on the sum of the modes."""
+    index = sympy.Dummy("k", integer=True)
+    general = Add(*(_mode(mode, index - start) for mode in modes)).xreplace({index: k})
     exceptions = [(expression(term), sympy.Eq(k, j)) for j, term in enumerate(recurrence.first(start)) if term]
     zeros = [(0, k < start)] if len(exceptions) < start else []
     return Piecewise(*exceptions, *zeros, (general, True))
 
 
 def _mode(mode: Mode, k: Expr) -> Expr:
+    """The value of a mode at k, in real form where its roots are complex at a rational angle."""
+
     def amplitude(root: Expr) -> Expr:
         rows = (Add(*(expression(c) * root**i for i, c in enumerate(row))) for row in mode.amplitudes)
         return Add(*(k**j * sympy.expand(row) for j, row in enumerate(rows)))
@@ -65,28 +67,30 @@ def _mode(mode: Mode, k: Expr) -> Expr:
     root = max(roots, key=sympy.im)
     if root.is_real or not (angle := sympy.arg(root) / sympy.pi).is_Rational:
         return Add(*(amplitude(root) * root**k for root in roots))
-    whole = sympy.expand(amplitude(root))
-    imaginary = whole.coeff(sympy.I)
-    real = sympy.expand(whole - sympy.I * imaginary)
+    complete = sympy.expand(amplitude(root))
+    imaginary = complete.coeff(sympy.I)
+    real = sympy.expand(complete - sympy.I * imaginary)
     return 2 * abs(root) ** k * (real * sympy.cos(angle * sympy.pi * k) - imaginary * sympy.sin(angle * sympy.pi * k))
 
 
-def _in_strands(recurrence: CFinite, stride: int, k: Expr) -> Expr:
+def _by_multisection(recurrence: CFinite, stride: int, k: Expr) -> Expr:
+    """The formula for a(k) with a case for each remainder of k, where the recurrence steps by `stride`."""
     longer = recurrence.first(len(recurrence.terms) + 2 * len(recurrence.coefficients) + 2 * stride)
-    strands: dict[Expr, list[int]] = {}
+    sections: dict[Expr, list[int]] = {}
     for r in range(stride):
-        strand = CFinite(longer[r::stride], recurrence.coefficients[stride - 1 :: stride])
-        strands.setdefault(closed_form(strand, sympy.floor(k / stride)), []).append(r)
+        section = CFinite(longer[r::stride], recurrence.coefficients[stride - 1 :: stride])
+        sections.setdefault(closed_form(section, sympy.floor(k / stride)), []).append(r)
     shift, variable = k.as_coeff_Add() if k.as_coeff_Add()[0].is_Integer else (0, k)
-    *rarer, (usual, _) = sorted(strands.items(), key=lambda item: len(item[1]))
+    *rarer, (usual, _) = sorted(sections.items(), key=lambda item: len(item[1]))
     pieces = [
-        (strand, sympy.Or(*(sympy.Eq(sympy.Mod(variable, stride), (r - shift) % stride) for r in remainders)))
-        for strand, remainders in rarer
+        (section, sympy.Or(*(sympy.Eq(sympy.Mod(variable, stride), (r - shift) % stride) for r in remainders)))
+        for section, remainders in rarer
     ]
     return Piecewise(*pieces, (usual, True))
 
 
-def _with_letters(recurrence: CFinite, start: int, k: Expr) -> Expr:
+def _with_symbols(recurrence: CFinite, start: int, k: Expr) -> Expr:
+    """The formula for a(k) where the coefficients have symbols, with a case for each way that the roots can meet."""
     factors = recurrence.characteristic().factor()[1]
     if any(factor.degree() > 1 for factor, _ in factors):
         return _expanded(recurrence, k)
@@ -108,20 +112,23 @@ def _with_letters(recurrence: CFinite, start: int, k: Expr) -> Expr:
     return Piecewise((_expanded(recurrence, k), sympy.Eq(expression(product(poles)), 0)), (formula, True))
 
 
-def _at_value(recurrence: CFinite, letter: sympy.Symbol, value: Expr, k: Expr) -> Expr:
-    weight = Substitution({letter: value}).weight
+def _at_value(recurrence: CFinite, symbol: sympy.Symbol, value: Expr, k: Expr) -> Expr:
+    weight = Substitution({symbol: value}).weight
     return closed_form(CFinite(*([ONE * weight(c) for c in part] for part in recurrence)), k)
 
 
 def _denominators(values: list[Scalar]) -> set[Scalar]:
-    """The irreducible factors below the line."""
+    """The irreducible factors of the denominators of these values."""
     elements = [value for value in values if isinstance(value, Element)]
     return {v.field.fraction(factor, v.field.one) for v in elements for factor, _ in v.denominator.factor()[1]}
 
 
 def _expanded(recurrence: CFinite, k: Expr) -> Expr:
-    start, bottom = together([polynomial(recurrence.terms), polynomial([1, *(-c for c in recurrence.coefficients)])])
-    top, steps = start.mul_low(bottom, len(recurrence.terms)), terms_of(1 - bottom)
+    """The formula for a(k) from the expansion of 1/(1 − R) as Σ Rᴺ, which holds at all values of the symbols."""
+    start, denominator = together(
+        [polynomial(recurrence.terms), polynomial([1, *(-c for c in recurrence.coefficients)])]
+    )
+    numerator, steps = start.mul_low(denominator, len(recurrence.terms)), terms_of(1 - denominator)
     least = min(steps)
     times = index_beside(k, *recurrence.terms, *recurrence.coefficients)
     step = TermsPower({exponent - least: c for exponent, c in steps.items()}, times)
@@ -133,4 +140,4 @@ def _expanded(recurrence: CFinite, k: Expr) -> Expr:
             at_least(k, shift) if shift else sympy.true, FiniteSum(term, (times, 0, sympy.floor(left / least)))
         )
 
-    return Add(*(expression(c) * repeated(shift) for shift, c in terms_of(top).items()))
+    return Add(*(expression(c) * repeated(shift) for shift, c in terms_of(numerator).items()))

@@ -1,4 +1,4 @@
-"""The coefficients of a product of powers, summed by exponent modulo k, as real formulas in the counts.
+"""Series multisection: the coefficients of a product of powers, summed by exponent modulo k, as real formulas.
 
 With ω = e^(2πi/k), the sum for remainder r is (1/k) · Σⱼ ω^(−jr) · G(ωʲ). Each factor's value is written as
 size·e^(i·angle), and the terms for j and k − j join into one cosine. Where every symbolic power has a rational base,
@@ -51,19 +51,21 @@ def remainder_chances(powers: Powers, modulus: int) -> list[Expr]:
         polar = [(*_polar(power, turn * lattice.step), power.times) for power in factors]
         angle = sympy.expand(turn * low + Add(*(angle * times for _, angle, times in polar)))
         size = sympy.Mul(*(size**times for size, _, times in polar))
-        for symbol in counts:  # a whole number of half turns for each count is a sign
+        for symbol in counts:  # an integer number of half turns for each count is a sign
             halves = angle.coeff(symbol) / pi
             if halves.is_Rational:
-                whole = math.floor(halves + sympy.S.Half)
-                angle, size = sympy.expand(angle - whole * pi * symbol), size * (-1) ** (whole % 2 * symbol)
+                nearest = math.floor(halves + sympy.S.Half)
+                angle, size = sympy.expand(angle - nearest * pi * symbol), size * (-1) ** (nearest % 2 * symbol)
         waves.append((sympy.powsimp(size) * (1 if 2 * j % modulus == 0 else 2), angle, turn))
-    shares = []
+    remainders = []
     for r in range(modulus):
         grouped: dict[Expr, Expr] = {}
         for size, angle, turn in waves:
             constant, varying = (size * cos(angle - turn * r)).as_independent(*counts, as_Add=False)
             grouped[varying] = grouped.get(varying, 0) + constant
-        shares.append(Add(*(expression(simplest(c)) * varying / modulus for varying, c in grouped.items())))
-    if any(chance.has(sympy.atan2) for chance in shares):
-        shares[-1] = 1 - Add(*shares[:-1])  # so that the field sees their sum, and cancels it where one of them is 0
-    return list(map(lattice.letters.restored, shares))
+        remainders.append(Add(*(expression(simplest(c)) * varying / modulus for varying, c in grouped.items())))
+    if any(chance.has(sympy.atan2) for chance in remainders):
+        remainders[-1] = 1 - Add(
+            *remainders[:-1]
+        )  # so that the field sees their sum, and cancels it where one of them is 0
+    return list(map(lattice.letters.restored, remainders))

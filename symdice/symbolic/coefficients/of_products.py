@@ -2,7 +2,7 @@
 
 A run's power is (1 − xᵐ)ⁿ/(1 − x)ⁿ and any other factor's is a chain of binomial theorems, so the coefficient is a
 nested sum with one index for each choice, and the binomial series of 1/(1 − x)ᴺ innermost. Each index stops where its
-share of the exponent would pass the target. That keeps every binomial's upper argument from going negative, where sympy
+part of the exponent would pass the target. That keeps every binomial's upper argument from going negative, where sympy
 would not give 0, and makes the formula right for every integer. Where a weight may be 0, no exponent goes negative.
 """
 
@@ -76,13 +76,14 @@ def where(condition: sympy.Basic, value: Expr) -> Expr:
 
 
 def at_least(value: Expr, least: Expr | int) -> sympy.Basic:
-    """value ≥ least, with no negative terms."""
+    """The condition value ≥ least, written with no negative term on either side."""
     terms = Add.make_args(sympy.expand(value - least))
     below = Add(*(-term for term in terms if term.could_extract_minus_sign()))
     return sympy.Ge(Add(*terms) + below, below).canonical
 
 
 def _multiplied_out(powers: Sequence[TermsPower]) -> dict[int, Expr]:
+    """The coefficients of a product of powers whose exponents are numbers."""
     weights = expanded([(power.terms, int(power.times)) for power in powers])
     require("this formula", len(weights) * 15 * TERM)
     return {exponent: expression(weight) for exponent, weight in weights.items()}
@@ -91,6 +92,7 @@ def _multiplied_out(powers: Sequence[TermsPower]) -> dict[int, Expr]:
 def _choices(
     runs: Sequence[RunPower], others: Sequence[TermsPower], inverses: Sequence[InversePower], k: Expr
 ) -> list[_Choice]:
+    """The indices of the nested sum for the coefficient of xᵏ, the outermost first."""
     choices: list[_Choice] = []
     others = list(others)
 
@@ -109,9 +111,9 @@ def _choices(
             choices.append(_Choice(j := index(), step, binomial(times + j - 1, j)))
     for terms, left in others:
         (_, constant), *rest = terms.items()
-        for place, (exponent, weight) in reversed(list(enumerate(rest))):
+        for position, (exponent, weight) in reversed(list(enumerate(rest))):
             term = binomial(left, j := index()) * expression(weight) ** j
-            others_weight = expression(constant) if place == 0 else sympy.S.One
+            others_weight = expression(constant) if position == 0 else sympy.S.One
             if _may_vanish(terms):
                 choices.append(_Choice(j, exponent, term, left, others_weight))
             else:
@@ -150,6 +152,7 @@ def coefficient(
 
 
 def _nested(choices: Sequence[_Choice], k: Expr, order: Expr, term: Expr, in_a_sum: bool) -> Expr:
+    """The sum over the choices of `term` times what they contribute, and the coefficient of 1/(1 − x)^order."""
     if not choices:
         if order == 0:
             return term * sympy.KroneckerDelta(k, 0)
@@ -180,7 +183,7 @@ def _nested(choices: Sequence[_Choice], k: Expr, order: Expr, term: Expr, in_a_s
 
 
 def _as_polynomials(term: Expr) -> Expr:
-    """Binomials with a small number below, written as polynomials."""
+    """The term with each binomial whose lower argument is a small number written as a polynomial."""
     small = [b for b in term.atoms(binomial) if b.args[1].is_Integer and b.args[1] < _UNROLLED]
     return term.xreplace({b: sympy.expand_func(b) for b in small})
 
@@ -198,7 +201,10 @@ def _numerator(runs: Sequence[RunPower], others: Sequence[TermsPower], order: in
 
 
 def in_pieces(runs: Sequence[RunPower], others: Sequence[TermsPower], k: Expr, cumulative: bool, total: Expr) -> Expr:
-    """The same over a total, as explicit polynomials in k. Each term xᵉ of the numerator starts a piece at k = e."""
+    """The coefficient of xᵏ over `total`, as a polynomial in k on each range.
+
+    Each term xᵉ of the numerator starts a piece at k = e. With `cumulative` it is the sum of the coefficients up to k.
+    """
     if not all(run.times.is_Integer for run in runs) or not all(power.times.is_Integer for power in others):
         raise SymdiceError("there is one polynomial piece for each die, so the number of dice must be a number")
     if any(run.step != 1 and not run.size.is_Integer for run in runs):
@@ -225,7 +231,7 @@ def in_pieces(runs: Sequence[RunPower], others: Sequence[TermsPower], k: Expr, c
 
 
 def in_polynomials(runs: Sequence[RunPower], others: Sequence[TermsPower], k: Expr, cumulative: int) -> Expr:
-    """`coefficient` for a few dice, with a condition only on the terms that k may or may not reach."""
+    """The result of `coefficient` for a few powers, with a condition only on the terms that k may not reach."""
     order = int(sum(run.times for run in runs)) + cumulative
     terms = []
     for shift, weight in _numerator(runs, others, order).items():
@@ -239,6 +245,6 @@ def in_polynomials(runs: Sequence[RunPower], others: Sequence[TermsPower], k: Ex
 
 
 def _before(k: Expr, end: Expr) -> sympy.Basic:
-    """k < end for integers, with the user's total alone on the left."""
+    """The condition k < end for integers, with the user's total alone on the left."""
     total = max(Add.make_args(k), key=lambda term: (term.is_Symbol and not end.has(term), term.is_Symbol))
     return sympy.Le(total, sympy.expand(end - 1 - k + total)) if total.is_Symbol else sympy.Lt(k, end)

@@ -44,7 +44,7 @@ class Rising(NamedTuple):
     times: Number
 
 
-def endless_powers(
+def unbounded_powers(
     offset: Number, step: Number, factors: Sequence[tuple[Factor, Number]], rolls: Sequence[Rising]
 ) -> Powers:
     """The product of these rolls and x^offset · ∏ factor(x^step)^count."""
@@ -59,28 +59,31 @@ def endless_powers(
         raise NoClosedForm("a sum of unbounded dice with these multiples")
     offset += sum(roll.times * (roll.offset + roll.step * roll.function.shift) for roll in rolls)
     finite = Powers.of(offset, unit, [(factor.rescaled(int(step // unit)), count) for factor, count in factors], counts)
-    tops: Counter[tuple[tuple[Expr, Weight], ...]] = Counter()
-    bottoms: Counter[tuple[tuple[Expr, Weight], ...]] = Counter()
+    numerators: Counter[tuple[tuple[Expr, Weight], ...]] = Counter()
+    denominators: Counter[tuple[tuple[Expr, Weight], ...]] = Counter()
     for function, _, own_step, count in rolls:
         stride = finite.lattice.assumed(expression(own_step) / expression(unit))
-        for powers, terms in ((tops, terms_of(function.numerator)), (bottoms, terms_of(1 - function.up))):
+        for powers, terms in ((numerators, terms_of(function.numerator)), (denominators, terms_of(1 - function.up))):
             powers[tuple((stride * e, c) for e, c in sorted(terms.items()))] += finite.lattice.assumed(count)
-    constant = Mul(*(expression(top[0][1]) ** times for top, times in tops.items() if len(top) == 1))
+    constant = Mul(*(expression(terms[0][1]) ** times for terms, times in numerators.items() if len(terms) == 1))
+    polynomials = [TermsPower(_from_zero(terms), times) for terms, times in numerators.items() if len(terms) > 1]
     return finite._replace(
-        others=[*finite.others, *(TermsPower(_from_zero(top), times) for top, times in tops.items() if len(top) > 1)],
-        inverses=[InversePower(steps[0][0], _from_zero(steps), times) for steps, times in bottoms.items() if steps],
-        whole=_joined(finite.lattice.letters.restored(finite.whole / constant)),
+        others=[*finite.others, *polynomials],
+        inverses=[
+            InversePower(steps[0][0], _from_zero(steps), times) for steps, times in denominators.items() if steps
+        ],
+        total_weight=_joined(finite.lattice.letters.restored(finite.total_weight / constant)),
     )
 
 
 def _joined(powers: Expr) -> Expr:
-    """With the bases that share an exponent cancelled."""
+    """A product of powers, with the bases that have the same exponent multiplied and cancelled."""
     bases: dict[Expr, Expr] = {}
     for base, exponent in (power.as_base_exp() for power in Mul.make_args(powers)):
         times, count = exponent.as_coeff_Mul(rational=True)
         bases[count] = bases.get(count, 1) * base**times
     fractions = ((tidy(base).as_numer_denom(), count) for count, base in bases.items())
-    return Mul(*(top**count / bottom**count for (top, bottom), count in fractions))
+    return Mul(*(numerator**count / denominator**count for (numerator, denominator), count in fractions))
 
 
 def by_place_value(
@@ -91,12 +94,15 @@ def by_place_value(
     relation: Relation,
     x: Number,
 ) -> Expr:
-    """For base·X + d(faces) + offset, where X is whole, starts at 0 and has the formulas `high`, and faces ≤ base."""
+    """The chance that base·X + d(faces) + offset stands in the relation to x, where faces ≤ base.
+
+    X is an integer from 0 on, and `high` gives the formulas for its chances.
+    """
     lattice, carried = SymbolicLattice(offset + 1, 1, [faces]), sympy.Dummy(integer=True, nonnegative=True)
     level = tidy(high("==", carried, False) / faces)
 
     def at(k: Expr, cumulative: bool) -> Expr:
-        quotient, rest = sympy.floor((whole := lattice.letters.restored(k)) / base), sympy.Mod(whole, base)
+        quotient, rest = sympy.floor((n := lattice.letters.restored(k)) / base), sympy.Mod(n, base)
         if cumulative:
             chance = high("<=", carried, False) - level * sympy.Max(faces - 1 - rest, 0)
             return Piecewise((0, k < 0), (chance.xreplace({carried: quotient}), True))
@@ -117,20 +123,18 @@ def mean_below(powers: Powers, end: Number, polynomial: Callable[[Expr], Expr], 
     """The mean of a polynomial in the outcome, counting 0 for every outcome from `end` up."""
     lattice = powers.lattice
     first = sympy.ceiling(lattice.position(end))
-    if not (powers.runs or powers.inverses or first.is_Integer) and [p.times.is_Integer for p in powers.others] == [
-        False
-    ]:
-        k = index_beside(
-            end, lattice.offset, lattice.step, powers.whole, *powers.others[0], *powers.others[0].terms.values()
-        )
+    is_one_power = len(powers.others) == 1 and not (powers.runs or powers.inverses or powers.others[0].times.is_Integer)
+    if is_one_power and not first.is_Integer:
+        [power] = powers.others
+        k = index_beside(end, lattice.offset, lattice.step, powers.total_weight, *power, *power.terms.values())
         term = polynomial(lattice.offset + lattice.step * k) * coefficient([], powers.others, k, False, in_a_sum=True)
-        return lattice.letters.restored(where(first >= 1, FiniteSum(term, (k, 0, first - 1)) / powers.whole))
+        return lattice.letters.restored(where(first >= 1, FiniteSum(term, (k, 0, first - 1)) / powers.total_weight))
     differences = enumerate(_differences(lattice, first, polynomial, degree))
     return Add(*(c * lattice.letters.restored(powers.summed(first - 1, i + 1)) for i, c in differences if c))
 
 
 def _differences(lattice: SymbolicLattice, first: Expr, polynomial: Callable[[Expr], Expr], degree: int) -> list[Expr]:
-    """Newton's coefficients at this place of the lattice."""
+    """The coefficients of Newton's series for the polynomial, at the point `first` of the lattice."""
     start = lattice.letters.restored(first)
     values = [polynomial(lattice.offset + lattice.step * (start + v)) for v in range(degree + 1)]
     return [tidy(Add(*((-1) ** v * math.comb(i, v) * values[v] for v in range(i + 1)))) for i in range(degree + 1)]
@@ -139,7 +143,7 @@ def _differences(lattice: SymbolicLattice, first: Expr, polynomial: Callable[[Ex
 def mean_below_by_tails(
     roll: Rising, end: Number, polynomial: Callable[[Expr], Expr], degree: int, mean: Expr
 ) -> Expr | None:
-    """`mean_below` for one roll, as the whole `mean` less the tail; None unless that is a short sum of powers."""
+    """The result of `mean_below` for one roll, as `mean` less the tail; None unless that is a short sum of powers."""
     if roll.function.denominator.degree() > _SHORT_TAIL:
         return None
     lattice = SymbolicLattice(roll.offset + roll.step * roll.function.shift, roll.step)
@@ -154,42 +158,45 @@ def mean_below_by_tails(
 
 
 def in_cases(value: Number, counts: Iterable[Number]) -> Expr:
-    """Where all its conditions bound one whole letter, by ends whose order is known, a short formula for each range."""
-    value, letters = tidy(value), Assumptions(counts)
+    """The value with a short formula for each range, if all its conditions bound one integer symbol.
+
+    The order of those bounds must be known. Otherwise the value is only cancelled.
+    """
+    value, assumptions = tidy(value), Assumptions(counts)
     conditions = {when for part in value.atoms(Piecewise) for _, when in part.args} - {sympy.true}
     if value.has(sympy.Sum) or not conditions or not all(hasattr(when, "gts") for when in conditions):
         return value
     slacks = {when: sympy.expand(when.gts - when.lts - int(when.rel_op in ("<", ">"))) for when in conditions}
     shared = [x for x in value.free_symbols if all(slack.diff(x) in (1, -1) for slack in slacks.values())]
-    if not shared or not all(map(letters.is_integer, slacks.values())):
+    if not shared or not all(map(assumptions.is_integer, slacks.values())):
         return value
-    x = min(shared, key=lambda letter: (not letter.is_Dummy, letter.name))
+    x = min(shared, key=lambda symbol: (not symbol.is_Dummy, symbol.name))
     ends = {when: slack + x if slack.diff(x) < 0 else x - slack - 1 for when, slack in slacks.items()}  # x ≤ end
 
     def is_up_to(a: Expr, b: Expr) -> bool:
-        return bool(letters.assumed(b - a).is_nonnegative)
+        return bool(assumptions.assumed(b - a).is_nonnegative)
 
     order = sorted(set(ends.values()), key=lambda end: sum(is_up_to(other, end) for other in ends.values()))
     if not all(is_up_to(a, b) for a, b in pairwise(order)):
         return value
     cases = []
-    for place in range(len(order) + 1):
-        truths = {when: sympy.S((end in order[place:]) == (slacks[when].diff(x) < 0)) for when, end in ends.items()}
+    for index in range(len(order) + 1):
+        truths = {when: sympy.S((end in order[index:]) == (slacks[when].diff(x) < 0)) for when, end in ends.items()}
         with suppress(SymdiceError):  # it divides by the chance of a condition that is impossible there
-            cases.append((_cancelled(value.xreplace(truths)), place))
+            cases.append((_cancelled(value.xreplace(truths)), index))
 
     def is_needless(i: int) -> bool:
         """Whether the next formula gives the same throughout the range."""
-        (case, place), (following, _) = cases[i : i + 2]
-        is_single = place > 0 and order[place] - order[place - 1] == 1
-        return bool(case == following) or (is_single and vanishes((case - following).subs(x, order[place])))
+        (case, index), (following, _) = cases[i : i + 2]
+        is_single = index > 0 and order[index] - order[index - 1] == 1
+        return bool(case == following) or (is_single and vanishes((case - following).subs(x, order[index])))
 
-    needed = ((case, x <= order[place]) for i, (case, place) in enumerate(cases[:-1]) if not is_needless(i))
+    needed = ((case, x <= order[index]) for i, (case, index) in enumerate(cases[:-1]) if not is_needless(i))
     return Piecewise(*needed, (cases[-1][0], True)) if cases else value
 
 
 def _cancelled(value: Expr) -> Expr:
-    """qⁿ⁺¹ is taken for q·qⁿ if all such powers then cancel. Otherwise that might divide by a q of 0."""
+    """The value cancelled. qⁿ⁺¹ is read as q·qⁿ only if all such powers then go, since q may be 0."""
     powers = [power for power in value.atoms(sympy.Pow) if power.exp.free_symbols and power.base.free_symbols]
     if powers:
         parts = {power: power.exp.as_coeff_Add() for power in powers}
@@ -201,10 +208,12 @@ def _cancelled(value: Expr) -> Expr:
     return tidy(value)
 
 
-def divided_chance(part: Expr, whole: Expr) -> Expr:
-    """Piece by piece, without the pieces in which the whole is 0."""
-    tops, bottoms = (value.args if value.is_Piecewise else [(value, sympy.true)] for value in (part, whole))
-    pairs = product(tops, (piece for piece in bottoms if piece[0] != 0))
+def divided_chance(part: Expr, divisor: Expr) -> Expr:
+    """The quotient of two chances, piece by piece, without the pieces in which the divisor is 0."""
+    numerators, denominators = (
+        value.args if value.is_Piecewise else [(value, sympy.true)] for value in (part, divisor)
+    )
+    pairs = product(numerators, (piece for piece in denominators if piece[0] != 0))
     return Piecewise(*((sympy.powsimp(a / b, combine="exp"), when & also) for (a, when), (b, also) in pairs))
 
 
@@ -217,5 +226,5 @@ def of_positive(formula: Callable[[Expr], Expr], x: Number, counts: Iterable[Num
         "nonnegative" if or_zero else "positive": True,
         "integer" if Assumptions(counts).is_integer(x) else "real": True,
     }
-    stand_in = sympy.Dummy(min(letter.name for letter in x.free_symbols), **facts)
-    return in_cases(formula(stand_in), counts).xreplace({stand_in: x})
+    proxy = sympy.Dummy(min(symbol.name for symbol in x.free_symbols), **facts)
+    return in_cases(formula(proxy), counts).xreplace({proxy: x})

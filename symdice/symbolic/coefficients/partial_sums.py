@@ -39,7 +39,7 @@ _RELATIONS = {"==": sympy.Eq, "<=": sympy.Le, "<": sympy.Lt}
 
 
 class SymbolicLattice:
-    """offset + step·k, for a positive step. `counts` are the numbers of dice and of faces in the question."""
+    """The points offset + step·k, for a positive step. `counts` are the symbolic sizes in the question."""
 
     def __init__(self, offset: Number, step: Number, counts: Iterable[Number] = ()) -> None:
         self.offset, self.step, counts = expression(offset), expression(step), list(counts)
@@ -49,10 +49,14 @@ class SymbolicLattice:
         return self.letters.assumed(expression(value))
 
     def position(self, x: Number) -> Expr:
+        """The k, not always an integer, for which x is offset + step·k."""
         return self.assumed(sympy.expand_mul((expression(x) - self.offset) / self.step))
 
     def chance(self, relation: Relation, x: Number, formula: Callable[[Expr, bool], Expr]) -> Expr:
-        """`formula(k, cumulative)` is the chance of the integer k, or of at most k, in the stand-ins of `assumed`."""
+        """The chance that the outcome stands in the relation to x.
+
+        `formula(k, cumulative)` is the chance of the integer k, or of at most k, in the proxies of `assumed`.
+        """
         position = self.position(x)
         if relation != "==":
             chance = formula(sympy.floor(position) if relation == "<=" else sympy.ceiling(position) - 1, True)
@@ -65,35 +69,38 @@ class SymbolicLattice:
 
 
 def holds(left: Outcome, relation: Relation, right: Outcome) -> sympy.Basic:
+    """The condition that two outcomes stand in the relation. Tuples are equal if their components are."""
     if isinstance(left, tuple) and isinstance(right, tuple) and len(left) == len(right):
         return sympy.And(*(holds(a, "==", b) for a, b in zip(left, right)))
     if not (is_number(left) and is_number(right)):
         return sympy.S(left == right)
-    letters = Assumptions(by_name=False)
-    return letters.restored(_RELATIONS[relation](*(letters.assumed(expression(side)) for side in (left, right))))
+    assumptions = Assumptions(by_name=False)
+    sides = (assumptions.assumed(expression(side)) for side in (left, right))
+    return assumptions.restored(_RELATIONS[relation](*sides))
 
 
-def listed_chance(weights: Mapping[Outcome, Weight], whole: Weight, relation: Relation, x: Outcome) -> Expr:
-    """For outcomes whose order is not known."""
+def listed_chance(weights: Mapping[Outcome, Weight], total_weight: Weight, relation: Relation, x: Outcome) -> Expr:
+    """The chance of the relation to x, with a term for each outcome, since their order is not known."""
     require("this formula", len(weights) * 25 * TERM)
-    return Add(*(where(holds(outcome, relation, x), expression(quotient(w, whole))) for outcome, w in weights.items()))
+    chances = {outcome: expression(quotient(w, total_weight)) for outcome, w in weights.items()}
+    return Add(*(where(holds(outcome, relation, x), chance) for outcome, chance in chances.items()))
 
 
-def ordered_chance(weights: Mapping[Outcome, Weight], whole: Weight, relation: Relation, x: Number) -> Expr:
-    """For ascending outcomes."""
+def ordered_chance(weights: Mapping[Outcome, Weight], total_weight: Weight, relation: Relation, x: Number) -> Expr:
+    """The chance of the relation to x, as one `Piecewise` over outcomes that are in ascending order."""
     require("this formula", len(weights) * 25 * TERM)
     if relation == "==":
-        pieces = ((expression(quotient(w, whole)), holds(x, "==", outcome)) for outcome, w in weights.items())
+        pieces = ((expression(quotient(w, total_weight)), holds(x, "==", outcome)) for outcome, w in weights.items())
         return Piecewise(*pieces, (0, True))
     before: Relation = "<" if relation == "<=" else "<="
     running = zip(weights, accumulate(weights.values(), initial=0))
     return Piecewise(
-        *((expression(quotient(w, whole)), holds(x, before, outcome)) for outcome, w in running), (1, True)
+        *((expression(quotient(w, total_weight)), holds(x, before, outcome)) for outcome, w in running), (1, True)
     )
 
 
 def series_chance(function: RationalFunction, k: Expr, cumulative: bool) -> Expr:
-    """A coefficient of a function whose total is 1, or the sum of those up to it."""
+    """The coefficient of xᵏ in a function whose total is 1, or with `cumulative` the sum of those up to it."""
     (rising, falling), k = function.halves, k - function.shift
     if cumulative:
         from_on = PowerSeries(
@@ -121,18 +128,19 @@ def _scaled(value: Expr, factor: Expr) -> Expr:
 
 
 class Powers(NamedTuple):
-    """x^offset · G(x^step), where G is a product of powers in the stand-ins of the lattice."""
+    """x^offset · G(x^step), where G is a product of powers in the proxies of the lattice."""
 
     lattice: SymbolicLattice
     runs: list[RunPower]
     others: list[TermsPower]
-    whole: Expr  # G(1)
+    total_weight: Expr  # G(1)
     inverses: Sequence[InversePower] = ()
 
     @staticmethod
     def of(
         offset: Number, step: Number, powers: Sequence[tuple[Factor, Number]], counts: Iterable[Number] = ()
     ) -> "Powers":
+        """The product x^offset·∏ factor(x^step)^times, over these pairs of a factor and its exponent."""
         sizes = [factor.size for factor, _ in powers]
         lattice = SymbolicLattice(offset, step, [*sizes, *(times for _, times in powers), *counts])
         merged: dict[Factor, Expr] = {}
@@ -158,17 +166,19 @@ class Powers(NamedTuple):
 
     def chance(self, relation: Relation, x: Number, *, piecewise: bool, counts: bool = False) -> Expr:
         """The chance or, with `counts`, the number of ways."""
-        whole = sympy.S.One if counts else self.whole
+        total_weight = sympy.S.One if counts else self.total_weight
 
         def formula(k: Expr, cumulative: bool) -> Expr:
             if self.inverses:
-                return _scaled(coefficient(self.runs, self.others, k, cumulative, inverses=self.inverses), 1 / whole)
+                return _scaled(
+                    coefficient(self.runs, self.others, k, cumulative, inverses=self.inverses), 1 / total_weight
+                )
             if piecewise or self._has_few_pieces(k):
-                return in_pieces(self.runs, self.others, k, cumulative, whole)
+                return in_pieces(self.runs, self.others, k, cumulative, total_weight)
             if not (cumulative or counts or self.others) and [run[1:] for run in self.runs] == [(1, 1)] * 2:
                 a, b = (run.size for run in self.runs)  # two dice of different sizes make a trapezium
-                return sympy.Max(0, sympy.Min(k + 1, a, b, a + b - 1 - k)) / whole
-            return coefficient(self.runs, self.others, k, cumulative) / whole
+                return sympy.Max(0, sympy.Min(k + 1, a, b, a + b - 1 - k)) / total_weight
+            return coefficient(self.runs, self.others, k, cumulative) / total_weight
 
         return self.lattice.chance(relation, x, formula)
 
@@ -176,11 +186,11 @@ class Powers(NamedTuple):
         """The k-th chance, after taking running sums so many times."""
         dice = Add(*(power.times for power in self.factors))
         if not self.inverses and dice.is_Integer and dice <= _FEW_DICE and all(run.step == 1 for run in self.runs):
-            return in_polynomials(self.runs, self.others, k, times) / self.whole
-        return coefficient(self.runs, self.others, k, times, inverses=self.inverses) / self.whole
+            return in_polynomials(self.runs, self.others, k, times) / self.total_weight
+        return coefficient(self.runs, self.others, k, times, inverses=self.inverses) / self.total_weight
 
     def _has_few_pieces(self, k: Expr) -> bool:
-        """One die needs no sum; nor do a few dice against a total that is tied to their faces, as in d(m) > d(m)."""
+        """Whether pieces are shorter than a sum: for one die, or for a few against a total tied to their faces."""
         dice = Add(*(power.times for power in self.factors))
         if not dice.is_Integer or any(run.step != 1 for run in self.runs):
             return False
