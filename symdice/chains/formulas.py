@@ -5,7 +5,7 @@ from sympy import Expr, binomial
 
 from symdice.algebra.field import Weight
 from symdice.algebra.scalars import Number
-from symdice.symbolic.coefficients.binomial_sums import from_on, sum_over
+from symdice.symbolic.coefficients.guarded_formulas import from_on, sum_over
 from symdice.symbolic.expressions.assumptions import means_chance
 from symdice.symbolic.expressions.elementary import expression, index_beside
 from symdice.symbolic.expressions.substitute import FiniteSum

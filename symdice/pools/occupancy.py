@@ -3,9 +3,10 @@
 import math
 
 import sympy
-from sympy import Expr, factorial
+from sympy import Expr, binomial, factorial
 
-from symdice.algebra.scalars import Number
+from symdice.algebra.scalars import Number, stirling
+from symdice.symbolic.coefficients.guarded_formulas import UNROLLED, counted_power, sum_over
 from symdice.symbolic.expressions.elementary import expression, index_beside
 from symdice.symbolic.expressions.substitute import FiniteSum
 
@@ -33,3 +34,20 @@ def no_set_above(most: int, dice: Number, faces: Number) -> Expr:
         return FiniteSum(with_sets(j), (j, 0, sympy.floor(left / size)))
 
     return factorial(n) * ways(most, n, []) / m**n
+
+
+def _groupings(groups: Expr, more: int) -> Expr:
+    """Stirling's S(groups + more, groups), which is a polynomial of degree 2·more."""
+    x, points = sympy.Dummy(), [(j, stirling(j + more, j)) for j in range(2 * more + 1)]
+    return sympy.factor(sympy.interpolate(points, x)).xreplace({x: groups}) if more >= 0 else sympy.S.Zero
+
+
+def faces_shown(dice: Number, faces: Number, j: Number) -> Expr:
+    """The chance that exactly j ≥ 0 of the faces show."""
+    m, shown = expression(faces), expression(j)
+    k = index_beside(dice, m, shown)
+    repeats = expression(dice) - shown
+    if shown.free_symbols and repeats.is_Integer and repeats < UNROLLED // 2:
+        return binomial(m, shown) * sympy.factorial(shown) * _groupings(shown, int(repeats)) / m ** expression(dice)
+    onto = sum_over(lambda i: (-1) ** i * binomial(shown, i) * counted_power((shown - i) / m, dice), k, 0, shown)
+    return sympy.expand_func(binomial(m, shown)) * onto

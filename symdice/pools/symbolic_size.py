@@ -7,7 +7,7 @@ dice, and sums of a polynomial over 1 … m are polynomials in m.
 import math
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from itertools import accumulate, pairwise
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from symdice import symbolic
 from symdice.algebra.field import ONE, ZERO, Scalar, Weight, product, quotient, total
@@ -33,10 +33,16 @@ from symdice.engine import (
     weight_table_of,
 )
 from symdice.errors import NoClosedForm
+from symdice.lazy import on_first_use
 from symdice.pools.automata import Faces
 from symdice.pools.evaluator import Rule
 from symdice.pools.positions import Position, spans_of
 from symdice.pools.presence import confined
+
+if TYPE_CHECKING:
+    from symdice.pools import occupancy, rank_formulas
+else:
+    occupancy, rank_formulas = on_first_use("symdice.pools.occupancy"), on_first_use("symdice.pools.rank_formulas")
 
 Again: TypeAlias = Callable[[Change], Law]
 Groups: TypeAlias = Mapping[Law, Number]
@@ -99,10 +105,10 @@ class Kept(_Formulas):
     def _at_most(self, rank: Rank, chance: Number) -> Formula:
         """The chance that the die at this position exists and is at most x, given that of a single die."""
         if not isinstance(rank, int):
-            return symbolic.successes_from(rank + 1, self.n, chance)
+            return rank_formulas.successes_from(rank + 1, self.n, chance)
         if rank >= 0:
-            return 1 - symbolic.fewer_successes(rank + 1, self.n, chance)
-        return symbolic.fewer_successes(-rank, self.n, 1 - chance) - number(1 - self._exists(rank))
+            return 1 - rank_formulas.fewer_successes(rank + 1, self.n, chance)
+        return rank_formulas.fewer_successes(-rank, self.n, 1 - chance) - number(1 - self._exists(rank))
 
     def _weights(self, rank: Rank) -> dict[Outcome, Weight]:
         """The chance of each value of the die at this position."""
@@ -163,7 +169,7 @@ class Kept(_Formulas):
         ):
             self.refuse("the mean")
         from_top = -rank if isinstance(rank, int) and rank < 0 else self.n - rank
-        steps = symbolic.outlasting(from_top, self.n, number(-function.up[1]))
+        steps = rank_formulas.outlasting(from_top, self.n, number(-function.up[1]))
         return self._exists(rank) * scalar(lattice.outcome(function.shift - 1) + lattice.step * steps)
 
     def _moment(self, rank: Rank, order: int) -> Scalar:
@@ -176,9 +182,9 @@ class Kept(_Formulas):
         m, k = self.law.faces, symbolic.index_beside(self.n, self.law.faces, rank)
         if isinstance(rank, int) and rank >= 0:  # summed from the top face down, it mirrors the high positions
             exceeds = number(self._exists(rank)) - self._at_most(rank, 1 - k / m)
-            above = symbolic.summed(((m - k + 1) ** order - (m - k) ** order) * exceeds, k, m - 1)
+            above = rank_formulas.summed(((m - k + 1) ** order - (m - k) ** order) * exceeds, k, m - 1)
             return self._exists(rank) + scalar(above)
-        below = symbolic.summed(((k + 1) ** order - k**order) * self._at_most(rank, k / m), k, m - 1)
+        below = rank_formulas.summed(((k + 1) ** order - k**order) * self._at_most(rank, k / m), k, m - 1)
         return scalar(m) ** order * self._exists(rank) - scalar(below)
 
     @once
@@ -211,7 +217,7 @@ def ranked(groups: Groups, with_cards: bool, position: Formula, again: Again) ->
     """The law of the die at a symbolic position."""
     law, n = _equal_dice(groups, with_cards)
     demand(symbolic.in_pool(position, n))
-    found = Kept(law, n, again, 0, {symbolic.place_from_below(position, n): 1}, False)
+    found = Kept(law, n, again, 0, {rank_formulas.rank_from_below(position, n): 1}, False)
     return found if law.numeric else Computed(found.weight_table(), again, (n, position), [law])
 
 
@@ -275,7 +281,7 @@ class Distinct(_Formulas):
         return INTEGERS
 
     def _chance(self, j: Number) -> Formula:
-        return symbolic.occupancy(self.n, self.law.faces, j)
+        return occupancy.faces_shown(self.n, self.law.faces, j)
 
     @once
     def weight_table(self) -> WeightTable:

@@ -3,18 +3,12 @@
 from sympy import binomial
 
 from symdice.symbolic.coefficients.binet import closed_form
-from symdice.symbolic.coefficients.binomial_sums import (
+from symdice.symbolic.coefficients.guarded_formulas import (
     counted_power,
-    fewer_successes,
     from_on,
-    occupancy,
-    outlasting,
     pieces,
-    place_from_below,
     reaches,
-    successes_from,
     sum_over,
-    summed,
 )
 from symdice.symbolic.coefficients.multisection import remainder_chances
 from symdice.symbolic.coefficients.of_rational_powers import (
@@ -103,7 +97,6 @@ __all__ = [
     "expanded",
     "expression",
     "extreme",
-    "fewer_successes",
     "floor_of",
     "free_symbols",
     "from_on",
@@ -125,12 +118,9 @@ __all__ = [
     "logarithmic_slope",
     "mean_below",
     "mean_below_by_tails",
-    "occupancy",
     "of_positive",
     "ordered_chance",
-    "outlasting",
     "pieces",
-    "place_from_below",
     "possible",
     "presentable",
     "reaches",
@@ -145,9 +135,7 @@ __all__ = [
     "some_outcome",
     "split_conditions",
     "square_root",
-    "successes_from",
     "sum_over",
-    "summed",
     "tidy",
     "trial_values",
     "unbounded_powers",

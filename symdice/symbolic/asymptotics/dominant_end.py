@@ -45,10 +45,10 @@ def _inwards(path: Path, term: Expr, k: sympy.Symbol, end: Expr, step: Scalar, s
 
 def _whole_sum(summand: Expr, k: sympy.Symbol, low: Expr) -> Expr:
     """The sum from `low` to infinity of a single term, in closed form if it is a known series."""
-    [term] = hypergeometric_terms(summand, k) or ()
+    terms = hypergeometric_terms(summand, k)
     with suppress(Unsummed):
-        if low.is_Integer and abs(low) < _MOST_SHIFT:
-            term = term.shifted(int(low))
+        if terms and low.is_Integer and abs(low) < _MOST_SHIFT:
+            term = terms[0].shifted(int(low))
             found = infinite_sum(term.times(gammas_at_zero(term)))
             nonzero = {factor for factor, _ in elements.factors(term.base * (1 - term.limit_of_ratio()))[1]}
             if all(divisor in nonzero or not free_symbols(divisor) for divisor in found.divisors):

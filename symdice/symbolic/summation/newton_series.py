@@ -6,7 +6,7 @@ Each sum is thereby reduced to the same sum with C(j, i) for w, which is a deriv
 import math
 
 from symdice.algebra import elements
-from symdice.algebra.field import ONE, Generator, Scalar, total
+from symdice.algebra.field import ONE, ZERO, Generator, Scalar, total
 from symdice.budget import Meter
 from symdice.costs import CALL
 from symdice.symbolic.summation.hypergeometric_term import at, rising
@@ -24,8 +24,10 @@ def newton_coefficients(w: Scalar, k: Generator) -> list[Scalar]:
 
 def polynomial_sum(w: Scalar, k: Generator, low: Scalar, count: Scalar) -> Scalar:
     """w(low) + … + w(low + count − 1), which is Σ Δⁱw(low)·C(count, i + 1)."""
-    coefficients = enumerate(newton_coefficients(w, k))
-    return total(at(c, k, low) * rising(count - i, i + 1) / (i + 1) for i, c in coefficients)
+    result = ZERO
+    for i, c in reversed(list(enumerate(newton_coefficients(w, k)))):
+        result = (result + at(c, k, low) / (i + 1)) * (count - i)
+    return result
 
 
 def exponential_factor(w: Scalar, k: Generator, z: Scalar) -> Scalar:
