@@ -14,14 +14,14 @@ from symdice.algebra.scalars import Answer, Formula, Number, Outcome, exact, is_
 from symdice.algebra.state_space import StateSpace
 from symdice.arguments import brief, integer_argument
 from symdice.boundary import answer
-from symdice.budget import Meter, backstop, check_deadline, current_limits, limits, require_entries
+from symdice.budget import Meter, backstop, check_deadline, current_limits, limits, require, require_entries
 from symdice.caching import cached
 from symdice.chains.infinite_chains import EnclosedEnding, UnexploredDuration
 from symdice.chains.n_step import SymbolicSteps
 from symdice.chains.rewards import Duration, TotalReward
 from symdice.chains.stepping import after_one_step, as_chances, law_of_weights
 from symdice.chains.transitions import Row, TransitionGraph
-from symdice.costs import capped
+from symdice.costs import CALL, capped
 from symdice.die import Die
 from symdice.engine import (
     Change,
@@ -232,6 +232,7 @@ class Chain(Conditional, NotAnOutcome):
         met, conditions = set(weights), progress.conditions
         demand(conditions)
         for done in range(progress.steps, count):
+            require(meter.what, meter.seconds + len(weights) * 2 * CALL, so_far=True)
             rows = [self._row(state) for state in weights]
             if self._row_conditions:
                 conditions = conditions.union(*(self._row_conditions.get(state, ()) for state in weights))

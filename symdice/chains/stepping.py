@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from symdice.algebra.field import Element, Scalar, Weight, bits_of, quotient
 from symdice.algebra.scalars import Outcome
-from symdice.budget import Meter, require
+from symdice.budget import Meter, backstop, require
 from symdice.chains.transitions import Row
 from symdice.costs import CALL, addition, capped
 from symdice.engine import Law, WeightTable, finite_law, outcomes
@@ -81,6 +81,7 @@ class Stepper:
         self._total, self._found, self._lock = self._scale, list[Scalar](), threading.Lock()
         self._seconds = 0.0
 
+    @backstop()
     def endings(self, length: int) -> list[Scalar]:
         """Return the chances to arrive at an ending at step 0, 1, …, length − 1."""
         with self._lock:

@@ -10,7 +10,9 @@ from symdice.algebra.polynomials.product import Pairs
 from symdice.algebra.rational.power_series import PowerSeries
 from symdice.algebra.scalars import Formula, Integer, exact, integer, is_sympy
 from symdice.arguments import integer_argument
+from symdice.budget import require
 from symdice.caching import cached
+from symdice.costs import TERM
 from symdice.errors import SymdiceError
 from symdice.typing import Count, Expression
 
@@ -78,9 +80,11 @@ class Family:
 
     def gf(self, x: Expression | None = None) -> Formula:
         """The generating function, in lowest terms."""
-        sides = (enumerate(side.coeffs()) for side in (self._series.numerator, self._series.denominator))
+        polynomials = self._series.numerator, self._series.denominator
+        sides = [[(k, c) for k, c in enumerate(side.coeffs()) if c] for side in polynomials]
+        require("this generating function", sum(map(len, sides)) * TERM)
         numerator, denominator = (
-            symbolic.added_up(_count(c) * symbolic.variable(x) ** k for k, c in side if c) for side in sides
+            symbolic.added_up(_count(c) * symbolic.variable(x) ** k for k, c in side) for side in sides
         )
         return numerator / denominator
 

@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 from symdice.algebra.scalars import Answer
 from symdice.arguments import amount, integer_argument
+from symdice.budget import backstop
 from symdice.chains import Chain
 from symdice.costs import capped
 from symdice.die import Die, P, d
@@ -65,6 +66,7 @@ class Race:
         """The die of the turns that it takes from this score."""
         return Chain(score, lambda now: (now + self.throw).clip(high=self.goal) if now < self.goal else None).duration()
 
+    @backstop()
     def chance(self, first: int = 0, second: int = 0) -> Answer:
         """The chance that the player to move wins, from these scores."""
         return P(self.turns(first) <= self.turns(second))
