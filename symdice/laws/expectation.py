@@ -422,7 +422,10 @@ def _as_sum(law: Law, formula: Expr, k: Symbol) -> Expr:
     first = sympy.S.Zero
     if _bases(value, index) and ends[0].is_Integer and ends[0] <= 0:
         require("this mean", capped(1 - int(ends[0])) * 10 * TERM)
-        first, ends[0] = FiniteSum(value * chance, (index, ends[0], 0)).doit(), sympy.S.One
+        try:
+            first, ends[0] = FiniteSum(value * chance, (index, ends[0], 0)).doit(), sympy.S.One
+        except ZeroDivisionError:
+            raise SymdiceError("the formula has no value at an outcome that is not positive") from None
     bases = [base for base in _bases(chance, index) if None not in zeros_of([base])]
     special = (piece for case in _special_cases(law, formula, k, bases) for piece in flat(*case))
     return Piecewise(*special, (first + sympy.Sum(value * chance, (index, *ends)), True))

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from sympy import Rational, Sum, binomial, catalan, exp, factorial, fibonacci, harmonic, oo, rf
 from sympy.abc import k, m, n, p, z
 
-from symdice import Die, d, verify, wait
+from symdice import Die, SymdiceError, d, verify, wait
 from symdice.algebra.field import ONE
 from symdice.symbolic.expressions.elementary import expression
 from symdice.symbolic.expressions.from_sympy import element, generator_of
@@ -108,6 +108,12 @@ def test_a_mean_with_factorials_holds_at_special_values(formula):
     for chance, value in itertools.product((1, THIRD), (0, HALF, 2)):
         terms = (formula.subs({n: value, z: value, k: j}) * chance * (1 - chance) ** (j - 1) for j in range(1, 90))
         assert abs(general.subs({p: chance, n: value, z: value}) - sum(terms)) < 1e-9
+
+
+@pytest.mark.parametrize("formula", [0**k, factorial(k - 1) / factorial(k + 2), 1 / (k + 1)], ids=str)
+def test_a_formula_with_no_value_at_an_outcome_is_refused(formula):
+    with pytest.raises(SymdiceError, match="no value at"):
+        (HEAD - 3).expect(formula, k)
 
 
 @given(st.lists(st.integers(-5, 5), max_size=4), st.integers(-3, 3), st.integers(0, 5), st.integers(2, 4))
