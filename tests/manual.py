@@ -11,7 +11,8 @@ import symdice
 DOCS = Path(__file__).parents[1] / "docs"
 MODULES = ["anydice", "counting", "nontransitive", "bias", "games", "games.yahtzee", "games.backgammon", "oracle"]
 RETURNED = "What these return"
-INTERNAL = re.compile(r"symdice\.(laws|algebra\.(field|scalars))")
+HANDED_OUT = {"Hands", "Plan", "Recurrence", "Roll", "Verdict"}  # users never call their constructors
+INTERNAL = re.compile(r"symdice\.(laws|typing|algebra\.(field|scalars))")
 PREAMBLE = """# Reference
 
 Every public function and class, with the first paragraph of its docstring. `help(...)` has the rest, with an example.
@@ -87,7 +88,7 @@ def reference():
     for title, found in sections.items():
         lines += [f"## {title}", ""]
         for name, value in found:
-            lines.append(entry(name, value, is_called=title != RETURNED))
+            lines.append(entry(name, value, is_called=title != RETURNED and name not in HANDED_OUT))
             lines += [
                 entry(f".{method}", function, "  ")
                 for method, function in (methods(value) if inspect.isclass(value) else [])
