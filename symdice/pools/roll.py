@@ -24,7 +24,7 @@ from symdice.engine import (
     refuse,
     weight_table_of,
 )
-from symdice.errors import SymdiceError
+from symdice.errors import SymdiceError, TooLarge
 from symdice.pools import rules
 from symdice.pools.evaluator import Rule
 from symdice.pools.multisets import Multiset
@@ -340,17 +340,21 @@ def _listed_roll(dice: Selection, run: list[Roll]) -> Roll:
     return roll
 
 
-def _prepared(function: Callable[..., object]) -> tuple[Callable[..., object], MakeRoll]:
-    """The function to run, and the maker of the quickest kind of roll that it cannot tell from a tuple."""
+def _prepared(function: Callable[..., object]) -> tuple[Callable[..., object], MakeRoll, str]:
+    """The function to run, and the maker of the quickest kind of roll that it cannot tell from a tuple.
+
+    The third result names what in the function's code makes every roll be listed. It is empty if nothing does.
+    """
     code = reach(function)
+    cause = " and ".join(["a `try` or a `with`"] * code.catches + ["`type`"] * code.names_type)
     if code.names_type and "tuple" in code.loads("GLOBAL"):  # `type(roll) is tuple` holds for no subclass
         if methods := sorted(name for name in code.loads("ATTR") - {"index"} if type(vars(Roll).get(name)) is _Method):
             raise TypeError(
                 f"in ask, a roll that has .{methods[0]}() is not of the very type tuple; "
                 "write isinstance(roll, tuple) in place of type(roll), or use map"
             )
-        return lambda *rolls: function(*map(tuple, rolls)), Roll
-    return function, _listed_roll if code.catches or code.names_type else Roll
+        return lambda *rolls: function(*map(tuple, rolls)), Roll, cause
+    return function, _listed_roll if cause else Roll, cause
 
 
 def _comparable(other: object) -> tuple[Face, ...]:
@@ -402,8 +406,17 @@ def asked(function: Callable[..., object], multisets: Sequence[Multiset]) -> Law
         Selection(replay, View(source, most), most if least == most else None)
         for source, (least, most) in enumerate(sizes)
     ]
-    results, weights, totals = call(_runs, *_prepared(function), replay, sources)
-    replay.meter.charge(0)  # the function may have caught a refusal
+    function, make_roll, cause = _prepared(function)
+    try:
+        results, weights, totals = call(_runs, function, make_roll, replay, sources)
+        replay.meter.charge(0)  # the function may have caught a refusal
+    except TooLarge as refusal:
+        if not cause:
+            raise
+        raise TooLarge(
+            f"the function, or a helper of it, has {cause}, which makes ask list every roll. Take that out, and only "
+            f"the answers that it asks for are listed. As it is, {refusal}"
+        ) from None
     if totals.count(totals[0]) < len(totals):
         return mapped(weight_table_of(dict(enumerate(map(quotient, weights, totals))), 1), results)
     by_run: dict[Outcome, Weight] = dict(enumerate(weights))

@@ -178,6 +178,32 @@ def test_a_roll_sees_only_its_own_faces():
     assert both.marginal(1) == three.longest_straight()
 
 
+def highest_within_a_block(roll):
+    with limits(seconds=1):
+        return roll.highest()
+
+
+@pytest.mark.parametrize(
+    ("function", "cause"),
+    [
+        (caught(lambda roll: roll.highest()), "a `try` or a `with`"),
+        (highest_within_a_block, "a `try` or a `with`"),
+        (lambda roll: type(roll.highest()) is int, "`type`"),
+        (lambda roll: type(roll) is tuple, "`type`"),
+        (caught(lambda roll: type(roll.highest()) is int), "a `try` or a `with` and `type`"),
+    ],
+)
+def test_a_refusal_names_the_code_that_makes_ask_list_every_roll(function, cause):
+    with pytest.raises(TooLarge, match=f"has {cause}, which makes ask list every roll.*raise the limit"):
+        Pool(d(20), 30).ask(function)
+
+
+def test_a_refusal_blames_no_code_where_the_function_lists_the_roll_itself():
+    with pytest.raises(TooLarge) as refusal:
+        Pool(d(20), 30).ask(tuple)
+    assert "`try`" not in str(refusal.value)
+
+
 def test_a_refusal_of_work_cannot_be_caught():
     with pytest.raises(TooLarge), limits(seconds=0.01):
         Pool(d(20), 20).ask(caught(lambda r: len(set(r))))
