@@ -155,10 +155,12 @@ class Inquiry:
             counts = {span.name: Span(span.name, True, End(1)) for span in doubtful}
             guessed = [span.name for span in doubtful if span.guessed]
             if guessed and self._holds(self.domain.with_spans(counts[name] for name in guessed)):
-                name = next((name for name in guessed if not counts[name].admits(case[name])), guessed[0])
+                integers, reals = (
+                    " and ".join(f"{name}={values}" for name in guessed) for values in ('"1.."', "sympy.Reals")
+                )
                 raise SymdiceError(
-                    f"the claim holds at the positive integers, but not at {place(case)}. Say what {name} is: "
-                    f"{name}=Range(1, oo) for those integers, or {name}=Interval(-oo, oo) for all real numbers"
+                    f"the claim holds at the positive integers, but not at {place(case)}. Say which is meant: add "
+                    f"{integers} for those integers, or {reals} for all real numbers. The letters x, y and z are real"
                 )
         if not self.judge.has_own_verdict(case):
             reason += remark(failure, self.domain, self.formulas, self._holds)

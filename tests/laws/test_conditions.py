@@ -170,6 +170,22 @@ def test_a_label_that_cannot_carry_the_condition_is_refused(question):
     assert question(die.subs(p, HALF)) == question(Die(["hit"]))
 
 
+@pytest.mark.parametrize("claim", [REDS.mean() >= 0, REDS.mean() <= 3, (a @ d(b)).mean() >= 0])
+def test_verify_asks_once_what_the_letters_are_and_its_advice_works(claim):
+    advice = 'add a="1.." and b="1.." for those integers, or a=sympy.Reals and b=sympy.Reals for all'
+    with pytest.raises(SymdiceError, match=advice):
+        verify(claim)
+    assert verify(claim, a="1..", b="1..").status == "proved"
+    assert verify(claim, a=sympy.Reals, b=sympy.Reals).status == "refuted"
+
+
+def test_a_letter_alone_as_a_number_of_cards_may_be_zero():
+    assert [REDS.mean().subs(deck) for deck in ({a: 0, b: 5}, {a: 5, b: 0})] == [0, 3]
+    assert verify(REDS.mean() >= 0, a="0..", b="0..").status == "proved"
+    with pytest.raises(SymdiceError):
+        REDS.subs({a: -1, b: 5})
+
+
 def test_a_formula_with_a_condition_is_input():
     assert verify(REDS.mean(), 3 * a / (a + b)).status == "proved"
     assert verify(d(6).given(low=n).mean(), (n + 6) / 2, where=n >= 1).status == "proved"
