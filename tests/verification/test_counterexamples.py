@@ -106,3 +106,9 @@ def test_the_counterexample_is_the_least():
     assert FALSE["a floor that sympy drops"]().counterexample == {"N": 1}
     assert FALSE["a strict inequality"]().counterexample == {"m": 1}
     assert FALSE["a term from 200 on"]().counterexample == {"n": 200}
+
+
+def test_a_counterexample_shows_a_value_whose_exponent_is_beyond_decimal():
+    verdict = verify((x + 1) ** 10**20, x**10**20 + 1)
+    assert (verdict.status, verdict.counterexample) == ("refuted", {"x": Fraction(1, 2)})
+    assert "1.345553137e+17609125905568124208" in str(verdict)
