@@ -1,8 +1,9 @@
 """The coupon collector's problem: the number T of rolls until each of some outcomes has shown.
 
-By inclusion–exclusion P(T > k) = Σ (−1)^(|S| + 1)·(1 − P(S))ᵏ over the nonempty subsets S of those outcomes. So T is a
-signed mixture of geometric waits, each for any outcome of one subset. Subsets of equal weight merge, so a fair die of m
-faces has m terms (Flajolet, Gardy and Thimonier, 1992).
+By inclusion–exclusion P(T > k) = Σ (−1)^(|S| + 1)·(1 − P(S))ᵏ over the nonempty subsets S of those outcomes, where P(S)
+is the chance that one roll is in S. Each power is the tail of a *geometric wait*, the number of rolls until one is in
+S. So T is a *signed mixture* of such waits: a mixture with the weights +1 and −1. Subsets of equal chance share a term,
+so a fair die of m faces has m terms (Flajolet, Gardy and Thimonier, 1992).
 """
 
 import math
@@ -62,7 +63,7 @@ def _wait_cumulants(chance: Scalar, order: int) -> list[Scalar]:
 
 
 class CouponCollector(Law):
-    """The number of rolls of `source` until each of the `wanted` outcomes has shown.
+    """The number T of rolls of `source` until each of the `wanted` outcomes has shown.
 
     Those outcomes have these `weights` out of `total_weight`, and `classes` counts how many have each weight.
     """
@@ -110,7 +111,10 @@ class CouponCollector(Law):
 
     @once
     def cumulants(self, order: int) -> list[Scalar]:
-        """With equal weights T is a sum of independent geometric waits. Otherwise the signed mixture is used."""
+        """Return the first cumulants of T, from the signed mixture unless all wanted outcomes are equally likely.
+
+        If they are, T is the sum of the independent waits for each new outcome, whose cumulants add.
+        """
         if len(self.classes) > 1:
             symbols = max(len(field_of(self.classes).generators) - 1, 0)  # each subset is a factor of the denominator
             require("these moments", capped(math.comb(len(self._subset_terms()) * order + symbols, symbols)) * TERM)
@@ -139,7 +143,10 @@ class CouponCollector(Law):
         return UnreducedProbability(total(c * (scale - w) ** k for w, c in terms), scale**k).opposite
 
     def enclosure(self, relation: Relation, x: Rational, bits: int, *, opposite: bool) -> int | balls.Ball:
-        """Return a ball for the same sum as `weigh`. Its terms cancel, so the precision rises until it has `bits`."""
+        """Return an interval that is certain to hold the chance that `weigh` gives, or 1 minus it if `opposite`.
+
+        The terms of inclusion–exclusion nearly cancel, so the precision is raised until `bits` leading bits are sure.
+        """
         k = INTEGERS.index(relation, x)
         if self.times > 1 or k is None or k < len(self.wanted):
             return super().enclosure(relation, x, bits, opposite=opposite)
@@ -161,7 +168,7 @@ class CouponCollector(Law):
         return balls.refined(in_balls, bits + 64 + k.bit_length(), math.inf)
 
     def _tail_stays_below(self, outcome: Rational, most: Scalar) -> bool:
-        """Bounding the tail takes the generating function, which is worth its cost only for a few outcomes."""
+        """Try the bound of `Law` only for a few wanted outcomes, since it needs the costly generating function."""
         return len(self.wanted) < 5 and super()._tail_stays_below(outcome, most)
 
     def formula(self, relation: Relation, x: Number, piecewise: bool) -> Formula:
@@ -201,7 +208,10 @@ class CouponCollector(Law):
         return rolls
 
     def roll_seconds(self, count: float) -> float:
-        """The rarest outcome sets the length of a collection, up to a logarithm of their number."""
+        """Estimate the seconds to sample `count` collections.
+
+        One takes about as many rolls as the mean wait for the rarest outcome, times the log of the number wanted.
+        """
         longest_wait = max(number(quotient(self.total_weight, weight)) for weight in self.classes)
         rolls = capped(longest_wait) * math.log(len(self.wanted) + 2)
         return capped(count * self.times) * rolls * self.parts[0].roll_seconds(1)
@@ -256,7 +266,8 @@ class RepeatedCollector(CouponCollector):
 class SymbolicCollector(Law):
     """The number of rolls until a fair die has shown all of its m faces, for a symbol m.
 
-    It is the sum of m geometric waits, each for one of i missing faces, so its cumulants are harmonic numbers.
+    It is the sum over i = 1, …, m of the geometric wait for any of i missing faces. So its cumulants are sums of
+    generalised harmonic numbers, times powers of m.
     """
 
     finite = False
@@ -295,7 +306,10 @@ class SymbolicCollector(Law):
         return INTEGERS
 
     def cumulants(self, order: int) -> list[Scalar]:
-        """Add up the cumulants of the m waits, each of which is a polynomial in the odds m/i − 1 against a new face."""
+        """Add up the cumulants of the waits for each new face.
+
+        With i of the m faces missing, each cumulant of the wait is a polynomial in m/i − 1, the odds against a new one.
+        """
         m = scalar(self.die.faces)
         sums = [m, *(m**e * scalar(formulas.harmonic(self.die.faces, e)) for e in range(1, order + 1))]  # Σ (m/i)ᵉ
 

@@ -1,11 +1,12 @@
 """Sicherman dice, and all other fair dice that can be relabelled to have a given total.
 
-The polynomials of the dice multiply to that of the target. So each is a constant, times a power of x, times a divisor
-of the target's polynomial. Its coefficients count faces, so none is negative and they add up to the number of faces,
-which fixes the constant (Gallian and Rusin, "Cyclotomic polynomials and nonstandard dice", 1979).
+A die's polynomial has one term xᵏ for each face with the label k. The polynomials of the dice multiply to that of their
+total, the *target*. So each is a constant, times a power of x, times a divisor of the target's polynomial. Its
+coefficients count faces, so none is negative and they add up to the number of faces, which fixes the constant (Gallian
+and Rusin, "Cyclotomic polynomials and nonstandard dice", 1979).
 
 The sets of divisors come from `nonnegative_factorizations`, or from `mixed_radix` if the target is uniform. This module
-deals out the powers of x, and makes the dice.
+chooses the powers of x, and makes the dice. To multiply a die's polynomial by x *raises* each of its labels by 1.
 """
 
 import math
@@ -36,7 +37,8 @@ _PATIENCE_FOR_ALL, _PATIENCE_FOR_NEXT = 1 / 120, 1 / 15
 def shifts(total: int, rooms: Sequence[int], kinds: Sequence[object]) -> Iterator[tuple[int, ...]]:
     """Yield the tuples that add up to `total`, with entry i from 0 to rooms[i]. Each entry raises one die's labels.
 
-    Dice of one kind are interchangeable, and have equal rooms, so their entries ascend.
+    Two dice with equal entries in `kinds` are interchangeable, and must have equal entries in `rooms`. Their entries
+    in a tuple ascend, so that no set of dice comes twice.
     """
     if len(rooms) == 1 or total == 0:
         if 0 <= total <= rooms[0]:
@@ -50,9 +52,10 @@ def shifts(total: int, rooms: Sequence[int], kinds: Sequence[object]) -> Iterato
 
 
 def _shift_count(total: int, repeats: Repeats) -> int:
-    """Count the `shifts` without limits of room, for kinds of dice that occur this often.
+    """Count the tuples that `shifts` yields if no entry has an upper bound. `repeats` counts the dice of each kind.
 
-    The shifts of n dice of one kind are a partition into at most n parts, so the series is a product of 1/(1 − xᵏ).
+    The entries for n interchangeable dice are a partition into at most n parts, with the generating function
+    1/((1 − x)·…·(1 − xⁿ)). The count is the coefficient of x^total in the product of these over the kinds.
     """
     if total <= 0 or max(repeats) == 1:
         return math.comb(total + len(repeats) - 1, total) if total >= 0 else 0
@@ -61,7 +64,7 @@ def _shift_count(total: int, repeats: Repeats) -> int:
 
 
 def _shift_count_seconds(total: int, repeats: Repeats) -> float:
-    """Return the cost of `_shift_count`. Each halving of the total takes a few products of polynomials."""
+    """Estimate the seconds that `_shift_count` takes: a few products of polynomials for each bit of `total`."""
     if total <= 0 or max(repeats) == 1:
         return CALL
     length, halvings = min(total, sum(n * (n + 1) // 2 for n in repeats)), total.bit_length()
@@ -91,7 +94,11 @@ class Factorizations(Iterator[tuple[Die, ...]]):
         self._length: int | None = None
 
     def _spare(self, dice: int) -> int:
-        """Return how far the labels must be raised in all, if each of so many dice starts at the lowest label."""
+        """Return the target's least outcome, minus the least total of so many dice that each start at `_lowest`.
+
+        `_lowest` is the least label allowed, and the dice must be raised by this difference between them. For the
+        target 2d6 + 3 and two dice with labels from 1, it is 5 − 2 = 3. If it is negative, there are no such dice.
+        """
         return self._low - self._lowest * dice
 
     def _splitter(self, meter: SearchMeter) -> Splits | None:
@@ -108,7 +115,10 @@ class Factorizations(Iterator[tuple[Die, ...]]):
         return IntoSizes(irreducibles(product), sizes, meter)
 
     def _shifts(self, parts: list[Pairs]) -> Iterable[tuple[int, ...]]:
-        """Give each way to raise the labels of these parts. Without sizes, the first die takes it all."""
+        """Give each way to raise the dice of these divisors so that their total starts where the target does.
+
+        If no numbers of faces were given, only the first die is raised.
+        """
         spare = self._spare(len(parts))
         if not self._sizes:
             return [] if self._bounded and spare < 0 else [(spare, *[0] * (len(parts) - 1))]
@@ -151,7 +161,10 @@ class Factorizations(Iterator[tuple[Die, ...]]):
         return self._count(self._splitter(SearchMeter("this count", _PATIENCE_FOR_ALL)))
 
     def _count(self, splits: Splits | None) -> int:
-        """Count the sets of dice: each pattern of equal divisors, times its ways to raise the labels."""
+        """Count the sets of dice: for each set of divisors in `splits`, the ways to raise its labels.
+
+        That number depends only on how often each divisor repeats in the set, so the sets are tallied by that.
+        """
         if splits is None:
             return 0
         if not self._sizes:
@@ -165,7 +178,7 @@ class Factorizations(Iterator[tuple[Die, ...]]):
     def __length_hint__(self) -> int:
         """Count the sets, and refuse if a list of them would be too long. `list` calls this first.
 
-        They are counted with the iterator's own searches, so that these are not made twice.
+        The count shares its search for divisors with the iterator, so the listing does not search again.
         """
         if self._length is None:
             self._meter.restart("this list", _PATIENCE_FOR_ALL)

@@ -1,9 +1,10 @@
 """The gambler's ruin problem: a walk between two barriers, where the start or a barrier is a symbol.
 
 The mean h(y) of a payoff at the ending, from the position y, is the mean of h one step later. That is a recurrence with
-constant coefficients, whose solution is fixed by its values beyond the barriers. For the duration T, the mean of C(T,
-j) obeys the same recurrence, with that of C(T, j − 1) as a further term. Where the drift is 0, or the longest step has
-chance 0, the recurrence has other roots and is solved apart (Feller, volume 1, chapter XIV).
+constant coefficients, whose solution is fixed by its values beyond the barriers. For the duration T, the mean of the
+binomial coefficient C(T, j) obeys the same recurrence, with that of C(T, j − 1) as a further term. Where the mean step,
+the *drift*, is 0, or the longest step has chance 0, the recurrence has other characteristic roots and is solved apart
+(Feller, volume 1, chapter XIV).
 """
 
 import math
@@ -42,6 +43,8 @@ _MOST_UNKNOWNS = 2  # the formula has a determinant of this size
 
 class _BoundaryProblem:
     """The recurrence h(y) − Σ chances[i]·h(y + i) = gain(y) between the barriers, with h given on and beyond them.
+
+    h(y) is the mean that is sought from the position y, and gain(y) is what the next step from there adds to it.
 
     A step goes at most `back` down and `ahead` up, so the recurrence has the order `size`, their sum, and `row` holds
     its coefficients. A solution is held as a list of its first values, from `lowest`, the lowest position that a step
@@ -89,7 +92,13 @@ class _BoundaryProblem:
         return total(parts)
 
     def _highest_order(self) -> float:
-        """Return the highest order of a moment whose formula is short enough. Each complication lengthens it."""
+        """Return the greatest j for which `binomial_moments` gives a formula, or −1 if it gives none.
+
+        There is none if a step can go up by more than `_MOST_UNKNOWNS`. Otherwise four things each make the formulas
+        much longer: the characteristic polynomial has an irreducible factor of degree above 2; it has one of degree
+        above 4; a step can go up by more than 1; the recurrence has an order above 2 and chances that are not rational.
+        With none of them j has no limit. With one it may be 1, with two it may be 0, and with more there is no formula.
+        """
         if self.ahead > _MOST_UNKNOWNS:
             return -1
         degree = max(factor.degree() for factor, _ in polynomial(self.row).factor()[1])
@@ -100,8 +109,8 @@ class _BoundaryProblem:
     def binomial_moments(self, payoff: Payoff, order: int) -> list[Scalar]:
         """Return the means of C(T, j)·payoff(ending) from the start, for the duration T and j = 0, …, order.
 
-        Each is found by shooting. A particular solution has the right values at the low barrier. To it are added the
-        `free` solutions, which are 0 there, with the weights that make the values at the high barrier right.
+        Each is found by the shooting method. One solution of the recurrence has the right values at the low barrier.
+        To it are added solutions without a gain that are 0 there, in the amounts that make it right at the high one.
         """
         if self.back and self.ahead and order > self._highest_order():
             raise NoClosedForm(
@@ -173,7 +182,9 @@ def _cases_by_weights(
 ) -> list[Cases]:
     """Return the cases of each value that `ask` finds from the boundary problem, with the general formula last.
 
-    That formula fails where symbols in the chances make the drift 0, or the chance of an extreme step 0. Each such
+    The cases are those of a Piecewise, and `side` is as in `_BoundaryProblem`.
+
+    The general formula fails where symbols make the drift 0, or the chance of the longest step up or down 0. Each such
     condition gets a case of its own, from the problem with the chances that it leaves.
     """
     pieces: list[Cases] = [[(factored(value), True)] for value in ask(_BoundaryProblem(chances, spec, side))]
@@ -197,13 +208,17 @@ def _cases_by_weights(
 def _has_plain_positions(spec: WalkSpec) -> bool:
     """Whether the low barrier is 0, and the start and the high barrier are each one symbol or number.
 
-    Otherwise a characteristic root that may be 0 can have a negative exponent.
+    Only then does the general formula also hold where the longest step down has chance 0. That makes a characteristic
+    root 0, and with other positions the formula can raise this root to a negative power.
     """
     return spec.low == 0 and all(expression(position).is_Atom for position in spec[1:])
 
 
 def _weights_where(condition: sympy.Basic, weights: Chances) -> Chances:
-    """Return the weights as numbers if the condition fixes their symbol so that the walk moves; else as they are."""
+    """Put the value from a condition such as p = 1/2 into the weights of the steps.
+
+    They are returned unchanged unless that makes them all rational and not negative, and the walk can still move.
+    """
     value = {condition.lhs: condition.rhs} if isinstance(condition, sympy.Eq) and condition.lhs.is_Symbol else {}
     known = {face: expression(weight).xreplace(value) for face, weight in weights.items()}
     if all(w.is_Rational and w >= 0 for w in known.values()) and any(face * w for face, w in known.items()):
@@ -322,7 +337,7 @@ class ExitTime(_BetweenBarriers):
 
     @once
     def cumulants(self, order: int) -> list[Scalar]:
-        """Return the cumulants of the duration, from its binomial moments on the wanted endings."""
+        """Return the cumulants of the duration, from the means of C(duration, j) over the endings that count."""
 
         def ask(problem: _BoundaryProblem) -> list[Scalar]:
             found = problem.binomial_moments(self._is_wanted, order)
@@ -350,7 +365,8 @@ class ExitTime(_BetweenBarriers):
     def _pgf_of_single_steps(self, steps: SingleSteps, x: Expr) -> Expr:
         """Return the mean of xᵀ for steps of −1, 0 and 1 (Feller, volume 1, XIV.4).
 
-        The two characteristic roots are scaled so that nothing is divided by a chance. A double root has its own case.
+        T is the duration. The formula has powers of the two characteristic roots, each times 2·x·P(a step up), so that
+        nothing is divided by a chance that may be 0. Where the two roots are equal, it has a case of its own.
         """
         _, start, low, high = self.spec
         up, down, width = expression(steps.up), expression(steps.down), high - low

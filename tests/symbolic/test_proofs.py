@@ -107,13 +107,13 @@ def test_the_recurrence_of_a_chance_holds_of_the_dice(faces, slope):
 
 
 @pytest.mark.parametrize("search", ["zeilberger", "almkvist_zeilberger"])
-@pytest.mark.parametrize("lie", ["coefficients", "top"])
+@pytest.mark.parametrize("lie", ["coefficients", "numerator"])
 def test_a_wrong_certificate_proves_nothing(search, lie, monkeypatch):
     honest = getattr(zeilberger, search)
 
     def lying(*arguments):
         if found := honest(*arguments):
-            if lie == "top":
+            if lie == "numerator":
                 return found._replace(numerator=found.numerator + 1)
             return found._replace(coefficients=[found.coefficients[0] + 1, *found.coefficients[1:]])
         return None

@@ -4,8 +4,9 @@ For a hypergeometric term F(n, k), a *telescoper* is an operator Σ cᵢ(n)·S�
 
     Σ cᵢ(n)·F(n + i, k) = G(n, k + 1) − G(n, k), with G = R·F,
 
-and the rational function R is its *certificate*. Summing over k gives a recurrence for Σ F. Order 0 is Gosper's
-algorithm. For a function f(n, x), the derivative x·(R·f)′, which has no constant term, replaces the difference.
+and the rational function R is its *certificate*. Here Sₙ replaces n by n + 1, and the highest i is the *order*.
+Summing over k gives a recurrence for Σ F. Order 0 is Gosper's algorithm. For the constant term in x of a function
+f(n, x), the derivative x·(R·f)′, which has no constant term, replaces the difference.
 
 For each order in turn, the shifts F(n + i, k) are written as polynomials Pᵢ times one term H, from which every
 polynomial factor has been taken out. Then Σ cᵢ·Pᵢ·H telescopes exactly if Σ cᵢ·Pᵢ is in the image of an operator on
@@ -42,7 +43,10 @@ _HIGHEST_IMPROPER_ORDER = 3
 
 
 class Telescoper(NamedTuple):
-    """The polynomials cᵢ, free of k or x and with the last not 0, and the certificate R = numerator/denominator."""
+    """A telescoper's `coefficients` c₀, c₁, …, and its certificate R = numerator/denominator.
+
+    The coefficients are polynomials without the variable of summation, and the last is not 0.
+    """
 
     coefficients: list[Scalar]
     numerator: Scalar
@@ -92,9 +96,10 @@ def almkvist_zeilberger(
 
 
 class _GosperForm(NamedTuple):
-    """A term F split as multiple·H, with `multiple` a polynomial.
+    """A term F split as multiple·H, where `multiple` is a polynomial and H is the rest of the term.
 
-    For each polynomial y, operator(y)·H is the difference in k of outside·y·H, or x times its derivative.
+    For each polynomial y, operator(y)·H is the difference in k of outside·y·H. For a constant term in x, it is x times
+    the derivative of that product.
     """
 
     operator: ReducingOperator
@@ -104,14 +109,14 @@ class _GosperForm(NamedTuple):
 
 
 def _gosper_form(ring: FactoredFractions, step: FactoredFraction, denominator: FactoredFraction) -> _GosperForm:
-    """Return the form of the term F with F(k + 1)/F(k) = step, in which `denominator` divides `multiple`.
+    """Split the term F with F(k + 1)/F(k) = step into a `_GosperForm` whose `multiple` is divisible by `denominator`.
 
     With c for `multiple`, it finds polynomials a and b such that
 
         step = c(k + 1)/c(k) · a(k)/b(k), and gcd(a(k), b(k + h)) = 1 for every integer h ≥ 0.
 
-    Where a would have u(k + h) and b would have u(k), both are dropped, and c gains u(k)·…·u(k + h − 1). `outside` is
-    b(k − 1), and the operator is y ↦ a(k)·y(k + 1) − b(k − 1)·y(k).
+    Where b would have an irreducible factor u(k) and a would have u(k + h), both are dropped, and c gains
+    u(k)·…·u(k + h − 1). `outside` is b(k − 1), and the operator is y ↦ a(k)·y(k + 1) − b(k − 1)·y(k).
     """
     ratio = over(times(step, denominator), ring.shifted(denominator, ring.main, 1))
     multiple = denominator.copy()
@@ -139,7 +144,8 @@ def _is_integer_linear(ring: FactoredFractions, polynomial: Multivariate) -> boo
 def _polynomial_factor(ring: FactoredFractions, numerator: Multivariate, denominator: Multivariate) -> FactoredFraction:
     """Return the polynomial factor of f, apart from powers of x, where x·f′/f = numerator/denominator.
 
-    An irreducible u divides f just e times where f′/f has simple poles at its roots with the residue e, an integer > 0.
+    An irreducible polynomial divides f exactly e times, for an integer e > 0, if f′/f has a simple pole with the
+    residue e at each of its roots.
     """
     zeros: FactoredFraction = Counter()
     unit = ring.variable.polynomial * denominator.derivative(ring.main)
@@ -155,9 +161,9 @@ def _polynomial_factor(ring: FactoredFractions, numerator: Multivariate, denomin
 def _differential_form(
     ring: FactoredFractions, numerator: Multivariate, denominator: Multivariate, multiple: FactoredFraction
 ) -> _GosperForm:
-    """Return the form f = multiple·H of the function with x·f′/f = numerator/denominator.
+    """Split the function f with x·f′/f = numerator/denominator into the `_GosperForm` f = multiple·H.
 
-    With x·H′/H = b/a in lowest terms, x·(a·y·H)′ = (a·x·y′ + (x·a′ + b)·y)·H. So `outside` is a.
+    With x·H′/H = b/a in lowest terms, x·(a·y·H)′ = (a·x·y′ + (x·a′ + b)·y)·H for each polynomial y. So `outside` is a.
     """
     x, main = ring.variable.polynomial, ring.main
     for u, e in multiple.items():
@@ -187,16 +193,18 @@ class _Congruence(NamedTuple):
 
 
 def _congruence(operator: ReducingOperator, polynomial: Laurent) -> _Congruence:
-    """Reduce a polynomial, and cancel the common factor of its scale and its remainder."""
+    """Reduce a polynomial modulo the operator's image, and return that fact with no factor common to its two sides."""
     reduce = operator.reduce(polynomial)
     scale, *remainder = operator.ring.primitive([reduce.scale, *reduce.remainder.values()])
     return _Congruence(polynomial, scale, dict(zip(reduce.remainder, remainder)))
 
 
 def _laurent_ratio(ring: FactoredFractions, form: _GosperForm, shift_ratio: FactoredFraction) -> Laurent | None:
-    """Return H(n + 1)/H(n), without its factors that are free of x, if that is a Laurent polynomial free of n.
+    """Return the polynomial in x and 1/x that takes each Pᵢ to the next, or None if no single one does.
 
-    Each Pᵢ is then this ratio times the one before. The result is None otherwise, or if the form's own factors have n.
+    Pᵢ is the polynomial that stands for f(n + i, x) in the search, and `shift_ratio` is f(n + 1, x)/f(n, x). The result
+    is that ratio without its factors that are free of x. For f = (1 + x)²ⁿ/xⁿ it is x + 2 + 1/x. There is none if what
+    is left has a denominator other than a power of x, or if n occurs in it or in the factors of `form`.
     """
     ratio = ring.varying(shift_ratio)
     has_index = any(u.polynomial.degrees()[ring.outer] for u in [*ratio, *form.multiple, *form.outside])
@@ -208,8 +216,8 @@ def _next_congruence(
 ) -> _Congruence:
     """Return the congruence of `polynomial`, which is Pᵢ₊₁, from `last`, which is that of Pᵢ.
 
-    A derivative is still one with n + 1 for n. So scale(n + 1)·Pᵢ₊₁ ≡ laurent_ratio·remainder(n + 1), and only that
-    short product is reduced, in place of the long Pᵢ₊₁.
+    `last` says that scale·Pᵢ·H and remainder·H differ by x times a derivative, which stays true when n + 1 replaces n.
+    So scale(n + 1)·Pᵢ₊₁ ≡ laurent_ratio·remainder(n + 1), and only that short product is reduced, not the long Pᵢ₊₁.
     """
     integers, moved = ring.integers, dict[int, IntegerPolynomial]()
     for i, c in last.remainder.items():
@@ -223,16 +231,20 @@ def _next_congruence(
 
 
 def _relation(congruences: Sequence[_Congruence], integers: IntegerRing) -> list[IntegerPolynomial] | None:
-    """Return coprime c₀, …, cₘ, for the least m, such that Σ cᵢ·polynomialᵢ reduces to 0; or None if there are none."""
+    """Return coprime multipliers for the polynomials of the congruences, with which their sum reduces to 0.
+
+    It uses as few of the first congruences as it can. The result is None if their remainders are independent.
+    """
     exponents = sorted({i for each in congruences for i in each.remainder})
     found = dependency([[each.remainder.get(i, integers.zero) for i in exponents] for each in congruences], integers)
     return found and integers.primitive([c * each.scale for c, each in zip(found, congruences)])
 
 
 def _exceptional_images(operator: ReducingOperator) -> dict[int, _Congruence]:
-    """Return j → the congruence of the image of power j, for the exceptions whose remainders are independent.
+    """Return the congruences of the operator's images that reduction cannot use, each under its exponent j.
 
-    Reduction cannot use these images, so a relation may add any multiples of them.
+    The image of kʲ or xʲ is such an *exception* if it lacks the term that it should clear. A relation may add any
+    multiple of it. An image is left out if its remainder depends on those of the earlier ones.
     """
     found: dict[int, _Congruence] = {}
     for power in operator.exceptions():
@@ -292,7 +304,10 @@ def _solution(
     congruences: list[_Congruence],
     relation: list[IntegerPolynomial],
 ) -> tuple[list[IntegerPolynomial], Laurent]:
-    """Return the cᵢ and y with Σ cᵢ·Pᵢ = operator(y), from a relation among the exceptional images and the Pᵢ."""
+    """Return the coefficients cᵢ and the polynomial y with Σ cᵢ·Pᵢ = operator(y).
+
+    The Pᵢ are the polynomials of `congruences`. `relation` has a multiplier for each of `exceptions`, then for each Pᵢ.
+    """
     integers = operator.ring
     combination: Laurent = {}
     for c, each in zip(relation, [*exceptions.values(), *congruences]):
@@ -311,10 +326,10 @@ def _telescoper(
     relation: list[IntegerPolynomial],
     y: Laurent,
 ) -> Telescoper | None:
-    """Turn a solution of Σ relationᵢ·Pᵢ = operator(y) into a telescoper, with R = outside·y/multiple.
+    """Turn a solution of Σ relationᵢ·Pᵢ = operator(y) into a telescoper, with the certificate outside·y/multiple.
 
-    The Pᵢ lack the factors of `ratios` that are free of k or x, so these are restored here. The result is None if the
-    minimal polynomial of an algebraic number makes every coefficient 0, or the certificate's denominator.
+    `ratios` are the F(n + i)/F(n). The Pᵢ lack their factors that are free of k or x, so these are restored here. The
+    result is None if an algebraic number's true value makes every coefficient 0, or the certificate's denominator.
     """
     integers, main = ring.integers, ring.main
     weights = [over(ratio, ring.varying(ratio)) for ratio in ratios]
@@ -346,7 +361,7 @@ def _telescoper(
 def _cancelled(
     ring: FactoredFractions, polynomial: Multivariate, product: FactoredFraction
 ) -> tuple[Multivariate, FactoredFraction]:
-    """Return polynomial·product again as such a pair, with each factor of the denominator cancelled as it can be."""
+    """Cancel the denominator of `product` against `polynomial` as far as it goes, and return what is left of each."""
     product = product.copy()
     for u in -product:
         while product[u] < 0:

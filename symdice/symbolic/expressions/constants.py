@@ -24,7 +24,6 @@ from symdice.symbolic.expressions.evaluate import Point, compiled
 from symdice.symbolic.expressions.from_sympy import vanishes
 from symdice.symbolic.expressions.infinite_tails import Unevaluable
 
-TRIED_DIGITS = 600
 _MOST_DIGITS = 200_000
 _BITS_PER_DIGIT = 3.33
 _EVALF_BITS = 250  # sympy gives up at 333

@@ -53,7 +53,7 @@ class Meaningless(Exception):
 class Stretch(NamedTuple):
     """A part of the range of a sum on which its term, `body`, keeps one normal form.
 
-    The index runs from `low` to `high`, or to infinity if that is None. A lone term has no index.
+    The index, `summed_over`, runs from `low` to `high`, or to infinity if that is None. A lone term has no index.
     """
 
     body: NormalForm
