@@ -15,7 +15,7 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import settings
 
-from symdice import Chain, TooLarge, best_play, budget, d, limits
+from symdice import Chain, TooLarge, best_play, bias, budget, counting, d, limits
 from tests import manual
 from tests.sizes.calls import FUNCTIONS, METHODS, WITHOUT_SIZE, asked
 
@@ -103,6 +103,19 @@ def test_the_time_of_a_users_function_counts_towards_the_limit(clock, ask):
     with limits(seconds=10), pytest.raises(TooLarge, match="past the limit of 10 seconds"):
         ask(step)
     assert clock.reading <= 20
+
+
+@pytest.mark.parametrize(
+    ("ask", "what"),
+    [
+        (lambda: d(3000).rows(3000), "these rows"),
+        (lambda: bias.chi_square([7] * 3000), "a test of this many faces"),
+        (lambda: counting.partitions(largest=20).gf(), "this generating function"),
+    ],
+)
+def test_a_long_answer_is_refused_before_it_is_written_out(clock, ask, what):
+    with limits(seconds=0.01), pytest.raises(TooLarge, match=f"^{what} needs"):
+        ask()
 
 
 def test_each_call_has_a_deadline_of_its_own(clock):
