@@ -494,6 +494,12 @@ formulas = st.recursive(
 )
 
 
+@pytest.mark.parametrize("count", ["oo", "-oo", "|oo|", "2^(oo*I)", "sum(k, k=1..oo)", "sum(oo, k=1..2)"])
+def test_a_harmonic_number_of_infinitely_many_terms_is_refused(count):
+    with pytest.raises(SymdiceError, match="needs a finite n"):
+        parse_formula(f"root(-1, H({count}, pi))")
+
+
 @settings(max_examples=20 * settings().max_examples)
 @given(st.text(max_size=12) | st.lists(st.sampled_from([*PIECES, " "]), max_size=9).map("".join) | formulas)
 def test_any_text_is_a_formula_or_a_clear_error(text):

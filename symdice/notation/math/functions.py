@@ -93,6 +93,9 @@ def _exact(function: type) -> Callable[..., Expr]:
     digits = function_table.FUNCTIONS[function].digits
 
     def apply(*arguments: Expr) -> Expr:
+        # sympy looks without end for the digits of H(x, r) where x turns out infinite, as a divergent sum does.
+        if function is sympy.harmonic and len(arguments) == 2 and arguments[0].has(sympy.oo, -sympy.oo):
+            raise SymdiceError("H(n, r) needs a finite n; for the whole series write zeta(r)")
         if all(map(_is_constant, arguments)):
             if digits:
                 require_digits(digits(*map(_magnitude, arguments)))
