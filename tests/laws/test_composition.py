@@ -535,21 +535,21 @@ def examples(share):
     return settings(max_examples=round(settings().max_examples * share))
 
 
-@examples(5)
+@examples(5 if DEEP else 2.5)
 @given(cases(["numeric"], OPERATIONS, 4))
 def test_finite_dice(case):
     tree, _, total = case
     check_numbers(tree.build({}), tree.model, total)
 
 
-@examples(3)
+@examples(3 if DEEP else 1.5)
 @given(cases(["numeric", "unbounded"], OPERATIONS | ENDLESS, 3))
 def test_unbounded_dice(case):
     tree, _, total = case
     check_numbers(tree.build({}), tree.model, total)
 
 
-@examples(2)
+@examples(2 if DEEP else 1)
 @given(cases(["unbounded"], OPERATIONS, 3))
 def test_operations_on_unbounded_dice(case):
     tree, _, total = case
@@ -563,19 +563,19 @@ def test_several_dice_kept_from_unbounded_ones(case):
     check_numbers(tree.build({}), tree.model, total)
 
 
-@examples(1)
+@examples(1 if DEEP else 0.5)
 @given(cases(["numeric"], OPERATIONS, 3))
 def test_finite_dice_at_a_symbolic_total(case):
     check_symbols(*case, required=["chances at a letter"])
 
 
-@examples(2)
+@examples(2 if DEEP else 1)
 @given(cases(["weights", "numeric"], OPERATIONS, 3))
 def test_symbolic_weights(case):
     check_symbols(*case)
 
 
-@examples(1)
+@examples(1 if DEEP else 0.5)
 @given(cases(["unbounded weights", "weights"], OPERATIONS | ENDLESS, 2))
 def test_unbounded_dice_with_symbolic_weights(case):
     check_symbols(*case)

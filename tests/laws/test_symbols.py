@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from symdice import Die, P, Pool, SymdiceError, collect, d, derive, joint, oracle, ways
 from symdice.symbolic.expressions.constants import is_zero, simplest
 from symdice.symbolic.expressions.substitute import evaluate
+from tests.laws.test_substitution import DEEP
 from tests.strategies import small
 
 n, m, s, p, x = sympy.symbols("n m s p x")
@@ -93,7 +94,7 @@ def test_tidy_results():
     assert ways(3, 6, s, piecewise=True).args[2] == (-(s**2) + 21 * s - 83, s <= 14)
 
 
-@settings(max_examples=25)
+@settings(max_examples=25 if DEEP else 12)
 @given(small, st.integers(1, 8))
 def test_remainders(weights, modulus):
     remainder = (n @ Die(weights) + 1) % modulus

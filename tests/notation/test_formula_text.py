@@ -21,6 +21,7 @@ from symdice.symbolic.expressions.constants import is_zero
 from symdice.symbolic.expressions.elementary import expression
 from symdice.symbolic.expressions.printing import spelt
 from symdice.symbolic.expressions.substitute import evaluate
+from tests.laws.test_substitution import DEEP
 
 HALF = sympy.S.Half
 SQUARES = Sum(k**2, (k, 1, n))
@@ -287,13 +288,13 @@ def test_the_dialect_reaches_the_dice():
     assert parse_formula("mean(d6r1)", "roll20") == 4 and parse_formula("3d6>=5", "avrae") == Fraction(53, 54)
 
 
-ROLLS = """(n)d(m)  3d6  2d4!  4d6kh3  2d(m)kh1  (n)d4kh1  (n)d(m)kl1  (n)d6cs>=4  d3!-d3!  d(m)%3  (n)d6%5  (n)d4%3
+ROLLS = """(n)d(m)  3d6  2d4!  4d6kh3  2d(m)kh1  (n)d4kh1  (n)d(m)kl1  (n)d6cs>=4  d3!-d3!  d(m)%3  (n)d4%3
   d6/2+d4  (n)d{1,2,4}  (n)d{1,2,4,8}  d4!>=3  d3!>=2  (n)dF  d6!!p  d(m)*n  d(m)!
   (n)d6 >= s  d(m) > d(n)  3 <= 2d6 <= (s)"""
 
 
 @pytest.mark.parametrize("style", [[], ["--latex"]], ids=["text", "latex"])
-@pytest.mark.parametrize("roll", ROLLS.replace("\n", "").split("  "))
+@pytest.mark.parametrize("roll", ROLLS.replace("\n", "").split("  ") + ["(n)d6%5"] * DEEP)
 def test_what_formula_prints_reads_back(roll, style, capsys):
     main(["formula", roll, *style])
     lines = [line for line in capsys.readouterr().out.splitlines()[1:] if "no closed form" not in line]
@@ -500,7 +501,7 @@ def test_a_harmonic_number_of_infinitely_many_terms_is_refused(count):
         parse_formula(f"root(-1, H({count}, pi))")
 
 
-@settings(max_examples=20 * settings().max_examples)
+@settings(max_examples=(20 if DEEP else 8) * settings().max_examples)
 @given(st.text(max_size=12) | st.lists(st.sampled_from([*PIECES, " "]), max_size=9).map("".join) | formulas)
 def test_any_text_is_a_formula_or_a_clear_error(text):
     try:

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from symdice import Die, P, Pool, SymdiceError, TooLarge, d, limits, oracle, parse
 from symdice.notation import read
+from tests.laws.test_substitution import DEEP
 from tests.strategies import chances
 
 n, m = sympy.symbols("n m")
@@ -148,7 +149,7 @@ DOUBTFUL = [
 ]
 
 
-@settings(max_examples=150)
+@settings(max_examples=150 if DEEP else 60)
 @given(st.lists(st.sampled_from(DOUBTFUL), min_size=1, max_size=3))
 def test_without_a_dialect_a_text_has_some_tools_reading_or_offers_distinct_ones(modifiers):
     text = "3d4" + "".join(modifiers)
@@ -321,7 +322,7 @@ expressions = st.recursive(
 )
 
 
-@settings(max_examples=300)
+@settings(max_examples=300 if DEEP else 150)
 @given(expressions)
 def test_generated_expressions(case):
     assert parse(case[0], "foundry").probabilities() == case[1]
@@ -332,7 +333,7 @@ WORDS = """d6 d20 2d6 2 3 0 66 10 .5 d dF d% kh kl k dl ! !! !p x xo e r ro rr r
 PIECES = [*WORDS.split(), " "]
 
 
-@settings(max_examples=1500)
+@settings(max_examples=1500 if DEEP else 600)
 @given(
     st.text(max_size=12) | st.lists(st.sampled_from(PIECES), max_size=8).map("".join),
     st.sampled_from([None, "roll20", "foundry", "avrae"]),

@@ -36,6 +36,7 @@ from symdice.symbolic.expressions import evaluate
 from symdice.verification import asymptotics
 from symdice.verification.asymptotics import asymptotic
 from symdice.verification.guards import Contradiction
+from tests.laws.test_substitution import DEEP
 
 HALF = Rational(1, 2)
 COIN = Die({0: 1 - p, 1: p})
@@ -152,7 +153,7 @@ def test_totals_against_digits(die, question, total):
     check(getattr(n @ die, question)(total), size, truth=Fraction(str(digits)), tolerance=0.1)
 
 
-@settings(max_examples=6, deadline=None, derandomize=True)
+@settings(max_examples=6 if DEEP else 3, deadline=None, derandomize=True)
 @given(
     st.dictionaries(st.integers(-2, 3), st.integers(1, 3), min_size=2, max_size=2)
     | st.integers(2, 4).map(lambda m: d(m).counts()),
