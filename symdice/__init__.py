@@ -22,7 +22,8 @@ if TYPE_CHECKING:
     from symdice.notation import parse
     from symdice.play import Plan, best_play
     from symdice.plotting import plot
-    from symdice.pools import Deck, Hands, Pool, Roll
+    from symdice.pools import Deck, Hands, Pile, Pool, Roll
+    from symdice.programs import decide, exact, observe
     from symdice.verification import Recurrence, Verdict, asymptotic, derive, guess, recurrence
     from symdice.walks import Walk
 
@@ -40,7 +41,8 @@ _HOMES = {
     "counting": "counting",
     **dict.fromkeys(["NEVER", "Chain", "collect", "race", "wait"], "chains"),
     "Walk": "walks",
-    **dict.fromkeys(["Deck", "Hands", "Pool", "Roll"], "pools"),
+    **dict.fromkeys(["Deck", "Hands", "Pile", "Pool", "Roll"], "pools"),
+    **dict.fromkeys(["decide", "exact", "observe"], "programs"),
     "nontransitive": "nontransitive",
     "Tournament": "nontransitive",
     **dict.fromkeys(["factor", "factorizations", "loadings", "sicherman"], "factoring"),
@@ -56,6 +58,7 @@ __all__ = [
     "Hands",
     "NoClosedForm",
     "P",
+    "Pile",
     "Plan",
     "Pool",
     "Recurrence",
@@ -73,7 +76,9 @@ __all__ = [
     "collect",
     "counting",
     "d",
+    "decide",
     "derive",
+    "exact",
     "factor",
     "factorizations",
     "games",
@@ -82,6 +87,7 @@ __all__ = [
     "limits",
     "loadings",
     "nontransitive",
+    "observe",
     "oracle",
     "parse",
     "plot",

@@ -12,11 +12,11 @@ from symdice.die.values import NotAnOutcome, as_test, faces_of, law_of, mapped, 
 from symdice.laws import moments, outcomes
 from symdice.laws.addition import add, repeat
 from symdice.laws.arithmetic import clip
-from symdice.laws.callbacks import OPERATORS, call, guarded, refuse, results_of
-from symdice.laws.code_inspection import reach
+from symdice.laws.callbacks import OPERATORS, call, guarded, refuse, results_of, roller, running
+from symdice.laws.code_inspection import is_users, nested_code, reach
 from symdice.laws.display_names import renamed
 from symdice.laws.eventually_constant import settled
-from symdice.laws.existence import Conditional, Conditions, carrying, demand, gathered, symbolic_count
+from symdice.laws.existence import Conditional, Conditions, carrying, demand, gathered, symbolic_count, unconditional
 from symdice.laws.explicit import Computed, FiniteLaw, certain, checked, constant_of, finite_law, geometric, of_function
 from symdice.laws.generating_function import GeneratingFunction
 from symdice.laws.law import Change, Law, Rolling, once
@@ -68,12 +68,14 @@ __all__ = [
     "guarded",
     "in_given_order",
     "is_event",
+    "is_users",
     "law_of",
     "mapped",
     "mix",
     "moments",
     "named_chances",
     "negate",
+    "nested_code",
     "number_of_dice",
     "of_function",
     "once",
@@ -87,10 +89,13 @@ __all__ = [
     "repeat",
     "reroll",
     "results_of",
+    "roller",
+    "running",
     "settled",
     "shown_outcome",
     "split",
     "sweep",
     "symbolic_count",
+    "unconditional",
     "weight_table_of",
 ]

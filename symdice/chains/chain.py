@@ -386,6 +386,13 @@ class ChainOfAnyStates(Chain):
         return law_of(following).weight_table()
 
 
+class ExploredChain(Chain):
+    """The chain of a graph that is already known. Its states are the indices, and it answers only `final`."""
+
+    def __init__(self, graph: TransitionGraph) -> None:
+        vars(self)["_exploration"] = (list(range(len(graph.edges))), graph), frozenset()
+
+
 def _unless_trapped(graph: TransitionGraph, law: Law, change: Change) -> Law:
     """Return the law with values for its symbols, or raise if they trap the chain of this graph."""
     graph.changed(change)

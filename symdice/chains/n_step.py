@@ -64,13 +64,12 @@ class SymbolicSteps(Law):
         """Return the formula for the mean of a function of the state, given by index in `values`, and 0 elsewhere."""
         terms = [total(value * vector[i] for i, value in values.items() if i in vector) for vector in self._early()]
         recurrence = CFinite.berlekamp_massey(terms)
-        require("a formula for any number of steps", _formula_seconds(len(recurrence.coefficients)))
+        require_formula(len(recurrence.coefficients))
         return scalar(symbolic.closed_form(recurrence, self.steps))
 
     @once
     def weight_table(self) -> WeightTable:
-        seconds = len(self.states) * _formula_seconds(len(self.states))
-        require("a formula for every state", seconds, advice="Single chances and moments need less")
+        require_formula(len(self.states), len(self.states))
         return weight_table_of({state: self._mean({i: 1}) for i, state in enumerate(self.states)}, 1)
 
     def weigh(self, relation: Relation, x: outcomes.Operand) -> UnreducedProbability:
@@ -88,5 +87,9 @@ class SymbolicSteps(Law):
         return moments.cumulants_from_moments([ONE, *means])
 
 
-def _formula_seconds(order: int) -> float:
-    return capped(order) ** 2 * (1 + (capped(order) / 60) ** 2) * TERM / 4
+def require_formula(order: int, count: int = 1) -> None:
+    """Raise `TooLarge` unless the closed forms of `count` recurrences of this order fit the limits."""
+    seconds = count * capped(order) ** 2 * (1 + (capped(order) / 60) ** 2) * TERM / 4
+    if count > 1:
+        require("a formula for every state", seconds, advice="Single chances and moments need less")
+    require("a formula for any number of steps", seconds)

@@ -28,7 +28,7 @@ from symdice.die.views import Views
 from symdice.errors import SymdiceError
 from symdice.laws import arithmetic, comparison, products, rerolls, vectors
 from symdice.laws.addition import add, repeat
-from symdice.laws.callbacks import call, results_of
+from symdice.laws.callbacks import call, results_of, roller
 from symdice.laws.comparison import Comparison
 from symdice.laws.conditioning import Progression, within
 from symdice.laws.eventually_constant import settled
@@ -166,7 +166,8 @@ class Die(Views):
     def __bool__(self) -> NoReturn:
         raise TypeError(
             "a die is neither true nor false. Write P(event) for its chance, x.between(4, 8) for 3 < x < 9, "
-            "x.map(lambda roll: ...) to decide on the roll, and joint(x, y).map(max) for max(x, y)"
+            "x.map(lambda roll: ...) to decide on the roll, and joint(x, y).map(max) for max(x, y). To write the rules "
+            "with if and while, put them in an @exact function, where x.roll() is a plain outcome"
         )
 
     def __and__(self, other: object) -> NoReturn:
@@ -325,6 +326,15 @@ class Die(Views):
         Fraction(2, 1)
         """
         return die_of(self._components("marginal", index))
+
+    def roll(self) -> Face:
+        """Inside an `exact` function, one roll as a plain outcome. Each call is a fresh roll.
+
+        >>> from symdice import P, exact
+        >>> P(exact(lambda: d(6).roll() == d(6).roll())())
+        Fraction(1, 6)
+        """
+        return roller(".roll()").roll(self)
 
     def given(
         self,

@@ -9,13 +9,22 @@ from collections.abc import Callable, Iterable
 from contextvars import ContextVar
 from functools import partial
 from itertools import islice
-from typing import NoReturn, TypeVar
+from typing import Any, NoReturn, Protocol, TypeVar
 
 from symdice.budget import check_deadline
 from symdice.errors import SymdiceError
 
 T = TypeVar("T")
 
+
+class Roller(Protocol):
+    """The running `exact` function, which gives each roll one of its outcomes."""
+
+    def roll(self, source: object) -> Any: ...
+    def pick(self, weights: list[int]) -> int: ...
+
+
+running: ContextVar[Any] = ContextVar("running", default=None)  # a Roller, or None outside any `exact` function
 _refusals: ContextVar[list[Exception] | None] = ContextVar("refusals", default=None)  # None outside any function
 _BATCH = 256  # calls between two looks at the deadline
 
@@ -36,6 +45,7 @@ def call(function: Callable[..., T], *arguments: object) -> T:
     token = None
     if (refusals := _refusals.get()) is None:
         token = _refusals.set(refusals := [])
+    suspended = running.get() and running.set(None)  # a die's own function is not part of the game that makes the die
     try:
         result = function(*arguments)
     except (StopIteration, RuntimeError) as error:  # a generator turns the first into the second
@@ -48,6 +58,8 @@ def call(function: Callable[..., T], *arguments: object) -> T:
     finally:
         if token:
             _refusals.reset(token)
+        if suspended:
+            running.reset(suspended)
     if refusals:
         raise refusals[0]
     return result
@@ -82,6 +94,17 @@ def require_no_function() -> None:
         refuse(
             SymdiceError(
                 "a sample inside this function would make an exact answer random. Return the die itself, as in "
-                "lambda roll: roll + d(6), or decide on its roll with die.map(lambda other: ...)"
+                "lambda roll: roll + d(6), or decide on its roll with die.map(lambda other: ...). In an @exact "
+                "function, write .roll()"
             )
         )
+
+
+def roller(name: str) -> Roller:
+    """The running `exact` function. `name` is the call that needs one."""
+    if (found := running.get()) is None:
+        raise SymdiceError(
+            f"{name} works only inside an @exact function and its helpers, and not in a function that is given to a "
+            "die or a pool. For a random roll, write .sample()"
+        )
+    return found  # type: ignore[no-any-return]

@@ -5,6 +5,7 @@ bytecode of the function, or of another that it can reach.
 """
 
 import sys
+from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import lru_cache, partial
@@ -25,6 +26,7 @@ class Reach(NamedTuple):
     catches: bool
     names_type: bool
     codes: list[CodeType]
+    objects: dict[int, object]  # all that was met but plain values, by id
 
     def loads(self, kind: str) -> set[str]:
         """The names that are read as a "GLOBAL", or as an "ATTR" of some object."""
@@ -40,19 +42,19 @@ def _loaded(code: CodeType) -> set[tuple[str, str]]:
     return {(kinds[step.opname], step.argval) for step in get_instructions(code) if step.opname in kinds}
 
 
-def _nested(code: CodeType) -> Iterator[CodeType]:
+def nested_code(code: CodeType) -> Iterator[CodeType]:
     """A code object and those of the functions and comprehensions inside it, at any depth."""
     yield code
     for constant in code.co_consts:
         if type(constant) is CodeType:
-            yield from _nested(constant)
+            yield from nested_code(constant)
 
 
-def _is_users(module: object) -> bool:
+def is_users(module: object) -> bool:
     return str(module).partition(".")[0] not in _LIBRARIES
 
 
-def _held(value: Any) -> list[object]:
+def _held(value: Any, entries: int | None) -> list[object]:
     """The values that a function, a wrapper or a container holds."""
     kind = type(value)
     if kind is FunctionType:
@@ -69,8 +71,10 @@ def _held(value: Any) -> list[object]:
         return [value.fget]
     if kind in (type(_loaded), staticmethod, classmethod):  # the first is any `lru_cache`
         return [value.__wrapped__]
-    if issubclass(kind, dict) or kind in (list, tuple):
-        return list(islice(dict.values(value) if issubclass(kind, dict) else value, _ENTRIES))
+    if issubclass(kind, dict):
+        return [*islice(dict.values(value), entries), *islice(dict.keys(value), entries)]
+    if kind in (list, set, frozenset, deque) or (issubclass(kind, tuple) and hasattr(kind, "_make")) or kind is tuple:
+        return list(islice(value, entries))
     return []
 
 
@@ -78,13 +82,13 @@ def _namespaces(value: Any) -> list[Mapping[str, object]]:
     """The mappings that hold the attributes of a user's module, class or object; none for a library's."""
     kind = type(value)
     if kind is ModuleType:
-        return [vars(value)] if _is_users(value.__name__) else []
+        return [vars(value)] if is_users(value.__name__) else []
     bases = value.__mro__ if issubclass(kind, type) else kind.__mro__
-    spaces: list[Mapping[str, object]] = [vars(base) for base in bases if _is_users(base.__module__)]
+    spaces: list[Mapping[str, object]] = [vars(base) for base in bases if is_users(base.__module__)]
     return [*spaces, getattr(value, "__dict__", {})] if spaces else []
 
 
-def reach(function: object) -> Reach:
+def reach(function: object, entries: int | None = _ENTRIES) -> Reach:
     """What is in the user's code that a function is, holds or names, at any depth. Libraries' code does not count."""
     codes: list[CodeType] = []
     spaces: list[Mapping[str, object]] = []
@@ -94,11 +98,11 @@ def reach(function: object) -> Reach:
     while waiting:
         if type(value := waiting.pop()) not in PLAIN and id(value) not in seen:
             seen[id(value)] = value
-            waiting += _held(value)
+            waiting += _held(value, entries)
             if type(value) is not FunctionType:
                 spaces += _namespaces(value)
-            elif _is_users(value.__globals__.get("__name__")):
-                for code in _nested(value.__code__):
+            elif is_users(value.__globals__.get("__name__")):
+                for code in nested_code(value.__code__):
                     codes.append(code)
                     names.update(code.co_names)
                     waiting += [value.__globals__[name] for name in code.co_names if name in value.__globals__]
@@ -109,4 +113,4 @@ def reach(function: object) -> Reach:
     for code in codes:
         catches |= opmap["PUSH_EXC_INFO"] in code.co_code[::2]
         names_type |= "type" in code.co_names and ("GLOBAL", "type") in _loaded(code)
-    return Reach(catches, names_type, codes)
+    return Reach(catches, names_type, codes, seen)

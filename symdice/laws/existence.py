@@ -29,7 +29,8 @@ _SPECIAL_METHODS = {
     *(f"__{name}__" for name in ("neg", "abs", "floor", "ceil", "round", "invert", "lt", "le", "gt", "ge")),
 }
 # `subs` decides conditions, `rows` gathers answers that carry them, and `states` are labels, like the keys of a dict.
-_UNWRAPPED = ("subs", "rows", "states")
+# The conditions of a `roll` go to the result of its `exact` function.
+_UNWRAPPED = ("subs", "rows", "states", "roll", "shuffle")
 
 _gathered: ContextVar[Conditions | None] = ContextVar("conditions", default=None)
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import accumulate
-from typing import Concatenate, TypeAlias, overload
+from typing import Concatenate, TypeAlias, cast, overload
 
 from symdice.algebra.coefficients.inclusion_exclusion import binomial_bits
 from symdice.algebra.scalars import Number, Outcome
@@ -11,7 +11,7 @@ from symdice.arguments import brief
 from symdice.budget import require
 from symdice.costs import CALL, capped, schoolbook
 from symdice.die import Die
-from symdice.engine import Conditional, NotAnOutcome, call, die_of, mapped, outcomes, weight_table_of
+from symdice.engine import Conditional, NotAnOutcome, call, die_of, mapped, outcomes, roller, weight_table_of
 from symdice.icepool_hints import Habits
 from symdice.pools.automata import Automaton, Counts, FaceScan, Layer, Move
 from symdice.pools.evaluator import sorted_rolls
@@ -153,6 +153,15 @@ class Hands(Conditional, NotAnOutcome, Habits):
         self._deal.require_rolls()
         deals = sorted_rolls(self._deal.read(descending=True), len(self._deal.hands))
         return die_of(mapped(weight_table_of(deals), call(lambda: [function(*deal) for deal in deals])))
+
+    def roll(self) -> tuple[Hand, ...]:
+        """Inside an `exact` function, one deal, as an ascending tuple for each hand.
+
+        >>> from symdice import Deck, exact
+        >>> exact(lambda: Deck([1, 2]).deal(1, 1).roll()[0])()
+        Die({(1,): 1, (2,): 1})
+        """
+        return cast("tuple[Hand, ...]", roller(".roll()").roll(self))
 
     def fold(
         self,

@@ -29,6 +29,7 @@ from symdice.engine import (
     number_of_dice,
     outcomes,
     part_of,
+    roller,
 )
 from symdice.errors import NoClosedForm, SymdiceError
 from symdice.icepool_hints import Habits
@@ -46,6 +47,7 @@ from symdice.pools.multisets import (
     is_ordered,
     require_no_text,
 )
+from symdice.pools.piles import Pile
 from symdice.pools.plain import Plain
 from symdice.pools.positions import Positions, positions_of
 from symdice.pools.roll import Roll, asked
@@ -399,6 +401,15 @@ class Pool(Conditional, NotAnOutcome, Habits):
             raise TypeError(f"map takes a function of the sorted roll, not {brief(function)}")
         return die_of(self._multiset.map(function))
 
+    def roll(self) -> tuple[Face, ...]:
+        """Inside an `exact` function, one roll as an ascending tuple.
+
+        >>> from symdice import d, exact
+        >>> exact(lambda: Pool(d(2), 2).roll())()
+        Die({(1, 1): 1, (1, 2): 2, (2, 2): 1})
+        """
+        return cast("tuple[Face, ...]", roller(".roll()").roll(self))
+
     def size(self) -> Die:
         """How many dice there are.
 
@@ -567,6 +578,18 @@ class Deck(Conditional, NotAnOutcome, Habits):
 
     def __repr__(self) -> str:
         return f"<Deck of {brief(sum(self._cards.values()))} cards>"
+
+    def shuffle(self) -> Pile:
+        """Inside an `exact` function, a shuffled `Pile` of these cards, which remembers what was drawn.
+
+        >>> from symdice import exact
+        >>> exact(lambda: len(Deck("red red black".split()).shuffle()))()
+        Die({3: 1})
+        """
+        roller(".shuffle()")
+        if any(map(is_sympy, self._cards.values())):
+            raise SymdiceError("a pile needs numbers for the copies of its cards; with symbols, use .deal(k)")
+        return Pile(cast("Mapping[Outcome, int]", self._cards))
 
     @overload
     def deal(self, count: Count, /) -> Pool: ...

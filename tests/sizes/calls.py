@@ -11,6 +11,8 @@ def split(text):
 
 
 FUNCTIONS = split("""
+    exact(lambda: d(n).roll() + d(n).roll())()  exact(lambda: Pool(d(6), n).roll())()  exact(lambda: decide(range(m)))()
+    exact(lambda: observe(Deck({1: n, 2: n}).shuffle().draw() == 1))()  exact(lambda: Deck({1: n}).deal(1, 1).roll())()
     d(n)  Die(range(n))  Die({1: n, n: 1}).var()  Die.from_gf(1/(2 - x**n), x).mean()  P(n @ d(6) > 3*n)
     Die.from_gf((1 + x)**n, x).pmf(2)  P(d(n) > d(n))  P(n @ d(6) > n @ d(8))
     (n @ d(6)) == (n @ d(3) + n @ Die([0, 3]))
@@ -179,8 +181,8 @@ METHODS = {
 }
 
 WITHOUT_SIZE = split("""
-    NoClosedForm  Roll
-    limits  SymdiceError  TooLarge  DepthWarning  Odds  Reply  Record  Advice  Advice.table  pips  roll  Craps.of_four
+    NoClosedForm  Roll  Pile  Pile.add  Pile.draw  Deck.shuffle  Hands.roll  Pool.roll
+    limits  SymdiceError  TooLarge  DepthWarning  Odds  Reply  Record  Advice  Advice.table  pips  Craps.of_four
     Craps.sparc  ChiSquare.freedom  ChiSquare.rejected  ChiSquare.throws
 """)
 

@@ -1,0 +1,116 @@
+"""The best play of a function that calls `decide`, as a `Plan` whose states are named by the function's variables."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Mapping
+from itertools import islice
+from typing import Any
+
+from symdice import display
+from symdice.arguments import brief
+from symdice.boundary import answer
+from symdice.die import Die
+from symdice.engine import FiniteLaw, call, die_of, law_of, weight_table_of
+from symdice.errors import SymdiceError
+from symdice.play import Plan
+from symdice.play.model import GameRules, Move, State
+from symdice.programs.graph import Fork, Graph, NotLinear, Row
+from symdice.programs.solutions import die_of_result, with_multiples
+
+Policy = Callable[[dict[str, Any]], Move | None]
+
+
+def _labels(fork: Fork) -> list[Hashable]:
+    """The options as moves: themselves if they can be told apart as keys, and otherwise their text."""
+    try:
+        are_keys = len(set(fork.options)) == len(set(map(repr, fork.options)))
+    except TypeError:
+        are_keys = False
+    labels = list(fork.options if are_keys else map(repr, fork.options))
+    return labels if are_keys or len(set(labels)) == len(labels) else list(enumerate(labels))
+
+
+def _following(row: Row) -> Die | int:
+    weights: dict[int, Any] = defaultdict(int)
+    for edge, weight in row.weights.items():
+        weights[edge if isinstance(edge, int) else edge[0]] += weight
+    return die_of(FiniteLaw(weight_table_of(weights))) if len(weights) > 1 else next(iter(weights))
+
+
+def _mean_gains(graph: Graph) -> Mapping[tuple[int, int], Any]:
+    """Return what each option of each node adds to the mean result, by way of the counters and the results."""
+    pairs, edges = with_multiples(graph)
+    if len({node for node, _ in pairs}) < len(pairs):
+        raise NotLinear  # a counter may yet be lost, so its value bears on the decisions
+    gains: dict[tuple[int, int], Any] = defaultdict(int)
+    for _, _, link, gain in edges:
+        gains[link.source, link.option] += answer(link.chance) * (gain.mean() if isinstance(gain, Die) else gain)
+    return gains
+
+
+class ProgramPlan(Plan):
+    """A state is a dict of some variables, such as {"face": 4}, that singles out one decision."""
+
+    def __init__(self, graph: Graph, policy: Policy | None = None) -> None:
+        if graph.length is not None:
+            raise SymdiceError("decide needs a number for the length of each loop")
+        if strays := [result for result in graph.results.values() if not law_of(result).numeric]:
+            raise TypeError(
+                f"decide makes the mean result greatest, so each must be a number, unlike {brief(strays[0])}"
+            )
+        self._graph = graph
+        self._options = {node: {move: i for i, move in enumerate(_labels(fork))} for node, fork in graph.forks.items()}
+        gains = None if graph.summed is None else _mean_gains(graph)
+
+        def moves(node: int) -> dict[Move, Any]:
+            options = self._options.get(node, {None: 0} if graph.rows[node] else {})
+            if policy and node in graph.forks and (move := call(policy, dict(graph.forks[node].variables))) is not None:
+                if move not in options:
+                    raise SymdiceError(f"the policy plays {brief(move)}, where the options are {brief(list(options))}")
+                options = {move: options[move]}
+            return {move: _following(graph.rows[node][index]) for move, index in options.items()}
+
+        def cost(node: int, move: Move) -> Any:
+            return -gains[node, self._options[node][move] if node in self._options else 0]  # type: ignore[index]
+
+        payoff = None if gains else lambda node: graph.results[node] + 0
+        super().__init__(GameRules(0, moves, payoff, cost if gains else 0, False, None, None), progress=False)
+
+    def _decisions(self) -> list[int]:
+        return [node for node in self._model.states if node in self._graph.forks]
+
+    def _number(self, state: State) -> int:
+        if not isinstance(state, Mapping):
+            return super()._number(state)
+        forks = self._graph.forks
+        named = {node: {"line": forks[node].line, **forks[node].variables} for node in self._decisions()}
+        found = [node for node, own in named.items() if all(k in own and own[k] == v for k, v in state.items())]
+        if len(found) != 1:
+            examples = "; ".join(brief(named[node]) for node in (found or list(named))[:2])
+            raise SymdiceError(f"{brief(state)} fits {len(found)} decisions, and must fit one; there are {examples}")
+        return super()._number(found[0])
+
+    def under(self, policy: Policy) -> "ProgramPlan":
+        """The plan that plays `policy(variables)` instead. Where that is None, it makes the best move in its place."""
+        return ProgramPlan(self._graph, policy)
+
+    def result(self) -> Die:
+        """The die of the function's result."""
+        chosen = {node: self._options[node][self.move(node)] for node in self._decisions()}
+        graph = self._graph
+        rows = [[rows[chosen.get(node, 0)]] if rows else [] for node, rows in enumerate(graph.rows)]
+        return die_of_result(graph._replace(rows=rows, forks={}))
+
+    final = result
+
+    def table(self, style: display.Style = "text", limit: int | None = 20) -> str:
+        """The first decisions, each with the variables that it depends on and its best moves."""
+        decisions = [node for node in self._decisions() if len(self._options[node]) > 1]
+        rows: list[tuple[object, ...]] = [("start", "", "", display.number(self.value))]
+        for node in islice(decisions, limit):
+            fork = self._graph.forks[node]
+            variables = ", ".join(f"{name}={value!r}" for name, value in fork.variables.items())
+            moves = " or ".join(map(str, self.best_moves(node)))
+            rows.append((fork.line or "", variables, moves, display.number(self.value_of(node))))
+        if len(decisions) >= len(rows):
+            rows.append(("", f"and {len(decisions) - len(rows) + 1} more", "", ""))
+        return display.table(["line", "variables", "best move", "value"], rows, style, "lllr")

@@ -1,0 +1,252 @@
+"""`exact`, `observe` and `decide`."""
+
+import functools
+import inspect
+import itertools
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from contextlib import suppress
+from contextvars import ContextVar
+from types import CodeType, FunctionType, MethodType
+from typing import Any, Generic, ParamSpec, TypeVar
+
+from symdice.arguments import brief
+from symdice.budget import backstop, current_limits, limits
+from symdice.die import Die
+from symdice.engine import FiniteLaw, call, carrying, die_of, law_of, refuse, roller, running
+from symdice.errors import SymdiceError, TooLarge
+from symdice.play import Plan
+from symdice.programs.decisions import ProgramPlan
+from symdice.programs.graph import RESULT, Explorer, Graph, NotLinear
+from symdice.programs.resumable import Resumable, meanings_of
+from symdice.programs.solutions import die_of_result
+from symdice.programs.source import definition_of
+from symdice.programs.surroundings import Surroundings
+from symdice.programs.symbolic_loops import die_after_loop
+
+T = TypeVar("T")
+P = ParamSpec("P")
+
+_FIRST_LOOK = 0.1  # seconds, as estimated, to see whether a loop of symbolic length has few states
+_LISTED_TOTALS = 2000  # a finite total with no more outcomes than this gets its table at once
+_DEEPEST = 12  # nested calls; a deeper one is made first, from the bottom of the stack
+_MOST_NESTED = 20_000
+
+
+def observe(condition: object) -> None:
+    """Inside an `exact` function, keep only the games in which the condition holds.
+
+    >>> from symdice import d, exact
+    >>> @exact
+    ... def even_face():
+    ...     face = d(6).roll()
+    ...     observe(face % 2 == 0)
+    ...     return face
+    >>> even_face()
+    Die({2: 1, 4: 1, 6: 1})
+    """
+    run: Any = roller("observe")
+    if callable(condition) and not isinstance(condition, Die):
+        raise TypeError(f"observe takes a condition that is true or false, not {brief(condition)}")
+    run.has_observed = True
+    if not condition:
+        run.reject()
+
+
+def decide(options: Iterable[T]) -> T:
+    """Inside an `exact` function, the option that makes the mean result greatest, knowing every roll so far.
+
+    >>> from symdice import d, exact
+    >>> @exact
+    ... def one_reroll():
+    ...     face = d(6).roll()
+    ...     return face if decide(["keep", "reroll"]) == "keep" else d(6).roll()
+    >>> one_reroll().mean()
+    Fraction(17, 4)
+    """
+    run: Any = roller("decide")
+    return run.decide(options)  # type: ignore[no-any-return]
+
+
+_KNOWN = {id(decide): "decide", id(observe): "observe", id(itertools.count): "count"}
+_definition = functools.lru_cache(maxsize=256)(lambda code, file: definition_of(code))
+
+
+@functools.lru_cache(maxsize=256)
+def _resumable(definition: Any, code: CodeType, meanings: frozenset[tuple[str, str]], has_symbols: bool) -> Resumable:
+    return Resumable(definition, code, dict(meanings), has_symbols)
+
+
+class _Calls:
+    """The calls of `exact` functions inside the outermost one: the results so far, and those that are under way."""
+
+    def __init__(self) -> None:
+        self.results: dict[Hashable, Die] = {}
+        self.open: set[Hashable] = set()
+        self.depth = 0
+        self.postponed: tuple[Hashable, Callable[[], Die]] | None = None
+
+
+_calls = ContextVar[_Calls | None]("calls", default=None)
+
+
+class _Postponed(BaseException):
+    """It unwinds the stack, so that the call in `_Calls.postponed` can be made from its bottom."""
+
+
+class ExactFunction(Generic[P]):
+    """A function that rolls dice. A call returns the die of its result, and `plan` the best play."""
+
+    def __init__(self, function: Callable[P, object]) -> None:
+        if not isinstance(function, FunctionType):
+            raise TypeError(f"exact takes a function written with def or lambda, not {brief(function)}")
+        if function.__code__.co_flags & (inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR):
+            raise TypeError(f"{function.__name__} must return its result, and neither yield nor await")
+        functools.update_wrapper(self, function)
+        self._function, self._signature = function, inspect.signature(function, follow_wrapped=False)
+        self._definition = _definition(function.__code__, function.__code__.co_filename)
+
+    def __repr__(self) -> str:
+        return f"<exact function {self._function.__qualname__}>"
+
+    def __reduce__(self) -> str:
+        return self._function.__qualname__
+
+    def __get__(self, instance: object, owner: type | None = None) -> Any:
+        return self if instance is None else MethodType(self, instance)
+
+    def __call__(self, *arguments: P.args, **keywords: P.kwargs) -> Die:
+        compute = functools.partial(self._solved, _die, arguments, keywords)
+        outer, calls = running.get(), _calls.get()
+        if outer is None or calls is None:
+            return _outermost(compute)
+        key = outer.snapshots.constant_key((self, arguments, tuple(keywords.items())))
+        if key in calls.results:
+            return calls.results[key]
+        if key in calls.open:
+            refuse(
+                SymdiceError(f"{self._function.__name__} calls itself with the same arguments; write that as a loop")
+            )
+        if key and calls.depth >= _DEEPEST:
+            calls.postponed = key, compute
+            raise _Postponed
+        calls.depth += 1
+        calls.open |= {key} if key else set()
+        try:
+            result = compute()
+        except TooLarge as error:
+            refuse(error)
+        finally:
+            calls.depth -= 1
+            calls.open.discard(key)
+        return calls.results.setdefault(key, result) if key else result
+
+    def plan(self, *arguments: P.args, **keywords: P.kwargs) -> Plan:
+        """The `Plan` by which `decide` chooses. Its states are dicts of variables, such as {"face": 4}.
+
+        >>> from symdice import d, exact
+        >>> @exact
+        ... def one_reroll():
+        ...     face = d(6).roll()
+        ...     return face if decide(["keep", "reroll"]) == "keep" else d(6).roll()
+        >>> one_reroll.plan().move({"face": 3})
+        'reroll'
+        """
+        return _outermost(functools.partial(self._solved, lambda graph, _: ProgramPlan(graph), arguments, keywords))
+
+    @carrying
+    def _solved(self, solve: Callable[[Graph, bool], T], arguments: tuple[Any, ...], keywords: Mapping[str, Any]) -> T:
+        """Return what `solve` makes of the graph: with its counters kept out of the states, unless it refuses them."""
+        function, bound = self._function, self._signature.bind(*arguments, **keywords)
+        bound.apply_defaults()
+        surroundings = Surroundings(function, bound.arguments)
+        program = None
+        if self._definition:
+            meanings = frozenset(meanings_of(self._definition, function, _KNOWN).items())
+            program = _resumable(self._definition, function.__code__, meanings, surroundings.has_symbols)
+
+        def explore(counters: frozenset[str]) -> Graph:
+            run = (
+                program.bound_to(function, bound.arguments)
+                if program
+                else lambda _: (0, function(*arguments, **keywords))
+            )
+            return call(Explorer(run, program, bound.arguments, surroundings, counters).graph)
+
+        if program and program.counters:
+            with suppress(NotLinear):
+                graph = explore(program.counters)
+                if graph.length is not None and graph.summed is not None:
+                    with suppress(TooLarge), limits(seconds=min(_FIRST_LOOK, current_limits().seconds)):
+                        graph = explore(frozenset())  # with few states there is the whole die
+                return solve(graph, True)
+        try:
+            return solve(explore(frozenset()), False)
+        except NotLinear:
+            raise SymdiceError("beside the roll of an unbounded die, every other result must be a number too") from None
+
+
+def _die(graph: Graph, has_counters: bool) -> Die:
+    """Return the die of the result, or raise `NotLinear` if it would be quicker with the counters in the states."""
+    if any(fork.kind == "decision" for fork in graph.forks.values()):
+        return ProgramPlan(graph).result()
+    if graph.length is not None:
+        return die_after_loop(graph)
+    if graph.summed is None:
+        return die_of_result(graph)
+    updates = (edge[1] for rows in graph.rows for row in rows for edge in row.weights if isinstance(edge, tuple))
+    forms = (terms for update in updates for name, _, terms in update if name != RESULT)
+    if any(multiple not in (1, -1) for terms in forms for term, multiple in terms if isinstance(term, str)):
+        raise NotLinear  # products are few and far apart
+    law = law_of(die := die_of_result(graph))
+    if not law.finite or law.symbolic:
+        return die
+    low, high = law.bounds()
+    count = (high - low) / (law.lattice().unit or 1)  # type: ignore[union-attr]
+    if count > _LISTED_TOTALS and count > 100 * len(graph.rows) and has_counters:
+        raise NotLinear
+    return die_of(FiniteLaw(law.weight_table())) if count <= _LISTED_TOTALS else die
+
+
+@backstop()
+def _outermost(compute: Callable[[], T]) -> T:
+    """Return the result of a call, having first made the calls that would nest too deeply inside it."""
+    token = _calls.set(calls := _Calls())
+    waiting: list[tuple[Hashable, Callable[[], Any]]] = [(None, compute)]
+    try:
+        while True:
+            key, current = waiting[-1]
+            with suppress(_Postponed):
+                result = current()
+            if calls.postponed:
+                waiting.append(calls.postponed)
+                calls.open.add(calls.postponed[0])
+                calls.postponed = None
+                if len(waiting) * _DEEPEST > _MOST_NESTED:
+                    raise TooLarge(f"exact functions may call each other {_MOST_NESTED:,} deep; write a loop instead")
+            elif key is None:
+                return result  # type: ignore[no-any-return]
+            else:
+                calls.results[key] = result
+                waiting.pop()
+    finally:
+        _calls.reset(token)
+
+
+def exact(function: Callable[P, object]) -> ExactFunction[P]:
+    """Turn a function that rolls dice into one that returns the die of its result.
+
+    Inside it and its helpers, `.roll()` gives a plain outcome of a die, and an ascending tuple of a pool or a deal.
+
+    >>> from symdice import P, d
+    >>> @exact
+    ... def craps():
+    ...     point = (2 @ d(6)).roll()
+    ...     if point in (2, 3, 7, 11, 12):
+    ...         return point in (7, 11)
+    ...     while (total := (2 @ d(6)).roll()) not in (7, point):
+    ...         pass
+    ...     return total == point
+    >>> P(craps())
+    Fraction(244, 495)
+    """
+    return ExactFunction(function)

@@ -1,0 +1,204 @@
+"""Numbers that are not listed: a constant plus multiples of counters and of unbounded rolls.
+
+A counter stands for its value at the last stop. The function is known to use it only linearly. An unbounded roll may
+also be compared, which splits its die at that point; where what is left of the die is finite, it is rolled after all.
+"""
+
+import operator
+from collections.abc import Callable, Hashable
+from fractions import Fraction
+from typing import Any, NoReturn
+
+from symdice.algebra.scalars import exact, is_number, is_rational, plain
+from symdice.die import Die
+from symdice.engine import OPERATORS, law_of, refuse, running
+from symdice.errors import SymdiceError
+
+
+class Unlisted:
+    """One roll of a die that has no table. `die` is its law, given all the comparisons so far."""
+
+    def __init__(self, die: Die, run: Any) -> None:
+        self.die, self.run, self.number = die, run, run.position
+        self.value: Any = None  # once it is known
+        self.is_spent = False  # it was compared with another such roll, so the two are no longer independent
+
+
+class Linear:
+    """`constant` + Σ multiple · term, where a term is the name of a counter or an `Unlisted` roll."""
+
+    __slots__ = ("constant", "terms")
+    __class__ = int  # type: ignore[assignment]  # for isinstance
+
+    def __init__(self, constant: Any, terms: dict[Any, Any]) -> None:
+        self.constant, self.terms = constant, terms
+
+    def __add__(self, other: Any) -> Any:
+        if type(other) is int or type(other) is bool:
+            return Linear(self.constant + other, self.terms)
+        if type(other) is not Linear:
+            number = _number(other)
+            return self._plain() + other if number is None else Linear(self.constant + number, self.terms)
+        terms = {term: self.terms.get(term, 0) + other.terms.get(term, 0) for term in self.terms | other.terms}
+        return _linear(self.constant + other.constant, terms)
+
+    def __radd__(self, other: Any) -> Any:
+        return other + self._plain() if _number(other) is None else self + other
+
+    def __mul__(self, other: Any) -> Any:
+        if (number := _number(other)) is None:
+            return self._plain() * other
+        return _linear(self.constant * number, {term: multiple * number for term, multiple in self.terms.items()})
+
+    def __rmul__(self, other: Any) -> Any:
+        return other * self._plain() if _number(other) is None else self * other
+
+    def __truediv__(self, other: Any) -> Any:
+        return self._plain() / other if (number := _number(other)) is None else self * (Fraction(1) / number)
+
+    def __sub__(self, other: Any) -> Any:
+        return self + -other if type(other) is Linear or _number(other) is not None else self._plain() - other
+
+    def __rsub__(self, other: Any) -> Any:
+        return other - self._plain() if _number(other) is None else -self + other
+
+    def __neg__(self) -> Any:
+        return self * -1
+
+    def __pos__(self) -> Any:
+        return self
+
+    def __bool__(self) -> bool:
+        return self._sign() != 0
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or not hasattr(int, name):
+            raise AttributeError(name)
+        return getattr(self._plain(), name)
+
+    def parts(self) -> tuple[Any, tuple[tuple[Hashable, Any], ...]]:
+        """Return the constant, and each term with its multiple. A roll is its number on the path, with its law."""
+        constant, terms = self.constant, list[tuple[Hashable, Any]]()
+        for term, multiple in self.terms.items():
+            if type(term) is str:
+                terms.append((term, multiple))
+            elif usable(term).value is not None:
+                constant += multiple * term.value
+            else:
+                terms.append(((term.number, law_of(term.die)), multiple))
+        return constant, tuple(terms)
+
+    def _plain(self) -> Any:
+        """Return the plain number, for which each roll must by now be known to be bounded."""
+        for term in self.terms:
+            if type(term) is str:
+                running.get().give_up_counters()
+            if usable(term).value is None:
+                if not law_of(term.die).has_table:
+                    refuse_use()
+                term.value = term.die.roll()
+        return exact(self.parts()[0])
+
+    def _sign(self) -> int:
+        """Choose whether the number is below, at or above 0, each with its chance."""
+        rolls = {term: multiple for term, multiple in self.terms.items() if term.value is None}
+        constant = self.constant + sum(
+            multiple * term.value for term, multiple in self.terms.items() if term not in rolls
+        )
+        if not is_rational(constant) or not all(map(is_rational, rolls.values())):
+            refuse_use()
+        if not rolls:
+            return int(constant > 0) - int(constant < 0)
+        if len(rolls) > 1:
+            return running.get().sign_of_sum(constant, rolls)  # type: ignore[no-any-return]
+        [(roll, multiple)] = rolls.items()
+        threshold = plain(Fraction(-constant) / multiple)
+        side = usable(roll).run.side_of(roll, threshold)
+        return side if multiple > 0 else -side  # type: ignore[no-any-return]
+
+
+def _linear(constant: Any, terms: dict[Any, Any]) -> Any:
+    terms = {term: multiple for term, multiple in terms.items() if multiple != 0}
+    return Linear(constant, terms) if terms else constant
+
+
+def _number(value: object) -> Any:
+    """The exact number or formula that a value stands for, or None."""
+    try:
+        return number if type(value) is not Linear and is_number(number := exact(value)) else None
+    except SymdiceError:
+        return None
+
+
+def usable(roll: Unlisted) -> Unlisted:
+    if roll.is_spent or roll.run is not running.get():
+        refuse_use()
+    return roll
+
+
+def refuse_use() -> NoReturn:
+    refuse(
+        SymdiceError(
+            "the roll of an unbounded die may be compared with numbers, or added to a total that is never tested; or "
+            "it may be compared with other such rolls, and then not used again. For more, cut the die first, with "
+            ".clip(high=...)"
+        )
+    )
+
+
+def _comparison(compare: Callable[[Any, Any], Any]) -> Callable[[Linear, Any], Any]:
+    def method(self: Linear, other: Any) -> Any:
+        if isinstance(other, float) and abs(other) == float("inf"):
+            return compare(0, other)
+        if type(other) is not Linear and _number(other) is None:
+            return compare(self._plain(), other) if is_number(other) or isinstance(other, float) else NotImplemented
+        difference = self - other
+        return compare(difference._sign() if type(difference) is Linear else difference, 0)
+
+    return method
+
+
+_FUNCTIONS: dict[str, Any] = {**vars(operator), "__divmod__": divmod}
+
+
+def _on_plain(name: str) -> Callable[..., Any]:
+    """The special method of that name, which first makes the number plain."""
+    reflected = name.startswith("__r") and name not in ("__round__", "__repr__", "__rshift__")
+    word = name[2 + reflected : -2]
+
+    def method(self: Linear, *others: Any) -> Any:
+        value = self._plain()
+        if function := _FUNCTIONS.get(f"__{word}__"):
+            return function(*others, value) if reflected else function(value, *others)
+        return getattr(value, name)(*others)
+
+    return method
+
+
+for _name in ("eq", "ne", "lt", "le", "gt", "ge"):
+    setattr(Linear, f"__{_name}__", _comparison(getattr(operator, _name)))
+for _name in (*(name for name in OPERATORS if name not in vars(Linear)), "__hash__"):
+    setattr(Linear, _name, _on_plain(_name))
+
+
+class Turn:
+    """The variable of a loop whose `length` is a symbol. It counts the turns, and has no value to read."""
+
+    is_fixed = True
+
+    def __init__(self, length: Any) -> None:
+        self.length = length
+
+    def __iadd__(self, other: object) -> "Turn":
+        return self
+
+    def __ge__(self, other: object) -> bool:
+        return running.get().is_last_turn() if other is self else self._refuse()  # type: ignore[no-any-return]
+
+    def _refuse(self, *_: object) -> NoReturn:
+        refuse(SymdiceError("a loop of symbolic length cannot read its own variable; keep a count of your own"))
+
+
+for _name in OPERATORS:
+    if _name != "__ge__":
+        setattr(Turn, _name, Turn._refuse)

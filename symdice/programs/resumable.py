@@ -1,0 +1,143 @@
+"""A function, compiled so that it can stop before a statement that rolls and go on from there.
+
+The statements are numbered from 1 in the order of the text. To go on from statement i, the function runs from its top
+with `PC` = i, which skips every statement before that one and enters the blocks around it. There it takes the values of
+its live variables, and sets `PC` to 0. It returns (i, …) where it stops, and (0, result) at its end.
+"""
+
+import ast
+import builtins
+from collections.abc import Mapping
+from copy import deepcopy
+from types import CellType, CodeType, FunctionType
+from typing import Any
+
+from symdice.programs.lowering import HIDDEN, RUN, Lowering, expression, filled
+from symdice.programs.sites import ask_pools, mark_sites
+from symdice.programs.source import compiled
+from symdice.programs.variables import blocks, captured, counters, in_scope, live_variables, local_variables
+
+_OWN = {name: HIDDEN + name.lower() for name in ("PC", "STATE", "TURNS")}
+_ENTRY = """
+if PC == {number}:
+    ({variables}) = RUN.values
+    PC = 0
+    RUN.statement = {number}
+    if RUN.has_unbound:
+        UNBIND
+elif not PC:
+    if RUN.stops[{number}]:
+        try:
+            STATE = ({number}, {variables})
+        except RUN.NameError:
+            STATE = RUN.bound({number}, RUN.locals())
+        if STATE := RUN.stop(STATE):
+            return STATE
+    RUN.statement = {number}
+"""
+
+
+def meanings_of(definition: ast.FunctionDef, function: FunctionType, known: Mapping[int, str]) -> dict[str, str]:
+    """Return the usual name of each function that is called, and is built in or has an id in `known`."""
+    code, meanings = function.__code__, {}
+    cells = dict(zip(code.co_freevars, function.__closure__ or ()))
+    for call in (node for node in ast.walk(definition) if isinstance(node, ast.Call)):
+        owner = call.func.value if isinstance(call.func, ast.Attribute) else call.func
+        if isinstance(owner, ast.Name) and owner.id not in (*code.co_varnames, *code.co_cellvars):
+            if owner.id in cells:
+                value = cells[owner.id].cell_contents if cells[owner.id] != CellType() else None
+            else:
+                value = function.__globals__.get(owner.id, vars(builtins).get(owner.id))
+            if isinstance(call.func, ast.Attribute):
+                value = getattr(value, call.func.attr, None) if isinstance(value, type(builtins)) else None
+            name = getattr(value, "__name__", "") if callable(value) else ""
+            if meaning := name if name and vars(builtins).get(name) is value else known.get(id(value)):
+                meanings[ast.unparse(call.func)] = meaning
+    return meanings
+
+
+class Resumable:
+    """The code of a resumable function, with the `variables` that each stop keeps and the `lines` of the statements.
+
+    `stops` says where it is known to roll, and `counters` are the variables that need not be part of a state.
+    """
+
+    def __init__(self, definition: ast.FunctionDef, like: CodeType, meanings: Mapping[str, str], has_symbols: bool):
+        definition = deepcopy(definition)
+        self.parameters = frozenset(each.arg for each in ast.walk(definition.args) if isinstance(each, ast.arg))
+        self._lowering = lowering = Lowering(meanings, definition.body)
+        lasting = captured(definition.body)
+        ask_pools(definition.body, lowering, self.parameters)
+        body = lowering.block(definition.body) + filled("return None", definition.body[-1])
+        self._changing = changing = local_variables(body) - set(like.co_freevars)
+        self._lasting, self.labels = lasting & changing, lowering.labels
+        self.counters = counters(body, changing - lasting)
+        mark_sites(body, lowering, changing)
+        self._keep_shown(body)
+        self._live = live_variables(body)
+        self._finish_nodes(body, has_symbols)
+        self.variables: list[tuple[str, ...]] = [()]
+        self.lines, self.stops = [definition.lineno], [False]
+        self.code = compiled(self._definition(definition, body), (*like.co_freevars, *self.parameters - changing), like)
+
+    def _keep_shown(self, body: list[ast.stmt]) -> None:
+        """A decision reads the variables of the loops around it, so that a plan can show them."""
+        for node in [each for statement in body for each in in_scope(statement) if getattr(each, "shown", None)]:
+            field = "test" if isinstance(node, ast.If) else "value"
+            if value := getattr(node, field, None):
+                shown = ", ".join(sorted(node.shown))  # type: ignore[attr-defined]
+                setattr(node, field, expression(f"(VALUE if 1 else ({shown}))", value, VALUE=value))
+
+    def _finish_nodes(self, body: list[ast.stmt], has_symbols: bool) -> None:
+        """Mark each result as one, and refuse a symbol where `==` would only compare its spelling."""
+        for node in [each for statement in body for each in in_scope(statement)]:
+            if isinstance(node, ast.Return):
+                node.value = expression("(0, RESULT)", node, RESULT=node.value or expression("None", node))
+        for node in [each for statement in body for each in ast.walk(statement)] if has_symbols else ():
+            if isinstance(node, ast.Compare) and {ast.Eq, ast.NotEq, ast.In, ast.NotIn} & set(map(type, node.ops)):
+                sides = [expression("RUN.plain(SIDE)", node, SIDE=side) for side in (node.left, *node.comparators)]
+                node.left, *node.comparators = sides
+
+    def _definition(self, definition: ast.FunctionDef, body: list[ast.stmt]) -> ast.FunctionDef:
+        given = "".join(f"\n {name} = RUN.arguments[{name!r}]" for name in sorted(self.parameters & self._changing))
+        cells = f"lambda: ({', '.join(sorted(self._lasting))},)" if self._lasting else "None"
+        template = f"PC = RUN.resume({cells})\nTURNS = 0\nif not PC:\n pass{given}\nBODY"
+        [function] = filled(f"def {definition.name}({RUN}):\n BODY", definition, BODY=[])
+        assert isinstance(function, ast.FunctionDef)
+        function.body = filled(template, definition, BODY=self._block(body), **_OWN)
+        return function
+
+    def _block(self, block: list[ast.stmt]) -> list[ast.stmt]:
+        return [guarded for statement in block for guarded in self._statement(statement)]
+
+    def _statement(self, node: Any) -> list[ast.stmt]:
+        number = len(self.lines)
+        head = node.test if isinstance(node, ast.If) else None if blocks(node) else node
+        variables = tuple(sorted(self._live[node] & self._changing | self._lasting))
+        names = {getattr(each, "attr", getattr(each, "id", "")) for each in in_scope(head)} if head else set()
+        self.lines.append(node.lineno)
+        self.variables.append(variables)
+        self.stops.append(bool(names & {"roll", "rolled", "draw", "decided"}))
+        entry: list[ast.stmt] = []
+        # The test of a loop is a stop as well if its length is a symbol.
+        is_turn = isinstance(head, ast.Compare) and isinstance(head.ops[0], ast.GtE) and names & set(self.labels)
+        if head and (self._lowering.may_roll(head) or is_turn):
+            unbind = [each for name in variables for each in filled(f"if {name} is RUN:\n del {name}", node)]
+            text = _ENTRY.format(number=number, variables="".join(f"{name}, " for name in variables))
+            entry = filled(text, node, UNBIND=unbind, **_OWN)
+        if not blocks(node):
+            return entry + filled("if not PC:\n STATEMENT", node, STATEMENT=[node], **_OWN)
+        node.body, middle = self._block(node.body), len(self.lines)
+        node.orelse = self._block(node.orelse)
+        if isinstance(node, ast.If):
+            node.test = expression(f"PC < {middle} if PC else TEST", node, TEST=node.test, **_OWN)
+        elif isinstance(node, ast.While):
+            node.body[:0] = filled("if not (TURNS := TURNS + 1) % 65536:\n RUN.check_deadline()", node, **_OWN)
+        node.body = node.body or filled("pass", node)
+        return entry + filled(f"if PC < {len(self.lines)}:\n STATEMENT", node, STATEMENT=[node], **_OWN)
+
+    def bound_to(self, function: FunctionType, arguments: Mapping[str, object]) -> FunctionType:
+        """Return the resumable function, with the globals and the closure of the plain one, for these arguments."""
+        cells = dict(zip(function.__code__.co_freevars, function.__closure__ or ()))
+        cells |= {name: CellType(value) for name, value in arguments.items()}
+        return FunctionType(self.code, function.__globals__, closure=tuple(map(cells.get, self.code.co_freevars)))  # type: ignore[arg-type]

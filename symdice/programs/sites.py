@@ -1,0 +1,156 @@
+"""Two rewritings of the calls to `.roll()` and `decide`, which change only their speed.
+
+A pool that is only asked for its sum or a count rolls the die of that answer, and lists no rolls. And the expression
+that makes a die is evaluated once for each value of its variables, not once on each path.
+"""
+
+import ast
+import builtins
+import itertools
+from collections.abc import Callable, Sequence
+from types import SimpleNamespace
+from typing import Any, NamedTuple, TypeAlias
+
+from symdice.pools import Pool
+from symdice.programs.lowering import Lowering, expression
+from symdice.programs.replay import Answers
+from symdice.programs.snapshots import faces_of
+from symdice.programs.variables import COMPREHENSIONS, SCOPES, Names, assigned, in_scope, mentioned
+
+
+def _rolled(node: ast.AST) -> ast.expr | None:
+    """The x of x.roll()."""
+    is_call = isinstance(node, ast.Call) and not node.args and not node.keywords
+    return node.func.value if is_call and getattr(node.func, "attr", "") == "roll" else None  # type: ignore[attr-defined]
+
+
+# The "sum", "max" or "min" of a function of each face, or of the faces themselves; or the "count" of a face.
+Question: TypeAlias = tuple[str, Any]
+
+
+class _Listed(NamedTuple):
+    """A roll that the pool's own methods do not serve. It answers in plain Python, and only when it is asked."""
+
+    faces: Any
+    questions: Sequence[Question]
+
+    def __getitem__(self, index: Any) -> Any:
+        name, term = self.questions[index]
+        if name == "count":
+            return self.faces.count(term())
+        return getattr(builtins, name)(map(term, self.faces) if term else self.faces)
+
+
+def _term(name: str, term: Any) -> Callable[[Any], Any]:
+    return (lambda face: face == term()) if name == "count" else term or (lambda face: face)
+
+
+def answered(source: Any, *questions: Question) -> Any:
+    """Return what rolls the answer to each question, by index: `Answers` for a pool whose terms are all integers."""
+    listing = SimpleNamespace(roll=lambda: _Listed(source.roll(), questions))
+    if not isinstance(source, Pool):
+        return listing
+    are_faces_summed = all(name == "sum" and not term for name, term in questions)
+    if not (are_faces_summed and len(questions) == 1 and source._multiset.is_unbounded):
+        try:
+            kinds = {type(_term(*question)(face)) for face in faces_of(source) for question in questions}
+        except Exception:  # perhaps on a face that is never asked about
+            return listing
+        has_extremes = any(name in ("max", "min") for name, _ in questions)
+        if not kinds <= {int, bool} or (has_extremes and (bool in kinds or source.size().pmf(0) != 0)):
+            return listing
+        are_faces_summed &= bool not in kinds
+
+    def answer(dice: Any, name: str, term: Any) -> Any:
+        if name == "count":
+            return dice.count(_term(name, term))
+        terms = dice if are_faces_summed or name != "sum" else dice.each(lambda face: int(_term(name, term)(face)))
+        return terms.sum() if name == "sum" else terms.highest() if name == "max" else terms.lowest()
+
+    if len(questions) == 1:
+        return Answers(answer(source, *questions[0]), is_alone=True)
+    return Answers(source.ask(lambda roll: tuple(answer(roll, *each) for each in questions)), is_alone=False)
+
+
+def _question(node: ast.AST, lowering: Lowering, changing: Names) -> tuple[ast.expr, str, ast.expr] | None:
+    """If the node is a sum, a count or an extreme of some x, return x, the name of a `Question`, and its term."""
+    if not isinstance(node, ast.Call) or len(node.args) != 1 or node.keywords:
+        return None
+    [argument], name = node.args, lowering.meaning(node)
+    if isinstance(node.func, ast.Attribute) and node.func.attr == "count":
+        subject, name, term = node.func.value, "count", expression("lambda: VALUE", node, VALUE=argument)
+    elif name == "sum" and isinstance(argument, (ast.GeneratorExp, ast.ListComp)) and len(argument.generators) == 1:
+        [loop], value = argument.generators, argument.elt
+        if not isinstance(loop.target, ast.Name):
+            return None
+        for test in reversed(loop.ifs):
+            value = expression("VALUE if TEST else 0", node, VALUE=value, TEST=test)
+        subject, term = loop.iter, expression(f"lambda {loop.target.id}: VALUE", node, VALUE=value)
+    elif name in ("sum", "max", "min"):
+        return argument, name, expression("None", node)
+    else:
+        return None
+    is_fixed = not (mentioned(term) - {each.arg for each in term.args.args}) & changing  # type: ignore[attr-defined]
+    return (subject, name, term) if is_fixed and not lowering.may_roll(term.body) and not assigned([term]) else None  # type: ignore[attr-defined]
+
+
+class _Replacer(ast.NodeTransformer):
+    """Replaces nodes by a function of them, from the leaves up and outside the scopes that the body defines."""
+
+    def __init__(self, change: Callable[[Any], Any]) -> None:
+        self.change = change
+
+    def visit(self, node: ast.AST) -> Any:
+        return node if isinstance(node, SCOPES) else self.change(self.generic_visit(node))
+
+
+def ask_pools(body: list[ast.stmt], lowering: Lowering, parameters: Names) -> None:
+    """Rewrite sum(x.roll()), and a variable that holds a roll and is only summed or counted, as rolls of `answered`."""
+    nodes = [node for statement in body for node in in_scope(statement)]
+    everywhere = [node for statement in body for node in ast.walk(statement) if isinstance(node, ast.Name)]
+    replaced: dict[ast.AST, ast.expr] = {}
+    changing = assigned(body)
+
+    def asking(roll: Any, asked: Sequence[tuple[str, ast.expr]]) -> None:
+        questions = [expression(f"({name!r}, TERM)", roll, TERM=term) for name, term in asked]
+        roll.func.value = expression("RUN.answered(SOURCE)", roll, SOURCE=roll.func.value)
+        roll.func.value.args += questions
+
+    for node in nodes:
+        if (found := _question(node, lowering, frozenset())) and _rolled(found[0]):
+            asking(found[0], [found[1:]])
+            replaced[node] = ast.copy_location(ast.Subscript(found[0], ast.Constant(0), ast.Load()), node)
+        elif isinstance(node, ast.Assign) and _rolled(node.value) and isinstance(target := node.targets[0], ast.Name):
+            uses = {each: found for each in nodes if (found := _question(each, lowering, changing))}
+            uses = {each: found for each, found in uses.items() if getattr(found[0], "id", "") == target.id}
+            others = [name for name in everywhere if name.id == target.id and name is not target]
+            if uses and len(uses) == len(others) and len(node.targets) == 1 and target.id not in parameters:
+                asking(node.value, [found[1:] for found in uses.values()])
+                for index, (each, found) in enumerate(uses.items()):
+                    replaced[each] = ast.copy_location(ast.Subscript(found[0], ast.Constant(index), ast.Load()), each)
+    body[:] = map(_Replacer(lambda node: replaced.get(node, node)).visit, body)
+
+
+def mark_sites(body: list[ast.stmt], lowering: Lowering, changing: Names) -> None:
+    """Rewrite x.roll() and decide(x) so that `Replay.recalled` may answer before x is evaluated."""
+    numbers = itertools.count()
+    nodes = [node for statement in body for node in ast.walk(statement)]
+    in_comprehensions = {each for node in nodes if isinstance(node, COMPREHENSIONS) for each in ast.walk(node)}
+
+    def marked(node: Any) -> Any:
+        is_decision = lowering.meaning(node) == "decide" and len(node.args) == 1 and not node.keywords
+        source = node.args[0] if is_decision else _rolled(node)
+        if not source or node in in_comprehensions or isinstance(source, ast.Starred):
+            return node
+        if any(isinstance(each, ast.NamedExpr) for each in ast.walk(source)):
+            return node
+        own = {each.arg for each in ast.walk(source) if isinstance(each, ast.arg)} | assigned([source])
+        if own & changing:  # then a name could be either the function's variable or an inner one
+            return node
+        key = f"({next(numbers)}, {', '.join(sorted(mentioned(source) & changing))})"
+        template = (
+            f"(RUN.recalled({key}) or RUN.{'decided' if is_decision else 'rolled'}({key}, RUN.position, SOURCE))[0]"
+        )
+        return expression(template, node, SOURCE=source)
+
+    body[:] = map(_Replacer(marked).visit, body)

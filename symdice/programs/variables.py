@@ -1,0 +1,189 @@
+"""What a function does with its variables: which are live before each statement, and which are linear.
+
+A variable is live where its value may yet be read. It is linear if it is never tested: its value goes only into linear
+variables and the result, by sums and by products with other values.
+"""
+
+import ast
+from collections.abc import Iterable, Iterator
+from typing import TypeAlias
+
+Names: TypeAlias = frozenset[str]
+SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef)
+COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+_NOTHING: Names = frozenset()
+
+
+def mentioned(*nodes: ast.AST) -> Names:
+    """Every name that is read, written or deleted anywhere in the nodes."""
+    return frozenset(each.id for node in nodes for each in ast.walk(node) if isinstance(each, ast.Name))
+
+
+def in_scope(node: ast.AST) -> Iterator[ast.AST]:
+    """The node and all inside it, but not inside the functions and classes that it defines."""
+    yield node
+    for child in () if isinstance(node, SCOPES) else ast.iter_child_nodes(node):
+        yield from in_scope(child)
+
+
+def blocks(statement: ast.stmt) -> list[list[ast.stmt]]:
+    """The blocks of a statement inside which the function can stop. Any other statement runs as a whole."""
+    if isinstance(statement, (ast.If, ast.While)) or (isinstance(statement, ast.Try) and not statement.finalbody):
+        return [statement.body, statement.orelse]
+    return []
+
+
+def _bound_by(node: ast.AST) -> list[str]:
+    if isinstance(node, ast.Name):
+        return [] if isinstance(node.ctx, ast.Load) else [node.id]
+    if isinstance(node, ast.alias):
+        return [node.asname or node.name.partition(".")[0]]
+    return [name for field in ("name", "rest") if isinstance(name := getattr(node, field, None), str)]
+
+
+def assigned(nodes: Iterable[ast.AST]) -> Names:
+    """Every name that is bound or deleted anywhere in the nodes, also in their inner scopes."""
+    return frozenset(name for node in nodes for each in ast.walk(node) for name in _bound_by(each))
+
+
+def local_variables(body: list[ast.stmt]) -> Names:
+    """The variables of a function that its body binds, or that an inner function declares `nonlocal`."""
+    nodes = [node for statement in body for node in in_scope(statement)]
+    inner = {name for node in nodes if isinstance(node, ast.comprehension) for name in ast.walk(node.target)}
+    declarations = (each for statement in body for each in ast.walk(statement) if isinstance(each, ast.Nonlocal))
+    own = frozenset(name for node in nodes if node not in inner for name in _bound_by(node))
+    return own.union(*(each.names for each in declarations))
+
+
+def captured(body: Iterable[ast.stmt]) -> Names:
+    """The names that a function, a class or a stored generator inside the statements may use at any later time."""
+    nodes = [each for statement in body for each in ast.walk(statement)]
+    calls = (node for node in nodes if isinstance(node, ast.Call) and isinstance(node.func, ast.Name))
+    at_once = [call for call in calls if call.func.id in _CONSUMERS]  # type: ignore[attr-defined]
+    used_up = {id(part) for call in at_once for part in (*call.args[:1], *(each.value for each in call.keywords))}
+    lasting = (node for node in nodes if isinstance(node, (*SCOPES, ast.GeneratorExp)) and id(node) not in used_up)
+    return _NOTHING.union(*map(_free_in, lasting))
+
+
+_CONSUMERS = frozenset(
+    ["sum", "max", "min", "sorted", "any", "all", "list", "tuple", "set", "frozenset", "dict", "next"]
+)
+
+
+def _free_in(scope: ast.AST) -> Names:
+    parameters = getattr(scope, "args", None)
+    own = {each.arg for each in ast.walk(parameters) if isinstance(each, ast.arg)} if parameters else set()
+    return (mentioned(scope) - own) | (mentioned(parameters) if parameters else _NOTHING)
+
+
+def _before(node: ast.AST, live: Names) -> Names:
+    """The variables that are live before a simple statement or an expression, given those that are live after it."""
+    if isinstance(node, ast.Name):
+        return live - {node.id} if isinstance(node.ctx, ast.Store) else live | {node.id}
+    if isinstance(node, ast.Assign):
+        parts: list[ast.AST] = [node.value, *node.targets]
+    elif isinstance(node, ast.NamedExpr):
+        parts = [node.value, node.target]
+    elif isinstance(node, ast.BoolOp):
+        parts, live = [node.values[0]], live | mentioned(*node.values[1:])
+    elif isinstance(node, _IN_ORDER) or (isinstance(node, ast.Compare) and len(node.ops) == 1):
+        parts = list(ast.iter_child_nodes(node))
+    elif isinstance(node, COMPREHENSIONS):
+        own = mentioned(*(each.target for each in node.generators))
+        return live | (mentioned(node) - own) | mentioned(*(each.iter for each in node.generators))
+    elif isinstance(node, ast.Call) and not node.keywords:
+        parts = [node.func, *node.args]
+    else:
+        return live | mentioned(node)
+    for part in reversed(parts):
+        live = _before(part, live)
+    return live
+
+
+_IN_ORDER = (ast.Expr, ast.Return, ast.BinOp, ast.UnaryOp, ast.Tuple, ast.List, ast.Attribute, ast.Subscript)
+
+
+def live_variables(body: list[ast.stmt]) -> dict[ast.stmt, Names]:
+    """Return the live variables before each statement that `blocks` reaches. Every such loop is a `while True`."""
+    found: dict[ast.stmt, Names] = {}
+
+    def visit(block: list[ast.stmt], live: Names, leaving: Names, again: Names, handled: Names) -> Names:
+        """`leaving` is live after a `break`, `again` after a `continue`, and `handled` after an exception."""
+        for statement in reversed(block):
+            if isinstance(statement, ast.While):
+                after, head, live = live, None, _NOTHING
+                while head != live:
+                    head, live = live, live | visit(statement.body, live, after, live, handled)
+            elif isinstance(statement, ast.If):
+                branches = (visit(each, live, leaving, again, handled) for each in blocks(statement))
+                live = _before(statement.test, _NOTHING.union(*branches))
+            elif isinstance(statement, ast.Try) and blocks(statement):
+                caught = handled | live | leaving | again | mentioned(*statement.handlers)
+                live = visit(statement.orelse, live, leaving, again, handled)
+                live = visit(statement.body, live, leaving, again, caught)
+            elif isinstance(statement, (ast.Break, ast.Continue)):
+                live = leaving if isinstance(statement, ast.Break) else again
+            else:
+                if any(isinstance(node, (ast.Break, ast.Continue)) for node in in_scope(statement)):
+                    live |= leaving | again
+                live = _before(statement, _NOTHING if isinstance(statement, ast.Return) else live)
+            live = found[statement] = live | handled
+        return live
+
+    visit(body, _NOTHING, _NOTHING, _NOTHING, _NOTHING)
+    return found
+
+
+def _linear_reads(value: ast.expr | None, linear: Names) -> Iterator[ast.Name]:
+    """The names in which an expression is linear."""
+    if isinstance(value, ast.Name):
+        yield value
+    elif isinstance(value, ast.UnaryOp) and isinstance(value.op, (ast.USub, ast.UAdd)):
+        yield from _linear_reads(value.operand, linear)
+    elif isinstance(value, ast.IfExp):
+        yield from (*_linear_reads(value.body, linear), *_linear_reads(value.orelse, linear))
+    elif isinstance(value, ast.BinOp) and isinstance(value.op, (ast.Add, ast.Sub, ast.Mult, ast.Div)):
+        left, right = (list(_linear_reads(side, linear)) for side in (value.left, value.right))
+        yield from left
+        is_product = isinstance(value.op, ast.Mult) and any(name.id in linear for name in left)
+        yield from () if is_product or isinstance(value.op, ast.Div) else right
+
+
+def counters(body: list[ast.stmt], candidates: Names) -> Names:
+    """Return the linear variables that a loop adds to, and those that they pass their values to."""
+    nodes = [node for statement in body for node in in_scope(statement)]
+    flows: list[tuple[str, ast.expr | None]] = []  # the name that gets a value, or "" for the result
+    for node in nodes:
+        if isinstance(node, ast.Return):
+            flows.append(("", node.value))
+        elif isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name):
+            flows.append((node.target.id, ast.BinOp(node.target, node.op, node.value)))
+        elif isinstance(node, ast.Assign) and len(node.targets) == 1:
+            [target], value = node.targets, node.value
+            in_pairs = isinstance(target, ast.Tuple) and isinstance(value, ast.Tuple)
+            pairs = zip(target.elts, value.elts) if in_pairs else [(target, value)]  # type: ignore[attr-defined]
+            if not any(isinstance(each, ast.Starred) for each in ast.walk(node)):
+                flows += [(name.id, part) for name, part in pairs if isinstance(name, ast.Name)]
+    updated = [node.target for node in nodes if isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name)]
+    reads = [node for node in nodes if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Store)] + updated
+    reads += [
+        node for scope in nodes if isinstance(scope, SCOPES) for node in ast.walk(scope) if isinstance(node, ast.Name)
+    ]
+    in_loops = {name for loop in nodes if isinstance(loop, ast.While) for name in assigned([loop])}
+    sources = [(name, mentioned(value)) for name, value in flows if name and value]
+
+    def downstream(names: Names) -> Names:
+        """The candidates that get a value from these, in one step or more."""
+        reached = _NOTHING
+        while more := {name for name, read in sources if read & (names | reached)} & candidates - reached:
+            reached |= more
+        return reached
+
+    while True:
+        linear = downstream(frozenset(name for name in in_loops & candidates if name in downstream(frozenset([name]))))
+        allowed = {
+            id(read) for name, value in flows if name in linear or not name for read in _linear_reads(value, linear)
+        }
+        if not (tested := {read.id for read in reads if read.id in linear and id(read) not in allowed}):
+            return linear
+        candidates -= tested
