@@ -32,7 +32,8 @@ def choose(columns: list[Column], kind: Kind | None, name: str | int | None, fac
     labels = [column for column in rest if column not in counts]
     if (kind or _evident(counts, labels, columns, faces)) == "throws":
         if not (throws := named or _throws(usable, faces)):
-            raise SymdiceError(f"say which column holds the throws {which}. If this is no table, {OFFER}")
+            offer = "" if having(columns, "throw", "face") else f". If this is no table, {OFFER}"
+            raise SymdiceError(f"say which column holds the throws {which}{offer}")
         return Choice("throws", throws, [column for column in names if column not in throws], [])
     labels = having(labels, "face") or having(labels, "throw") or having(labels, "", "total") or labels
     labels = [column for column in labels if column.distinct] or labels
