@@ -138,7 +138,7 @@ class ExactFunction(Generic[P]):
         finally:
             calls.depth -= 1
             calls.open.discard(key)
-        return calls.results.setdefault(key, result) if key else result
+        return calls.results.setdefault(key, result) if key and not calls.postponed else result
 
     def plan(self, *arguments: P.args, **keywords: P.kwargs) -> Plan:
         """The `Plan` by which `decide` chooses. Its states are dicts of variables, such as {"face": 4}.

@@ -69,8 +69,11 @@ def test_verify_proves_the_closed_form_of_expect(name, formula):
 def test_a_changed_closed_form_is_not_proved(name, formula):
     die, tiny = DICE[name][0], Rational(1, 10**400)
     mean = die.expect(formula, k)
-    for wrong in (mean * (1 + tiny), die.expect(formula.subs(k, k + 1), k)):
-        assert verify(defining_sum(name, formula), wrong).status != "proved"
+    assert verify(defining_sum(name, formula), die.expect(formula.subs(k, k + 1), k)).status != "proved"
+    try:
+        assert verify(defining_sum(name, formula), mean * (1 + tiny)).status != "proved"
+    except SymdiceError as error:  # which is no proof either
+        assert "too close to tell apart" in str(error)
 
 
 @pytest.mark.parametrize(
