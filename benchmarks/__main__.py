@@ -26,6 +26,7 @@ SUBJECTS = [
     "chains",
     "counting",
     "play",
+    "programs",
     "pig",
     "yahtzee",
 ]

@@ -1,0 +1,5 @@
+"""Plain functions."""
+
+from benchmarks.programs import classics, problems, rules
+
+CASES = [*classics.CASES, *rules.CASES, *problems.CASES]
