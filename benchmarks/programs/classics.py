@@ -10,11 +10,16 @@ from benchmarks.programs.case import best, by_hand, with_icepool
 from symdice import Chain, Deck, Die, Pool, best_play, d, decide, exact
 
 
-def ice_final(start, step):
-    def staying(state):
-        return state if (following := step(state)) is None else following
+def by_recursion(start, step, result):
+    """The die of the result in icepool, where this is quicker than `map(step, repeat="inf")`."""
 
-    return ice.Die([start]).map(staying, star=False, repeat="inf")
+    @cache
+    def from_state(state):
+        if (following := step(state)) is None:
+            return result(state)
+        return following.map(lambda new: ice.Reroll if new == state else from_state(new), star=False).simplify()
+
+    return from_state(start)
 
 
 @exact
@@ -79,7 +84,7 @@ def duel(health):
             return False
 
 
-def duel_step(d):
+def duel_step():
     hit = d(20).map(lambda roll: d(8) + 3 if roll >= 9 else 0)
     hit_back = d(20).map(lambda roll: 2 @ d(6) + 2 if roll >= 13 else 0)
 
@@ -92,6 +97,21 @@ def duel_step(d):
         return hit_back.map(lambda damage: (ours - damage, theirs, True) if damage < ours else (0, 1, True))
 
     return step
+
+
+def duel_icepool():
+    """A round of two misses is rerolled."""
+    hit = ice.d(20).map(lambda roll: ice.d(8) + 3 if roll >= 9 else 0)
+    hit_back = ice.d(20).map(lambda roll: 2 @ ice.d(6) + 2 if roll >= 13 else 0)
+    rounds = ice.tupleize(hit, hit_back).reroll([(0, 0)], depth="inf")
+
+    @cache
+    def wins(ours, theirs):
+        if ours <= 0 or theirs <= 0:
+            return theirs <= 0
+        return rounds.map(lambda dealt, taken: wins(ours - taken, theirs - dealt)).simplify()
+
+    return wins(50, 50)
 
 
 @exact
@@ -124,7 +144,7 @@ def risk_chain():
 
 def risk_icepool():
     step = risk_step(lambda a, b: ice.d(6).pool(a).highest(b).sort_pair(">", ice.d(6).pool(b).highest(a)).size())
-    return ice_final((20, 20), step).map(lambda attackers, defenders: attackers - defenders)
+    return by_recursion((20, 20), step, lambda armies: armies[0] - armies[1])
 
 
 SHOE = {**dict.fromkeys(range(1, 10), 24), 10: 96}
@@ -201,7 +221,7 @@ def zombie_step(die, deal):
             return die([((), 0)])
         face, colour = die(ZOMBIE_FACES[hand[-1]]), hand[-1]
         return thrown(hand[:-1]).map(
-            lambda so: face.map(lambda f: (so[0] + (colour,) * (f == "feet"), so[1] + (f == "shot")))
+            lambda so_far: face.map(lambda f: (so_far[0] + (colour,) * (f == "feet"), so_far[1] + (f == "shot")))
         )
 
     def step(state):
@@ -209,11 +229,11 @@ def zombie_step(die, deal):
         if shots >= 2 or sum(cup) + len(hand) < 3:
             return None
 
-        def throw(drawn):
+        def with_drawn(drawn):
             rest = tuple(copies - drawn.count(colour) for colour, copies in zip(CUP, cup))
-            return thrown(tuple(sorted(hand + drawn))).map(lambda so: (rest, so[0], shots + so[1]))
+            return thrown(tuple(sorted(hand + drawn))).map(lambda throw: (rest, throw[0], shots + throw[1]))
 
-        return deal(cup, 3 - len(hand)).map(throw) if len(hand) < 3 else throw(())
+        return deal(cup, 3 - len(hand)).map(with_drawn) if len(hand) < 3 else with_drawn(())
 
     return step
 
@@ -230,7 +250,7 @@ def zombie_chain():
 
 def zombie_icepool():
     deal = cache(lambda cup, count: ice.Deck(dict(zip(CUP, cup))).deal(count).expand())
-    return ice_final(((6, 4, 3), (), 0), zombie_step(ice.Die, deal)).map(zombie_brains, star=False)
+    return by_recursion(((6, 4, 3), (), 0), zombie_step(ice.Die, deal), zombie_brains)
 
 
 def tokyo_points(dice):
@@ -304,15 +324,15 @@ CASES = [
     *three_ways(
         "a duel at 50 hit points",
         lambda: duel(50),
-        lambda: Chain((50, 50, True), duel_step(d)).final().map(lambda state: state[0] > 0),
-        lambda: ice_final((50, 50, True), duel_step(ice.d)).marginals[0] > 0,
+        lambda: Chain((50, 50, True), duel_step()).final().map(lambda state: state[0] > 0),
+        duel_icepool,
     ),
     *three_ways("Risk, 20 against 20", lambda: risk(20, 20), risk_chain, risk_icepool),
     *three_ways(
         "a blackjack dealer on six decks",
         dealer,
         lambda: Chain((), dealer_step(Die)).final().map(sum),
-        lambda: ice_final((), dealer_step(ice.Die)).map(sum, star=False),
+        lambda: by_recursion((), dealer_step(ice.Die), sum),
     ),
     *three_ways("a turn of Zombie Dice", zombie_dice, zombie_chain, zombie_icepool),
     best("the best turn of King of Tokyo", king_of_tokyo.plan, tokyo_by_hand),
