@@ -43,7 +43,8 @@ def _mean_gains(graph: Graph) -> Mapping[tuple[int, int], Any]:
         raise NotLinear  # a counter may yet be lost, so its value bears on the decisions
     gains: dict[tuple[int, int], Any] = defaultdict(int)
     for _, _, link, gain in edges:
-        gains[link.source, link.option] += answer(link.chance) * (gain.mean() if isinstance(gain, Die) else gain)
+        mean = gain.mean() if isinstance(gain, Die) else gain
+        gains[link.source, link.option] += answer(link.chance) * mean if mean != 0 else 0
     return gains
 
 

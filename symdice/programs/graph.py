@@ -27,7 +27,7 @@ Update: TypeAlias = tuple[tuple[str, Any, tuple[tuple[Hashable, Any], ...]], ...
 Edge: TypeAlias = int | tuple[int, Update]  # the node that it leads to, with an update if there are counters
 RESULT = ""  # the counter that holds a linear result
 
-_COUNTER = ("\0 counter",)  # in a state, in place of the value of a counter
+_COUNTER = "\0 counter"  # in a state, in place of the value of a counter
 _STATE_SECONDS, _PATH_SECONDS = 100 * CALL, 8 * CALL  # with their share of the solving
 _BATCH = 2048  # paths between two charges
 _RUN_TWICE = 20  # states whose first path is run again, to see that it gives the same
@@ -101,6 +101,7 @@ class Explorer(Replay):
         self._uncopied = ""  # the last variable that kept a run from stopping
         self.values: list[Any] | tuple[Any, ...] = ()
         self.has_unbound = self._is_stale = False
+        [self._unbound] = self.snapshots.key((self,))
 
     # What the resumable function calls
 
@@ -117,7 +118,7 @@ class Explorer(Replay):
     def _restore(self) -> None:
         statement, *keys = self._state
         self.values, self._is_stale = self.snapshots.values(keys)
-        self.has_unbound = any(value is self for value in self.values)
+        self.has_unbound = self._unbound in keys
         for index in self._counters[statement]:
             if self._state[index] == _COUNTER:
                 self.values[index - 1] = Linear(0, {self.variables[statement][index - 1]: 1})
@@ -130,7 +131,7 @@ class Explorer(Replay):
         """Return the state for a statement's number and its variables, or None if the run must go on."""
         if self._counters[values[0]]:
             values = self._without_counters(values)
-        elif PLAIN.issuperset(map(type, values)):
+        if PLAIN.issuperset(map(type, values)):
             return values
         try:
             return self.snapshots.key(values)

@@ -78,7 +78,8 @@ class Linear:
 
     def parts(self) -> tuple[Any, tuple[tuple[Hashable, Any], ...]]:
         """Return the constant, and each term with its multiple. A roll is its number on the path, with its law."""
-        constant, terms = self.constant, list[tuple[Hashable, Any]]()
+        constant = self.constant
+        terms: list[tuple[Hashable, Any]] = []
         for term, multiple in self.terms.items():
             if type(term) is str:
                 terms.append((term, multiple))

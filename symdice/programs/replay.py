@@ -90,11 +90,7 @@ class Replay:
 
     def roll(self, source: Any) -> Any:
         """Return one outcome of a die, a pool or a deal."""
-        script, position = self.script, self.position
-        if position < len(script) and script[position].site == -1:
-            self.position += 1
-            return script[position].value
-        return self._rolled(source, None, None)[0]
+        return (self._repeated() or self._rolled(source, None, None))[0]
 
     def pick(self, weights: Sequence[Weight]) -> int:
         """Return an index, each with a chance in proportion to its weight."""
@@ -133,6 +129,8 @@ class Replay:
         """Return the roll at a site, as a first item. `position` is that of the script before the source was made."""
         if not isinstance(source, (Die, Pool, Answers)):
             return [source.roll()]
+        if step := self._repeated():
+            return step
         constant = self.snapshots.constant_key(key) if position == self.position else None
         return self._rolled(source, constant, key[0])
 
@@ -151,6 +149,8 @@ class Replay:
     def ends(self, *ends: Any) -> tuple[Any, Any]:
         """Return the first value and the end of a `range`. A symbolic one has a `Turn` for both."""
         first, end = (0, *ends)[-2:]
+        if type(first) is type(end) is int:
+            return first, end
         if not any(is_sympy(each) and each.free_symbols for each in ends):
             return as_index(first), as_index(end)
         length = symbolic_count(end - first, "the length of a loop", 0)
@@ -206,6 +206,14 @@ class Replay:
         return self.signs[key] * direction
 
     # The script
+
+    def _repeated(self) -> Step | None:
+        """Return the next step if the script has it, and its outcome can be used without listing the source again."""
+        script, position = self.script, self.position
+        if position < len(script) and script[position].site == -1:
+            self.position += 1
+            return script[position]
+        return None
 
     def _rolled(self, source: Any, key: Hashable, site: int | None) -> Sequence[Any]:
         try:

@@ -22,8 +22,8 @@ from symdice.pools import Deck, Hands, Pile, Pool
 Key: TypeAlias = Any  # a plain value, or a tuple of keys after a type or a function
 PLAIN = frozenset({int, str, type(None)})  # no value of one of these types equals a value of another
 _DICE = (Die, Pool, Deck, Hands)
-_ITERATORS: tuple[type, ...] = (*(type(iter(each)) for each in ([], (), "", "é", range(1))), type(reversed([])))
-_COPIED = (*_ITERATORS, enumerate, zip, reversed, map, filter, slice, bytearray, BuiltinFunctionType, MethodType)
+_ITERATORS = tuple(map(type, (iter([0]), iter((0,)), iter(""), iter("é"), iter(range(1)), reversed([0]))))
+_COPIED = (enumerate, zip, reversed, map, filter, slice, bytearray, BuiltinFunctionType, MethodType)
 _FAITHFUL = ("collections", "types", "functools")  # modules whose `__reduce__` keeps all that a program can see
 _PICKLING = ("__reduce__", "__reduce_ex__", "__getstate__", "__setstate__", "__getnewargs__", "__new__", "__del__")
 
@@ -51,7 +51,8 @@ class Snapshots:
         self.outside = dict(outside)
         self.cells: dict[str, CellType] = {}
         self._constants: dict[Key, object] = {}
-        self._constant_keys: dict[int, Key] = {}  # of the dice among the constants, by id
+        self._constant_keys: dict[int, Key] = {}  # of the dice and tuples among the constants, by id
+        self._faithful: set[type] = set(_COPIED)
         self._met: dict[int, tuple[int, object]] = {}  # the number of each changeable object in this key
         self._made: list[object] = []
 
@@ -93,12 +94,19 @@ class Snapshots:
         self._constants.setdefault(key := (type(value), key), value)
         return key
 
+    def _remembered(self, key: Key) -> Key:
+        """Return the key of a constant, which is found at once when the same object comes again."""
+        self._constant_keys[id(self._constants[key])] = key
+        return key
+
     def _key(self, value: Any) -> Key:
         kind = type(value)
         if kind is tuple and PLAIN.issuperset(map(type, value)):
             return value
         if kind is bool or kind is Fraction or kind is bytes:
             return self._constant(value, value)
+        if known := self._constant_keys.get(id(value)):
+            return known
         if (met := self._met.get(id(value))) is not None:
             return _again, met[0]
         if kind is tuple or kind is frozenset or (issubclass(kind, tuple) and hasattr(kind, "_make")):
@@ -119,10 +127,12 @@ class Snapshots:
             cards = self._key(value._cards)
             self._meet(value)
             return _pile, cards, tuple(value._copies)
+        if kind in _ITERATORS:
+            return self._of_iterator(value)
         if kind in (float, complex, Decimal, range):
             return self._constant(value, repr(value))
         if kind in _DICE:
-            return self._constant_keys.get(id(value)) or self._of_dice(value)
+            return self._of_dice(value)
         if is_sympy(value) and kind.__hash__ is not None:
             return self._constant(value, value)
         if _is_fixed(value):
@@ -135,7 +145,7 @@ class Snapshots:
     def _of_tuple(self, value: Any) -> Key:
         keys = self._keys(value)
         if not any(map(_is_copied, keys)):
-            return self._constant(value, frozenset(keys) if type(value) is frozenset else keys)
+            return self._remembered(self._constant(value, frozenset(keys) if type(value) is frozenset else keys))
         if type(value) is frozenset:
             raise CannotCopy  # its order would depend on addresses
         return _tuple, type(value), keys
@@ -151,8 +161,17 @@ class Snapshots:
             key = self._constant(dice, pickle.dumps(dice))
         except (pickle.PicklingError, AttributeError, TypeError):
             key = self._constant(dice, id(dice))
-        self._constant_keys[id(self._constants[key])] = key
-        return key
+        return self._remembered(key)
+
+    def _of_iterator(self, iterator: Any) -> Key:
+        """An iterator over a sequence is that sequence and an index."""
+        make, arguments, *state = iterator.__reduce__()
+        index = state[0] if state else None
+        if index and index >= len(arguments[0]) + (type(iterator) is not _ITERATORS[-1]):
+            raise CannotCopy  # its list has shrunk, and a copy would move back into it
+        sequence = self._keys(arguments)
+        self._meet(iterator)
+        return _iterator, make, sequence, index
 
     def _of_function(self, function: FunctionType) -> Key:
         """An inner function is made again around the variables of the next run."""
@@ -168,21 +187,14 @@ class Snapshots:
     def _of_object(self, value: object) -> Key:
         """Any other object is taken apart as `copy` does it, if that is known to lose nothing."""
         kind = type(value)
-        own = [base for base in kind.__mro__ if is_users(base.__module__)]
-        is_faithful = all(
-            base.__module__ in _FAITHFUL or base in (object, dict, list) or base.__module__ in ("abc", "typing")
-            for base in kind.__mro__
-            if base not in own
-        )
-        if not (kind in _COPIED or is_faithful) or any(name in vars(base) for base in own for name in _PICKLING):
+        if kind not in self._faithful and not _is_faithful(kind):
             raise CannotCopy
+        self._faithful.add(kind)
         try:
             make, arguments, *rest = tuple[Any, ...](value.__reduce_ex__(4))
         except TypeError:
             raise CannotCopy from None
         state, items, pairs = (*rest, None, None, None)[:3]
-        if kind in _ITERATORS and state and state >= len(arguments[0]) + (kind is not _ITERATORS[-1]):
-            raise CannotCopy  # its list has shrunk, and a copy would move back into it
         if isinstance(value, dict) and vars(kind).get("__reduce__") and getattr(value, "__dict__", None):
             raise CannotCopy  # a Counter leaves its attributes out
         if getattr(getattr(kind, "__dataclass_params__", None), "frozen", False) and isinstance(state, dict):
@@ -192,6 +204,16 @@ class Snapshots:
         head = self._keys((make, arguments))
         self._meet(value)
         return _object, head, self._keys((state, tuple(items or ()), tuple(pairs or ())))
+
+
+def _is_faithful(kind: type) -> bool:
+    """Whether `__reduce_ex__` keeps all that a program can see of an object of this class."""
+    return all(
+        not any(name in vars(base) for name in _PICKLING)
+        if is_users(base.__module__)
+        else base.__module__ in (*_FAITHFUL, "abc", "typing") or base in (object, dict, list)
+        for base in kind.__mro__
+    )
 
 
 def _is_fixed(value: Any) -> bool:
@@ -240,6 +262,14 @@ def _pile(snapshots: Snapshots, cards: tuple[Any, ...], copies: Iterable[int]) -
     made = object.__new__(Pile)
     made._cards, made._copies = snapshots._value(cards), list(copies)
     snapshots._made.append(made)
+    return made
+
+
+def _iterator(snapshots: Snapshots, make: Any, sequence: Iterable[Key], index: int | None) -> object:
+    made = make(*snapshots._values(sequence))
+    snapshots._made.append(made)
+    if index is not None:
+        made.__setstate__(index)
     return made
 
 

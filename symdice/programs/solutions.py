@@ -7,12 +7,12 @@ make a graph with the same paths and weights, along which the result is the tota
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping
-from functools import partial
+from functools import cache, partial
 from typing import Any, NamedTuple, TypeAlias
 
 from symdice import symbolic
 from symdice.algebra.field import ONE, Scalar, Weight, quotients, total
-from symdice.algebra.state_space import StateSpace
+from symdice.algebra.state_space import Numbering, StateSpace
 from symdice.chains import NEVER
 from symdice.chains.chain import ExploredChain
 from symdice.chains.rewards import TotalReward
@@ -20,9 +20,12 @@ from symdice.chains.transitions import TransitionGraph
 from symdice.die import Die
 from symdice.engine import Law, demand, die_of, law_of, mix, part_of
 from symdice.errors import SymdiceError
-from symdice.programs.graph import RESULT, Graph, NotLinear, Row, Update
+from symdice.programs.graph import RESULT, Edge, Graph, NotLinear, Row, Update
 
 Multiples: TypeAlias = frozenset[tuple[str, Any]]  # the vector c, without its zeros
+Values: TypeAlias = tuple[tuple[str, int], ...]  # of the counters, by name
+
+_FEW_VALUES = 4
 
 
 class Link(NamedTuple):
@@ -77,11 +80,59 @@ def die_of_result(graph: Graph) -> Die:
     """Return the die of the result, for a graph without forks."""
     require_an_ending(graph, for_certain=graph.summed is not None)
     if graph.summed is not None:
-        return die_of(_total(graph))
+        _require_numbers(graph)
+        if not (plain := _with_counters_in_states(graph)):
+            return die_of(_total(graph))
+        graph = plain
     ending = ExploredChain(transitions(graph)).final()
     if graph.rejected is not None:
         ending = ending.given(lambda node: node != graph.rejected)
     return ending.map(partial(_result_at, graph.results))
+
+
+def _require_numbers(graph: Graph) -> None:
+    if not all(law_of(result).numeric for result in graph.results.values()):
+        raise NotLinear
+
+
+def _with_counters_in_states(graph: Graph) -> Graph | None:
+    """Return the graph on the pairs of a node and its counters, if those are integers with few values at each node.
+
+    That is so of the points on the cards that have left a pile. The ending of a chain is then quicker than a total.
+    """
+    pairs = Numbering[tuple[int, Values]]([(0, ())])
+    rows: list[list[Row]] = []
+    results, visits = {}, [0] * len(graph.rows)
+    updated = cache(_updated)
+    for number, (node, values) in enumerate(pairs.states):  # which grow on the way
+        if not graph.rows[node]:
+            rows.append([])
+            if node != graph.rejected:
+                results[number] = dict(values)[RESULT] if node == graph.summed else graph.results[node]
+            continue
+        visits[node] += 1
+        if visits[node] > _FEW_VALUES:
+            return None
+        [row] = graph.rows[node]
+        weights: dict[Edge, Weight] = {}
+        for edge, weight in row.weights.items():
+            target, after = (edge, ()) if isinstance(edge, int) else (edge[0], updated(values, edge[1]))
+            if after is None:
+                return None
+            reached = pairs[target, after]
+            weights[reached] = weights.get(reached, 0) + weight
+        rows.append([Row(weights, row.total)])
+    rejected = None if graph.rejected is None else pairs.get((graph.rejected, ()))
+    return Graph(rows, results, {}, None, rejected, None)
+
+
+def _updated(values: Values, update: Update) -> Values | None:
+    """Return the counters after an edge, or None unless they are known integers."""
+    before: dict[Hashable, int] = dict(values)
+    if any(term not in before for _, _, terms in update for term, _ in terms):
+        return None
+    after = tuple((name, constant + sum(c * before[term] for term, c in terms)) for name, constant, terms in update)
+    return after if all(type(value) is int for _, value in after) else None
 
 
 def _result_at(results: Mapping[Any, Any], node: object) -> Any:
@@ -104,13 +155,12 @@ def pulled_back(multiples: Multiples, update: Update) -> tuple[Multiples, Any]:
 
 def with_multiples(graph: Graph) -> tuple[list[tuple[int, Multiples]], list[tuple[int, int, Link, Any]]]:
     """Return the pairs of a node and its c, the endings first; and their edges as (from, to, link, gain), by index."""
-    if not all(law_of(result).numeric for result in graph.results.values()):
-        raise NotLinear
+    _require_numbers(graph)
     pairs = StateSpace[tuple[int, Multiples]]("a total that is multiplied so often", "Bound the number of times")
     pairs.numbers([(graph.summed, frozenset([(RESULT, 1)])), *((node, frozenset()) for node in graph.results)])  # type: ignore[list-item]
-    links, edges = links_into(graph), []
+    links, edges, pull = links_into(graph), [], cache(pulled_back)
     for target, (node, multiples) in enumerate(pairs.states):  # which grow on the way
-        pulled = [pulled_back(multiples, link.update) for link in links[node]]
+        pulled = [pull(multiples, link.update) for link in links[node]]
         sources = pairs.numbers((link.source, before) for link, (before, _) in zip(links[node], pulled))
         result = graph.results.get(node, 0)
         edges += [
@@ -131,7 +181,12 @@ def _total(graph: Graph) -> Law:
         start[len(rows)] = ONE
         rows.append({})
     endings = frozenset(range(1 + len(graph.results)))
-    law = TotalReward(TransitionGraph(start, rows), endings, lambda i, j: mix(gains[i][j], rows[i][j]))
+    alone = cache(lambda part: mix([(part, ONE)], ONE))
+
+    def reward(i: int, j: int) -> Law:
+        return mix(gains[i][j], rows[i][j]) if len(gains[i][j]) > 1 else alone(gains[i][j][0][0])
+
+    law = TotalReward(TransitionGraph(start, rows), endings, reward)
     if graph.rejected is not None and law.graph.chances:
         demand(symbolic.possible(law._reaching()))
     return law
