@@ -20,6 +20,7 @@ from symdice.verification.verdicts import counted, place
 _IN_A_ROW = 100  # values of a lone symbol
 _IN_THE_CUBE = 150
 _LARGE = (500, 1100, 10**4, 10**6)
+_GAP = 12  # values below the end of a bisection, which a claim that fails only at some remainders may have misled
 _FEWEST, _MOST_STRETCH = 6, 3  # cases in a stage, and how far it may be stretched for them
 _TIME_FRACTION = 1 / 600  # of the limit on seconds, for one stage
 _FRACTION_AFTER_PROOF = 1 / 4  # of the work on the first cases, for the search that follows a proof
@@ -201,6 +202,9 @@ class Search:
                     found = tried(span, middle)
                     good, bad, failure = (good, middle, found) if found else (middle, bad, failure)
                     middle = (good + bad) // 2
+                least = int(simpler[0])  # type: ignore[call-overload]
+                while found := next(filter(None, (tried(span, x) for x in range(max(least, bad - _GAP), bad))), None):
+                    failure, bad = found, int(found.case[span.name])  # type: ignore[call-overload]
                 simpler = list(self.sampler.simpler(failure.case, span))
             failure = next(filter(None, (tried(span, value) for value in simpler)), failure)
         return failure

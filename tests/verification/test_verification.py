@@ -3,7 +3,7 @@ from fractions import Fraction
 
 import pytest
 import sympy
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from sympy import Abs, Max, Piecewise, Rational, Sum, binomial, floor, sqrt
 
@@ -87,6 +87,7 @@ atoms = st.sampled_from(
 
 
 @given(st.lists(st.tuples(atoms, atoms), min_size=1, max_size=2), st.integers(101, 400), atoms)
+@example([(n, n)], 386, n % 4)
 def test_a_late_difference_is_never_proved(products, start, factor):
     formula = sum(a * b for a, b in products)
     changed = formula + Max(n - start, 0) * factor
