@@ -5,7 +5,7 @@ The conventions are sympy's. A function raises `ZeroDivisionError` where it has 
 
 import math
 
-from flint import fmpq, fmpz
+from flint import acb, arb, ctx, fmpq, fmpz
 
 from symdice.algebra import balls
 from symdice.algebra.balls import Value, function, reciprocal, simple
@@ -164,3 +164,19 @@ def logarithm(x: Value, *base: Value) -> Value:
 def remainder(a: Value, b: Value) -> Value:
     """a mod b, which has the sign of b."""
     return a - b * balls.floor(a * reciprocal(b))
+
+
+def lerch_phi(z: Value, s: Value, a: Value) -> Value:
+    """Σ zᵏ/(k + a)ˢ over k ≥ 0. Arb's own gives no value at an inexact z near 1, so there the series is added up."""
+    point, order, shift = acb(z), acb(s), acb(a)
+    size = abs(point)
+    if point.is_exact() or not (arb(3) / 4 < size < 1 and order.real >= 0 and order.imag == 0 and shift.real > 0):
+        return function("lerch_phi", z, s, a)
+    terms = int(float(ctx.prec / -size.log())) + 1
+    require("this Lerch transcendent", terms * 10 * multiplication(ctx.prec))
+    total, power = acb(0), acb(1)
+    for k in range(terms):
+        total, power = total + power / (shift + k) ** order, power * point
+    # Each later denominator is at least 1 in size, so the rest is less than a geometric series.
+    rest = arb(0, (size**terms / (1 - size)).upper())
+    return total + acb(rest, 0 if point.imag == 0 and shift.imag == 0 else rest)

@@ -3,11 +3,12 @@
 import itertools
 
 import hypothesis
+import mpmath
 import pytest
 import sympy
 from hypothesis import given
 from hypothesis import strategies as st
-from sympy import Rational, Sum, binomial, catalan, exp, factorial, fibonacci, harmonic, oo, rf
+from sympy import Rational, Sum, binomial, catalan, exp, factorial, fibonacci, harmonic, lerchphi, oo, rf, sqrt
 from sympy.abc import k, m, n, p, z
 
 from symdice import Die, SymdiceError, d, verify, wait
@@ -69,11 +70,15 @@ def test_verify_proves_the_closed_form_of_expect(name, formula):
 def test_a_changed_closed_form_is_not_proved(name, formula):
     die, tiny = DICE[name][0], Rational(1, 10**400)
     mean = die.expect(formula, k)
-    assert verify(defining_sum(name, formula), die.expect(formula.subs(k, k + 1), k)).status != "proved"
-    try:
-        assert verify(defining_sum(name, formula), mean * (1 + tiny)).status != "proved"
-    except SymdiceError as error:  # which is no proof either
-        assert "too close to tell apart" in str(error)
+    for wrong in (mean * (1 + tiny), die.expect(formula.subs(k, k + 1), k)):
+        assert verify(defining_sum(name, formula), wrong).status != "proved"
+
+
+def test_lerchs_transcendent_has_a_value_at_an_irrational_point_near_1():
+    point = (1 + sqrt(5)) / 4
+    digits = mpmath.nstr(mpmath.lerchphi(float(point), 1, mpmath.mpf(2) / 3).real, 10)
+    assert verify(digits, lerchphi(point, 1, 2 * THIRD)).status == "checked"
+    assert verify(lerchphi(point, 1, 2 * THIRD), 2).status == "refuted"
 
 
 @pytest.mark.parametrize(

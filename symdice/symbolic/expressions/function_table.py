@@ -290,7 +290,7 @@ FUNCTIONS: dict[type, FunctionRow] = {
     sympy.polylog: FunctionRow(
         lambda order, x: balls.function("polylog", x, order), real_if=lambda _, x: [1 - x], reach=10**4
     ),
-    sympy.lerchphi: FunctionRow(_arb("lerch_phi"), real_if=lambda z, _, a: [1 - z, a], reach=10**4),
+    sympy.lerchphi: FunctionRow(special_functions.lerch_phi, real_if=lambda z, _, a: [1 - z, a], reach=10**4),
 }
 
 
