@@ -37,11 +37,13 @@ class _Deadline(NamedTuple):
     """The reading of the thread's CPU time at which a call under this limit is given up."""
 
     reading: float
+    earliest: float  # on the wall clock, which is far quicker to read and never runs slower
     limit: float
 
 
 _deadline = ContextVar[_Deadline | None]("deadline", default=None)
 _clock = getattr(time, "thread_time", time.process_time)  # Pyodide has one thread, and no clock for it
+_wall_clock = time.monotonic
 _LEAST_GRACE = 1.0  # seconds, in which a library may load
 
 
@@ -77,9 +79,8 @@ class backstop:
 
     def __enter__(self) -> None:
         limit = _limits.get().seconds
-        self._token = _deadline.set(
-            _deadline.get() or _Deadline(_clock() + limit + max(limit / 2, _LEAST_GRACE), limit)
-        )
+        allowed = limit + max(limit / 2, _LEAST_GRACE)
+        self._token = _deadline.set(_deadline.get() or _Deadline(_clock() + allowed, _wall_clock() + allowed, limit))
 
     def __exit__(self, *_: object) -> None:
         _deadline.reset(self._token)
@@ -97,7 +98,7 @@ class backstop:
 
 def check_deadline() -> None:
     """Raise `TooLarge` if the deadline of a `backstop` has passed. A loop that states no cost calls this."""
-    if (deadline := _deadline.get()) and _clock() > deadline.reading:
+    if (deadline := _deadline.get()) and _wall_clock() > deadline.earliest and _clock() > deadline.reading:
         raise TooLarge(
             f"this call has run past the limit of {deadline.limit:g} seconds. "
             "To raise the limit: `with symdice.limits(seconds=...):`"

@@ -83,6 +83,7 @@ def clock(monkeypatch):
     """A clock that only the test moves."""
     clock = SimpleNamespace(reading=0)
     monkeypatch.setattr(budget, "_clock", lambda: clock.reading)
+    monkeypatch.setattr(budget, "_wall_clock", lambda: clock.reading)
     return clock
 
 
