@@ -48,8 +48,10 @@ def call(function: Callable[..., T], *arguments: object) -> T:
     suspended = running.get() and running.set(None)  # a die's own function is not part of the game that makes the die
     try:
         result = function(*arguments)
-    except (StopIteration, RuntimeError) as error:  # a generator turns the first into the second
-        if not isinstance(error, StopIteration) and not isinstance(error.__cause__, StopIteration):
+    except Exception as error:
+        if refusals and error is not refusals[0]:  # the function caught that, and went where plain values do not lead
+            raise refusals[0] from None
+        if not isinstance(error, StopIteration) and not isinstance(error.__cause__, StopIteration):  # in a generator
             raise
         raise SymdiceError(
             "the function raised StopIteration, as next(...) does when nothing is left; "
