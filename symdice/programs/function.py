@@ -204,7 +204,9 @@ def _die(graph: Graph, has_counters: bool) -> Die:
     count = (high - low) / (law.lattice().unit or 1)  # type: ignore[union-attr]
     if count > _LISTED_TOTALS and count > 100 * len(graph.rows) and has_counters:
         raise NotLinear
-    return die_of(FiniteLaw(law.weight_table())) if count <= _LISTED_TOTALS else die
+    with suppress(TooLarge):  # its moments need no table
+        return die_of(FiniteLaw(law.weight_table())) if count <= _LISTED_TOTALS else die
+    return die
 
 
 @backstop()

@@ -102,6 +102,7 @@ class Explorer(Replay):
         self.values: list[Any] | tuple[Any, ...] = ()
         self.has_unbound = self._is_stale = False
         [self._unbound] = self.snapshots.key((self,))
+        self.names_type = surroundings.names_type
 
     # What the resumable function calls
 
@@ -212,8 +213,7 @@ class Explorer(Replay):
     def _edge(self) -> Edge:
         """Run the function once along the script, and return where it leads."""
         self.position, self.statement, self.interruption, self._update = 1, 0, None, ()
-        if self.has_unlisted:
-            self.has_unlisted, self.signs = False, {}
+        self.has_unlisted = False
         try:
             outcome = self.function(self)
             target = None if self.interruption else self._nodes[outcome] if outcome[0] else self._ending(outcome[1])
@@ -325,7 +325,7 @@ class Explorer(Replay):
         if not self.program:
             raise TooLarge(
                 f"{self.surroundings.name} {finding}, and no states can merge, since its source cannot be read. Put it "
-                "in a file or a notebook cell, as a def with no other decorator beneath @exact"
+                "in a file or a notebook cell, as a def with no other decorator beneath @exact, and no eval"
             ) from None
         cause = (
             f"No states can merge there, since the value of {self._label(self._uncopied)} cannot be copied; a "

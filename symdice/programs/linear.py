@@ -5,7 +5,7 @@ also be compared, which splits its die at that point; where what is left of the 
 """
 
 import operator
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from fractions import Fraction
 from typing import Any, NoReturn
 
@@ -21,7 +21,7 @@ class Unlisted:
     def __init__(self, die: Die, run: Any) -> None:
         self.die, self.run, self.number = die, run, run.position
         self.value: Any = None  # once it is known
-        self.is_spent = False  # it was compared with another such roll, so the two are no longer independent
+        self.comparison: tuple[Any, Mapping[Unlisted, Any], int] | None = None  # a sum of rolls, and its sign
 
 
 class Linear:
@@ -81,10 +81,14 @@ class Linear:
         constant = self.constant
         terms: list[tuple[Hashable, Any]] = []
         for term, multiple in self.terms.items():
+            if type(term) is not str and term.comparison and term.value is None and law_of(term.die).has_table:
+                term.run.settle(term)
             if type(term) is str:
                 terms.append((term, multiple))
             elif usable(term).value is not None:
                 constant += multiple * term.value
+            elif term.comparison:  # so its die is not its whole law
+                refuse_use()
             else:
                 terms.append(((term.number, law_of(term.die)), multiple))
         return constant, tuple(terms)
@@ -97,7 +101,7 @@ class Linear:
             if usable(term).value is None:
                 if not law_of(term.die).has_table:
                     refuse_use()
-                term.value = term.die.roll()
+                term.run.settle(term)
         return exact(self.parts()[0])
 
     def _sign(self) -> int:
@@ -132,7 +136,7 @@ def _number(value: object) -> Any:
 
 
 def usable(roll: Unlisted) -> Unlisted:
-    if roll.is_spent or roll.run is not running.get():
+    if roll.run is not running.get():
         refuse_use()
     return roll
 
@@ -140,8 +144,8 @@ def usable(roll: Unlisted) -> Unlisted:
 def refuse_use() -> NoReturn:
     refuse(
         SymdiceError(
-            "the roll of an unbounded die may be compared with numbers, or added to a total that is never tested; or "
-            "it may be compared with other such rolls, and then not used again. For more, cut the die first, with "
+            "the roll of an unbounded die may be compared with numbers; and it may either be added to a total that is "
+            "never tested, or be compared with other such rolls in one way. For more, cut the die first, with "
             ".clip(high=...)"
         )
     )

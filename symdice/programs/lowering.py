@@ -55,6 +55,20 @@ def expression(template: str, at: Any, **parts: Any) -> ast.expr:
     return filled(template, at, **parts)[0].value  # type: ignore[attr-defined, no-any-return]
 
 
+class SetsAsCalls(ast.NodeTransformer):
+    """Rewrites {x for …} as set([x for …]), which can become a loop."""
+
+    def visit_SetComp(self, node: ast.SetComp) -> ast.expr:
+        self.generic_visit(node)
+        items = ast.copy_location(ast.ListComp(node.elt, node.generators), node)
+        return expression("RUN.set(ITEMS)", node, ITEMS=items)
+
+    def visit_Lambda(self, node: ast.AST) -> ast.AST:
+        return node
+
+    visit_FunctionDef = visit_ClassDef = visit_Lambda
+
+
 def _uses(nodes: Iterable[ast.AST]) -> Counter[str]:
     return Counter(each.id for node in nodes for each in ast.walk(node) if isinstance(each, ast.Name))
 
@@ -63,7 +77,7 @@ class Lowering:
     """`meanings` gives the usual name of each global that is a built-in function, `itertools.count` or `decide`."""
 
     def __init__(self, meanings: Mapping[str, str], body: list[ast.stmt]) -> None:
-        self.meanings, self._uses, self._captured = meanings, _uses(body), captured(body)
+        self.meanings, self._uses, self._captured = {**meanings, f"{RUN}.set": "set"}, _uses(body), captured(body)
         self.labels: dict[str, str] = {}  # what each hidden variable is, for messages
         self._loop_variables: list[ast.expr] = []
         self._numbers = itertools.count()

@@ -18,7 +18,7 @@ from symdice.die import Die
 from symdice.engine import law_of, refuse, symbolic_count, unconditional
 from symdice.errors import SymdiceError
 from symdice.pools import Pool
-from symdice.programs.linear import Linear, Turn, Unlisted, usable
+from symdice.programs.linear import Linear, Turn, Unlisted, refuse_use, usable
 from symdice.programs.snapshots import Snapshots
 
 LONGEST_PATH = 400  # rolls between two states
@@ -71,6 +71,7 @@ class Replay:
     """The rolls of the current path. A resumable function calls it `RUN`, and finds here all that it needs."""
 
     iter, next, locals, NameError = builtins.iter, builtins.next, builtins.locals, builtins.NameError
+    set = builtins.set
     check_deadline = staticmethod(check_deadline)
 
     class Ended:
@@ -81,8 +82,7 @@ class Replay:
         self.script, self.position = [_START], 1  # the first step is no roll
         self.statement = 0
         self.interruption: Choice | str | None = None
-        self.has_unlisted = self.has_observed = False
-        self.signs: dict[Hashable, int] = {}  # of the sums of unbounded rolls that this path has compared
+        self.has_unlisted = self.has_observed = self.names_type = False
         self._known: dict[Hashable, Any] = {}  # the outcomes at each site, and the parts of each unbounded die
         self.turn: Turn | None = None
 
@@ -177,33 +177,40 @@ class Replay:
 
     def side_of(self, roll: Unlisted, threshold: Any) -> int:
         """Choose whether a roll is below, at or above a number, as −1, 0 or 1, and narrow its die to match."""
-        die = roll.die
-        if (key := ("side", law_of(die), threshold)) not in self._known:
-            self._known[key] = _sides(die, threshold), {}
-        chances, parts = self._known[key]
-        side = self.pick(chances) - 1
+        if (key := ("side", law_of(roll.die), threshold)) not in self._known:
+            self._known[key] = _split(roll.die, threshold)
+        side = self._narrow(roll, *self._known[key]) - 1
         if not side:
             roll.value = threshold
-        elif side not in parts:
-            lattice = law_of(die).lattice()
-            step = lattice.unit if lattice and lattice.index("==", threshold) is not None else 0
-            parts[side] = die.given(low=threshold + step) if side > 0 else die.given(high=threshold - step)
-        roll.die = parts.get(side, die)
         return side
 
+    def settle(self, roll: Unlisted) -> None:
+        """Choose the value of a roll whose die has become finite."""
+        table = law_of(roll.die).weight_table()
+        values = list(table.weights)
+        roll.value = values[self._narrow(roll, list(table.weights.values()), [Die([value]) for value in values])]
+
+    def _narrow(self, roll: Unlisted, weights: Sequence[Weight], parts: Sequence[Die]) -> int:
+        """Choose one part of a roll's die. If it was compared with other rolls, Bayes's rule changes the weights."""
+        if roll.comparison and self.position == len(self.script):
+            constant, rolls, sign = roll.comparison
+            rest = sum((other.die * multiple for other, multiple in rolls.items() if other is not roll), constant)
+            weights = [w and w * _sides(part * rolls[roll] + rest, 0)[sign + 1] for w, part in zip(weights, parts)]
+        roll.die = parts[index := self.pick(weights)]
+        return index
+
     def sign_of_sum(self, constant: Any, rolls: Mapping[Unlisted, Any]) -> int:
-        """Choose the sign of a sum of several rolls. After that, only the same sum may be compared again."""
-        scale = next(iter(sorted(rolls.items(), key=lambda pair: pair[0].number)))[1]
-        direction = 1 if scale > 0 else -1
-        key = (constant * direction, frozenset((roll.number, multiple * direction) for roll, multiple in rolls.items()))
-        if key not in self.signs:
-            difference = sum((usable(roll).die * multiple for roll, multiple in rolls.items()), constant)
-            self.signs[key] = direction * (
-                self.pick(() if self.position < len(self.script) else _sides(difference, 0)) - 1
-            )
-            for roll in rolls:
-                roll.is_spent = True
-        return self.signs[key] * direction
+        """Choose the sign of a sum of several rolls, each of which may stand in only one such sum."""
+        negated = {roll: -multiple for roll, multiple in rolls.items()}
+        for earlier_constant, earlier, sign in filter(None, (roll.comparison for roll in rolls)):
+            if (earlier_constant, earlier) not in ((constant, rolls), (-constant, negated)):
+                refuse_use()
+            return sign if earlier == rolls else -sign
+        difference = sum((usable(roll).die * multiple for roll, multiple in rolls.items()), constant)
+        sign = self.pick(() if self.position < len(self.script) else _sides(difference, 0)) - 1
+        for roll in rolls:
+            roll.comparison = constant, rolls, sign
+        return sign
 
     # The script
 
@@ -226,6 +233,8 @@ class Replay:
         if table is None or table.symbolic_outcomes:
             if not law.numeric:
                 refuse(SymdiceError(f"the faces of {law.describe()} have symbols, which no test can tell apart"))
+            if self.names_type:
+                refuse(SymdiceError("type(...) cannot stand beside an unbounded roll; write isinstance, or clip it"))
             self.pick([1])
             self.has_unlisted = True
             value = Linear(0, {Unlisted(die, self): 1})
@@ -295,6 +304,14 @@ def _sides(die: Die, threshold: Any) -> list[Weight]:
     """The chances of a roll below, at and above a number."""
     at, above = (scalar(unconditional(x) if is_sympy(x) else x) for x in (die.pmf(threshold), die.sf(threshold)))
     return [1 - at - above, at, above]
+
+
+def _split(die: Die, threshold: Any) -> tuple[list[Weight], list[Die]]:
+    """The chances of a roll below, at and above a number, and the die given each that is possible."""
+    chances, lattice = _sides(die, threshold), law_of(die).lattice()
+    step = lattice.unit if lattice and lattice.index("==", threshold) is not None else 0
+    below = die.given(high=threshold - step) if chances[0] else die
+    return chances, [below, Die([threshold]), die.given(low=threshold + step) if chances[2] else die]
 
 
 def _listed(source: Any) -> Die:

@@ -12,12 +12,22 @@ from copy import deepcopy
 from types import CellType, CodeType, FunctionType
 from typing import Any
 
-from symdice.programs.lowering import HIDDEN, RUN, Lowering, expression, filled
+from symdice.programs.lowering import HIDDEN, RUN, Lowering, SetsAsCalls, expression, filled
 from symdice.programs.sites import ask_pools, mark_sites
 from symdice.programs.source import compiled
 from symdice.programs.variables import blocks, captured, counters, in_scope, live_variables, local_variables
 
 _OWN = {name: HIDDEN + name.lower() for name in ("PC", "STATE", "TURNS")}
+_TESTS = ("isinstance", "type", "bool", "str", "repr", "hash")
+_LOOKUPS = ("get", "count", "index", "pop", "remove", "discard", "add", "setdefault")
+_TESTED: dict[type, list[str]] = {
+    ast.If: ["test"],
+    ast.IfExp: ["test"],
+    ast.Match: ["subject"],
+    ast.Subscript: ["slice"],
+    ast.Set: ["elts"],
+    ast.BoolOp: ["values"],
+}
 _ENTRY = """
 if PC == {number}:
     ({variables}) = RUN.values
@@ -56,6 +66,23 @@ def meanings_of(definition: ast.FunctionDef, function: FunctionType, known: Mapp
     return meanings
 
 
+def _tested_fields(node: ast.AST, meaning: str) -> list[str]:
+    """The fields of a node whose values are compared, looked up or asked for their truth or their type."""
+    if isinstance(node, ast.Compare):
+        return ["left", "comparators"] if {ast.Eq, ast.NotEq, ast.In, ast.NotIn} & set(map(type, node.ops)) else []
+    if isinstance(node, ast.Call):
+        return ["args"] if meaning in _TESTS or getattr(node.func, "attr", "") in _LOOKUPS else []
+    if isinstance(node, ast.UnaryOp):
+        return ["operand"] if isinstance(node.op, ast.Not) else []
+    return _TESTED.get(type(node), [])
+
+
+def _plain(value: ast.expr) -> ast.expr:
+    if isinstance(value, ast.Starred) or any(isinstance(part, ast.Slice) for part in getattr(value, "elts", [value])):
+        return value
+    return expression("RUN.plain(VALUE)", value, VALUE=value)
+
+
 class Resumable:
     """The code of a resumable function, with the `variables` that each stop keeps and the `lines` of the statements.
 
@@ -65,6 +92,7 @@ class Resumable:
     def __init__(self, definition: ast.FunctionDef, like: CodeType, meanings: Mapping[str, str], has_symbols: bool):
         definition = deepcopy(definition)
         self.parameters = frozenset(each.arg for each in ast.walk(definition.args) if isinstance(each, ast.arg))
+        definition.body = list(map(SetsAsCalls().visit, definition.body))
         self._lowering = lowering = Lowering(meanings, definition.body)
         lasting = captured(definition.body)
         ask_pools(definition.body, lowering, self.parameters)
@@ -89,14 +117,14 @@ class Resumable:
                 setattr(node, field, expression(f"(VALUE if 1 else ({shown}))", value, VALUE=value))
 
     def _finish_nodes(self, body: list[ast.stmt], has_symbols: bool) -> None:
-        """Mark each result as one, and refuse a symbol where `==` would only compare its spelling."""
+        """Mark each result as one, and refuse a symbol wherever Python would go by its spelling."""
         for node in [each for statement in body for each in in_scope(statement)]:
             if isinstance(node, ast.Return):
                 node.value = expression("(0, RESULT)", node, RESULT=node.value or expression("None", node))
         for node in [each for statement in body for each in ast.walk(statement)] if has_symbols else ():
-            if isinstance(node, ast.Compare) and {ast.Eq, ast.NotEq, ast.In, ast.NotIn} & set(map(type, node.ops)):
-                sides = [expression("RUN.plain(SIDE)", node, SIDE=side) for side in (node.left, *node.comparators)]
-                node.left, *node.comparators = sides
+            for field in _tested_fields(node, self._lowering.meaning(node)):
+                value = getattr(node, field)
+                setattr(node, field, list(map(_plain, value)) if isinstance(value, list) else _plain(value))
 
     def _definition(self, definition: ast.FunctionDef, body: list[ast.stmt]) -> ast.FunctionDef:
         given = "".join(f"\n {name} = RUN.arguments[{name!r}]" for name in sorted(self.parameters & self._changing))
@@ -120,7 +148,7 @@ class Resumable:
         self.stops.append(bool(names & {"roll", "rolled", "draw", "decided"}))
         entry: list[ast.stmt] = []
         # The test of a loop is a stop as well if its length is a symbol.
-        is_turn = isinstance(head, ast.Compare) and isinstance(head.ops[0], ast.GtE) and names & set(self.labels)
+        is_turn = isinstance(node, ast.If) and names & set(self.labels) and ">=" in ast.unparse(node.test)
         if head and (self._lowering.may_roll(head) or is_turn):
             unbind = [each for name in variables for each in filled(f"if {name} is RUN:\n del {name}", node)]
             text = _ENTRY.format(number=number, variables="".join(f"{name}, " for name in variables))

@@ -11,12 +11,15 @@ from types import CodeType
 from symdice.engine import nested_code
 
 _ANNOTATIONS = __future__.annotations.compiler_flag
+_REFLECTIVE = frozenset(["locals", "vars", "eval", "exec", "_getframe", "currentframe"])  # they read unnamed variables
 _TELLING = ("BINARY_OP", "COMPARE_OP", "IS_OP", "CONTAINS_OP", "UNARY_NOT")
 
 
 def definition_of(code: CodeType) -> ast.FunctionDef | None:
     """Return the definition without its decorators, on its own line numbers, or None if there is none to trust."""
     is_private = any(name.startswith("_") and "__" in name.strip("_") for name in code.co_names)
+    if any(_REFLECTIVE.intersection(inner.co_names) for inner in nested_code(code)):
+        return None
     if code.co_name == "<lambda>" or "__class__" in code.co_freevars or is_private:  # a class rewrites such names
         return None
     try:

@@ -56,6 +56,7 @@ class Surroundings:
         if faces := [_faces(each) for each in found.objects.values() if isinstance(each, (Die, Pool, Deck, Hands))]:
             found = reach((function, arguments, *(tuple(each) for each in faces)), None)
         self.objects, self.name = found.objects, function.__name__
+        self.names_type = found.names_type
         self.has_symbols = any(is_sympy(each) for each in self.objects.values())
         names = {name for code in found.codes for name in code.co_names}
         stored = [name for code in found.codes for name in _effects(code)[0]]

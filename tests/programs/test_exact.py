@@ -4,6 +4,7 @@ import itertools
 import pickle
 import random
 import traceback
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from fractions import Fraction
@@ -174,6 +175,29 @@ def test_an_unbounded_roll_acts_as_a_plain_one(use):
     assert exact(game)(EXPLODING).probabilities() == twin.probabilities(lambda: game(EXPLODING.clip(high=30)))
 
 
+@pytest.mark.parametrize("use", ["max(x, y) >= 7", "min(max(x, y + 1), 6)", "(x > y, x < 3 and x, y == 5)"])
+def test_two_unbounded_rolls_may_be_compared_and_then_tested(use):
+    game = twin.defined(f"def game(die):\n    x, y = die.roll(), die.roll()\n    return {use}", {})["game"]
+    # Beyond 8, only the order of two rolls matters, and an exploding die starts afresh there.
+    far, low = P(EXPLODING > 8), EXPLODING.probabilities(high=8)
+    expected = Counter()
+    for (x, first), (y, second) in itertools.product([*low.items(), (20, far)], repeat=2):
+        gaps = (EXPLODING - EXPLODING).clip(-3, 3).probabilities() if x == y == 20 else {0: 1}
+        for gap, chance in gaps.items():
+            expected[eval(use, {"x": x + gap, "y": y})] += first * second * chance
+    assert exact(game)(EXPLODING).probabilities() == expected
+
+
+def test_a_function_that_reads_its_variables_by_name_is_replayed():
+    @exact
+    def game():
+        _face = d(6).roll()
+        d(2).roll()
+        return locals().get("_face", 0)
+
+    assert game() == d(6)
+
+
 def test_unbounded_rolls_add_and_compare():
     @exact
     def contest():
@@ -324,6 +348,11 @@ REFUSED = {
     "return d(6).map(lambda face: face + d(6).roll())": "only inside",
     "return Deck([]).shuffle().draw()": "empty",
     "return d(6).roll() == n": "cannot tell",
+    "match n:\n        case 3:\n            return 1": "cannot tell",
+    "return {3: 1}.get(n, 0)": "cannot tell",
+    "return [3].count(n)": "cannot tell",
+    "return isinstance(n, int)": "cannot tell",
+    "return type(EXPLODING.roll()) is int": "isinstance",
     "for i in range(n):\n        given = i + 1": "its own variable",
     "for _ in range(2):\n        for _ in range(n):\n            d(2).roll()": "only once",
     "return game(given).roll()": "same arguments",
