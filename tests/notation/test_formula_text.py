@@ -356,7 +356,10 @@ def test_limits(text):
     assert time.process_time() - start < 2
 
 
-@pytest.mark.parametrize("text", ["12^0.123456789", "sqrt(10^5000+1)", "C(pi, 20000)", "1 + product(k, k=1..10^9)"])
+@pytest.mark.parametrize(
+    "text",
+    ["2%Piecewise((1, -1 < I! + e))", "12^0.123456789", "sqrt(10^5000+1)", "C(pi, 20000)", "1 + product(k, k=1..10^9)"],
+)
 def test_what_sympy_would_never_finish_is_left_as_it_stands(text):
     assert spelt(parse_formula(text))
 

@@ -26,8 +26,9 @@ _MOST_DEGREE = 500
 
 
 def _is_constant(value: Expr) -> bool:
-    """Whether the value is a finite constant with no sum in it. sympy has no bound on the time for a sum's digits."""
-    return not (value.free_symbols or value.has(sympy.Sum, sympy.Product, sympy.RootSum, sympy.oo, -sympy.oo))
+    """Whether the value is a finite constant with no sum or open case in it, on which sympy may never end."""
+    unsettled = sympy.Sum, sympy.Product, sympy.RootSum, sympy.Piecewise, sympy.oo, -sympy.oo
+    return not (value.free_symbols or value.has(*unsettled))
 
 
 def _magnitude(value: Expr) -> float:
