@@ -83,7 +83,8 @@ def _json_rows(data: Any, kind: str | None, column: object, heading: str = "coun
         keys = dict.fromkeys(key for item in data for key in item)
         return [keys, *(map(item.get, keys) for item in data)]
     if not (parts := {name: data[name] for name in data if isinstance(data[name], (list, dict))}):
-        if kind is None and ("0" in data or len(data) > 20):
+        are_few = len(data) > 6 and all(isinstance(value, int) and value < len(data) for value in data.values())
+        if kind is None and ("0" in data or len(data) > 20 or are_few):
             raise SymdiceError("the keys could be faces or row numbers; say what the values are: --counts or --throws")
         named = column is None and kind != "throws" and not any(map(str.isdigit, data))
         return [() if named else ("trial" if kind == "throws" else "face", heading), *data.items()]
@@ -94,7 +95,7 @@ def _json_rows(data: Any, kind: str | None, column: object, heading: str = "coun
         return [flat, *zip_longest(*flat.values())]
     name = column if column in parts else next(iter(parts))
     if len(data) > 1 and (column is None or (name != column and len(parts) > 1)):
-        advice = "name the list, the counts or the records' field to read with --column (column= in Python)"
+        advice = "name the list, the counts or the records' field with --column (column= in Python), or save it as CSV"
         raise SymdiceError(f"the members {brief(list(data))} could bear on each other; {advice}")
     return _json_rows(parts[name], kind, column, str(name))
 

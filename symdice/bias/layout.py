@@ -86,6 +86,8 @@ def columns_of(rows: Rows, spaced: bool) -> tuple[list[Column], list[str]]:
         columns = _across([titles.pop(), *lines], [above, *body])  # one row of counts under their faces
     elif header:
         columns, titles = _down(lines, body, header), titles[:-1]
+    elif len(body) == 2 and len(body[1]) > len(body[0]) and _ends_in_sum(body[1]) and is_numbering(body[0], True):
+        columns = _across(lines, [body[0], body[1][:-1]])  # faces over their counts and a total
     elif _lies_across(body):
         columns = _across(lines, body)
     elif _are_lists(body):
@@ -131,6 +133,10 @@ def _down(lines: list[int], body: list[Row], header: Row) -> list[Column]:
         if header and stray.numeric:
             raise stray.error(stray.sample[0], "has no heading; head its column, or remove thousands separators")
     return columns
+
+
+def _ends_in_sum(row: Row) -> bool:
+    return len(row) > 2 and Column(1, "", row, []).ends_in_sum()
 
 
 def _heads_dice(row: Row) -> bool:

@@ -746,3 +746,15 @@ def test_a_total_settles_which_rows_are_faces():
 def test_a_match_may_hold_markdown():
     content = "1d6 (**6**)\n4d6kh3 (~~**1**~~, 3, `4`, **6**)\n2d6 (**1** + **6**)"
     assert bias.read(content, match=r"\((.*?)\)").counts == {6: 3, 1: 2, 3: 1, 4: 1}
+
+
+def test_faces_over_counts_that_end_in_their_total():
+    record = bias.read("1,2,3,4,5,6\n10,12,9,11,8,10,60", kind="counts")
+    assert record.counts == dict(enumerate([10, 12, 9, 11, 8, 10], 1))
+
+
+def test_json_rows_that_are_numbered_from_1_are_no_faces():
+    text = json.dumps({"roll": dict(enumerate([6, 1, 6, 6, 2, 3, 4, 5, 2, 2, 6, 1], 1))})
+    with pytest.raises(SymdiceError, match="--throws"):
+        bias.read(text)
+    assert sum(bias.read(text, kind="throws").counts.values()) == 12
