@@ -157,6 +157,7 @@ def test_letters_have_no_assumptions_and_functions_are_left_alone():
         ("√2n", sqrt(2 * n), sqrt(2) * n),
         ("2^2n", 2 ** (2 * n), 4 * n),
         ("x^mn", x ** (m * n), x**m * n),
+        ("(-8)^(1/3)", -2, 2 * (-1) ** sympy.Rational(1, 3)),
         ("x^2n", x ** (2 * n), x**2 * n),
         ("q^2k", q ** (2 * k), q**2 * k),
         (
@@ -197,6 +198,7 @@ def test_two_readings_get_a_spelling_each(text, first, second):
         ("n! x (n+1)", 3, "for a product"),
         ("n+1Ck", 0, r"C\(n\+1"),
         ("nCk-1", 0, r"C\(n, k-1\)"),
+        ("x^-1/2", 1, r"\^\(-1/2\)"),
         ("0.1(6)", 0, "repeating"),
         ("x^1/2", 1, r"\^\(1/2\)"),
         ("(n+1)2", 5, r"\^2"),
@@ -358,7 +360,13 @@ def test_limits(text):
 
 @pytest.mark.parametrize(
     "text",
-    ["2%Piecewise((1, -1 < I! + e))", "12^0.123456789", "sqrt(10^5000+1)", "C(pi, 20000)", "1 + product(k, k=1..10^9)"],
+    [
+        "2 mod Piecewise((1, -1 < I! + e))",
+        "12^0.123456789",
+        "sqrt(10^5000+1)",
+        "C(pi, 20000)",
+        "1 + product(k, k=1..10^9)",
+    ],
 )
 def test_what_sympy_would_never_finish_is_left_as_it_stands(text):
     assert spelt(parse_formula(text))

@@ -54,6 +54,7 @@ def test_text_stands_beside_anything_else():
     [
         (["sinx", "sin x"], {}, "sinx"),
         (["1/2n", "n/2"], {}, "more than one way"),
+        *[(["n < 5"], {"n": values}, "more than one way") for values in ("-5-100", "0.5-10", "1-3,7")],
         (["2^n > n^2"], {"n": "5-100"}, r"n=5\.\.100"),
         ([["n"], "n"], {}, "single value"),
         ([functools.reduce(lambda inner, _: [inner], range(5000), 1), 1], {}, "nested too deeply"),

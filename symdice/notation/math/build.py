@@ -176,7 +176,11 @@ class Builder:
     def _power(self, node: Node, base: Node, exponent: Node) -> Expr:
         if exponent.kind == "factorial":
             raise self._doubt(exponent.at, two_readings.of_factorial(node, base, exponent))
-        return power(self._amount(base), self._amount(exponent))
+        value, order = self._amount(base), self._amount(exponent)
+        if value.is_Rational and value < 0 and value != -1 and order.is_Rational and order.q % 2 and order.q > 1:
+            real, principal = f"root({value}, {order.q})^({order.p})", f"(-1)^({order})*({-value})^({order})"
+            raise SymdiceError(ambiguous(real, principal))
+        return power(value, order)
 
     def _factorial(self, node: Node, inner: Node) -> Expr:
         return FUNCTIONS["factorial2" if "!!" in node.text else "factorial"].build(self._amount(inner))

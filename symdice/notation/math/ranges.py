@@ -14,7 +14,7 @@ from symdice.notation.math.source import ambiguous
 from symdice.symbolic.expressions.assumptions import means_integer
 
 _RANGE = re.compile(r"\s*(?P<letter>(?![0-9])\\?[\w{}]+)\s*=(?!=)(?P<values>[^=<>]*)")
-_DASHED = re.compile(r"\s*([0-9]+)\s*[-–—−]\s*([0-9]+|[a-z])\s*")
+_DASHED = re.compile(r"\s*([-−]?[0-9]+(?:\.[0-9]+)?)\s*[-–—−]\s*([0-9]+(?:\.[0-9]+)?|[a-z])\s*")
 _BRACKETED = re.compile(r"[(\[{].*[)\]}]")
 
 
@@ -35,8 +35,10 @@ def read_restriction(text: str, dialect: str | None = None) -> Restriction:
     match = _RANGE.fullmatch(text)
     if match and isinstance(letter := read_formula(match["letter"]).value, Symbol):
         values = match["values"]
-        if (dashed := _DASHED.fullmatch(values)) and (dashed[2].isdigit() or means_integer(letter)):
-            raise SymdiceError(ambiguous(f"{letter}={dashed[1]}..{dashed[2]}", f"{letter}=({dashed[1]}-{dashed[2]})"))
+        for dashed in filter(None, map(_DASHED.fullmatch, values.split(","))):
+            first, last = dashed.groups()
+            if not last.isalpha() or means_integer(letter):
+                raise SymdiceError(ambiguous(f"{letter}={first}..{last}", f"{letter}=({first}-{last})"))
         ends = re.split(r"\.{2,3}", values)
         if len(ends) == 2:
             return _between(letter, ends[0].strip(), ends[1].strip(), dialect)
