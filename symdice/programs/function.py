@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from contextlib import suppress
 from contextvars import ContextVar
-from types import CodeType, FunctionType, MethodType
+from types import CodeType, FunctionType
 from typing import Any, Generic, ParamSpec, TypeVar
 
 from symdice.arguments import brief
@@ -68,7 +68,8 @@ def decide(options: Iterable[T]) -> T:
 
 
 _KNOWN = {id(decide): "decide", id(observe): "observe", id(itertools.count): "count"}
-_definition = functools.lru_cache(maxsize=256)(lambda code, file: definition_of(code))
+# Code objects from two files may be equal, so the file is a part of the key.
+_definition = functools.lru_cache(maxsize=256)(lambda code, module, file: definition_of(code, module))
 
 
 @functools.lru_cache(maxsize=256)
@@ -103,7 +104,7 @@ class ExactFunction(Generic[P]):
             raise TypeError(f"{function.__name__} must return its result, and neither yield nor await")
         functools.update_wrapper(self, function)
         self._function, self._signature = function, inspect.signature(function, follow_wrapped=False)
-        self._definition = _definition(function.__code__, function.__code__.co_filename)
+        self._definition = _definition(function.__code__, function.__module__, function.__code__.co_filename)
 
     def __repr__(self) -> str:
         return f"<exact function {self._function.__qualname__}>"
@@ -112,7 +113,11 @@ class ExactFunction(Generic[P]):
         return self._function.__qualname__
 
     def __get__(self, instance: object, owner: type | None = None) -> Any:
-        return self if instance is None else MethodType(self, instance)
+        if instance is None:
+            return self
+        method: Any = functools.partial(self, instance)  # type: ignore[arg-type]
+        method.plan = functools.partial(self.plan, instance)  # type: ignore[arg-type]
+        return method
 
     def __call__(self, *arguments: P.args, **keywords: P.kwargs) -> Die:
         compute = functools.partial(self._solved, _die, arguments, keywords)

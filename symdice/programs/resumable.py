@@ -9,7 +9,8 @@ import ast
 import builtins
 from collections.abc import Mapping
 from copy import deepcopy
-from types import CellType, CodeType, FunctionType
+from functools import lru_cache
+from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
 from symdice.programs.lowering import HIDDEN, RUN, Lowering, SetsAsCalls, expression, filled
@@ -47,22 +48,30 @@ elif not PC:
 """
 
 
+@lru_cache(maxsize=256)
+def _called_names(definition: ast.FunctionDef) -> frozenset[str]:
+    """The functions that are called by a name, or by an attribute of one, such as "itertools.count"."""
+    called = (node.func for node in ast.walk(definition) if isinstance(node, ast.Call))
+    named = (each for each in called if isinstance(each.value if isinstance(each, ast.Attribute) else each, ast.Name))
+    return frozenset(map(ast.unparse, named))
+
+
 def meanings_of(definition: ast.FunctionDef, function: FunctionType, known: Mapping[int, str]) -> dict[str, str]:
     """Return the usual name of each function that is called, and is built in or has an id in `known`."""
     code, meanings = function.__code__, {}
     cells = dict(zip(code.co_freevars, function.__closure__ or ()))
-    for call in (node for node in ast.walk(definition) if isinstance(node, ast.Call)):
-        owner = call.func.value if isinstance(call.func, ast.Attribute) else call.func
-        if isinstance(owner, ast.Name) and owner.id not in (*code.co_varnames, *code.co_cellvars):
-            if owner.id in cells:
-                value = cells[owner.id].cell_contents if cells[owner.id] != CellType() else None
+    for called in _called_names(definition):
+        owner, _, attribute = called.partition(".")
+        if owner not in code.co_varnames and owner not in code.co_cellvars:
+            if owner in cells:
+                value = cells[owner].cell_contents if cells[owner] != CellType() else None
             else:
-                value = function.__globals__.get(owner.id, vars(builtins).get(owner.id))
-            if isinstance(call.func, ast.Attribute):
-                value = getattr(value, call.func.attr, None) if isinstance(value, type(builtins)) else None
+                value = function.__globals__.get(owner, vars(builtins).get(owner))
+            if attribute:
+                value = getattr(value, attribute, None) if isinstance(value, ModuleType) else None
             name = getattr(value, "__name__", "") if callable(value) else ""
             if meaning := name if name and vars(builtins).get(name) is value else known.get(id(value)):
-                meanings[ast.unparse(call.func)] = meaning
+                meanings[called] = meaning
     return meanings
 
 

@@ -6,7 +6,7 @@ import ast
 import inspect
 from collections import Counter
 from dis import get_instructions
-from types import CodeType
+from types import CellType, CodeType, FunctionType
 
 from symdice.engine import nested_code
 
@@ -15,7 +15,7 @@ _REFLECTIVE = frozenset(["locals", "vars", "eval", "exec", "_getframe", "current
 _TELLING = ("BINARY_OP", "COMPARE_OP", "IS_OP", "CONTAINS_OP", "UNARY_NOT")
 
 
-def definition_of(code: CodeType) -> ast.FunctionDef | None:
+def definition_of(code: CodeType, module: str) -> ast.FunctionDef | None:
     """Return the definition without its decorators, on its own line numbers, or None if there is none to trust."""
     is_private = any(name.startswith("_") and "__" in name.strip("_") for name in code.co_names)
     if any(_REFLECTIVE.intersection(inner.co_names) for inner in nested_code(code)):
@@ -23,7 +23,9 @@ def definition_of(code: CodeType) -> ast.FunctionDef | None:
     if code.co_name == "<lambda>" or "__class__" in code.co_freevars or is_private:  # a class rewrites such names
         return None
     try:
-        lines, first = inspect.getsourcelines(code)
+        # The source of an interactive function is found only by way of a function, and not of its code.
+        bare = FunctionType(code, {"__name__": module}, closure=tuple(CellType() for _ in code.co_freevars))
+        lines, first = inspect.getsourcelines(bare)
         is_indented = lines[0][0].isspace()
         [found] = ast.parse("if True:\n" * is_indented + "".join(lines)).body
     except (OSError, SyntaxError, ValueError):

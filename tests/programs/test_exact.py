@@ -3,6 +3,8 @@
 import itertools
 import pickle
 import random
+import subprocess
+import sys
 import traceback
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -381,3 +383,21 @@ def test_without_source_it_replays_and_says_so():
 def test_outside_a_function_there_is_no_roll(call):
     with pytest.raises(SymdiceError, match="only inside an @exact"):
         call()
+
+
+@pytest.mark.skipif(sys.version_info < (3, 13), reason="the interpreter keeps no source")
+def test_in_the_interactive_interpreter():
+    text = "from symdice import *\n@exact\ndef f():\n while d(6).roll() < 6: pass\n return 7\n\nprint(f().mean())\n"
+    assert subprocess.run([sys.executable, "-i"], input=text, capture_output=True, text=True).stdout == "7\n"
+
+
+def test_a_method_has_a_plan():
+    class Game:
+        sides = 6
+
+        @exact
+        def play(self):
+            face = d(self.sides).roll()
+            return face if decide([True, False]) else d(self.sides).roll()
+
+    assert Game().play().mean() == Game().play.plan().value == Fraction(17, 4)
