@@ -199,6 +199,7 @@ def test_two_readings_get_a_spelling_each(text, first, second):
         ("n+1Ck", 0, r"C\(n\+1"),
         ("nCk-1", 0, r"C\(n, k-1\)"),
         ("x^-1/2", 1, r"\^\(-1/2\)"),
+        ("1 + fib(oo)", 4, "finite argument"),
         ("0.1(6)", 0, "repeating"),
         ("x^1/2", 1, r"\^\(1/2\)"),
         ("(n+1)2", 5, r"\^2"),

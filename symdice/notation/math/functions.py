@@ -31,6 +31,11 @@ def _is_constant(value: Expr) -> bool:
     return not (value.free_symbols or value.has(*unsettled))
 
 
+def _is_infinite(value: Expr) -> bool:
+    """Whether ∞ stands in the value itself, and not in the limit of a sum or in one of its cases."""
+    return bool(value.has(sympy.oo, -sympy.oo) and not value.has(sympy.Sum, sympy.Product, sympy.Piecewise))
+
+
 def _magnitude(value: Expr) -> float:
     return capped(abs(value.p) / sympy.Float(value.q) if value.is_Rational else abs(value.evalf(5)))
 
@@ -97,6 +102,8 @@ def _exact(function: type) -> Callable[..., Expr]:
         # sympy looks without end for the digits of H(x, r) where x turns out infinite, as a divergent sum does.
         if function is sympy.harmonic and len(arguments) == 2 and arguments[0].has(sympy.oo, -sympy.oo):
             raise SymdiceError("H(n, r) needs a finite n; for the whole series write zeta(r)")
+        if function not in (sympy.Min, sympy.Max) and any(map(_is_infinite, arguments)):  # nor does it end on these
+            raise SymdiceError("a function needs a finite argument; oo may be the limit of a sum")
         if all(map(_is_constant, arguments)):
             if digits:
                 require_digits(digits(*map(_magnitude, arguments)))
