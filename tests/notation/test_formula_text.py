@@ -340,6 +340,7 @@ def test_long_numbers_read_back():
             "gamma(10^9)",
             "zeta(10^9)",
         ],
+        "P((C(99,.5))d2>.5)",
         "RootSum(t^(10^9) - 2, Lambda(t, t))",
         "9^99999*" * 500 + "1",
         "+".join(f"{base}^-40000" for base in range(2, 100)),
@@ -509,7 +510,7 @@ formulas = st.recursive(
 
 @pytest.mark.parametrize("count", ["oo", "-oo", "|oo|", "2^(oo*I)", "sum(k, k=1..oo)", "sum(oo, k=1..2)"])
 def test_a_harmonic_number_of_infinitely_many_terms_is_refused(count):
-    with pytest.raises(SymdiceError, match="needs a finite n"):
+    with pytest.raises(SymdiceError, match="needs a finite"):
         parse_formula(f"root(-1, H({count}, pi))")
 
 

@@ -13,7 +13,7 @@ from sympy import Add, Expr, Mul
 from symdice.algebra.field import Element, Multivariate, Scalar, product, quotient
 from symdice.algebra.scalars import Integer
 from symdice.budget import require
-from symdice.costs import TERM
+from symdice.costs import TERM, capped, schoolbook
 from symdice.symbolic.expressions.assumptions import means_chance, means_integer
 
 _MOST_FACTORED_DEGREE = 100
@@ -151,6 +151,8 @@ class _ElementWriter:
         factors = []
         for name, e in zip(self.names, exponents):
             if e and name.is_Pow and name.base.is_Rational and name.free_symbols and (name.base > 0 or e == 1):
+                bits = capped(abs(int(e))) * max(abs(name.base.p), name.base.q).bit_length()
+                require("the base of this power", schoolbook(bits), bits / 8)
                 bases[name.exp] = bases.get(name.exp, sympy.S.One) * name.base**e
             elif e:
                 factors.append(name**e)
