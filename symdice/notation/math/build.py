@@ -318,6 +318,8 @@ class Builder:
             of_index = {each for each in self.needed if each.depends_on(index)}
             self.needed -= of_index
             ends = self._amount(first), self._amount(last)
+            if not adds and sympy.Tuple(*ends).has(sympy.oo, -sympy.oo):  # sympy may look for its digits without end
+                raise SymdiceError("an infinite product cannot be evaluated with certainty; give a finite one")
             if index in (free := sympy.Tuple(*ends).free_symbols):
                 raise self.source.error(letter.at, f"{index} stands in its own limits; count with another letter")
             self.needed |= {each.in_sum(index, *ends) for each in cancelled(value, of_index)}

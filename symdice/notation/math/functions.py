@@ -102,6 +102,8 @@ def _exact(function: type) -> Callable[..., Expr]:
         # sympy looks without end for the digits of H(x, r) where x turns out infinite, as a divergent sum does.
         if function is sympy.harmonic and len(arguments) == 2 and arguments[0].has(sympy.oo, -sympy.oo):
             raise SymdiceError("H(n, r) needs a finite n; for the whole series write zeta(r)")
+        if function is sympy.harmonic and any(argument.has(sympy.I) for argument in arguments):
+            raise SymdiceError("a harmonic number needs real arguments")
         if function not in (sympy.Min, sympy.Max) and any(map(_is_infinite, arguments)):  # nor does it end on these
             raise SymdiceError("a function needs a finite argument; oo may be the limit of a sum")
         if all(map(_is_constant, arguments)):
@@ -128,6 +130,12 @@ def _root(x: Expr, n: Expr) -> Expr:
     if _is_constant(x):
         return -power(-x, exponent) if sign(x) == -1 else power(x, exponent)
     return sympy.sign(x, evaluate=False) * power(sympy.Abs(x, evaluate=False), exponent)
+
+
+def _ways(*sizes: Expr) -> Expr:
+    if any(size.has(sympy.oo, -sympy.oo) for size in sizes):  # sympy would look without end for its sign
+        raise SymdiceError("ways needs finite arguments, with no infinite sum in them")
+    return expression(ways(*sizes))
 
 
 def _polynomial(value: Expr) -> sympy.PurePoly:
@@ -166,7 +174,7 @@ _SPELLINGS = {  # all the names of each function, of which the first is the one 
     "exp": NamedFunction("x", lambda x: power(sympy.E, x)),
     "log": NamedFunction("x, base", _logarithm, (1, 2)),
     **{f"log{base}": NamedFunction("x", partial(_logarithm, base=sympy.Integer(base))) for base in (2, 10)},
-    "ways": NamedFunction("n, m, s", lambda n, m, s: expression(ways(n, m, s)), (3,)),
+    "ways": NamedFunction("n, m, s", _ways, (3,)),
     "CRootOf": NamedFunction("x^5 - x - 1, 0", lambda x, index: sympy.CRootOf(_polynomial(x), index), (2,)),
 }
 
