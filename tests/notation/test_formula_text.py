@@ -368,6 +368,7 @@ def test_limits(text):
     [
         "2 mod Piecewise((1, -1 < I! + e))",
         "12^0.123456789",
+        "C(2^99,.5)",
         "sqrt(10^5000+1)",
         "C(pi, 20000)",
         "1 + product(k, k=1..10^9)",

@@ -109,7 +109,9 @@ def _exact(function: type) -> Callable[..., Expr]:
         if all(map(_is_constant, arguments)):
             if digits:
                 require_digits(digits(*map(_magnitude, arguments)))
-            if not digits or all(argument.is_Rational for argument in arguments):
+            # Off the integers sympy goes by way of factorials, which may be far longer than the value.
+            is_short = all(x.is_Integer for x in arguments) or all(x.is_Rational and abs(x) < 10**4 for x in arguments)
+            if not digits or is_short:
                 slots = sympy.symbols(f"slot:{len(arguments)}", cls=sympy.Dummy)
                 return expression(evaluate(function(*slots, evaluate=False), dict(zip(slots, arguments))))
         return function(*arguments, evaluate=False)
