@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, NoReturn, TypeAlias
 from symdice.algebra.field import Weight, quotient
 from symdice.algebra.state_space import Numbering
 from symdice.arguments import brief
-from symdice.budget import Meter, require
+from symdice.budget import require
 from symdice.costs import CALL
 from symdice.die import Die
 from symdice.engine import law_of, running
@@ -95,7 +95,7 @@ class Explorer(Replay):
         self._rows: dict[int, list[Row]] = {}
         self._results: dict[int, Any] = {}
         self._forks: dict[int, Fork] = {}
-        self._meter, self._paths = Meter(f"exploring {surroundings.name}"), 0
+        self._paths = 0
         self._state: tuple[Any, ...] = (0,)
         self._update: Update = ()
         self._uncopied = ""  # the last variable that kept a run from stopping
@@ -303,7 +303,8 @@ class Explorer(Replay):
             self._refuse_paths("has too many paths")
         try:
             seconds = len(self._nodes) * _STATE_SECONDS + self._paths * _PATH_SECONDS
-            require(self._meter.what, seconds, len(self._nodes) * 1500 + self._paths * 100, so_far=True)
+            memory = len(self._nodes) * 1500 + self._paths * 100
+            require(f"exploring {self.surroundings.name}", seconds, memory, so_far=True)
         except TooLarge as error:
             raise TooLarge(f"{self._most_varied()}{error}") from None
 

@@ -21,7 +21,7 @@ from symdice.pools import Deck, Hands, Pile, Pool
 
 Key: TypeAlias = Any  # a plain value, or a tuple of keys after a type or a function
 PLAIN = frozenset({int, str, type(None)})  # no value of one of these types equals a value of another
-_DICE = (Die, Pool, Deck, Hands)
+DICE = (Die, Pool, Deck, Hands)
 _ITERATORS = tuple(map(type, (iter([0]), iter((0,)), iter(""), iter("é"), iter(range(1)), reversed([0]))))
 _COPIED = (enumerate, zip, reversed, map, filter, slice, bytearray, BuiltinFunctionType, MethodType)
 _FAITHFUL = ("collections", "types", "functools")  # modules whose `__reduce__` keeps all that a program can see
@@ -39,6 +39,14 @@ def faces_of(dice: Any) -> Iterable[object]:
     return (
         dice._cards if isinstance(dice, Deck) else (dice._deal if isinstance(dice, Hands) else dice._multiset).faces()
     )
+
+
+def listed_faces(dice: object) -> tuple[object, ...]:
+    """The faces as `faces_of` gives them, or none where they cannot be listed, since those are numbers."""
+    try:
+        return tuple(faces_of(dice))
+    except SymdiceError:
+        return ()
 
 
 class Snapshots:
@@ -131,7 +139,7 @@ class Snapshots:
             return self._of_iterator(value)
         if kind in (float, complex, Decimal, range):
             return self._constant(value, repr(value))
-        if kind in _DICE:
+        if kind in DICE:
             return self._of_dice(value)
         if is_sympy(value) and kind.__hash__ is not None:
             return self._constant(value, value)
@@ -152,11 +160,8 @@ class Snapshots:
 
     def _of_dice(self, dice: object) -> Key:
         """Dice that were made alike have the same pickle. Those that cannot be pickled are only like themselves."""
-        try:
-            if any(map(_is_copied, self._keys(faces_of(dice)))):
-                raise CannotCopy
-        except SymdiceError:  # it has no table, so its faces are numbers
-            pass
+        if any(map(_is_copied, self._keys(listed_faces(dice)))):
+            raise CannotCopy
         try:
             key = self._constant(dice, pickle.dumps(dice))
         except (pickle.PicklingError, AttributeError, TypeError):

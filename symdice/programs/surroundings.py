@@ -14,11 +14,9 @@ from typing import Any
 
 from symdice.algebra.scalars import is_sympy
 from symdice.arguments import brief
-from symdice.die import Die
 from symdice.engine import is_users, reach
 from symdice.errors import SymdiceError
-from symdice.pools import Deck, Hands, Pool
-from symdice.programs.snapshots import faces_of
+from symdice.programs.snapshots import DICE, listed_faces
 
 _RANDOM = ("random", "_random", "secrets", "uuid", "time", "numpy.random")
 
@@ -41,20 +39,13 @@ def _is_random(value: object, names: set[str]) -> bool:
     return isinstance(owner, Random) or module in _RANDOM or module.startswith("numpy.random")
 
 
-def _faces(dice: object) -> list[object]:
-    try:
-        return list(faces_of(dice))
-    except SymdiceError:  # it has no table, so its faces are numbers
-        return []
-
-
 class Surroundings:
     """`objects` has, by id, everything outside the function. It raises if the function is sure to misuse them."""
 
     def __init__(self, function: FunctionType, arguments: Mapping[str, object]) -> None:
         found = reach((function, arguments), None)
-        if faces := [_faces(each) for each in found.objects.values() if isinstance(each, (Die, Pool, Deck, Hands))]:
-            found = reach((function, arguments, *(tuple(each) for each in faces)), None)
+        if faces := [listed_faces(each) for each in found.objects.values() if isinstance(each, DICE)]:
+            found = reach((function, arguments, *faces), None)
         self.objects, self.name = found.objects, function.__name__
         self.names_type = found.names_type
         self.has_symbols = any(is_sympy(each) for each in self.objects.values())
