@@ -203,6 +203,8 @@ def test_two_readings_get_a_spelling_each(text, first, second):
         ("ways(n,6,sum(2,k=0..oo))", 0, "finite arguments"),
         ("1 + prod(2,k=0..oo)", 4, "infinite product"),
         ("H(99,I)", 0, "real arguments"),
+        ("99 < C(I, pi)", 0, "no order"),
+        ("-1 < I! + e", 0, "no order"),
         ("0.1(6)", 0, "repeating"),
         ("x^1/2", 1, r"\^\(1/2\)"),
         ("(n+1)2", 5, r"\^2"),
@@ -366,7 +368,7 @@ def test_limits(text):
 @pytest.mark.parametrize(
     "text",
     [
-        "2 mod Piecewise((1, -1 < I! + e))",
+        "2 mod Piecewise((1, -1 < (1/3)! + e))",
         "12^0.123456789",
         "C(2^99,.5)",
         "sqrt(10^5000+1)",

@@ -209,6 +209,9 @@ class Builder:
     def _relation(self, node: Node, *parts: Node) -> Basic:
         sides = list(map(self._amount, parts[::2]))
         signs = ["==" if sign.text == "=" else sign.text for sign in parts[1::2]]
+        is_order = any(sign not in ("==", "!=") for sign in signs)
+        if is_order and any(side.has(sympy.I) and not side.free_symbols for side in sides):
+            raise SymdiceError("a complex number has no order; compare its abs(…)")  # sympy may never end on it
         links = [sympy.Rel(a, b, sign, evaluate=False) for a, sign, b in zip(sides, signs, sides[1:])]
         return links[0] if len(links) == 1 else sympy.And(*links, evaluate=False)
 
